@@ -8,7 +8,7 @@ const JUDGING = ["check", "hook", "ci", "replay"];
 async function fail(error: unknown): Promise<void> {
   process.exitCode = 2;
   const [{ failureReport }, { printDiagnostics, printReport, STDERR }, { FORMATS }] = await Promise.all([
-    import("../gate/judge.js"),
+    import("../findings/report.js"),
     import("./output.js"),
     import("../report/formats.js"),
   ]);

@@ -119,3 +119,14 @@ export class ProvisoError extends Error {
     this.diagnostic = { severity: "error", code, message, help, location };
   }
 }
+
+/** Carries every error of a spec, so that one run shows them all. */
+export class SpecError extends ProvisoError {
+  readonly diagnostics: Diagnostic[];
+
+  constructor(diagnostics: Diagnostic[]) {
+    const first = diagnostics.find(({ severity }) => severity === "error");
+    super(first?.code ?? "invalid-spec", first?.message ?? "the spec is invalid", first?.help, first?.location);
+    this.diagnostics = diagnostics;
+  }
+}

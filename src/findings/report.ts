@@ -1,4 +1,4 @@
-import type { Diagnostic, Finding } from "./finding.js";
+import { type Diagnostic, type Finding, ProvisoError, SpecError } from "./finding.js";
 
 export type Verdict = "pass" | "blocked" | "error";
 
@@ -31,4 +31,48 @@ export interface Report {
 
 export function exitCodeOf(verdict: Verdict): number {
   return verdict === "pass" ? 0 : verdict === "blocked" ? 1 : 2;
+}
+
+/** The verdict follows from the findings, here and nowhere else. */
+export function reportOf(
+  obligations: Obligation[],
+  diagnostics: Diagnostic[],
+  timings?: Record<string, number>,
+): Report {
+  const distinct = [...new Map(diagnostics.map((diagnostic) => [JSON.stringify(diagnostic), diagnostic])).values()];
+  const verdict = distinct.some(({ severity }) => severity === "error")
+    ? "error"
+    : obligations.some(({ blocking }) => blocking)
+      ? "blocked"
+      : "pass";
+  const rounded =
+    timings && Object.fromEntries(Object.entries(timings).map(([stage, time]) => [stage, Math.round(time)]));
+  return { format: 1, verdict, obligations, diagnostics: distinct, ...(rounded && { timings: rounded }) };
+}
+
+/** Whatever went wrong, as a report that could not judge. */
+export function failureReport(error: unknown): Report {
+  if (error instanceof SpecError) return reportOf([], error.diagnostics);
+  if (error instanceof ProvisoError) return reportOf([], [error.diagnostic]);
+  const { message = String(error), stack, syscall } = (error ?? {}) as NodeJS.ErrnoException;
+  if (syscall)
+    return reportOf(
+      [],
+      [
+        {
+          severity: "error",
+          code: "system-error",
+          message,
+          help: "Check the path, its permissions and the free disk space.",
+        },
+      ],
+    );
+  const help = process.env.PROVISO_DEBUG
+    ? stack
+    : "This is a fault in Proviso. Run again with PROVISO_DEBUG=1, and report what that prints.";
+  return reportOf([], [{ severity: "error", code: "internal-error", message: `the gate failed: ${message}`, help }]);
+}
+
+export function withDiagnostics(report: Report, more: Diagnostic[]): Report {
+  return reportOf(report.obligations, [...report.diagnostics, ...more]);
 }

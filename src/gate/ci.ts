@@ -1,12 +1,12 @@
 // The gate as a CI job runs it, whole or in shards that a later job gathers.
 import fs from "node:fs";
 import path from "node:path";
-import { type Diagnostic, ProvisoError } from "../findings/finding.js";
-import type { Report } from "../findings/report.js";
+import { ProvisoError } from "../findings/finding.js";
+import { type Report, reportOf } from "../findings/report.js";
 import { version } from "../platform/install.js";
 import { decodeText } from "../text/decode.js";
 import { hashOf } from "../text/hash.js";
-import { judge, reportOf } from "./judge.js";
+import { judge } from "./judge.js";
 import type { GateOptions } from "./options.js";
 
 const MAX_PART_BYTES = 256 << 20;
@@ -52,10 +52,6 @@ export async function judgeProposal(
     );
   }
   return report;
-}
-
-export function withDiagnostics(report: Report, more: Diagnostic[]): Report {
-  return reportOf(report.obligations, [...report.diagnostics, ...more]);
 }
 
 /** The shards' reports as one. It cannot pass unless each shard of one split of this very change is there. */

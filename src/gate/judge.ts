@@ -1,17 +1,17 @@
 // The pipeline: options, comparisons, roots, obligations, one report.
+
 import path from "node:path";
-import { type Diagnostic, ProvisoError } from "../findings/finding.js";
-import type { Obligation, Report } from "../findings/report.js";
+import { ProvisoError, SpecError } from "../findings/finding.js";
+import { failureReport, type Obligation, type Report, reportOf } from "../findings/report.js";
 import type { Snapshot } from "../repo/snapshot.js";
 import { headState } from "../repo/states.js";
 import { type Comparison, comparisonsFor } from "./comparison.js";
 import type { CheckOptions, GateOptions } from "./options.js";
-import { inRepository } from "./present.js";
-import { SpecError } from "./project.js";
-import { judgeRoot, type RootRequest } from "./root.js";
 import { allRoots, nearestRoot, noSpec } from "./roots.js";
 import { type Session, withSession } from "./session.js";
 import { trialSpec } from "./specs.js";
+import { inRepository } from "./stages/present.js";
+import { judgeRoot, type RootRequest } from "./stages/root.js";
 
 /** Judges a change against its spec. It never rejects: what cannot be judged has the verdict `error`. */
 export function check(options: CheckOptions = {}): Promise<Report> {
@@ -106,43 +106,4 @@ function requireSomeSpec({ repo }: Session, { range, staged }: GateOptions, judg
     );
   if (nearestRoot([head], repo.prefix) === undefined)
     throw noSpec(head, "Run `proviso init` to write one, and add `--spec spec` to try it on history.");
-}
-
-export function reportOf(
-  obligations: Obligation[],
-  diagnostics: Diagnostic[],
-  timings?: Record<string, number>,
-): Report {
-  const distinct = [...new Map(diagnostics.map((diagnostic) => [JSON.stringify(diagnostic), diagnostic])).values()];
-  const verdict = distinct.some(({ severity }) => severity === "error")
-    ? "error"
-    : obligations.some(({ blocking }) => blocking)
-      ? "blocked"
-      : "pass";
-  const rounded =
-    timings && Object.fromEntries(Object.entries(timings).map(([stage, time]) => [stage, Math.round(time)]));
-  return { format: 1, verdict, obligations, diagnostics: distinct, ...(rounded && { timings: rounded }) };
-}
-
-/** Whatever went wrong, as a report that could not judge. */
-export function failureReport(error: unknown): Report {
-  if (error instanceof SpecError) return reportOf([], error.diagnostics);
-  if (error instanceof ProvisoError) return reportOf([], [error.diagnostic]);
-  const { message = String(error), stack, syscall } = (error ?? {}) as NodeJS.ErrnoException;
-  if (syscall)
-    return reportOf(
-      [],
-      [
-        {
-          severity: "error",
-          code: "system-error",
-          message,
-          help: "Check the path, its permissions and the free disk space.",
-        },
-      ],
-    );
-  const help = process.env.PROVISO_DEBUG
-    ? stack
-    : "This is a fault in Proviso. Run again with PROVISO_DEBUG=1, and report what that prints.";
-  return reportOf([], [{ severity: "error", code: "internal-error", message: `the gate failed: ${message}`, help }]);
 }

@@ -1,29 +1,18 @@
 // The spec and state that a command other than `check` works on.
 import type { Spec } from "../dsl/spec.js";
-import { type Diagnostic, ProvisoError } from "../findings/finding.js";
+import { type Diagnostic, SpecError } from "../findings/finding.js";
 import type { Snapshot } from "../repo/snapshot.js";
 import { headState, workTreeState } from "../repo/states.js";
-import { inRepository } from "./present.js";
 import { nearestRoot, noSpec } from "./roots.js";
 import type { Session } from "./session.js";
 import { specOf } from "./specs.js";
+import { inRepository } from "./stages/present.js";
 
 export interface Project {
   /** Seen from the project root. */
   state: Snapshot;
   spec: Spec;
   warnings: Diagnostic[];
-}
-
-/** Carries every error of a spec, so that one run shows them all. */
-export class SpecError extends ProvisoError {
-  readonly diagnostics: Diagnostic[];
-
-  constructor(diagnostics: Diagnostic[]) {
-    const first = diagnostics.find(({ severity }) => severity === "error");
-    super(first?.code ?? "invalid-spec", first?.message ?? "the spec is invalid", first?.help, first?.location);
-    this.diagnostics = diagnostics;
-  }
 }
 
 /** The nearest project at or above a folder, as it is in the work tree unless another state is given. */

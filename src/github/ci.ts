@@ -1,8 +1,7 @@
 // `proviso ci` on GitHub Actions: find the pull request, judge it, publish the verdict.
 import { type Diagnostic, ProvisoError } from "../findings/finding.js";
-import type { Report } from "../findings/report.js";
-import { type CiOptions, judgeProposal, withDiagnostics } from "../gate/ci.js";
-import { failureReport, reportOf } from "../gate/judge.js";
+import { failureReport, type Report, reportOf, withDiagnostics } from "../findings/report.js";
+import { type CiOptions, judgeProposal } from "../gate/ci.js";
 import type { GateOptions } from "../gate/options.js";
 import { TRUSTED_CHECK } from "../platform/github-names.js";
 import { hear } from "./approvals.js";

@@ -1,7 +1,7 @@
 // `proviso ci` in a GitLab merge-request pipeline. The job's own result is the check.
 import { type Diagnostic, ProvisoError } from "../findings/finding.js";
-import type { Report } from "../findings/report.js";
-import { type CiOptions, judgeProposal, withDiagnostics } from "../gate/ci.js";
+import { type Report, withDiagnostics } from "../findings/report.js";
+import { type CiOptions, judgeProposal } from "../gate/ci.js";
 import { fetchWhole, requireCommits, withRepository } from "../repo/fetch.js";
 import type { Repository } from "../repo/repository.js";
 

@@ -1,8 +1,7 @@
 // Short, structured answers. Each one that is not a plain success says which call to make next.
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import type { Diagnostic, Location } from "../findings/finding.js";
-import type { Obligation, Report } from "../findings/report.js";
-import { failureReport } from "../gate/judge.js";
+import { failureReport, type Obligation, type Report } from "../findings/report.js";
 import { isNoticed } from "../report/text.js";
 
 const MOST_FINDINGS = 10;

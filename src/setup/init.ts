@@ -2,12 +2,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Diagnostic, ProvisoError } from "../findings/finding.js";
-import type { Report } from "../findings/report.js";
+import { type Report, reportOf } from "../findings/report.js";
 import { comparisonsFor } from "../gate/comparison.js";
-import { reportOf } from "../gate/judge.js";
 import { openProject } from "../gate/project.js";
-import { judgeRoot } from "../gate/root.js";
 import type { Session } from "../gate/session.js";
+import { judgeRoot } from "../gate/stages/root.js";
 import { readText } from "../platform/files.js";
 import type { Agent } from "../platform/hook-names.js";
 import { workTreeOf, workTreeState } from "../repo/states.js";

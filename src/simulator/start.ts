@@ -1,7 +1,7 @@
 import { ProvisoError } from "../findings/finding.js";
+import { initialStateOf, workflowNamed } from "../gate/overview/workflows.js";
 import { openProject } from "../gate/project.js";
 import { withSession } from "../gate/session.js";
-import { initialStateOf, workflowNamed } from "../gate/workflows.js";
 import type { SimulateOptions, Simulator } from "./index.js";
 import { serve } from "./server.js";
 

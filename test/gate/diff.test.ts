@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diff } from "../../src/gate/diff.js";
+import { diff } from "../../src/gate/functions/diff.js";
 import { Scratch } from "../support/scratch.js";
 
 const before = `export const twice = (n: number) => n * 2;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { draft } from "../../src/gate/draft.js";
+import { draft } from "../../src/gate/functions/draft.js";
 import { gate, passes } from "../support/gate.js";
 import { Scratch } from "../support/scratch.js";
 

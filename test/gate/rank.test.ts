@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { weigh } from "../../src/gate/rank-scores.js";
-import { trainingRecords } from "../../src/gate/rank-training.js";
+import { weigh } from "../../src/gate/rank/scores.js";
+import { trainingRecords } from "../../src/gate/rank/training.js";
 import { rank } from "../../src/index.js";
 import type { Files } from "../support/scratch.js";
 import { code, DASHES, expects, FIXED, LOWER, Slugs, SPEC, tests, unit } from "../support/slugs.js";

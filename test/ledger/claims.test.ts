@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { claimIn, nextIn, releaseIn } from "../../src/gate/claims.js";
+import { claimIn, nextIn, releaseIn } from "../../src/gate/people/claims.js";
 import { withSession } from "../../src/gate/session.js";
 import { globMatcher } from "../../src/text/glob.js";
 import { commonPaths } from "../../src/text/overlap.js";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type ApproveOptions, agendaOf, writeApproval } from "../../gate/approve.js";
+import { type ApproveOptions, agendaOf, writeApproval } from "../../gate/people/approve.js";
 import { type Session, withSession } from "../../gate/session.js";
 import { renderObligation } from "../../report/text.js";
 import { plural } from "../../text/plain.js";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type Diff, diff, type FunctionDiff } from "../../gate/diff.js";
+import { type Diff, diff, type FunctionDiff } from "../../gate/functions/diff.js";
 import { plural } from "../../text/plain.js";
 import { dataFormat, printData, withProgress } from "../output.js";
 

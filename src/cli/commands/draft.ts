@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type Draft, type Drafts, draft } from "../../gate/draft.js";
+import { type Draft, type Drafts, draft } from "../../gate/functions/draft.js";
 import { plural } from "../../text/plain.js";
 import { dataFormat, printData, withProgress } from "../output.js";
 

@@ -5,8 +5,7 @@ import type { Command } from "commander";
 import { rootAbove, specFilesIn } from "../../dsl/folder.js";
 import { type Formatted, formatSpec } from "../../dsl/format.js";
 import { MAX_FILE_BYTES } from "../../dsl/limits.js";
-import { type Diagnostic, ProvisoError } from "../../findings/finding.js";
-import { SpecError } from "../../gate/project.js";
+import { type Diagnostic, ProvisoError, SpecError } from "../../findings/finding.js";
 import { noSpec } from "../../gate/roots.js";
 
 import { decodeText } from "../../text/decode.js";

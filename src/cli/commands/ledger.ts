@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { ProvisoError } from "../../findings/finding.js";
-import { type LedgerView, pruneLedger, readLedger, verifyLedger } from "../../gate/ledger.js";
+import { type LedgerView, pruneLedger, readLedger, verifyLedger } from "../../gate/history/ledger.js";
 import { withSession } from "../../gate/session.js";
 import { table } from "../../text/table.js";
 import { dataFormat, printData } from "../output.js";

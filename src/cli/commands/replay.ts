@@ -2,7 +2,13 @@ import fs from "node:fs";
 import type { Command } from "commander";
 import { ProvisoError } from "../../findings/finding.js";
 import { exitCodeOf } from "../../findings/report.js";
-import { type HistoryReplay, type Replay, type ReplayOptions, replayEntry, replayHistory } from "../../gate/replay.js";
+import {
+  type HistoryReplay,
+  type Replay,
+  type ReplayOptions,
+  replayEntry,
+  replayHistory,
+} from "../../gate/history/replay.js";
 import { withSession } from "../../gate/session.js";
 import { plural } from "../../text/plain.js";
 import { table } from "../../text/table.js";

@@ -7,7 +7,7 @@ import type { Repository } from "../../repo/repository.js";
 import { headState, workTreeState } from "../../repo/states.js";
 import { globMatcher } from "../../text/glob.js";
 import { examplesOf } from "../../text/overlap.js";
-import { featureNamed } from "../claims.js";
+import { featureNamed } from "../people/claims.js";
 import { openProject, type Project } from "../project.js";
 import { nearestRoot } from "../roots.js";
 import type { Session } from "../session.js";

@@ -6,7 +6,7 @@ import { explore } from "../../obligations/workflow/explore.js";
 import { sampleInitialStates } from "../../obligations/workflow/samples.js";
 import { membersOf, type State } from "../../obligations/workflow/values.js";
 import type { Session } from "../session.js";
-import { initialStateOf } from "../workflows.js";
+import { initialStateOf } from "./workflows.js";
 
 /** Only steps that were really taken, on sampled inputs. */
 export interface Phases {

@@ -1,9 +1,9 @@
 // What an agent hears of the work tree: after an edit, and when it wants to stop.
 import path from "node:path";
 import { ProvisoError } from "../../findings/finding.js";
-import type { Report } from "../../findings/report.js";
+import { failureReport, type Report } from "../../findings/report.js";
 import { comparisonsFor } from "../../gate/comparison.js";
-import { failureReport, judgeIn } from "../../gate/judge.js";
+import { judgeIn } from "../../gate/judge.js";
 import { type Session, withSession } from "../../gate/session.js";
 import { readText, writeAtomically } from "../../platform/files.js";
 import { render } from "../../report/text.js";

@@ -1,7 +1,7 @@
 // The architecture: a graph and a matrix, whose components and arrows open in a panel.
 import type { Component } from "../../dsl/spec.js";
 import type { Architecture, Dependency, ImportSite } from "../../gate/overview/architecture.js";
-import type { Overview } from "../../gate/overview.js";
+import type { Overview } from "../../gate/overview/overview.js";
 import { arrowsOf, componentDiagram } from "./diagrams.js";
 import {
   anchorOf,

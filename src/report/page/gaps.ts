@@ -1,5 +1,5 @@
 // What the spec does not cover, what it has let pass, and where it blocks most.
-import type { Overview } from "../../gate/overview.js";
+import type { Overview } from "../../gate/overview/overview.js";
 import { globMatcher } from "../../text/glob.js";
 import {
   anchorOf,

@@ -1,7 +1,7 @@
 // The verdict, what a change does, and the findings behind both.
 import type { Diagnostic } from "../../findings/finding.js";
 import type { Obligation } from "../../findings/report.js";
-import type { Overview } from "../../gate/overview.js";
+import type { Overview } from "../../gate/overview/overview.js";
 import {
   anchorOf,
   badge,

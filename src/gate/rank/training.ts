@@ -1,6 +1,6 @@
 // A ranking as records for training.
 import type { Ranking } from "./rank.js";
-import { compareMerits } from "./rank-scores.js";
+import { compareMerits } from "./scores.js";
 
 /** A record for each candidate, then one for each pair of which one is strictly better. */
 export function trainingRecords({ base, candidates }: Ranking): object[] {

@@ -1,14 +1,14 @@
 // `proviso diff`: how the behaviour of each changed function differs. It needs no spec.
-import type { Contract } from "../dsl/spec.js";
-import { type Location, ProvisoError } from "../findings/finding.js";
-import type { Witness } from "../obligations/preserve/compare.js";
-import { changeBetween } from "../repo/compare.js";
-import type { Snapshot } from "../repo/snapshot.js";
-import { headState, workTreeState } from "../repo/states.js";
-import type { CheckOptions } from "./options.js";
-import { nearestRoot } from "./roots.js";
-import { type Session, withSession } from "./session.js";
-import { specOf } from "./specs.js";
+import type { Contract } from "../../dsl/spec.js";
+import { type Location, ProvisoError } from "../../findings/finding.js";
+import type { Witness } from "../../obligations/preserve/compare.js";
+import { changeBetween } from "../../repo/compare.js";
+import type { Snapshot } from "../../repo/snapshot.js";
+import { headState, workTreeState } from "../../repo/states.js";
+import type { CheckOptions } from "../options.js";
+import { nearestRoot } from "../roots.js";
+import { type Session, withSession } from "../session.js";
+import { specOf } from "../specs.js";
 import { targetOf } from "./target.js";
 
 export interface DiffOptions extends Pick<CheckOptions, "cwd" | "cache" | "onProgress"> {
@@ -46,9 +46,9 @@ export async function diffIn(session: Session, options: DiffOptions): Promise<Di
   const [base, head] = [baseOf(session, options.base), workTreeState(repo)];
   const target = options.target === undefined ? { path: "" } : targetOf(repo, options.target, [head, base]);
   const [{ changedFunctions }, { compareVersions }, { link }] = await Promise.all([
-    import("../obligations/preserve/changed.js"),
-    import("../obligations/preserve/compare.js"),
-    import("../code/functions/link.js"),
+    import("../../obligations/preserve/changed.js"),
+    import("../../obligations/preserve/compare.js"),
+    import("../../code/functions/link.js"),
   ]);
   const inScope = (file: string): boolean => target.path === "" || `${file}/`.startsWith(`${target.path}/`);
   const all = await changedFunctions({ base, head, files: changeBetween(base, head).files }, services.cache, inScope);

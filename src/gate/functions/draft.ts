@@ -1,17 +1,17 @@
 // `proviso draft`: proved contracts for a file's functions, ready to paste.
 import fs from "node:fs";
 import path from "node:path";
-import { ProvisoError } from "../findings/finding.js";
-import type { Draft } from "../obligations/draft/draft.js";
-import { readText, writeAtomically } from "../platform/files.js";
-import { workTreeOf, workTreeState } from "../repo/states.js";
-import type { CheckOptions } from "./options.js";
-import { openProject } from "./project.js";
-import { nearestRoot } from "./roots.js";
-import { type Session, withSession } from "./session.js";
+import { ProvisoError } from "../../findings/finding.js";
+import type { Draft } from "../../obligations/draft/draft.js";
+import { readText, writeAtomically } from "../../platform/files.js";
+import { workTreeOf, workTreeState } from "../../repo/states.js";
+import type { CheckOptions } from "../options.js";
+import { openProject } from "../project.js";
+import { nearestRoot } from "../roots.js";
+import { type Session, withSession } from "../session.js";
 import { targetOf } from "./target.js";
 
-export type { Accident, Draft } from "../obligations/draft/draft.js";
+export type { Accident, Draft } from "../../obligations/draft/draft.js";
 
 const DRAFTS_FILE = "spec/contracts.proviso";
 
@@ -44,12 +44,12 @@ export async function draftIn(session: Session, options: DraftOptions): Promise<
   const existing = root === undefined ? [] : (await openProject(session, whole, root)).spec.contracts;
   await services.solver.warm();
   const [{ link }, { functionsOf }, { Modules }, { readerOf }, { draftContract }, { inTurn }] = await Promise.all([
-    import("../code/functions/link.js"),
-    import("../code/functions/listing.js"),
-    import("../code/functions/modules.js"),
-    import("../obligations/contract/footprint.js"),
-    import("../obligations/draft/draft.js"),
-    import("../obligations/contract/turns.js"),
+    import("../../code/functions/link.js"),
+    import("../../code/functions/listing.js"),
+    import("../../code/functions/modules.js"),
+    import("../../obligations/contract/footprint.js"),
+    import("../../obligations/draft/draft.js"),
+    import("../../obligations/contract/turns.js"),
   ]);
   const modules = new Modules(state);
   const { problem } = modules.get(file);

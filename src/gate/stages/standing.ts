@@ -1,13 +1,13 @@
 // What is known of whoever makes a change: their tier, and others' claims. Both are advisory, so an authority ignores them.
-import type { Spec } from "../dsl/spec.js";
-import type { Finding } from "../findings/finding.js";
-import type { Tier } from "../ledger/entry.js";
-import { isLive, type Lease, scopeMatcher } from "../ledger/lease.js";
-import { readLeases } from "../ledger/leases.js";
-import { Ledger } from "../ledger/log.js";
-import { tierOf } from "../ledger/summary.js";
-import type { Change } from "../repo/change.js";
-import type { Repository } from "../repo/repository.js";
+import type { Spec } from "../../dsl/spec.js";
+import type { Finding } from "../../findings/finding.js";
+import type { Tier } from "../../ledger/entry.js";
+import { isLive, type Lease, scopeMatcher } from "../../ledger/lease.js";
+import { readLeases } from "../../ledger/leases.js";
+import { Ledger } from "../../ledger/log.js";
+import { tierOf } from "../../ledger/summary.js";
+import type { Change } from "../../repo/change.js";
+import type { Repository } from "../../repo/repository.js";
 
 /** Tiers rest on this much of the ledger's end, so that a long ledger costs no more than a short one. */
 const TIER_BYTES = 256 << 10;

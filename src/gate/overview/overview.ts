@@ -1,24 +1,24 @@
 // All that `proviso report` shows of one project: its spec, how the code stands against it, and what a change does.
 import path from "node:path";
-import { type Declared, declarationsOf, type Spec } from "../dsl/spec.js";
-import type { TestResult } from "../evidence/result.js";
-import { ProvisoError, type Status } from "../findings/finding.js";
-import type { Report } from "../findings/report.js";
-import { headRun } from "../obligations/evidence/matrix.js";
-import { changeBetween } from "../repo/compare.js";
-import type { Snapshot } from "../repo/snapshot.js";
-import { hasLapsed } from "../verdict/waive.js";
-import { type Comparison, comparisonsFor } from "./comparison.js";
-import { jobOf } from "./discharge.js";
-import { judgeIn } from "./judge.js";
-import { type LedgerView, readLedger } from "./ledger.js";
-import type { CheckOptions } from "./options.js";
-import { type Architecture, architectureOf, markChanges } from "./overview/architecture.js";
-import { type Phases, phasesOf } from "./overview/phases.js";
-import { statusesOf, type TraceRow, traceOf } from "./overview/trace.js";
-import { openProject, type Project } from "./project.js";
-import type { Session } from "./session.js";
-import { NO_SPEC, specOf } from "./specs.js";
+import { type Declared, declarationsOf, type Spec } from "../../dsl/spec.js";
+import type { TestResult } from "../../evidence/result.js";
+import { ProvisoError, type Status } from "../../findings/finding.js";
+import type { Report } from "../../findings/report.js";
+import { headRun } from "../../obligations/evidence/matrix.js";
+import { changeBetween } from "../../repo/compare.js";
+import type { Snapshot } from "../../repo/snapshot.js";
+import { hasLapsed } from "../../verdict/waive.js";
+import { type Comparison, comparisonsFor } from "../comparison.js";
+import { type LedgerView, readLedger } from "../history/ledger.js";
+import { judgeIn } from "../judge.js";
+import type { CheckOptions } from "../options.js";
+import { openProject, type Project } from "../project.js";
+import type { Session } from "../session.js";
+import { NO_SPEC, specOf } from "../specs.js";
+import { jobOf } from "../stages/discharge.js";
+import { type Architecture, architectureOf, markChanges } from "./architecture.js";
+import { type Phases, phasesOf } from "./phases.js";
+import { statusesOf, type TraceRow, traceOf } from "./trace.js";
 
 export type OverviewOptions = Pick<CheckOptions, "base" | "head" | "evidence">;
 

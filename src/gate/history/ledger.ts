@@ -1,13 +1,13 @@
 // Reading, verifying and pruning the ledger.
-import { ProvisoError } from "../findings/finding.js";
-import { parseDuration } from "../ledger/duration.js";
-import type { LedgerEntry } from "../ledger/entry.js";
-import { Ledger } from "../ledger/log.js";
-import { dropRefused } from "../ledger/refused.js";
-import { type LedgerSummary, summarise } from "../ledger/summary.js";
-import { breaksIn } from "../ledger/verify.js";
-import type { Session } from "./session.js";
-import { presentTier } from "./standing.js";
+import { ProvisoError } from "../../findings/finding.js";
+import { parseDuration } from "../../ledger/duration.js";
+import type { LedgerEntry } from "../../ledger/entry.js";
+import { Ledger } from "../../ledger/log.js";
+import { dropRefused } from "../../ledger/refused.js";
+import { type LedgerSummary, summarise } from "../../ledger/summary.js";
+import { breaksIn } from "../../ledger/verify.js";
+import type { Session } from "../session.js";
+import { presentTier } from "../stages/standing.js";
 
 export interface LedgerView extends LedgerSummary {
   /** Oldest first. */

@@ -1,17 +1,16 @@
 // An owner's side of approval: what awaits them, and the signed statement.
 import { randomBytes } from "node:crypto";
 import path from "node:path";
-import { ProvisoError } from "../findings/finding.js";
-import type { Report } from "../findings/report.js";
-import { writeAtomically } from "../platform/files.js";
-import { agentKeys, bareKey, publicKeyOf, sign } from "../platform/ssh.js";
-import { workTreeOf } from "../repo/states.js";
-import { closest } from "../text/suggest.js";
-import { APPROVALS, NAMESPACE, printApproval, type Statement, signedText } from "../verdict/statement.js";
-import { judgeIn } from "./judge.js";
-import type { CheckOptions, Petition } from "./options.js";
-import { SpecError } from "./project.js";
-import type { Session } from "./session.js";
+import { ProvisoError, SpecError } from "../../findings/finding.js";
+import type { Report } from "../../findings/report.js";
+import { writeAtomically } from "../../platform/files.js";
+import { agentKeys, bareKey, publicKeyOf, sign } from "../../platform/ssh.js";
+import { workTreeOf } from "../../repo/states.js";
+import { closest } from "../../text/suggest.js";
+import { APPROVALS, NAMESPACE, printApproval, type Statement, signedText } from "../../verdict/statement.js";
+import { judgeIn } from "../judge.js";
+import type { CheckOptions, Petition } from "../options.js";
+import type { Session } from "../session.js";
 
 export interface ApproveOptions extends CheckOptions {
   /** A key file; by default, any key of the SSH agent. */

@@ -1,11 +1,11 @@
 // Runs every candidate's tests on every candidate's code. Equal content runs once.
-import type { Evidence } from "../dsl/spec.js";
-import { crossed } from "../evidence/inputs.js";
-import { byKey, type Run } from "../evidence/result.js";
-import type { Runner } from "../evidence/runner.js";
-import { barsOf } from "../obligations/evidence/bar.js";
-import type { Snapshot } from "../repo/snapshot.js";
-import type { CrossedTest } from "./rank-scores.js";
+import type { Evidence } from "../../dsl/spec.js";
+import { crossed } from "../../evidence/inputs.js";
+import { byKey, type Run } from "../../evidence/result.js";
+import type { Runner } from "../../evidence/runner.js";
+import { barsOf } from "../../obligations/evidence/bar.js";
+import type { Snapshot } from "../../repo/snapshot.js";
+import type { CrossedTest } from "./scores.js";
 
 export interface Entrant {
   name: string;

@@ -1,10 +1,10 @@
 // `FILE[#NAME]`, as `diff` and `draft` take it.
 import fs from "node:fs";
 import path from "node:path";
-import { ProvisoError } from "../findings/finding.js";
-import type { Repository } from "../repo/repository.js";
-import type { Snapshot } from "../repo/snapshot.js";
-import { workTreeOf } from "../repo/states.js";
+import { ProvisoError } from "../../findings/finding.js";
+import type { Repository } from "../../repo/repository.js";
+import type { Snapshot } from "../../repo/snapshot.js";
+import { workTreeOf } from "../../repo/states.js";
 
 export interface Target {
   /** From the repository's top; a folder stands for all that it holds. */

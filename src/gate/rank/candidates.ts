@@ -1,12 +1,12 @@
 // From what the user names to changes that the gate can judge.
 import fs from "node:fs";
 import path from "node:path";
-import { ProvisoError } from "../findings/finding.js";
-import { describeCommit } from "../repo/message.js";
-import { applyPatch } from "../repo/patch.js";
-import type { Repository, StoredCommit } from "../repo/repository.js";
-import { decodeText } from "../text/decode.js";
-import { type Comparison, comparisonsFor, parentOf } from "./comparison.js";
+import { ProvisoError } from "../../findings/finding.js";
+import { describeCommit } from "../../repo/message.js";
+import { applyPatch } from "../../repo/patch.js";
+import type { Repository, StoredCommit } from "../../repo/repository.js";
+import { decodeText } from "../../text/decode.js";
+import { type Comparison, comparisonsFor, parentOf } from "../comparison.js";
 
 /** A ref, the path of a patch file, or a patch in memory. */
 export type Candidate = string | { name: string; patch: string | Uint8Array };

@@ -1,15 +1,15 @@
 // Picks the best of many attempts at one task.
-import { withRunner } from "../evidence/runner.js";
-import { type Kind, ProvisoError } from "../findings/finding.js";
-import type { Report } from "../findings/report.js";
-import type { Snapshot } from "../repo/snapshot.js";
-import { failureReport, judgeIn } from "./judge.js";
-import type { CheckOptions } from "./options.js";
-import { openProject } from "./project.js";
-import { attemptsOf, type Candidate, comparisonOf } from "./rank-candidates.js";
-import { crossAll } from "./rank-matrix.js";
-import * as scoring from "./rank-scores.js";
-import { type Session, withSession } from "./session.js";
+import { withRunner } from "../../evidence/runner.js";
+import { type Kind, ProvisoError } from "../../findings/finding.js";
+import { failureReport, type Report } from "../../findings/report.js";
+import type { Snapshot } from "../../repo/snapshot.js";
+import { judgeIn } from "../judge.js";
+import type { CheckOptions } from "../options.js";
+import { openProject } from "../project.js";
+import { type Session, withSession } from "../session.js";
+import { attemptsOf, type Candidate, comparisonOf } from "./candidates.js";
+import { crossAll } from "./matrix.js";
+import * as scoring from "./scores.js";
 
 export interface RankOptions extends Pick<CheckOptions, "cwd" | "cache" | "evidence" | "message" | "onProgress"> {
   base: string;

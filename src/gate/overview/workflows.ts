@@ -1,12 +1,12 @@
 // A project's workflow with a state to start it from, for the simulator and the report.
-import type { Spec, Workflow } from "../dsl/spec.js";
-import { ProvisoError } from "../findings/finding.js";
-import { Decider } from "../obligations/workflow/decide.js";
-import { withSystem } from "../obligations/workflow/encode/system.js";
+import type { Spec, Workflow } from "../../dsl/spec.js";
+import { ProvisoError } from "../../findings/finding.js";
+import { Decider } from "../../obligations/workflow/decide.js";
+import { withSystem } from "../../obligations/workflow/encode/system.js";
 
-import type { State } from "../obligations/workflow/values.js";
-import { closest } from "../text/suggest.js";
-import type { Session } from "./session.js";
+import type { State } from "../../obligations/workflow/values.js";
+import { closest } from "../../text/suggest.js";
+import type { Session } from "../session.js";
 
 export function workflowNamed({ workflows }: Spec, name: string): Workflow {
   const found = workflows.find((workflow) => workflow.name === name);

@@ -1,12 +1,12 @@
 // Taking and giving back features, and finding one that is free.
-import type { Feature, Spec } from "../dsl/spec.js";
-import { ProvisoError } from "../findings/finding.js";
-import { parseDuration } from "../ledger/duration.js";
-import { isLive, type Lease, type Scope, sharedPath } from "../ledger/lease.js";
-import { withLeases } from "../ledger/leases.js";
-import { closest } from "../text/suggest.js";
-import { openProject, type Project } from "./project.js";
-import type { Session } from "./session.js";
+import type { Feature, Spec } from "../../dsl/spec.js";
+import { ProvisoError } from "../../findings/finding.js";
+import { parseDuration } from "../../ledger/duration.js";
+import { isLive, type Lease, type Scope, sharedPath } from "../../ledger/lease.js";
+import { withLeases } from "../../ledger/leases.js";
+import { closest } from "../../text/suggest.js";
+import { openProject, type Project } from "../project.js";
+import type { Session } from "../session.js";
 
 const LONGEST_LEASE = "7d";
 

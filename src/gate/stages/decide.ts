@@ -1,13 +1,13 @@
 // Gathers what owners have said, and applies it.
-import type { Spec } from "../dsl/spec.js";
-import { applyGrants, applyRequest, BY_TRAILER, type Grant, ownersFor } from "../verdict/approval.js";
-import { annotate, type Judged } from "../verdict/judged.js";
+import type { Spec } from "../../dsl/spec.js";
+import { applyGrants, applyRequest, BY_TRAILER, type Grant, ownersFor } from "../../verdict/approval.js";
+import { annotate, type Judged } from "../../verdict/judged.js";
+import type { GateOptions } from "../options.js";
+import { isRoot } from "../roots.js";
+import { specOf } from "../specs.js";
 import type { Examination } from "./examine.js";
-import type { GateOptions } from "./options.js";
 import { present } from "./present.js";
-import { isRoot } from "./roots.js";
 import { signedGrants } from "./signatures.js";
-import { specOf } from "./specs.js";
 
 export async function decide(
   { session, comparison, head, note }: Examination,

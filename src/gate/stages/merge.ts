@@ -1,14 +1,14 @@
 // A merge answers for what it adds itself: what is new against every parent, and against git's own merge of them.
-import type { Spec } from "../dsl/spec.js";
-import { type Finding, ProvisoError } from "../findings/finding.js";
-import { type Merge, mergeOfAll } from "../repo/merges.js";
-import { newAgainstAll } from "../verdict/inherit.js";
-import { type Judged, withFurther } from "../verdict/judged.js";
-import type { Comparison, Parent } from "./comparison.js";
+import type { Spec } from "../../dsl/spec.js";
+import { type Finding, ProvisoError } from "../../findings/finding.js";
+import { type Merge, mergeOfAll } from "../../repo/merges.js";
+import { newAgainstAll } from "../../verdict/inherit.js";
+import { type Judged, withFurther } from "../../verdict/judged.js";
+import type { Comparison, Parent } from "../comparison.js";
+import { isRoot } from "../roots.js";
+import { specOf } from "../specs.js";
 import { type Against, type Examination, examine } from "./examine.js";
-import { isRoot } from "./roots.js";
 import { deletedApprovals } from "./signatures.js";
-import { specOf } from "./specs.js";
 
 /** The first parent names the owners, so one that is older than the spec gives way. */
 export function governedFirst(comparison: Comparison, prefix: string): Comparison {

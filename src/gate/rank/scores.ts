@@ -1,7 +1,7 @@
 // From verdicts and a matrix of tests to an order. The scoring follows the idea of "dual execution agreement":
 // a test is believed as far as attempts agree on it, and code is as good as the believed tests that it passes.
-import type { Kind } from "../findings/finding.js";
-import type { Obligation, Report } from "../findings/report.js";
+import type { Kind } from "../../findings/finding.js";
+import type { Obligation, Report } from "../../findings/report.js";
 
 /** Best first. `unsound` loosens the spec or bends a test, whoever has approved that. */
 export const STANDINGS = ["passes", "blocked", "unsound", "error"] as const;

@@ -1,19 +1,19 @@
 // Judging again: a recorded change, a fork of it, or a stretch of history under another spec.
-import { ProvisoError } from "../findings/finding.js";
-import type { Report } from "../findings/report.js";
-import { hashOfEntry, type LedgerEntry, type RecordedChange, type RecordedFinding } from "../ledger/entry.js";
-import { Ledger } from "../ledger/log.js";
-import { restoreRefused } from "../ledger/refused.js";
-import { describeCommit } from "../repo/message.js";
-import { applyPatch } from "../repo/patch.js";
-import type { Repository } from "../repo/repository.js";
-import type { Snapshot } from "../repo/snapshot.js";
-import { type Comparison, parentOf } from "./comparison.js";
-import { judgeIn } from "./judge.js";
+import { ProvisoError } from "../../findings/finding.js";
+import type { Report } from "../../findings/report.js";
+import { hashOfEntry, type LedgerEntry, type RecordedChange, type RecordedFinding } from "../../ledger/entry.js";
+import { Ledger } from "../../ledger/log.js";
+import { restoreRefused } from "../../ledger/refused.js";
+import { describeCommit } from "../../repo/message.js";
+import { applyPatch } from "../../repo/patch.js";
+import type { Repository } from "../../repo/repository.js";
+import type { Snapshot } from "../../repo/snapshot.js";
+import { type Comparison, parentOf } from "../comparison.js";
+import { judgeIn } from "../judge.js";
+import type { CheckOptions } from "../options.js";
+import type { Session } from "../session.js";
 import { findEntry } from "./ledger.js";
-import type { CheckOptions } from "./options.js";
 import { recordedFindings } from "./record.js";
-import type { Session } from "./session.js";
 
 export interface ReplayOptions extends Pick<CheckOptions, "cwd" | "spec" | "evidence" | "cache" | "z3" | "onProgress"> {
   /** Applied to the recorded change before it is judged. */
