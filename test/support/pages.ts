@@ -5,15 +5,24 @@ import { PROJECT } from "./scratch.js";
 
 export const PAGES = [
   "README.md",
+  "editors/vscode/README.md",
   ...fs.readdirSync(path.join(PROJECT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
 ];
 
 export const pageText = (page: string) => fs.readFileSync(path.join(PROJECT, page), "utf8");
 
-export function blocksOf(page: string) {
-  return [...pageText(page).matchAll(/^```(\w+) ?(.*)\n([\s\S]*?)^```$/gm)].map(([, language, label, text]) => ({
+export interface Block {
+  language: string;
+  /** What follows the language after the fence, which a reader does not see. */
+  label: string;
+  text: string;
+}
+
+export function blocksOf(page: string): Block[] {
+  const fenced = /^( *)(`{3,}|~{3,})(\S*) ?(.*)\n([\s\S]*?)^ *\2$/gm;
+  return [...pageText(page).matchAll(fenced)].map(([, indent, , language, label, text]) => ({
     language,
     label,
-    text,
+    text: text.replace(new RegExp(`^${indent}`, "gm"), ""),
   }));
 }
