@@ -156,10 +156,11 @@ export const SCENES: Record<string, Scene> = {
       reader.commit(tests(test("rounds down", 50, 2)), "feat: round the fee");
     },
     before: {
-      'use "proviso:compiled"': (reader) => {
-        reader.git("rm", "-rq", "src", "test", "spec");
-        fs.cpSync(path.join(PROJECT, "examples/invoices"), reader.dir, { recursive: true });
-      },
+      'use "proviso:compiled"': (reader) =>
+        reader.write({
+          "golden/score.mjs": `import fs from "node:fs";
+fs.writeFileSync(process.env.PROVISO_REPORT, JSON.stringify({ accuracy: 0.97 }));`,
+        }),
     },
   },
 
