@@ -60,8 +60,21 @@ export function divide(a: Term, b: Term): Term {
   return y && y.numerator !== 0n ? mul(ratio(y.denominator, y.numerator), a) : apply("/", REAL, [a, b]);
 }
 
+/** An Int as `size * quotient + rest`, as far as its form shows. */
+function multiplesOf(size: bigint, a: Term, depth = 8): { quotient: Term; rest: Term } {
+  const [x, y] = a.args as [Term, Term];
+  if (a.op === "*" && typeof x.value === "bigint" && x.value % size === 0n)
+    return { quotient: mul(int(x.value / size), y), rest: int(0) };
+  if (a.op === "+" && depth > 0) {
+    const [p, q] = [multiplesOf(size, x, depth - 1), multiplesOf(size, y, depth - 1)];
+    if (p.rest !== x || q.rest !== y) return { quotient: add(p.quotient, q.quotient), rest: add(p.rest, q.rest) };
+  }
+  return { quotient: int(0), rest: a };
+}
+
 /** SMT-LIB's remainder, which is never negative: not JavaScript's `%`. */
-export function mod(a: Term, b: Term): Term {
+export function mod(whole: Term, b: Term): Term {
+  const a = typeof b.value === "bigint" && b.value > 0n ? multiplesOf(b.value, whole).rest : whole;
   if (typeof a.value !== "bigint" || typeof b.value !== "bigint" || b.value === 0n) return apply("mod", INT, [a, b]);
   const size = b.value < 0n ? -b.value : b.value;
   return int(((a.value % size) + size) % size);
@@ -70,6 +83,9 @@ export function mod(a: Term, b: Term): Term {
 /** The quotient that goes with `mod`: it rounds down when the divisor is positive. */
 export function div(a: Term, b: Term): Term {
   if (b.value === 1n) return a;
+  // Z3 takes seconds to unpack a field that was packed by a shift.
+  const parts = typeof b.value === "bigint" && b.value > 0n ? multiplesOf(b.value, a) : undefined;
+  if (parts && parts.rest !== a) return add(parts.quotient, div(parts.rest, b));
   if (typeof a.value !== "bigint" || typeof b.value !== "bigint" || b.value === 0n) return apply("div", INT, [a, b]);
   return int((a.value - (mod(a, b).value as bigint)) / b.value);
 }

@@ -18,6 +18,17 @@ test("equal applications are one term, and constants fold", () => {
   expect([t.div(t.int(-7), t.int(2)).value, t.mod(t.int(-7), t.int(-2)).value]).toEqual([-4n, 1n]);
 });
 
+test("dividing a sum of multiples by a constant keeps its value, for operands of any sign", async () => {
+  const sum = t.add(t.add(t.mul(t.int(-12), x), t.add(y, t.mul(t.int(4), z))), t.int(-7));
+  for (const size of [2, 3, 4, 5, -4].map(t.int)) {
+    const folded = [t.div(sum, size), t.mod(sum, size)];
+    const plain = ["div", "mod"].map((op) => t.apply(op, t.INT, [sum, size]));
+    expect(folded[0] === plain[0]).toBe(size.value === 5n || size.value === -4n);
+    const differs = t.not(t.allOf(folded.map((term, i) => t.eq(term, plain[i]))));
+    expect(await solver.check({ assertions: [differs] })).toEqual({ status: "unsat" });
+  }
+});
+
 test("values of every sort survive the trip through Z3", async () => {
   const constants = [
     ...[0, -0, Number.NaN, -Infinity, 0.1, 5e-324].map(t.float),
