@@ -450,6 +450,11 @@ export const loops: Record<string, Case> = {
     "function f(xs, y) { let lo = 0, hi = xs.length; while (lo < hi) { const mid = Math.floor((lo + hi) / 2); if (xs[mid] < y) lo = mid + 1; else hi = mid } return lo }",
     "(xs: int[], y: int): int { ensures result >= 0 && result <= xs.length }",
   ],
+  "a short loop unrolled beside a long one whose counters meet": [
+    "proved",
+    "function f(k, n) { let p = 1; for (let i = 0; i < k; i++) p *= 2; let left = n, taken = 0; while (left > 0) { if (left % 2) { left--; taken++ } else { left -= 2; taken += 2 } } return [p, taken] }",
+    "(k: int, n: int): int[] { requires k >= 0 && k <= 3 && n >= 0 && n < 1e6 ensures result[0] <= 8 && result[1] === n }",
+  ],
   "a triangle by a hint": [
     "proved",
     "function f(n) { let s = 0;\n// @invariant i <= n + 1 && 2 * s === i * (i - 1)\nfor (let i = 1; i <= n; i++) s += i; return s }",

@@ -73,7 +73,7 @@ function choice(m: Machine, source: Source, options: ((source: Source) => Value)
   return v.oneOf(cases);
 }
 
-function constrained(m: Machine, value: Value, condition: Clause, { valid }: Source): Value {
+function constrained(m: Machine, value: Value, condition: Clause, { valid, args }: Source): Value {
   const start = { ...m.root, path: m.root.path.and(valid) };
   const check = (): Value => {
     m.assume(v.truthy(m.language.evaluate(m, condition.expr, scopeOf(m, [["it", value]]))));
@@ -82,7 +82,9 @@ function constrained(m: Machine, value: Value, condition: Clause, { valid }: Sou
   const { end, exits, gaps } = m.aside(start, check, true);
   m.own(inputs).faults.push(...exits.map(({ state }) => state.path.term));
   const fact = t.implies(valid, t.or(end?.state.path.term ?? FALSE, ...gaps.map(({ when }) => when)));
-  for (const leaf of v.leavesOf(value)) m.facts.about(leaf, fact);
+  // Were it a fact about the array too, a query about one element would carry every element ever read.
+  const outer = new Set(t.subterms(args));
+  for (const leaf of v.leavesOf(value)) if (!outer.has(leaf)) m.facts.about(leaf, fact);
   if (gaps.length > 0) m.approximate(`the condition \`${condition.text}\``);
   return end && gaps.length === 0 && end.value.length > 0 ? end.value : value;
 }

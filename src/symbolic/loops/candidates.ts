@@ -96,7 +96,8 @@ function distinct(terms: Term[]): Term[] {
   return terms.filter((term, i) => terms.findIndex((other) => t.same(term, other)) === i).slice(0, MAX_BOUNDS);
 }
 
-function linear(run: Run, measures: Measure[]): (() => Term)[] {
+/** Each wrong guess can cost a query, so only a `thorough` search tries bounds that the loop does not suggest. */
+function linear(run: Run, measures: Measure[], thorough: boolean): (() => Term)[] {
   const fixed = (term: Term): boolean => predates(term, run.serial);
   const related = (op: string, head: Term): n.Num[] =>
     run.operands
@@ -114,29 +115,31 @@ function linear(run: Run, measures: Measure[]): (() => Term)[] {
     const moved = (): Term => n.minus(a.now(), a.entry);
     bothWays(a.now, () => a.entry);
     if (a.step && a.step ** 2n > 1n) guesses.push(() => t.eq(t.mod(t.floor(moved()), t.int(a.step as bigint)), n.ZERO));
-    for (const bound of distinct(
-      [...related("compare", a.head).map(({ value }) => value), ...compared, n.ZERO].filter(fixed),
-    )) {
+    const own = related("compare", a.head).map(({ value }) => value);
+    for (const bound of distinct([...own, ...(thorough ? compared : []), n.ZERO].filter(fixed))) {
       const untouched = (): Term => n.equal(a.now(), a.entry);
-      const slack = t.int(a.step && a.step ** 2n > 1n ? a.step : 1n);
+      const slack = t.abs(t.int(a.step && a.step ** 2n > 1n ? a.step : 1n));
+      const rising = [
+        () => n.atMost(a.now(), bound),
+        () => n.below(a.now(), bound),
+        () => n.atMost(a.now(), n.plus(bound, slack)),
+      ];
+      const falling = [() => n.atMost(bound, a.now()), () => n.atMost(n.minus(bound, slack), a.now())];
+      const approaching = !a.step || !own.includes(bound) ? [] : a.step > 0n ? rising : falling;
       bothWays(a.now, () => bound);
-      guesses.push(
-        () => t.or(untouched(), n.atMost(a.now(), bound)),
-        () => t.or(untouched(), n.atMost(bound, a.now())),
-        () => t.or(untouched(), n.below(a.now(), bound)),
-        () => t.or(untouched(), n.atMost(a.now(), n.plus(bound, t.abs(slack)))),
-        () => t.or(untouched(), n.atMost(n.minus(bound, t.abs(slack)), a.now())),
-      );
+      for (const limit of thorough ? [...rising, ...falling] : approaching)
+        guesses.push(() => t.or(untouched(), limit()));
     }
     for (const [j, b] of measures.entries()) {
       if (i === j) continue;
       const other = (): Term => n.minus(b.now(), b.entry);
-      guesses.push(
-        () => n.atMost(a.now(), b.now()),
-        () => n.atMost(a.now(), n.plus(b.now(), n.ONE)),
-        () => n.atMost(moved(), other()),
-      );
-      if (i < j) bothWays(moved, () => t.neg(other()));
+      guesses.push(() => n.atMost(moved(), other()));
+      if (thorough || related("compare", a.head).some(({ value }) => mentions(value, b.head)))
+        guesses.push(
+          () => n.atMost(a.now(), b.now()),
+          () => n.atMost(a.now(), n.plus(b.now(), n.ONE)),
+        );
+      if (thorough && i < j) bothWays(moved, () => t.neg(other()));
       if (!b.step) continue;
       // It grows by a bounded amount for each step of a counter.
       const addends = related("add", a.head).flatMap((num) => [
@@ -297,7 +300,7 @@ export function candidatesFor(m: Machine, run: Run): Candidate[] {
   const measures = measuresOf(m, run);
   const counters = measures.filter(({ step, head }) => (step === 1n || step === -1n) && head.sort === t.INT);
   const guesses = [
-    ...linear(run, measures),
+    ...linear(run, measures, m.strategy.guess === true),
     ...kinds(m, run, counters),
     ...counters.slice(0, 1).flatMap((counter) => soFar(m, run, counter)),
   ];

@@ -35,13 +35,14 @@ export interface Problem<Witness> {
 
 interface Stage extends Strategy {
   /** It is tried only if an earlier run met one of these. */
-  after?: (Machine["met"] extends Set<infer Kind> ? Kind : never)[];
+  after?: ((Machine["met"] extends Set<infer Kind> ? Kind : never) | "mixed")[];
 }
 
 export const STAGES: Stage[] = [
   { encoding: "exact", unroll: 66, summarise: true },
   { encoding: "exact", unroll: 3, summarise: false, after: ["summarised", "unrolled"] },
   { encoding: "exact", unroll: 0, summarise: true, guess: true, after: ["summarised", "unrolled"] },
+  { encoding: "exact", unroll: 66, summarise: true, guess: true, after: ["mixed"] },
   { encoding: "exact", unroll: 12, summarise: false, after: ["summarised", "unrolled"] },
   { encoding: "float", unroll: 12, summarise: false, after: ["rounding"] },
 ];
@@ -73,11 +74,12 @@ class Attempt<Witness> {
 
   async settle(goals: Map<number, Goal>): Promise<Map<number, Outcome<Witness> | Ranked>> {
     const { session } = this;
-    const bad = ({ violation, gaps }: Goal): Term => t.or(violation, ...gaps.map(({ when }) => when));
-    const all = t.anyOf([...goals.values()].map(bad));
+    const doubts = [...goals.values()].flatMap(({ violation, gaps }) => [violation, ...gaps.map(({ when }) => when)]);
+    const all = t.anyOf(doubts);
     if (all !== t.FALSE) this.hints = await settleInvariants(session);
     const outcomes = new Map<number, Outcome<Witness> | Ranked>();
-    const together = goals.size > 1 && !this.isSlow && (await session.ask(all, "invariant")).status === "unsat";
+    const several = new Set(doubts.filter((term) => term !== t.FALSE)).size > 1;
+    const together = several && !this.isSlow && (await session.ask(all, "invariant")).status === "unsat";
     for (const [index, goal] of goals)
       outcomes.set(index, together ? { status: "proved" } : await this.settleOne(index, goal));
     return outcomes;
@@ -169,6 +171,7 @@ class Attempt<Witness> {
     if (this.isSlow) return confirmed(first);
     // A model of a loop's summary is seldom a real run, and a later stage unrolls the loop.
     const once = session.m.summaries.length > 0;
+    if (once && !session.m.strategy.guess) return undefined;
     const modest = (once ? [] : MODESTY).map(([size, length]) => reader.modest(size, length));
     const plain: Term[] = Array(first.status === "sat" ? 1 + (once ? 0 : retries) : 0).fill(t.TRUE);
     for (const preference of [...modest, ...plain]) {
@@ -209,6 +212,8 @@ export async function search<Witness>(problem: Problem<Witness>, options: ProofO
       const goals = problem.pose(m, args);
       session.comparing = problem.comparing === true;
       const inductive = goals.some((goal) => goal.inductive);
+      // Invariants beside an unrolled loop or a recursive call: the stage that summarises every loop cannot stand in.
+      if (!m.strategy.guess && m.summaries.length > 0 && (inductive || m.met.has("unrolled"))) met.add("mixed");
       const wanted = inductive
         ? [...goals.keys()].filter((index) => isOpen(index) || results[index]?.status === "proved")
         : open;

@@ -15,11 +15,16 @@ const NONLINEAR_FACTOR = 0.4;
 const MAX_UNDECIDED = 6;
 const WATCHDOG_SECONDS = 60;
 const FLOAT_TACTIC = "(then simplify propagate-values fpa2bv simplify bit-blast smt)";
+/** Z3's older arithmetic is a third quicker on the many small queries about invariants, but weak beyond sums. */
+const SIMPLEX_TACTIC = "(then simplify solve-eqs (using-params smt :arith.solver 2))";
 
 function isNonlinear({ op, args }: Term): boolean {
   if (op === "*") return args.every((arg) => arg.value === undefined);
   return (op === "/" || op === "div" || op === "mod") && args[1]?.value === undefined;
 }
+
+const isPlain = (term: Term): boolean =>
+  [t.BOOL, t.INT, t.REAL].includes(term.sort) && !isNonlinear(term) && !["to_int", "div", "mod"].includes(term.op);
 
 /** Treats products and quotients of unknowns as arbitrary functions, which is enough where both sides do the same. */
 function linearised(terms: readonly Term[]): Term[] {
@@ -70,13 +75,14 @@ export class Session {
     const floats = parts.some(({ sort }) => sort === t.FLOAT);
     const onlyFloats =
       floats && parts.every(({ sort, op }) => ![t.INT, t.REAL, t.STRING].includes(sort) && op !== "call");
+    const sifting = purpose === "invariant" && values.length > 0;
     const answer = await this.options.solver.check({
       assertions,
       values,
       rlimit: BUDGETS[purpose] * (floats ? FLOAT_FACTOR : parts.some(isNonlinear) ? NONLINEAR_FACTOR : 1),
       seconds: WATCHDOG_SECONDS,
       label: `${this.options.label ?? "claim"} ${purpose}`,
-      tactic: onlyFloats ? FLOAT_TACTIC : QUICK_TACTIC,
+      tactic: onlyFloats ? FLOAT_TACTIC : sifting && parts.every(isPlain) ? SIMPLEX_TACTIC : QUICK_TACTIC,
     });
     if (answer.status === "unknown") this.undecided++;
     this.transient ||= answer.status === "unknown" && answer.transient === true;
