@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import vm from "node:vm";
 import { build } from "esbuild";
 import type { Solver } from "../src/solver/runner.js";
-import type * as check from "./check.js";
+import type * as comparisons from "./compare.js";
 import { argumentsFor } from "./generate.js";
 import { Random } from "./random.js";
 import { ENCODINGS, single } from "./samples.js";
@@ -94,12 +94,12 @@ export const FAULTS: Record<string, Fault> = {
   },
 };
 
-export async function proverWith({ file, right, wrong }: Fault): Promise<typeof check> {
+export async function proverWith({ file, right, wrong }: Fault): Promise<typeof comparisons> {
   const path = fileURLToPath(new URL(`../src/symbolic/${file}`, import.meta.url));
   const source = fs.readFileSync(path, "utf8");
   if (!source.includes(right)) throw new Error(`${file} no longer holds \`${right}\``);
   const { outputFiles } = await build({
-    entryPoints: [fileURLToPath(new URL("check.ts", import.meta.url))],
+    entryPoints: [fileURLToPath(new URL("compare.ts", import.meta.url))],
     bundle: true,
     write: false,
     platform: "node",
@@ -116,7 +116,7 @@ export async function proverWith({ file, right, wrong }: Fault): Promise<typeof 
   });
   const module = { exports: {} };
   vm.compileFunction(outputFiles[0].text, ["module", "require"])(module, createRequire(import.meta.url));
-  return module.exports as typeof check;
+  return module.exports as typeof comparisons;
 }
 
 /** How many false claims it took until the faulty prover proved one. */

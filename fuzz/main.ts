@@ -1,11 +1,17 @@
-// npm run fuzz -- [--programs N] [--claims N] [--built-ins N] [--only TEXT] [--seed N]
-// Compares the prover with Node, and exits with 1 at any disagreement.
+// npm run fuzz -- [--programs N] [--claims N] [--built-ins N] [--only TEXT] [--seed N] [--jobs N]
+// Compares the prover with Node, in a process per core, and exits with 1 at any disagreement.
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import os from "node:os";
 import { parseArgs } from "node:util";
-import { createSolver } from "../src/solver/runner.js";
-import { compareRun, putFalseClaim, type Sample } from "./check.js";
-import { claimsToCatch, FAULTS } from "./faults.js";
-import { ENCODINGS, generated, shown, single } from "./samples.js";
-import { EXPRESSIONS } from "./templates.js";
+import { CHECKS, type Trial } from "./checks.js";
+
+interface Batch {
+  name: string;
+  seeds: number[];
+}
+
+const BATCHES_PER_CHECK = 40;
 
 const option = (fallback: string) => ({ type: "string", default: fallback }) as const;
 const { values } = parseArgs({
@@ -15,50 +21,57 @@ const { values } = parseArgs({
     "built-ins": option("3000"),
     only: option(""),
     seed: option("1"),
+    jobs: option(String(os.availableParallelism())),
   },
 });
-const solver = createSolver();
 
-async function tally(
-  name: string,
-  count: string,
-  sample: (seed: number) => Sample,
-  check: (sample: Sample) => string | Promise<string>,
-): Promise<void> {
-  if (!name.includes(values.only)) return;
-  const counts: Record<string, number> = {};
-  for (let seed = Number(values.seed); seed < Number(values.seed) + Number(count); seed++) {
-    const one = sample(seed);
-    const verdict = await (async () => check(one))().catch((error: Error) => {
-      console.log(error.stack);
-      return "crashed";
-    });
-    counts[verdict] = (counts[verdict] ?? 0) + 1;
-    if (seed % Math.ceil(Number(count) / 20) === 0) console.error(`  ${name}: ${JSON.stringify(counts)}`);
-    if (!/differs|proved|crashed/.test(verdict)) continue;
-    console.log(`${name}, seed ${seed}: ${verdict}\n${shown(one)}\n`);
-    process.exitCode = 1;
+function serve(): void {
+  process.on("message", async ({ name, seeds }: Batch) => {
+    const trials: Trial[] = [];
+    for (const seed of seeds) trials.push(await CHECKS[name].run(seed));
+    process.send(trials);
+  });
+}
+
+async function direct(): Promise<void> {
+  const tallies = new Map<string, { left: number; counts: Record<string, number> }>();
+  const batches: Batch[] = [];
+  for (const [name, { size }] of Object.entries(CHECKS).filter(([name]) => name.includes(values.only))) {
+    const seeds = Array.from({ length: size ? Number(values[size]) : 1 }, (_, i) => Number(values.seed) + i);
+    const step = Math.ceil(seeds.length / BATCHES_PER_CHECK);
+    tallies.set(name, { left: seeds.length, counts: {} });
+    for (let i = 0; i < seeds.length; i += step) batches.push({ name, seeds: seeds.slice(i, i + step) });
   }
-  console.log(
-    `${name}: ${Object.entries(counts)
-      .map(([verdict, times]) => `${times} ${verdict}`)
-      .join(", ")}`,
-  );
+  if (batches.length === 0) throw new Error(`nothing to run; the checks are:\n${Object.keys(CHECKS).join("\n")}`);
+
+  function record({ name, seeds }: Batch, trials: Trial[]): void {
+    const tally = tallies.get(name);
+    for (const [i, { verdict, failure }] of trials.entries()) {
+      tally.counts[verdict] = (tally.counts[verdict] ?? 0) + 1;
+      if (failure === undefined) continue;
+      console.log(`${name}, seed ${seeds[i]}: ${verdict}\n${failure}\n`);
+      process.exitCode = 1;
+    }
+    tally.left -= seeds.length;
+    const counts = Object.entries(tally.counts).map(([verdict, times]) => `${times} ${verdict}`);
+    if (tally.left > 0) console.error(`  ${name}, so far: ${counts.join(", ")}`);
+    else console.log(`${name}: ${counts.join(", ")}`);
+  }
+
+  async function work(): Promise<void> {
+    const child = fork(process.argv[1]);
+    const died = once(child, "exit").then(() => [undefined]);
+    for (let batch = batches.shift(); batch; batch = batches.shift()) {
+      child.send(batch);
+      const [trials] = await Promise.race([once(child, "message"), died]);
+      if (!trials) throw new Error(`${batch.name}: a process died on the seeds from ${batch.seeds[0]}`);
+      record(batch, trials);
+    }
+    child.kill();
+  }
+
+  await Promise.all(Array.from({ length: Math.min(Number(values.jobs), batches.length) }, work));
 }
 
-await tally("programs against Node", values.programs, (seed) => generated(seed, 5, 2), compareRun);
-const templates = [...new Set(Object.values(EXPRESSIONS).flat())];
-await tally(
-  "false claims, each built-in alone",
-  values["built-ins"],
-  (seed) => single(templates[seed % templates.length], seed),
-  (sample) => putFalseClaim(sample, ENCODINGS["Int and Real"].strategy, solver),
-);
-for (const [name, { strategy, sample }] of Object.entries(ENCODINGS))
-  await tally(`false claims, ${name}`, values.claims, sample, (one) => putFalseClaim(one, strategy, solver));
-for (const [name, fault] of "planted faults".includes(values.only) ? Object.entries(FAULTS) : []) {
-  const claims = await claimsToCatch(fault, solver);
-  console.log(`planted fault, ${name}: ${claims ? `caught by claim ${claims}` : "MISSED"}`);
-  if (!claims) process.exitCode = 1;
-}
-await solver.close();
+if (process.send) serve();
+else await direct();

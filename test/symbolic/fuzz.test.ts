@@ -1,6 +1,6 @@
 // A quick, seeded slice of `npm run fuzz`.
 import { expect, test } from "vitest";
-import { compareRun, putFalseClaim } from "../../fuzz/check.js";
+import { compareRun, putFalseClaim } from "../../fuzz/compare.js";
 import { claimsToCatch, FAULTS, proverWith } from "../../fuzz/faults.js";
 import { argumentsFor, programWith } from "../../fuzz/generate.js";
 import { Random } from "../../fuzz/random.js";

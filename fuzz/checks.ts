@@ -1,0 +1,56 @@
+// What `npm run fuzz` checks: each check gives a verdict for any seed.
+import { createSolver } from "../src/solver/runner.js";
+import { compareRun, putFalseClaim, type Sample } from "./compare.js";
+import { claimsToCatch, FAULTS } from "./faults.js";
+import { ENCODINGS, generated, shown, single } from "./samples.js";
+import { EXPRESSIONS } from "./templates.js";
+
+export interface Trial {
+  verdict: string;
+  /** What to print, if the verdict is a failure. */
+  failure?: string;
+}
+
+interface Check {
+  /** The option that says how many seeds it gets; without one it runs once. */
+  size?: "programs" | "claims" | "built-ins";
+  run(seed: number): Promise<Trial>;
+}
+
+const solver = createSolver();
+const templates = [...new Set(Object.values(EXPRESSIONS).flat())];
+
+const sampling =
+  (sample: (seed: number) => Sample, judge: (sample: Sample) => string | Promise<string>) =>
+  async (seed: number): Promise<Trial> => {
+    const one = sample(seed);
+    try {
+      const verdict = await judge(one);
+      return { verdict, failure: verdict === "differs" || verdict === "proved" ? shown(one) : undefined };
+    } catch (error) {
+      return { verdict: "crashed", failure: `${shown(one)}\n${(error as Error).stack}` };
+    }
+  };
+
+export const CHECKS: Record<string, Check> = {
+  "programs against Node": { size: "programs", run: sampling((seed) => generated(seed, 5, 2), compareRun) },
+  "false claims, each built-in alone": {
+    size: "built-ins",
+    run: sampling(
+      (seed) => single(templates[seed % templates.length], seed),
+      (sample) => putFalseClaim(sample, ENCODINGS["Int and Real"].strategy, solver),
+    ),
+  },
+};
+for (const [name, { strategy, sample }] of Object.entries(ENCODINGS))
+  CHECKS[`false claims, ${name}`] = {
+    size: "claims",
+    run: sampling(sample, (one) => putFalseClaim(one, strategy, solver)),
+  };
+for (const [name, fault] of Object.entries(FAULTS))
+  CHECKS[`planted faults, ${name}`] = {
+    run: async () =>
+      (await claimsToCatch(fault, solver))
+        ? { verdict: "caught" }
+        : { verdict: "missed", failure: "no claim shows it" },
+  };
