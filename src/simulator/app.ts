@@ -1,8 +1,10 @@
 // A workflow as an HTTP service. A state changes in one synchronous step, after the whole request has been read.
+
 import { type Context, Hono } from "hono";
 import type { Action, Workflow } from "../dsl/spec.js";
 import { illTyped, take } from "../obligations/workflow/machine.js";
-import { isExact, isTrue, oneLine, own, type State } from "../obligations/workflow/values.js";
+import { oneLine } from "../obligations/workflow/shapes.js";
+import { isExact, isTrue, own, type State } from "../obligations/workflow/values.js";
 import { openApi, SCENARIO_HEADER } from "./openapi.js";
 import { decodeSegment, fromText, Refusal, readBody, typedValues } from "./request.js";
 import { keysOf, type Match, matchRoute, routesOf } from "./routes.js";

@@ -1,8 +1,10 @@
 // The simulator's description of itself, in OpenAPI 3.1.
+
 import type { Workflow } from "../dsl/spec.js";
 import type { Expr } from "../ir/syntax.js";
 import type { Param, Property, Type } from "../ir/type.js";
-import { mismatch, oneLine } from "../obligations/workflow/values.js";
+import { oneLine } from "../obligations/workflow/shapes.js";
+import { mismatch } from "../obligations/workflow/values.js";
 import { carriesBody, keysOf, type Route } from "./routes.js";
 
 export const SCENARIO_HEADER = "X-Proviso-Scenario";

@@ -1,10 +1,12 @@
 // A workflow as a state diagram: its states are grouped by the fields that say which phase it is in.
+
 import type { Workflow } from "../../dsl/spec.js";
 import { printValue } from "../../ir/print.js";
 import type { Param } from "../../ir/type.js";
 import { explore } from "../../obligations/workflow/explore.js";
 import { sampleInitialStates } from "../../obligations/workflow/samples.js";
-import { membersOf, type State } from "../../obligations/workflow/values.js";
+import { membersOf } from "../../obligations/workflow/shapes.js";
+import type { State } from "../../obligations/workflow/values.js";
 import type { Session } from "../session.js";
 import { initialStateOf } from "./workflows.js";
 

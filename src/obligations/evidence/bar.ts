@@ -1,4 +1,5 @@
 // The `must` clauses of evidence, judged on a run's report.
+
 import type { Evidence } from "../../dsl/spec.js";
 import { briefly } from "../../evidence/json-report.js";
 import type { Run } from "../../evidence/result.js";
@@ -6,7 +7,8 @@ import { evaluate, Unevaluable } from "../../ir/evaluate.js";
 import { printExpr } from "../../ir/print.js";
 import type { Expr } from "../../ir/syntax.js";
 import type { Clause } from "../../ir/type.js";
-import { linearRegex, UnrunnableRegex, withRegexes } from "../rule/regex/linear.js";
+import { HOST } from "../rule/regex/host.js";
+import { UnrunnableRegex, withRegexes } from "../rule/regex/linear.js";
 
 export interface Bar {
   clause: Clause;
@@ -49,7 +51,7 @@ function judge(clause: Clause, report: unknown): Bar {
     return { clause, status, details: [...[...new Set(read)].slice(0, FIGURES_SHOWN), ...(reason ? [reason] : [])] };
   };
   try {
-    const holds = evaluate(clause.expr, { report }, { regex: linearRegex, observe });
+    const holds = evaluate(clause.expr, { report }, { ...HOST, observe });
     return bar(holds && !confused ? "tested" : "refuted", confused);
   } catch (error) {
     const doubt = error instanceof Unevaluable || error instanceof UnrunnableRegex;

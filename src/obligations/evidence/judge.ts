@@ -1,15 +1,17 @@
 // What the runs of one piece of evidence amount to.
+
 import type { Evidence } from "../../dsl/spec.js";
 import type { TestResult } from "../../evidence/result.js";
 import { withRunner } from "../../evidence/runner.js";
 import type { Finding } from "../../findings/finding.js";
+import { placeOf } from "../place.js";
 import type { Job } from "../plan.js";
 import { barsOf } from "./bar.js";
 import { type Cell, Matrix, summaryOf } from "./matrix.js";
 import { reproduction } from "./reproduction.js";
 import { upgrades } from "./upgrade.js";
 import { weakenedTests } from "./weakened.js";
-import { abridged, count, findingOf, locationOf, messageLines, outputLines, placeOf, repeatLine } from "./wording.js";
+import { abridged, count, findingOf, locationOf, messageLines, outputLines, repeatLine } from "./wording.js";
 
 /** Beyond this many tests of one fate, the rest share a finding. */
 const TESTS_LISTED = 20;
@@ -142,7 +144,7 @@ async function bars(evidence: Evidence, head: Cell): Promise<Finding[]> {
       `the report of \`${evidence.name}\` ${verbs[status]} \`${clause.text}\``,
       {
         clause: `must ${clause.text}`,
-        location: placeOf(clause),
+        location: placeOf(clause.at),
         help: status === "tested" ? undefined : "Change the code until the report meets it.",
         details: status === "tested" ? details : [...details, repeatLine(evidence)],
       },

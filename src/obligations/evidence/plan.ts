@@ -1,4 +1,5 @@
 import type { Evidence } from "../../dsl/spec.js";
+import type { Finding } from "../../findings/finding.js";
 import type { Job, Planner } from "../plan.js";
 import { isRaised, mayRun } from "./raised.js";
 import { findingOf } from "./wording.js";
@@ -12,7 +13,7 @@ export const plan: Planner = (job) =>
         mayRun(job, evidence) ? (await import("./judge.js")).judgeEvidence(job, evidence) : [deferral(job, evidence)],
     }));
 
-function deferral({ settings }: Job, evidence: Evidence): ReturnType<typeof findingOf> {
+function deferral({ settings }: Job, evidence: Evidence): Finding {
   const when = settings.evidence === "none" ? "was not run" : "runs before a push and on the pull request";
   return findingOf(evidence, "run", "deferred", `\`${evidence.name}\` ${when}`, {
     engine: "fold",

@@ -1,13 +1,10 @@
-import type { Declared, Evidence } from "../../dsl/spec.js";
+import type { Evidence } from "../../dsl/spec.js";
 import type { Run, TestResult } from "../../evidence/result.js";
 import type { Finding, Location, Status } from "../../findings/finding.js";
+import { placeOf } from "../place.js";
 
 const LINES_SHOWN = 12;
 const FINDS_ITS_PROGRAMS = /^(?:npx|npm|pnpm|yarn|node|pytest|python3?)\s[^;&|]*$/;
-
-export function placeOf({ at }: Pick<Declared, "at">): Location {
-  return { file: at.file, line: at.line, column: at.column };
-}
 
 export function findingOf(
   evidence: Evidence,
@@ -17,7 +14,7 @@ export function findingOf(
   more: Partial<Finding> = {},
 ): Finding {
   const { key, name, because } = evidence;
-  const declaredAt = placeOf(evidence);
+  const declaredAt = placeOf(evidence.at);
   const id = `${key}:${part.replace("\0", " #")}`;
   const location = more.location ?? declaredAt;
   return {

@@ -1,13 +1,15 @@
 // Globs of components that select nothing, and so protect nothing.
+
 import type { Component } from "../../dsl/spec.js";
 import type { Diagnostic } from "../../findings/finding.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { globMatcher } from "../../text/glob.js";
+import { placeOf } from "../place.js";
 
 export function emptyGlobs(snapshot: Snapshot, component: Component): Diagnostic[] {
   const isOwn = globMatcher(component.files);
   return (["files", "exposes"] as const).flatMap((keyword) => {
-    const { file, line, column } = component.clauses[keyword]?.at ?? component.at;
+    const location = placeOf(component.clauses[keyword]?.at ?? component.at);
     const isEmpty = (glob: string): boolean =>
       !snapshot.match([glob]).some((path) => keyword === "files" || isOwn(path));
     return (component[keyword] ?? [])
@@ -20,7 +22,7 @@ export function emptyGlobs(snapshot: Snapshot, component: Component): Diagnostic
           snapshot.entry(glob.replace(/\/$/, ""))?.kind === "directory"
             ? `For all that is in the folder, write \`${glob.replace(/\/$/, "")}/**\`.`
             : "Globs are relative to the folder that holds `spec/`. Correct this one if the files have moved.",
-        location: { file, line, column },
+        location,
       }));
   });
 }

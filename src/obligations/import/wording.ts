@@ -1,9 +1,11 @@
 // Broken checks and doubts, in the user's words.
+
 import { type FileImports, type Import, packageName } from "../../code/imports/graph.js";
 import type { Position } from "../../code/imports/scan.js";
 import { nameOf } from "../../code/resolve/paths.js";
 import type { Component } from "../../dsl/spec.js";
 import type { Finding } from "../../findings/finding.js";
+import { placeOf } from "../place.js";
 import type { Check } from "./checks.js";
 import type { Reach } from "./reach.js";
 
@@ -25,7 +27,6 @@ interface Words {
 function findingOf(file: string, component: Component, status: Finding["status"], at: Position, words: Words): Finding {
   const { subject, other, message, help, details } = words;
   const clause = words.clause === undefined ? undefined : component.clauses[words.clause];
-  const { file: specFile, line, column } = clause?.at ?? component.at;
   return {
     id: `import:${file}:${component.name}:${subject}${other === undefined ? "" : `:${other}`}`,
     kind: "import",
@@ -36,7 +37,7 @@ function findingOf(file: string, component: Component, status: Finding["status"]
     help,
     details,
     location: { file, line: at.line, column: at.column, endLine: at.line, endColumn: at.endColumn },
-    declaredAt: { file: specFile, line, column },
+    declaredAt: placeOf(clause?.at ?? component.at),
     clause: clause?.text,
     because: component.because,
     declaration: component.key,
@@ -45,7 +46,6 @@ function findingOf(file: string, component: Component, status: Finding["status"]
 }
 
 export function provedFinding(file: string, component: Component): Finding {
-  const { file: specFile, line, column } = component.at;
   return {
     id: `import:${file}`,
     kind: "import",
@@ -54,7 +54,7 @@ export function provedFinding(file: string, component: Component): Finding {
     engine: "fold",
     message: `the imports of \`${file}\` keep to \`${component.name}\``,
     location: { file, line: 1, column: 1 },
-    declaredAt: { file: specFile, line, column },
+    declaredAt: placeOf(component.at),
     declaration: component.key,
   };
 }

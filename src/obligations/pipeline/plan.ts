@@ -1,8 +1,10 @@
 // One obligation for each workflow file: no outsider can hijack it.
+
 import path from "node:path";
 import type { Pipeline } from "../../dsl/spec.js";
 import type { Finding } from "../../findings/finding.js";
 import { memoise } from "../../repo/cache.js";
+import { placeOf } from "../place.js";
 import type { Job, Planner } from "../plan.js";
 
 const YAML = /\.ya?ml$/;
@@ -48,7 +50,7 @@ async function discharge({ head, services, settings }: Job, pipeline: Pipeline, 
     (results) => !results.some(({ transient }) => transient),
   );
   const { name, key, because, at } = pipeline;
-  const declaredAt = { file: at.file, line: at.line, column: at.column };
+  const declaredAt = placeOf(at);
   return value.map((result) => ({
     ...result,
     id: `pipeline:${name}:${file}${result.id}`,

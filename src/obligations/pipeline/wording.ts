@@ -2,7 +2,7 @@
 import type { Counterexample, Location } from "../../findings/finding.js";
 import type { Flow, Sink } from "./run.js";
 
-export function sourceOf({ mark }: Flow): string {
+function sourceOf({ mark }: Flow): string {
   if (mark.kind === "code") return "a fork's code";
   return mark.source.startsWith("github.") ? `\`${mark.source}\`` : mark.source;
 }

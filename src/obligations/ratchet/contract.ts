@@ -1,13 +1,20 @@
 // A contract is at least as strict as another if each function that meets it meets the other: it takes all the old
 // inputs, throws on them as before, writes to no more of them, and each result that it allows was allowed.
+
 import type { Contract } from "../../dsl/spec.js";
 import { printType } from "../../ir/print.js";
 import type { Expr } from "../../ir/syntax.js";
 import type { Clause, Param, Type } from "../../ir/type.js";
 import { rewrite, substitute } from "../../ir/walk.js";
 import type { Solver } from "../../solver/runner.js";
-import { all, any, bare, local, membership, not, UNDEFINED, unlessProved } from "./claims.js";
-import { beyond, meaningOf, type Row, type Weakening, when } from "./row.js";
+import { meaningOf } from "../meaning.js";
+import { bare } from "../types.js";
+import { unlessProved } from "./claims.js";
+import { all, any, build, UNDEFINED } from "./formulas.js";
+import { membership } from "./membership.js";
+import { beyond, type Row, type Weakening, when } from "./row.js";
+
+const { local, not } = build;
 
 /** Both contracts, with the new one's parameters under the old one's names. */
 interface Pair {

@@ -1,7 +1,9 @@
 // The rows of the declarations that are lists of names, globs and settings.
+
 import type { Evidence, Feature, Owner, Pipeline, Preserve, Requirement, Rule, Spec, Value } from "../../dsl/spec.js";
+import { meaningOf } from "../meaning.js";
 import { pathBeyond, pathWeakening } from "./paths.js";
-import { beyond, meaningOf, type Row, type Weakening, when } from "./row.js";
+import { beyond, type Row, type Weakening, when } from "./row.js";
 import { letsMoreThrough, type Side } from "./rule.js";
 
 /** Naming these as tests takes no source file out of anything's reach. */

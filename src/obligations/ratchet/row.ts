@@ -2,7 +2,6 @@
 import type { Spec } from "../../dsl/spec.js";
 import type { Counterexample } from "../../findings/finding.js";
 import type { Span } from "../../ir/span.js";
-import { withoutSpans } from "../../ir/walk.js";
 import type { Solver } from "../../solver/runner.js";
 
 export interface Weakening {
@@ -27,27 +26,14 @@ export interface Edit {
 /** No weakenings means that `after` is proved to be at least as strict as `before`. */
 export type Row<T> = (before: T, after: T, edit: Edit) => Weakening[] | Promise<Weakening[]>;
 
-export const quoted = (words: readonly string[]): string => words.map((word) => `\`${word}\``).join(", ");
-
-export const when = (condition: unknown, message: string, at?: Span): Weakening[] =>
-  condition ? [{ message, at }] : [];
+export const when = (condition: unknown, message: string): Weakening[] => (condition ? [{ message }] : []);
 
 /** A weakening, if `some` has words that `others` lacks. */
 export function beyond(
   some: readonly string[],
   others: readonly string[],
   word: (listed: string) => string,
-  at?: Span,
 ): Weakening[] {
   const extra = some.filter((item) => !others.includes(item));
-  return when(extra.length > 0, word(quoted(extra)), at);
-}
-
-/** Equal for syntax and types that differ only in position, wording and the names of types. */
-export function meaningOf(node: unknown): string {
-  return JSON.stringify(withoutSpans(node), (_, part) => {
-    let plain = part;
-    while (plain?.kind === "named") plain = plain.type;
-    return plain?.expr && "text" in plain ? plain.expr : plain;
-  });
+  return when(extra.length > 0, word(extra.map((item) => `\`${item}\``).join(", ")));
 }

@@ -1,10 +1,12 @@
 // A rule is at least as strict as another if no change or repository passes it and fails the other.
+
 import type { Rule, Value } from "../../dsl/spec.js";
 import type { Locals } from "../../ir/evaluate.js";
-import { printKey, printType, printValue } from "../../ir/print.js";
+import { printKey, printValue } from "../../ir/print.js";
 import type { Expr } from "../../ir/syntax.js";
 import type { Clause } from "../../ir/type.js";
-import { and, not as notTerm } from "../../solver/index.js";
+import { and, not } from "../../solver/index.js";
+import { meaningOf } from "../meaning.js";
 import { explain } from "../rule/explain.js";
 import { aboutOf } from "../rule/facts/item.js";
 import { type Failure, judgeRule, passes } from "../rule/judge.js";
@@ -13,8 +15,9 @@ import { factsOf } from "../rule/logic/sketch.js";
 import type { Sketch } from "../rule/logic/world.js";
 import { withRegexes } from "../rule/regex/linear.js";
 import { sourceOf, valuesOf } from "../rule/shape.js";
-import { all, any, listed, local, membership, not, unlessProved } from "./claims.js";
-import { type Edit, meaningOf, type Row, type Weakening, when } from "./row.js";
+import { listed, unlessProved, widerType } from "./claims.js";
+import { all, any, build } from "./formulas.js";
+import { type Edit, type Row, type Weakening, when } from "./row.js";
 
 const LEVELS: Rule["level"][] = ["warn", "review", "block"];
 
@@ -37,25 +40,13 @@ export const ruleRow: Row<Rule> = async (before, after, edit) => {
   ];
 };
 
-export const valueRow: Row<Value> = async (before, after, { renamed, solver }) => {
-  const { name } = after;
-  const statement = {
-    params: [{ name, type: after.type }],
-    assume: [],
-    goal: membership(local(name), before.type, after.type),
-  };
-  return [
-    ...when(
-      sourceOf({ ...before, file: renamed(before.file) }) !== sourceOf(after),
-      `it now reads \`${sourceOf(after)}\`, not \`${sourceOf(before)}\``,
-    ),
-    ...(await unlessProved(statement, solver, {
-      shown: (inputs) => `${inputs} now passes`,
-      doubted: `its type was not proved to lie within \`${printType(before.type)}\``,
-      outcome: `is of the new type, and not of \`${printType(before.type)}\``,
-    })),
-  ];
-};
+export const valueRow: Row<Value> = async (before, after, { renamed, solver }) => [
+  ...when(
+    sourceOf({ ...before, file: renamed(before.file) }) !== sourceOf(after),
+    `it now reads \`${sourceOf(after)}\`, not \`${sourceOf(before)}\``,
+  ),
+  ...(await widerType(after.name, before.type, after.type, solver)),
+];
 
 export interface Side {
   rule: Rule;
@@ -91,7 +82,7 @@ export async function letsMoreThrough(before: Side, after: Side, { spec, solver 
       ),
       formula(world) {
         const fails = ({ rule, values }: Side) => world.encoder.fails(rule, world.scope(values));
-        return and(notTerm(fails(after)), fails(before));
+        return and(not(fails(after)), fails(before));
       },
       confirm: (sketch) => oldFailure(sketch) !== undefined && passes(judgeRule(after.rule, factsFor(after, sketch))),
     },
@@ -132,7 +123,7 @@ const mentions = (before: Side, after: Side, name: string): boolean =>
   meaningOf([before.rule, after.rule]).includes(JSON.stringify(name));
 
 const passing = ({ when, must }: Rule): Expr =>
-  any([...when.map(({ expr }) => not(expr)), all(must.map(({ expr }) => expr))]);
+  any([...when.map(({ expr }) => build.not(expr)), all(must.map(({ expr }) => expr))]);
 
 function witnessed(sketch: Sketch, failure: Failure, before: Side, after: Side): Weakening {
   const names = new Map([...before.values, ...after.values].map((value) => [sourceOf(value), value.name]));

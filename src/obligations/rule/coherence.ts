@@ -1,12 +1,14 @@
 // Whether edited rules make sense: each can fail, and something satisfies them together with the rest.
+
 import type { Fact, Rule, Spec } from "../../dsl/spec.js";
 import type { Finding } from "../../findings/finding.js";
 import { hashOf } from "../../text/hash.js";
+import { placeOf } from "../place.js";
 import type { Job, Task } from "../plan.js";
 import { judgeRule, passes } from "./judge.js";
 import { factsOf } from "./logic/sketch.js";
 import { withRegexes } from "./regex/linear.js";
-import { placeOf, valuesOf } from "./shape.js";
+import { valuesOf } from "./shape.js";
 import type { State } from "./state.js";
 
 export function coherenceTasks(edited: Rule[], state: State): Task[] {

@@ -1,4 +1,5 @@
 // Why a clause came out as it did: the figures and the entries that decided it.
+
 import type { Location } from "../../findings/finding.js";
 import { evaluate, type Locals } from "../../ir/evaluate.js";
 import { printExpr, printValue } from "../../ir/print.js";
@@ -6,7 +7,7 @@ import type { Expr } from "../../ir/syntax.js";
 import { freeLocals, parametersOf, substitute } from "../../ir/walk.js";
 import { matchingLine } from "./facts/change.js";
 import { aboutOf } from "./facts/item.js";
-import { HOST } from "./judge.js";
+import { HOST } from "./regex/host.js";
 import type { LinearRegex } from "./regex/linear.js";
 
 export interface Explanation {

@@ -1,6 +1,8 @@
 // Words what judging a rule or reading a value found.
-import type { Rule, Value } from "../../dsl/spec.js";
+
+import type { Declared, Rule, Value } from "../../dsl/spec.js";
 import type { Finding, Location } from "../../findings/finding.js";
+import { placeOf } from "../place.js";
 import { oldDebt } from "./debt.js";
 import { type Explanation, explain, shown } from "./explain.js";
 import { aboutAnything, aboutSubjects } from "./facts/about.js";
@@ -8,7 +10,7 @@ import type { About } from "./facts/item.js";
 import type { Failure, Judgement } from "./judge.js";
 import type { Differences } from "./raise.js";
 import { withRegexes } from "./regex/linear.js";
-import { placeOf, valuesOf } from "./shape.js";
+import { valuesOf } from "./shape.js";
 import type { Figure, State } from "./state.js";
 
 const CULPRITS_SHOWN = 8;
@@ -19,17 +21,13 @@ interface Described {
   why: Explanation;
 }
 
+function commonTo({ key, name, at }: Declared) {
+  return { id: key, kind: "rule", name, engine: "fold", declaration: key, declaredAt: placeOf(at) } as const;
+}
+
 export function valueFinding(value: Value, figure: Figure): Finding {
-  const { key, name, because, at } = value;
-  const common = {
-    id: key,
-    kind: "rule",
-    name,
-    engine: "fold",
-    declaration: key,
-    declaredAt: placeOf(at),
-    location: figure.location,
-  } as const;
+  const { name, because } = value;
+  const common = { ...commonTo(value), location: figure.location };
   if ("value" in figure) return { ...common, status: "proved", message: `\`${name}\` is \`${shown(figure.value)}\`` };
   const help =
     figure.help ?? `Make \`${value.path.join(".")}\` in \`${value.file}\` a constant of the declared type again.`;
@@ -44,14 +42,7 @@ export async function ruleFindings(
 ): Promise<Finding[]> {
   const { failures, doubt, needsMessage, judged } = judgement;
   const { key, name } = rule;
-  const common = {
-    id: key,
-    kind: "rule",
-    name,
-    engine: "fold",
-    declaration: key,
-    declaredAt: placeOf(rule.at),
-  } as const;
+  const common = commonTo(rule);
   const warning = rule.level === "warn" || undefined;
   const findings = failures.length > 0 ? await failureFindings(rule, failures, state, differences) : [];
   const id = findings.length > 0 ? `${key}:rest` : key;
@@ -117,21 +108,11 @@ async function failureFindings(
       ...valueLines,
       ...[...why.figures].flatMap(([text, value]) => (rule.values.includes(text) ? [] : `${text} = ${value}`)),
     ];
-    if (culprits.length > 0) {
-      const more = culprits.length > CULPRITS_SHOWN ? ` and ${culprits.length - CULPRITS_SHOWN} more` : "";
-      details.push(
-        `because of ${culprits
-          .slice(0, CULPRITS_SHOWN)
-          .map(({ words }) => words)
-          .join(", ")}${more}`,
-      );
-    }
+    if (culprits.length > 0) details.push(blameOf(culprits));
     return {
+      ...commonTo(rule),
       id: ids.get(stem) === 1 ? stem : `${stem}:${ids.get(stem)}`,
-      kind: "rule",
-      name: rule.name,
       status: failure.doubt ? "unknown" : rule.level === "review" && !failure.threw ? "needs-approval" : "refuted",
-      engine: "fold",
       message: messageOf(rule, item),
       help: rule.help,
       location,
@@ -140,11 +121,16 @@ async function failureFindings(
       because: rule.because,
       details: details.length > 0 ? details : undefined,
       warning: rule.level === "warn" || undefined,
-      declaration: rule.key,
       debt: debt.has(failure) ? { subject: about.name, files: about.files } : undefined,
       alsoIn: about.location ? undefined : atFault,
     };
   });
+}
+
+function blameOf(culprits: About[]): string {
+  const named = culprits.slice(0, CULPRITS_SHOWN).map(({ words }) => words);
+  const more = culprits.length - named.length;
+  return `because of ${named.join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
 }
 
 function keywordOf(rule: Rule, { clause }: Failure): string {

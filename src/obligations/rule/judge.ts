@@ -1,25 +1,14 @@
 // The concrete meaning of a rule: which subjects fail which clause.
+
 import type { Rule } from "../../dsl/spec.js";
-import { evaluate, type Host, type Locals, Unevaluable } from "../../ir/evaluate.js";
+import { evaluate, type Locals, Unevaluable } from "../../ir/evaluate.js";
 import type { Clause } from "../../ir/type.js";
 import { MessageNeeded } from "./facts/change.js";
 import { Unknowable } from "./facts/item.js";
-import { LinearRegex, linearRegex, UnrunnableRegex } from "./regex/linear.js";
+import { HOST } from "./regex/host.js";
+import { UnrunnableRegex } from "./regex/linear.js";
 
-export const MAX_SUBJECTS = 2_000_000;
-
-export const HOST: Host = {
-  regex: linearRegex,
-  method(receiver, name, [pattern, ...rest]) {
-    if (typeof receiver !== "string") return undefined;
-    // JavaScript would compile a string here with its own, backtracking engine.
-    if ((name === "match" || name === "search") && !(pattern instanceof LinearRegex))
-      return { value: receiver[name](linearRegex(String(pattern ?? ""), "") as unknown as RegExp) };
-    if (pattern instanceof LinearRegex && name === "replaceAll" && pattern.global)
-      return { value: receiver.replace(pattern as unknown as RegExp, rest[0] as string) };
-    return undefined;
-  },
-};
+const MAX_SUBJECTS = 2_000_000;
 
 /** One clause on one choice of subjects. */
 export interface Case {

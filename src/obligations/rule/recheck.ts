@@ -1,14 +1,16 @@
 // Has Z3 decide a rule again. What a clause reads is pinned as facts, and its logic, comparisons and whole-number
 // arithmetic are left to the solver, which must agree with the evaluator on every subject.
+
 import type { Rule } from "../../dsl/spec.js";
 import { ProvisoError } from "../../findings/finding.js";
 import { evaluate, type Locals } from "../../ir/evaluate.js";
 import type { Expr } from "../../ir/syntax.js";
 import * as smt from "../../solver/index.js";
 import { QUICK_TACTIC, type Solver } from "../../solver/runner.js";
-import { type Case, HOST, judgeRule } from "./judge.js";
+import { placeOf } from "../place.js";
+import { type Case, judgeRule } from "./judge.js";
+import { HOST } from "./regex/host.js";
 import { withRegexes } from "./regex/linear.js";
-import { placeOf } from "./shape.js";
 import type { Inputs } from "./state.js";
 
 const CASES_PER_QUERY = 2000;
@@ -38,7 +40,8 @@ export async function recheck(rule: Rule, { locals, unread }: Inputs, solver: So
     });
     return doubt ? undefined : [...distinct];
   });
-  for (let start = 0; cases && (start === 0 || start < cases.length); start += CASES_PER_QUERY) {
+  if (!cases) return false;
+  for (let start = 0; start === 0 || start < cases.length; start += CASES_PER_QUERY) {
     const batch = cases.slice(start, start + CASES_PER_QUERY);
     const assertions = [
       ...new Set(batch.flatMap(([, pins]) => pins)),
@@ -56,7 +59,7 @@ export async function recheck(rule: Rule, { locals, unread }: Inputs, solver: So
       );
     }
   }
-  return cases !== undefined;
+  return true;
 }
 
 class Facts {

@@ -1,14 +1,10 @@
 // What can be told of a rule from its syntax alone.
 import type { Fact, Rule, Spec, Value } from "../../dsl/spec.js";
-import type { Location } from "../../findings/finding.js";
-import type { Span } from "../../ir/span.js";
 import type { Expr } from "../../ir/syntax.js";
 import { freeLocals, walk } from "../../ir/walk.js";
 import type { Fields } from "./facts/item.js";
 
-export const placeOf = ({ file, line, column }: Span): Location => ({ file, line, column });
-
-export function expressionsOf({ subjects, when, must }: Rule): Expr[] {
+function expressionsOf({ subjects, when, must }: Rule): Expr[] {
   return [...subjects.map(({ source }) => source), ...when, ...must].map(({ expr }) => expr);
 }
 

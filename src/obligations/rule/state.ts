@@ -1,4 +1,5 @@
 // The facts and values of one state, each loaded once however many rules read it.
+
 import type { Fault } from "../../code/values/read.js";
 import type { Reading } from "../../code/values/reading.js";
 import type { Fact, Rule, Value } from "../../dsl/spec.js";
@@ -9,7 +10,8 @@ import type { Reads } from "../../repo/reads.js";
 import type { Job } from "../plan.js";
 import { shown } from "./explain.js";
 import { SOURCES } from "./facts/table.js";
-import { HOST, type Judgement, judgeRule } from "./judge.js";
+import { type Judgement, judgeRule } from "./judge.js";
+import { HOST } from "./regex/host.js";
 import { UnrunnableRegex, withRegexes } from "./regex/linear.js";
 import { entrywiseFact, fieldsOf, valuesOf } from "./shape.js";
 

@@ -1,10 +1,11 @@
 // A commit with a `Feature:` trailer stays within that feature's files.
+
 import type { Feature } from "../../dsl/spec.js";
 import type { Finding } from "../../findings/finding.js";
 import type { Commit } from "../../repo/change.js";
 import { globMatcher } from "../../text/glob.js";
 import { closest } from "../../text/suggest.js";
-import { placeOf } from "../evidence/wording.js";
+import { placeOf } from "../place.js";
 import type { Job, Planner } from "../plan.js";
 
 export const plan: Planner = (job) =>
@@ -36,7 +37,7 @@ function judgeScope({ spec, diff, note }: Job, commit: Commit): Finding[] {
     name: first.name,
     engine: "fold",
     declaration: first.key,
-    declaredAt: placeOf(first),
+    declaredAt: placeOf(first.at),
   } as const;
   if (outside.length === 0)
     return [

@@ -1,9 +1,11 @@
 // What backs a requirement in the head: a passing test, or a proved contract, rule or workflow.
+
 import type { Evidence } from "../../dsl/spec.js";
 import type { Run, TestResult } from "../../evidence/result.js";
 import type { Engine, Location } from "../../findings/finding.js";
 import { isRaised, mayRun } from "../evidence/raised.js";
-import { locationOf, placeOf } from "../evidence/wording.js";
+import { locationOf } from "../evidence/wording.js";
+import { placeOf } from "../place.js";
 import type { Job } from "../plan.js";
 import { proofsOf, testsOf } from "./links.js";
 
@@ -72,7 +74,7 @@ export class Backings {
           status: weakest.status as Backer["status"],
           engine: weakest.engine,
           what,
-          location: placeOf(declaration),
+          location: placeOf(declaration.at),
         };
       shortfalls.push(open ? `${what} is not proved: ${open.message}` : `${what} says nothing of the tree as a whole`);
     }

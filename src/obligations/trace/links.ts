@@ -40,7 +40,7 @@ export function proofsOf(spec: Spec, id: string): (Satisfier & { kind: "contract
 }
 
 /** `[PAY-1]`, or `[PAY-1, PAY-2]`. */
-export function tagsOf(name: string): string[] {
+function tagsOf(name: string): string[] {
   return [...name.matchAll(/\[([^[\]]+)\]/g)].flatMap((match) => (match[1] ?? "").split(",").map((tag) => tag.trim()));
 }
 

@@ -1,9 +1,11 @@
 // A delivered feature needs, for each of its requirements, a passing test or a proof.
+
 import type { Feature, Spec } from "../../dsl/spec.js";
 import type { Finding } from "../../findings/finding.js";
 import { decodeText } from "../../text/decode.js";
 import { newlyDelivered } from "../evidence/raised.js";
-import { abridged, placeOf } from "../evidence/wording.js";
+import { abridged } from "../evidence/wording.js";
+import { placeOf } from "../place.js";
 import type { Job, Planner } from "../plan.js";
 import { Backings } from "./backing.js";
 import { namesOf, proofsOf } from "./links.js";
@@ -55,7 +57,7 @@ async function judgeDelivery(
   old: boolean,
 ): Promise<Finding> {
   const { name, key, because } = feature;
-  const place = placeOf(feature);
+  const place = placeOf(feature.at);
   const common = {
     id: `trace:${name}:${id}`,
     kind: "trace",

@@ -1,7 +1,9 @@
 // Decides whether a goal is reachable, trying the cheapest means first. A search that finds nothing decides nothing,
 // unless it is proved to have visited every state.
+
 import type { Span } from "../../ir/span.js";
 import { and, anyOf, FALSE, not, TRUE } from "../../solver/index.js";
+import { once } from "../once.js";
 import { anyGap } from "./encode/context.js";
 import type { System } from "./encode/system.js";
 import { type Exploration, explore, swarm } from "./explore.js";
@@ -26,14 +28,6 @@ type Attempt = () => Promise<Witness | boolean>;
 const STEPS = { shallow: 4, deep: 12, deepest: 40 };
 const ATTEMPTS = { brief: 5_000, long: 100_000 };
 const HORN_BUDGET = { brief: 500_000, long: 1_500_000 };
-
-function once<T>(compute: () => Promise<T>): () => Promise<T> {
-  let result: Promise<T> | undefined;
-  return () => {
-    result ??= compute();
-    return result;
-  };
-}
 
 export class Decider {
   private readonly system: System;

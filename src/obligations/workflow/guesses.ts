@@ -1,12 +1,14 @@
 // Candidate lemmas, guessed from the states that were seen by running. A guess counts only once induction proves it.
+
 import { printValue } from "../../ir/print.js";
 import type { Param } from "../../ir/type.js";
 import * as smt from "../../solver/index.js";
+import { bare } from "../types.js";
 import { numbersIn, type System } from "./encode/system.js";
 import { equal } from "./encode/types.js";
 import { constant, type Fields, isCompound, listOf, only, type Value, when } from "./encode/value.js";
 import type { Lemma } from "./induction.js";
-import { bare, isPlainObject, type State } from "./values.js";
+import { isPlainObject, type State } from "./values.js";
 
 const MAX_AMOUNTS = 10;
 /** A field with no more values than this is taken to be part of the finite control. */

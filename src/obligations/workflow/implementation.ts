@@ -1,13 +1,15 @@
 // `by f in "file"` as a contract: in any state that meets the invariants, `f(state, ...params)` returns the `set`
 // state when the guard holds, and throws otherwise.
+
 import type { Action, Contract, Workflow } from "../../dsl/spec.js";
 import { printExpr } from "../../ir/print.js";
-import type { Span } from "../../ir/span.js";
-import type { BinaryOperator, Expr, LogicalOperator } from "../../ir/syntax.js";
+import type { Expr } from "../../ir/syntax.js";
 import type { Clause, Type } from "../../ir/type.js";
-import { substitute, withoutSpans } from "../../ir/walk.js";
+import { substitute } from "../../ir/walk.js";
 import { hashOf } from "../../text/hash.js";
-import { membersOf } from "./values.js";
+import { type Builder, builderAt } from "../expressions.js";
+import { meaningOf } from "../meaning.js";
+import { membersOf } from "./shapes.js";
 
 export function contractsOf(workflow: Workflow): Contract[] {
   return workflow.actions.flatMap((action) => (action.by ? contractOf(workflow, action, action.by) : []));
@@ -62,9 +64,7 @@ function contractOf(workflow: Workflow, action: Action, by: NonNullable<Action["
     file: by.file,
     at,
     because: workflow.because,
-    fingerprint: hashOf(
-      JSON.stringify(withoutSpans([behaviour, by]), (key, value) => (key === "text" ? undefined : value)),
-    ),
+    fingerprint: hashOf(meaningOf([behaviour, by])),
     refers: workflow.refers,
     byTesting: false,
     satisfies: [],
@@ -98,60 +98,14 @@ function widened(type: Type): Type {
   }
 }
 
-function builderAt(at: Span) {
-  const literal = (value: string | null): Expr => ({ kind: "literal", value, at });
-  const local = (name: string): Expr => ({ kind: "local", name, at });
-  const member = (object: Expr, key: string | Expr): Expr => ({
-    kind: "member",
-    object,
-    key: typeof key === "string" ? literal(key) : key,
-    at,
-  });
-  const call = (object: Expr, method: string, ...args: Expr[]): Expr => ({
-    kind: "call",
-    callee: member(object, method),
-    args,
-    at,
-  });
-  return {
-    literal,
-    local,
-    member,
-    call,
-    callGlobal: (name: string, method: string, ...args: Expr[]): Expr =>
-      call({ kind: "global", name, at }, method, ...args),
-    not: (operand: Expr): Expr => ({ kind: "unary", operator: "!", operand, at }),
-    typeOf: (operand: Expr): Expr => ({ kind: "unary", operator: "typeof", operand, at }),
-    binary: (operator: BinaryOperator, left: Expr, right: Expr): Expr => ({
-      kind: "binary",
-      operator,
-      left,
-      right,
-      at,
-    }),
-    logical: (operator: LogicalOperator, ...parts: Expr[]): Expr =>
-      parts.reduce((left, right) => ({ kind: "logical", operator, left, right, at })),
-    arrow: (params: string[], value: Expr): Expr => ({
-      kind: "function",
-      fn: {
-        params: params.map((name) => ({ kind: "target", target: local(name) })),
-        body: [{ kind: "return", value, at }],
-        arrow: true,
-        at,
-      },
-      at,
-    }),
-  };
-}
-
 /** That two values of one of these types are equal in all that the types declare. */
-function equality(build: ReturnType<typeof builderAt>, types: Type[], a: Expr, b: Expr, depth: number): Expr {
-  const { binary, logical, member, local, callGlobal } = build;
+function equality(build: Builder, types: Type[], a: Expr, b: Expr, depth: number): Expr {
+  const { binary, logical, member, local, call, global } = build;
   const members = types.flatMap(membersOf);
   const inside = (parts: Type[], key: string | Expr): Expr =>
     equality(build, parts, member(a, key), member(b, key), depth + 1);
   const both = (test: (value: Expr) => Expr): Expr[] => (members.length > 1 ? [test(a), test(b)] : []);
-  const isList = (value: Expr): Expr => callGlobal("Array", "isArray", value);
+  const isList = (value: Expr): Expr => call(global("Array"), "isArray", value);
   const isObject = (value: Expr): Expr =>
     logical(
       "&&",
@@ -169,15 +123,15 @@ function equality(build: ReturnType<typeof builderAt>, types: Type[], a: Expr, b
   const ways = [binary("===", a, b)];
   if (members.some(({ kind }) => kind === "number")) ways.push(logical("&&", binary("!==", a, a), binary("!==", b, b)));
   if (elements.length > 0) {
-    const each = build.call(a, "every", build.arrow([item, key], inside(elements, local(key))));
+    const each = call(a, "every", build.arrow([item, key], inside(elements, local(key))));
     ways.push(logical("&&", ...both(isList), binary("===", member(a, "length"), member(b, "length")), each));
   }
   if (values.length > 0) {
     const within = (x: Expr, y: Expr): Expr =>
-      build.call(
-        callGlobal("Object", "keys", x),
+      call(
+        call(global("Object"), "keys", x),
         "every",
-        build.arrow([key], logical("&&", callGlobal("Object", "hasOwn", y, local(key)), inside(values, local(key)))),
+        build.arrow([key], logical("&&", call(global("Object"), "hasOwn", y, local(key)), inside(values, local(key)))),
       );
     ways.push(logical("&&", ...both(isObject), within(a, b), within(b, a)));
   } else if (properties.length > 0) {

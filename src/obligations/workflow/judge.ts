@@ -1,16 +1,18 @@
 // What a workflow claims, and the findings that come of deciding it.
+
 import type { Action, Workflow } from "../../dsl/spec.js";
 import type { Finding } from "../../findings/finding.js";
 import { printValue } from "../../ir/print.js";
 import type { Span } from "../../ir/span.js";
 import { FALSE } from "../../solver/index.js";
 import type { Solver } from "../../solver/runner.js";
+import { placeOf } from "../place.js";
 import { Decider, type Decision } from "./decide.js";
 import { type System, withSystem } from "./encode/system.js";
 import { ANY_STATE, attempting, type Goal, leavingType, meeting, violating, type Witness } from "./goal.js";
 import { endOf, illTyped, take } from "./machine.js";
-import { callOf, counterexampleOf, describeState, locationOf, tableOf, whenReached } from "./trace.js";
-import { conditionsOf, describeType, oneLine } from "./values.js";
+import { conditionsOf, describeType, oneLine } from "./shapes.js";
+import { callOf, counterexampleOf, describeState, tableOf, whenReached } from "./trace.js";
 
 interface Claim {
   goal: Goal;
@@ -113,7 +115,7 @@ function word(claim: Claim, decision: Decision): Wording {
       ? "Write it with the operators and methods that workflows support."
       : "State as a further `invariant` the fact that makes it true; invariants are proved together.";
     const message = `cannot prove that ${claim.statement}: ${doubtOf(decision)}`;
-    return { status: "unknown", message, help, location: locationOf(decision.gap?.at ?? claim.at) };
+    return { status: "unknown", message, help, location: placeOf(decision.gap?.at ?? claim.at) };
   }
   if ((decision.status === "reached") === (claim.expectation === "wanted"))
     return { status: "proved", message: claim.statement };
@@ -137,8 +139,8 @@ export function judgeWorkflow(workflow: Workflow, solver: Solver): Promise<Findi
       kind: "workflow",
       name: workflow.name,
       engine: "z3",
-      location: locationOf(at),
-      declaredAt: locationOf(at),
+      location: placeOf(at),
+      declaredAt: placeOf(at),
       clause,
       because: workflow.because,
       declaration: workflow.key,

@@ -4,7 +4,8 @@ import type { Action, Workflow } from "../../dsl/spec.js";
 import { Unevaluable } from "../../ir/evaluate.js";
 import { printValue } from "../../ir/print.js";
 import type { Clause, Param } from "../../ir/type.js";
-import { describeType, isTrue, type Mismatch, mismatch, oneLine, own, type State, trimmed, valueIn } from "./values.js";
+import { describeType, oneLine } from "./shapes.js";
+import { isTrue, type Mismatch, mismatch, own, type State, trimmed, valueIn } from "./values.js";
 
 export type Outcome =
   | { kind: "moved"; state: State }

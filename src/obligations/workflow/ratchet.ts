@@ -1,11 +1,12 @@
 // The ratchet's row for a workflow: what the new version lets through that the old one did not.
+
 import type { Action, Workflow } from "../../dsl/spec.js";
 import { printValue } from "../../ir/print.js";
 import type { Span } from "../../ir/span.js";
 import type { Clause, Param } from "../../ir/type.js";
-import { withoutSpans } from "../../ir/walk.js";
 import { allOf, and, not, or } from "../../solver/index.js";
 import type { Solver } from "../../solver/runner.js";
+import { meaningOf } from "../meaning.js";
 import type { Weakening } from "../ratchet/row.js";
 import { Decider } from "./decide.js";
 import { anyGap } from "./encode/context.js";
@@ -16,8 +17,9 @@ import { attempting, type Goal } from "./goal.js";
 import { doubtOf } from "./judge.js";
 import { endOf, illTyped, isInitial, stepFrom } from "./machine.js";
 import { findModel } from "./search.js";
+import { describeType, oneLine } from "./shapes.js";
 import { callOf, counterexampleOf, describeState, tableOf, whenReached } from "./trace.js";
-import { describeType, isExact, isTrue, oneLine, type State, sourcesOf } from "./values.js";
+import { isExact, isTrue, type State, sourcesOf } from "./values.js";
 
 /** A property of one state, in both meanings. */
 interface Property {
@@ -25,8 +27,6 @@ interface Property {
   test(state: State): boolean;
 }
 
-const meaningOf = (node: unknown): string =>
-  JSON.stringify(withoutSpans(node), (key, value) => (key === "text" ? undefined : value));
 const sameMeaning = (a: unknown, b: unknown): boolean => meaningOf(a) === meaningOf(b);
 
 /** Empty if `after` is proved to be at least as strict. `renamed` gives the new path of a file that git moved. */

@@ -1,4 +1,5 @@
 // A few concrete values of a workflow's types, made of the constants that it names. The plainest come first.
+
 import type { Workflow } from "../../dsl/spec.js";
 import type { Expr } from "../../ir/syntax.js";
 import type { Param, Type } from "../../ir/type.js";
@@ -6,7 +7,8 @@ import { freeLocals, walk } from "../../ir/walk.js";
 import { numbersIn } from "./encode/system.js";
 import { ifEvaluable } from "./goal.js";
 import { isInitial } from "./machine.js";
-import { conjunctsOf, membersOf, mismatch, type State, trimmed, typeOfProperty } from "./values.js";
+import { conjunctsOf, membersOf, typeOfProperty } from "./shapes.js";
+import { mismatch, type State, trimmed } from "./values.js";
 
 const MAX_SAMPLES = 64;
 /** An `int` whose condition keeps it inside this range is listed in full. */

@@ -1,14 +1,11 @@
 // A run as users see it: data for tools, and a table for people.
-import type { Counterexample, Location } from "../../findings/finding.js";
+import type { Counterexample } from "../../findings/finding.js";
 import { printValue } from "../../ir/print.js";
-import type { Span } from "../../ir/span.js";
 import type { Run, Step } from "./machine.js";
 import { type State, sourcesOf } from "./values.js";
 
 /** Of a longer run the table shows both ends. */
 const MAX_TABLE_STEPS = 24;
-
-export const locationOf = ({ file, line, column }: Span): Location => ({ file, line, column });
 
 export function callOf({ action, inputs }: Pick<Step, "action" | "inputs">): string {
   return `${action.name}(${action.params.map(({ name }) => printValue(inputs[name])).join(", ")})`;

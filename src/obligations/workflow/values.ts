@@ -1,9 +1,11 @@
 // Concrete values of a workflow's types. Unlike a contract's, a workflow's `int` has no bounds and no -0,
 // and its `Record` is a dictionary that inherits nothing.
+
 import { evaluate, Unevaluable } from "../../ir/evaluate.js";
-import { printType, printValue } from "../../ir/print.js";
+import { printValue } from "../../ir/print.js";
 import type { Expr } from "../../ir/syntax.js";
-import type { Clause, Property, Type } from "../../ir/type.js";
+import type { Clause, Type } from "../../ir/type.js";
+import { describeType, membersOf, typeOfProperty } from "./shapes.js";
 
 export type State = Record<string, unknown>;
 
@@ -12,55 +14,6 @@ export interface Mismatch {
   path: string;
   expected: string;
   found: unknown;
-}
-
-/** A type without its names and its outer conditions. */
-export function bare(type: Type): Type {
-  return type.kind === "named" ? bare(type.type) : type.kind === "where" ? bare(type.base) : type;
-}
-
-/** The alternatives of a type in the order in which a value is matched: objects with more properties come first. */
-export function membersOf(type: Type): Type[] {
-  const inner = bare(type);
-  if (inner.kind !== "union") return [inner];
-  const width = (member: Type): number => (member.kind === "object" ? member.properties.length : 0);
-  return inner.members.flatMap(membersOf).sort((a, b) => width(b) - width(a));
-}
-
-export function typeOfProperty({ type, optional }: Property): Type {
-  return optional ? { kind: "union", members: [{ kind: "undefined" }, type] } : type;
-}
-
-/** The types directly inside a type. */
-export function partsOf(type: Type): Type[] {
-  switch (type.kind) {
-    case "named":
-      return [type.type];
-    case "where":
-      return [type.base];
-    case "union":
-      return type.members;
-    case "tuple":
-      return type.elements;
-    case "array":
-      return [type.element];
-    case "record":
-      return [type.value];
-    case "object":
-      return type.properties.map((property) => property.type);
-    default:
-      return [];
-  }
-}
-
-export function conditionsOf(type: Type): Clause[] {
-  return [...(type.kind === "where" ? [type.condition] : []), ...partsOf(type).flatMap(conditionsOf)];
-}
-
-export function conjunctsOf(expr: Expr): Expr[] {
-  return expr.kind === "logical" && expr.operator === "&&"
-    ? [...conjunctsOf(expr.left), ...conjunctsOf(expr.right)]
-    : [expr];
 }
 
 export function isPlainObject(value: unknown): value is State {
@@ -159,12 +112,6 @@ export function trimmed(type: Type, value: unknown): unknown {
 export function isExact(value: unknown): boolean {
   if (typeof value === "object" && value !== null) return Object.values(value).every(isExact);
   return !Number.isInteger(value) || Number.isSafeInteger(value);
-}
-
-export const describeType = (type: Type): string => oneLine(printType(type));
-
-export function oneLine(text: string): string {
-  return text.replace(/\s*[\r\n]\s*/g, " ");
 }
 
 export function sourcesOf(values: State): Record<string, string> {

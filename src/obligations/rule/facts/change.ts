@@ -1,7 +1,8 @@
 import type { ChangedFile, Commit, LineChanges } from "../../../repo/change.js";
+import { once } from "../../once.js";
 import type { LinearRegex } from "../regex/linear.js";
 import { componentOf } from "./files.js";
-import { aboutFile, type DiffJob, described, type FactSource, matching, once } from "./item.js";
+import { aboutFile, type DiffJob, described, type FactSource, matching } from "./item.js";
 
 /** Thrown on reading what only the commit message can say, before there is one. */
 export class MessageNeeded extends Error {}

@@ -1,14 +1,16 @@
 // The facts that describe the spec's own declarations.
+
 import type { Declared, Evidence, Spec } from "../../../dsl/spec.js";
 import { rolesOf } from "../../../evidence/inputs.js";
+import { once } from "../../once.js";
+import { placeOf } from "../../place.js";
 import type { Job } from "../../plan.js";
 import { type Links, linksOf } from "../../trace/links.js";
 import { FILES, fileEntry } from "./files.js";
-import { type DiffJob, described, type FactSource, once } from "./item.js";
+import { type DiffJob, described, type FactSource } from "./item.js";
 
 function declared<T extends object>(noun: string, { name, at }: Declared, entry: T): T {
-  const location = { file: at.file, line: at.line, column: at.column };
-  return described(entry, () => ({ name, files: [], words: `${noun} \`${name}\``, location }));
+  return described(entry, () => ({ name, files: [], words: `${noun} \`${name}\``, location: placeOf(at) }));
 }
 
 const specDiffers = ({ spec, diff }: DiffJob): boolean => spec !== diff.baseSpec;

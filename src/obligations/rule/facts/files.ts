@@ -1,8 +1,9 @@
 import type { Component, Spec } from "../../../dsl/spec.js";
 import { linesOf } from "../../../repo/lines.js";
 import { ownersOf } from "../../import/owners.js";
+import { once } from "../../once.js";
 import type { Job } from "../../plan.js";
-import { aboutFile, type DiffJob, described, type FactSource, matching, once } from "./item.js";
+import { aboutFile, type DiffJob, described, type FactSource, matching } from "./item.js";
 
 export const componentOf = (spec: Spec, path: string): string | null =>
   ownersOf(spec.components)(path)[0]?.name ?? null;

@@ -43,14 +43,6 @@ export interface FactSource {
   affected?(job: DiffJob, fields: Fields): string[] | undefined | Promise<string[] | undefined>;
 }
 
-export function once<T>(compute: () => T): () => T {
-  let known: { value: T } | undefined;
-  return () => {
-    known ??= { value: compute() };
-    return known.value;
-  };
-}
-
 const matchers = new Map<string, PathTest>();
 
 /** The method `matches(...globs)` of something that goes by these paths. */

@@ -23,7 +23,7 @@ const GLOBALS: Record<string, Sym> = {
   Infinity: literalNumber(Number.POSITIVE_INFINITY),
 };
 
-export const extended =
+const extended =
   (scope: Scope, name: string, value: Sym): Scope =>
   (wanted) =>
     wanted === name ? value : scope(wanted);

@@ -43,6 +43,8 @@ export class Context {
   hasDoubles = false;
   /** Inside a quantifier, where one made-up variable cannot stand for a choice per element. */
   quantified = false;
+  /** The variable that stands for each exact result, rounded. It means something only with this context's definitions. */
+  readonly roundings: Map<Term, Term> = new Map();
   at: Span;
   private path: Term = TRUE;
   private effects: { throws: Term[]; gaps: Gap[] } = { throws: [], gaps: [] };

@@ -104,8 +104,6 @@ export function makeWhole(context: Context, rounding: Rounding, atom: Atom): Val
   return number(rounding === "floor" ? floor : rounding === "ceil" ? ceil : smt.ite(isNegative(term), ceil, floor));
 }
 
-const roundings = new WeakMap<Term, Term>();
-
 /** Some Real near the exact result. Rounding is monotonic, so it stays on the same side of every double. */
 function rounded(
   context: Context,
@@ -122,7 +120,7 @@ function rounded(
   const exact = EXACT[operator](...operands);
   if (exact.open.length > 0) return context.gap("fractions in a callback over a list of any length");
   const term =
-    roundings.get(exact) ??
+    context.roundings.get(exact) ??
     context.define("rounded", smt.REAL, (result) => {
       const error = smt.add(smt.mul(RELATIVE_ERROR, smt.abs(exact)), ABSOLUTE_ERROR);
       const sides = [...operands, ...[0, ...context.landmarks].map(smt.real)].flatMap((mark) => [
@@ -132,6 +130,6 @@ function rounded(
       const fact = smt.allOf([smt.le(smt.sub(exact, error), result), smt.le(result, smt.add(exact, error)), ...sides]);
       return { fact, ideal: smt.eq(result, exact) };
     });
-  roundings.set(exact, term);
+  context.roundings.set(exact, term);
   return context.hasDoubles ? double(term) : number(term);
 }

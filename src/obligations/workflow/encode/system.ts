@@ -57,6 +57,8 @@ export class System {
   readonly initialGaps: Gap[];
   /** Parts of the state that have no encoding: nothing can be proved. */
   readonly stateGaps: Gap[];
+  /** Some query ended in a way that another run may not repeat. */
+  transient = false;
   private readonly solver: Solver;
   private readonly transitions: Transition[] = [];
 
@@ -174,9 +176,6 @@ export class System {
   runScript(purpose: string, script: string, rlimit: number = BUDGET, ifSat?: string): ReturnType<Solver["run"]> {
     return this.noting(this.solver.run(script, { label: `workflow ${this.workflow.name} ${purpose}`, ifSat, rlimit }));
   }
-
-  /** Some query ended in a way that another run may not repeat. */
-  transient = false;
 
   private async noting<T extends { status: string; transient?: boolean }>(pending: Promise<T>): Promise<T> {
     const answer = await pending;

@@ -1,7 +1,8 @@
 // Symbolic values and the spec's types: any value of a type, whether one fits, and what a field keeps of it.
+
 import type { Type } from "../../../ir/type.js";
 import * as smt from "../../../solver/index.js";
-import { describeType, membersOf, typeOfProperty } from "../values.js";
+import { describeType, membersOf, typeOfProperty } from "../shapes.js";
 import type { Context } from "./context.js";
 import { encode } from "./expression.js";
 import { forEvery } from "./methods.js";
