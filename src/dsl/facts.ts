@@ -48,6 +48,7 @@ const COMMIT = named("Commit", {
   scope: STRING,
   author: STRING,
   byAgent: BOOLEAN,
+  merge: BOOLEAN,
   trailer: functionOf({ name: STRING }, optional(STRING)),
 });
 

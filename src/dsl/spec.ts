@@ -164,7 +164,7 @@ export interface Spec {
   components: Component[];
   waivers: Waiver[];
   /** Already inlined wherever they are used. */
-  types: Declared[];
+  types: (Declared & { type: Type })[];
   defines: Declared[];
   contracts: Contract[];
   values: Value[];

@@ -20,7 +20,7 @@ export function checkType({ unit }: Body): object {
   const { name, type, at } = unit.node;
   declareTypeParameters(unit);
   unit.type = unit.bounded({ kind: "named", name: name.text, type: resolveType(unit, type as TypeNode) }, at);
-  return {};
+  return { type: unit.type };
 }
 
 export function checkDefine({ unit }: Body): object {

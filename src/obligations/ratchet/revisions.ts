@@ -1,6 +1,8 @@
 // Pairs the declarations of two specs, and says how each pair is to be compared.
-import type { Declared, Spec, Waiver, Workflow } from "../../dsl/spec.js";
+
+import { type Declared, declarationsOf, type Spec, type Waiver, type Workflow } from "../../dsl/spec.js";
 import { sourceOf } from "../rule/shape.js";
+import { widerType } from "./claims.js";
 import { componentRow } from "./component.js";
 import { contractRow } from "./contract.js";
 import { pathWeakening } from "./paths.js";
@@ -14,7 +16,7 @@ import {
   preserveRow,
   requirementRow,
 } from "./records.js";
-import { beyond, type Edit, type Row, type Weakening } from "./row.js";
+import { beyond, type Edit, type Row, type Weakening, when } from "./row.js";
 import { ruleRow, valueRow } from "./rule.js";
 
 /** One declaration that was added, removed or changed. */
@@ -40,12 +42,34 @@ interface Entry<T> {
 
 const harmless = (): Weakening[] => [];
 
-/** Whatever uses a type or a define has it written out, and is compared itself. */
-const inlined = (noun: string): Entry<Declared> => ({
-  noun,
-  changed: (before) => (before.sealed ? [{ message: "it has changed", undecided: true }] : []),
-  removed: (before) => (before.sealed ? [{ message: `${noun} \`${before.name}\` is removed` }] : []),
-});
+/** Whatever uses a type or a define has it written out, and is compared itself. So only a seal needs a row. */
+function inlined<T extends Declared>(noun: string, wider: Row<T> = harmless): Entry<T> {
+  return {
+    noun,
+    changed: async (before, after, edit) =>
+      before.sealed ? [...(await wider(before, after, edit)), ...(await weakerUses(before, edit))] : [],
+    removed: (before) => when(before.sealed, `${noun} \`${before.name}\` is removed`),
+  };
+}
+
+/** A narrower type makes a result stricter and a parameter laxer: which way an edit goes is up to where it is used. */
+async function weakerUses({ key }: Declared, edit: Edit): Promise<Weakening[]> {
+  const uses = (declared?: Declared): boolean =>
+    !!declared?.refers.includes(key) && !/^(type|define):/.test(declared.key);
+  const users = declarationsOf(edit.baseSpec).filter(uses);
+  const revisions = revisionsOf(edit);
+  const found: Weakening[] = [];
+  for (const user of users) {
+    const revision = revisions.find(({ before }) => before === user);
+    const heir = revision ? revision.after : declarationsOf(edit.spec).find((each) => each.key === user.key);
+    if (!uses(heir)) found.push({ message: `\`${user.name}\` no longer uses it` });
+    for (const each of (await revision?.weakenings(edit)) ?? [])
+      found.push({ ...each, message: `in \`${user.name}\`, ${each.message}`, at: undefined });
+  }
+  return users.length > 0
+    ? found
+    : [{ message: "nothing uses it that could show the edit to be stricter", undecided: true }];
+}
 
 const workflowRow: Row<Workflow> = async (before, after, { solver, renamed }) =>
   (await import("../workflow/ratchet.js")).workflowWeakenings(before, after, solver, renamed);
@@ -93,7 +117,7 @@ const TABLE: { [Name in List]: Entry<Spec[Name][number]> } = {
     added: newlyWaived,
     removed: harmless,
   },
-  types: inlined("type"),
+  types: inlined("type", (before, after, { solver }) => widerType("it", before.type, after.type, solver)),
   defines: inlined("define"),
   contracts: { noun: "contract", changed: contractRow, became: (before, after) => before.name === after.name },
   values: {

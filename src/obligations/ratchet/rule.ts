@@ -36,6 +36,11 @@ export const ruleRow: Row<Rule> = async (before, after, edit) => {
       LEVELS.indexOf(after.level) < LEVELS.indexOf(before.level),
       `its level goes from \`${before.level}\` to \`${after.level}\``,
     ),
+    // Such a rule is also no longer raised from outside its root, and backs no requirement.
+    ...when(
+      after.facts.includes("change") && !before.facts.includes("change"),
+      "it now reads `change`, so `check --all` leaves it out; a demand on the change can go in a rule of its own",
+    ),
     ...(await letsMoreThrough({ rule: before, values: oldValues }, { rule: after, values }, edit)),
   ];
 };

@@ -7,6 +7,7 @@ import { globMatcher } from "../../text/glob.js";
 import { closest } from "../../text/suggest.js";
 import { placeOf } from "../place.js";
 import type { Job, Planner } from "../plan.js";
+import { featuresNamedBy } from "./trailer.js";
 
 export const plan: Planner = (job) =>
   (job.diff?.change.commits ?? [])
@@ -14,8 +15,7 @@ export const plan: Planner = (job) =>
     .map((commit) => ({ key: `scope:${commit.id ?? ""}`, discharge: () => judgeScope(job, commit) }));
 
 function judgeScope({ spec, diff, note }: Job, commit: Commit): Finding[] {
-  const values = commit.trailers.feature ?? [];
-  const names = [...new Set(values.flatMap((value) => value.split(",").map((name) => name.trim())))].filter(Boolean);
+  const names = featuresNamedBy([commit]);
   if (names.length === 0) return [];
   if (spec.features.length === 0) {
     const message = `the commit says \`Feature: ${names[0]}\`, but the spec declares no feature`;

@@ -170,6 +170,14 @@ describe("what a change raises", () => {
 });
 
 describe("old debt", () => {
+  test("does not come into a component with a file that moves there", async () => {
+    for (const from of ["tools/a/old.ts", "src/db/old.ts"]) {
+      const text = 'import "../../src/db/rows.js";\n';
+      const report = await gate(shop({}, { [from]: text }).stage({ [from]: null, "src/ui/old.ts": text }));
+      blocks(report, { name: "ui", file: "src/ui/old.ts", status: "refuted" });
+    }
+  });
+
   test("follows a rename, and covers no other file", async () => {
     const repo = shop({}, { "src/ui/old.ts": ROWS, "src/db/more.ts": "" });
     passes(await gate(repo.stage({ "src/ui/old.ts": null, "src/ui/new.ts": ROWS })), { status: "inherited" });

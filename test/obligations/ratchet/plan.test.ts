@@ -54,6 +54,8 @@ describe("rule", () => {
     [
       ["must change.added <= [[400>>401]]", "`change.added = 401` now passes"],
       ["[[>>when change.byAgent]] must change.added < 1", /change.byAgent = false` now passes/],
+      ["for f in files must f.lines < 9 [[>>must change.added >= 0]]", "`check --all` leaves it out"],
+      ['for c in change.commits [[>>when !c.merge]] must c.type !== ""', "c.merge = true"],
       ["must change.added < 9 [[>>level warn]]", "from `block` to `warn`"],
       ["must change.added < 9 [[satisfies R-1>>]]", "no longer satisfies `R-1`"],
       ["[[must change.added <= 50>>for f in change.files must f.added <= 50]]", /change.added = \d+` now passes/],
@@ -247,6 +249,13 @@ test.each([
   ["sealed rule r { must change.added < [[9>>10]] }", ["refuted"]],
   ["[[sealed rule r { must change.added < 9 }>>]]", ["refuted"]],
   ["define top = [[9>>10]] sealed rule r { must change.added < top }", ["refuted"]],
+  ["sealed define top = [[9>>8]] rule r { must change.added < top }", []],
+  ["sealed define top = [[9>>10]] rule r { must change.added < top }", ["needs-approval", "refuted"]],
+  ["sealed define top = [[9>>10]] rule r { must change.added < [[top>>9]] }", ["refuted"]],
+  ["sealed define top = [[9>>8]]", ["refuted"]],
+  ['sealed type T = int where it > [[0>>1]] contract f(): T in "f.ts"', []],
+  ['sealed type T = int where it > [[0>>1]] contract f(a: T): int in "f.ts"', ["needs-approval", "refuted"]],
+  ['sealed type T = int where it > [[1>>0]] contract f(a: T): int in "f.ts"', ["refuted"]],
   ['value n: int = [[n>>m]] in "c.json" sealed rule r { must n < 9 }', ["needs-approval", "refuted"]],
   [
     '[[sealed>>]] component ui { files "ui/**" } [[>>waive ui for "**" { because "No." }]]',

@@ -53,6 +53,18 @@ describe.each([false, true])("with z3 %s", (z3) => {
   });
 });
 
+test("a merge is known by its parents, not by its subject", async () => {
+  const repo = new Scratch().commit({
+    [SPEC]: 'rule typed { for c in change.commits  must c.merge || c.type !== "" }',
+  });
+  const base = repo.git("rev-parse", "HEAD").trim();
+  repo.branch("side").commit({ "a.txt": "" });
+  repo.branch("work", base).commit({ "b.txt": "" });
+  repo.git("merge", "side", "-m", "Merge branch 'side'");
+  passes(await gate(repo, { base }), { name: "typed", status: "proved" });
+  blocks(await gate(repo.commit({ "c.txt": "" }, "Merge branch 'side'"), { base }), { name: "typed" });
+});
+
 test("commits, trailers, agents and tiers", async () => {
   const status = async (body: string, options: object) =>
     (await judged("rule", { [SPEC]: `rule r { ${body} }` }, { a: "" }, options)).findings[0].status;

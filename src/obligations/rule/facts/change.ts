@@ -1,5 +1,6 @@
 import type { ChangedFile, Commit, LineChanges } from "../../../repo/change.js";
 import { once } from "../../once.js";
+import { featuresNamedBy } from "../../scope/trailer.js";
 import type { LinearRegex } from "../regex/linear.js";
 import { componentOf } from "./files.js";
 import { aboutFile, type DiffJob, described, type FactSource, matching } from "./item.js";
@@ -51,13 +52,13 @@ function fileOf({ diff, spec }: DiffJob, file: ChangedFile): ChangedFile & { add
   return changedFile(data, lines);
 }
 
-function commitOf({ id, subject, type, scope, author, byAgent, trailers }: Commit, index: number): object {
+function commitOf({ id, parents, subject, type, scope, author, byAgent, trailers }: Commit, index: number): object {
   const trailer = (name: unknown): string | undefined => {
     const key = String(name).toLowerCase();
     return Object.hasOwn(trailers, key) ? trailers[key]?.[0] : undefined;
   };
   const words = `commit ${id ? `${id.slice(0, 10)} ` : ""}\`${subject}\``;
-  return described({ subject, type, scope, author, byAgent, trailer }, () => ({
+  return described({ subject, type, scope, author, byAgent, merge: parents.length > 1, trailer }, () => ({
     name: `commit-${index + 1}`,
     files: [],
     words,
@@ -91,8 +92,7 @@ function changeOf(job: DiffJob): object {
       return change.byAgent || known().some(({ byAgent }) => byAgent);
     },
     get features() {
-      const names = known().flatMap(({ trailers }) => trailers.feature ?? []);
-      return [...new Set(names.flatMap((list) => list.split(/[\s,]+/)).filter(Boolean))];
+      return featuresNamedBy(known());
     },
   };
 }

@@ -86,7 +86,7 @@ export function factsOf(sketch: Sketch, spec: Spec, values: Value[]): Locals {
   const change = (sketch.change ?? {}) as Data;
   const files = listIn<FileData>(change, "files").map((file) => changedFileOf(file, spec));
   const commits = listIn(change, "commits").map((commit) => ({
-    ...{ subject: "", type: "", scope: "", author: "", byAgent: false, ...commit },
+    ...{ subject: "", type: "", scope: "", author: "", byAgent: false, merge: false, ...commit },
     trailer: (name: string) => (commit.trailers as Data | undefined)?.[name.toLowerCase()],
   }));
   const others = Object.entries(FACT_TYPES).flatMap(([name, type]) =>

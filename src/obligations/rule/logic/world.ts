@@ -213,10 +213,15 @@ export class World {
         this.#assume(smt.and(present, (own.sym as Of<"boolean">).term), fieldOf<"boolean">(change.sym, "byAgent").term);
         return own;
       };
-      const { sym, read } = any.record({ subject: text, type: text, scope: text, author: text, byAgent, trailer })(
-        commitKey,
-        present,
-      );
+      const { sym, read } = any.record({
+        subject: text,
+        type: text,
+        scope: text,
+        author: text,
+        byAgent,
+        merge: flag,
+        trailer,
+      })(commitKey, present);
       const given = (model: Model): object =>
         Object.fromEntries([...trailers].map(([name, value]) => [name, value.read(model)]));
       return {
