@@ -55,6 +55,13 @@ export interface Counterexample {
   trace?: TraceStep[];
 }
 
+/** `cents = 0, rate = 3`. */
+export function bindings(values: Record<string, string>): string {
+  return Object.entries(values)
+    .map(([name, value]) => `${name} = ${value}`)
+    .join(", ");
+}
+
 /** What discharging an obligation found, before inheritance, waivers and approvals. Paths are relative to the project root. */
 export interface Finding {
   /** Stable across runs and unrelated edits, and unique in a run: `contract:src/a.ts#share:ensures:1`. */

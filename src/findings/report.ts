@@ -1,4 +1,4 @@
-import { type Diagnostic, type Finding, ProvisoError, SpecError } from "./finding.js";
+import { type Diagnostic, type Finding, ProvisoError, SpecError, type Status } from "./finding.js";
 
 export type Verdict = "pass" | "blocked" | "error";
 
@@ -75,4 +75,25 @@ export function failureReport(error: unknown): Report {
 
 export function withDiagnostics(report: Report, more: Diagnostic[]): Report {
   return reportOf(report.obligations, [...report.diagnostics, ...more]);
+}
+
+export function isSettled({ status }: Obligation): boolean {
+  return status === "proved" || status === "tested";
+}
+
+/** It does not block, but whoever commits should hear of it. */
+export function isNoticed({ blocking, status, warning, kind }: Obligation): boolean {
+  if (blocking) return false;
+  if (status === "skipped") return kind === "preserve";
+  return (
+    ["needs-approval", "approved", "overridden"].includes(status) ||
+    (warning === true && (status === "refuted" || status === "unknown"))
+  );
+}
+
+/** In the order in which each status first occurs. */
+export function countByStatus(obligations: Obligation[]): Map<Status, number> {
+  const counts = new Map<Status, number>();
+  for (const { status } of obligations) counts.set(status, (counts.get(status) ?? 0) + 1);
+  return counts;
 }

@@ -84,11 +84,16 @@ function checkedOut(repo: Repository, { staged, all, head: revision, message }: 
         ? stagedState(repo, parent.state)
         : workTreeState(repo, parent.state);
   const time = parent.commit?.time;
-  if (all) return { head, parents: [], time, approvals: "require", evidence: "all" };
+  if (all) return inFull(head, time);
   const parents = [parent, ...mergingParents(repo).map((commit) => parentOf(repo, commit))];
   const ids = parents.flatMap(({ commit }) => commit?.id ?? []);
   const commits = message === undefined ? undefined : [describeCommit(message, repo.authorIdentity(), ids)];
   return { head, parents, commits, time, byAgent: runByAgent(repo.git.env), approvals: "request", evidence: "commit" };
+}
+
+/** Every obligation of one state, with nothing inherited. */
+export function inFull(head: Snapshot, time: number | undefined): Comparison {
+  return { head, parents: [], time, approvals: "require", evidence: "all" };
 }
 
 function pullRequest(repo: Repository, baseRevision: string, headRevision: string): Comparison {

@@ -11,7 +11,7 @@ const BUCKET_BYTES = 2 << 20;
 /** A larger entry gets a file of its own, so that its neighbours do not pay for reading it. */
 const SHARED_BYTES = 8 << 10;
 const OWN_FILE = "@";
-export const CACHE_BYTES: number = 256 << 20;
+const CACHE_BYTES = 256 << 20;
 
 export class DiskCache implements Cache {
   readonly #top: string;

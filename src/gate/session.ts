@@ -31,7 +31,7 @@ export class Session {
       timed: (stage, work) => this.timed(stage, work),
       workTree: repo.workTree,
       storage: stored ? storage : undefined,
-      isAncestor: (earlier, commit) => repo.git.attempt(["merge-base", "--is-ancestor", earlier, commit]).status === 0,
+      isAncestor: (earlier, commit) => repo.isAncestor(earlier, commit),
       snapshotOf(revision, prefix) {
         const commit = repo.findCommit(revision);
         return commit && repo.snapshot(commit.tree).at(prefix);

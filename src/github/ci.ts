@@ -9,7 +9,7 @@ import { Check } from "./check.js";
 import { type Client, connect, explained } from "./client.js";
 import { People } from "./people.js";
 import { rerunEvidence } from "./rerun.js";
-import { type Run, redacted } from "./run.js";
+import { type Run, redacted, SET_TOKEN } from "./run.js";
 import { type Pull, prepareBase, readPull, type Subject, subjectsOf } from "./subject.js";
 import { type Voices, voicesOn } from "./voices.js";
 
@@ -125,13 +125,12 @@ class Judgement {
     const notes: Diagnostic[] = [];
     const grants: GateOptions["grants"] = async (petitions) => {
       if (!people || !pull) {
-        const help = "Set `GITHUB_TOKEN: ${{ github.token }}` in the step's `env`.";
         if (!people)
           notes.push({
             severity: "warning",
             code: "no-token",
             message: "without a token, no review or comment was read",
-            help,
+            help: SET_TOKEN,
           });
         return [];
       }

@@ -7,6 +7,8 @@ import { decodeText } from "../text/decode.js";
 const MAX_EVENT_BYTES = 50 << 20;
 const TOKENS = ["GITHUB_TOKEN", "GH_TOKEN", "PROVISO_TEAMS_TOKEN"];
 
+export const SET_TOKEN: string = "Set `GITHUB_TOKEN: ${{ github.token }}` in the step's `env`.";
+
 /** The parts of an event's payload that are read. None is certain to be there. */
 export interface EventPayload {
   action?: string;

@@ -2,7 +2,7 @@
 import { ProvisoError } from "../findings/finding.js";
 import { requireCommits, withRepository } from "../repo/fetch.js";
 import type { Client } from "./client.js";
-import { basicCredential, type Run } from "./run.js";
+import { basicCredential, type Run, SET_TOKEN } from "./run.js";
 
 export interface Pull {
   number: number;
@@ -88,8 +88,7 @@ export async function subjectsOf(run: Run, client: Client | undefined): Promise<
     throw new ProvisoError("no-pull-request", `the event \`${event}\` has no pull request to judge`, help);
   }
   if (!client) {
-    const help = "Set `GITHUB_TOKEN: ${{ github.token }}` in the step's `env`.";
-    throw new ProvisoError("no-token", `finding the pull request of a \`${event}\` event takes a token`, help);
+    throw new ProvisoError("no-token", `finding the pull request of a \`${event}\` event takes a token`, SET_TOKEN);
   }
   const pulls =
     event === "workflow_run"
@@ -138,8 +137,7 @@ export function prepareBase(run: Run, { head, base, branch }: Subject, fixed: bo
     const tip = fixed
       ? undefined
       : repo.git.ask(["rev-parse", "--verify", "--quiet", `refs/remotes/origin/${branch}^{commit}`]);
-    const reaches = (from: string, commit: string): boolean =>
-      repo.git.ask(["merge-base", "--is-ancestor", commit, from]) !== undefined;
-    return tip && reaches(tip, base) && !reaches(tip, head) ? tip : base;
+
+    return tip && repo.isAncestor(base, tip) && !repo.isAncestor(head, tip) ? tip : base;
   });
 }

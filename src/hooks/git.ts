@@ -1,7 +1,7 @@
 // Git's hooks: from what git hands each of them to the comparisons that the gate judges.
 import fs from "node:fs";
 import { ProvisoError } from "../findings/finding.js";
-import type { Report } from "../findings/report.js";
+import { isNoticed, type Report } from "../findings/report.js";
 import { type Comparison, comparisonsFor } from "../gate/comparison.js";
 import { judgeAndRecord, type Recorded } from "../gate/history/record.js";
 import type { GateOptions } from "../gate/options.js";
@@ -9,7 +9,6 @@ import { withSession } from "../gate/session.js";
 import type { GitHook } from "../platform/hook-names.js";
 import { withoutComments } from "../repo/message.js";
 import type { Repository } from "../repo/repository.js";
-import { isNoticed } from "../report/text.js";
 import { decodeText } from "../text/decode.js";
 
 export type HookOptions = Pick<GateOptions, "cwd" | "evidence" | "cache" | "z3" | "timings" | "onProgress">;

@@ -59,7 +59,7 @@ export function beingPushed(repo: Repository, given: string | undefined): Compar
     known: [named ? `--remotes=${remote}` : "--remotes", ...upstreams],
   };
   const isUpstream = ({ to }: RefUpdate): boolean =>
-    to !== undefined && upstreams.some((tip) => repo.git.ask(["merge-base", "--is-ancestor", to, tip]) !== undefined);
+    to !== undefined && upstreams.some((tip) => repo.isAncestor(to, tip));
   const comparisons = updates.flatMap((each) =>
     isUpstream(each) ? [] : (comparisonOfPush(repo, each, receiver) ?? []),
   );

@@ -2,11 +2,12 @@
 //
 // Leases on different features can exclude each other, so every claim also swaps one shared ref, in the same
 // transaction. Of two who decided on the same view of the claims, only one can.
+
 import fs from "node:fs";
 import path from "node:path";
 import { ProvisoError } from "../findings/finding.js";
 import { sleep } from "../platform/lock.js";
-import type { GitResult } from "../repo/git.js";
+import { causeOf, type GitResult, withoutCredentials } from "../repo/git.js";
 import type { Repository } from "../repo/repository.js";
 import { type Lease, parseLease, type Scope } from "./lease.js";
 
@@ -73,12 +74,12 @@ function remoteRefs(repo: Repository, remote: string): Refs | undefined {
 }
 
 function unreachable(remote: string, { stderr }: GitResult): ProvisoError {
-  const cause = stderr
-    .trim()
-    .split("\n")[0]
-    ?.replace(/^(fatal|error): /, "");
   const help = "Check `git remote -v`, and that you may push `refs/proviso/*` there.";
-  return new ProvisoError("no-remote", `the claims on \`${remote}\` are out of reach: ${cause}`, help);
+  return new ProvisoError(
+    "no-remote",
+    `the claims on \`${withoutCredentials(remote)}\` are out of reach: ${causeOf(stderr)}`,
+    help,
+  );
 }
 
 /** Copies the remote's leases to local refs, where hooks see them without the network. */

@@ -1,9 +1,10 @@
 // What the gate found at the last save, as the editor shows it.
+
 import path from "node:path";
 import { type CodeLens, type Diagnostic, DiagnosticSeverity } from "vscode-languageserver";
 import { keyOf } from "../dsl/check/symbols.js";
 import { BUILT_IN } from "../dsl/sources.js";
-import type { Location, Status } from "../findings/finding.js";
+import { bindings, type Location, type Status } from "../findings/finding.js";
 import type { Obligation, Report } from "../findings/report.js";
 import { editorDiagnostic, rangeOf } from "./convert.js";
 import type { Project } from "./project.js";
@@ -17,17 +18,15 @@ const SEVERITIES: Partial<Record<Status, DiagnosticSeverity>> = {
 
 export function verdictText({ kind, status, message, counterexample, details = [], help }: Obligation): string {
   const { call, inputs = {}, outcome, trace = [] } = counterexample ?? {};
-  const pairs = (values: Record<string, string>): string =>
-    Object.entries(values)
-      .map(([name, value]) => `${name} = ${value}`)
-      .join(", ");
   // Without a witness the edit may merely be beyond proof.
   const loosens = kind === "ratchet" && counterexample !== undefined;
   return [
     `${loosens ? "this edit loosens the spec" : status}: ${message}`,
-    ...trace.map((step, index) => `${index + 1}. ${step.action}(${pairs(step.inputs)}) gives ${pairs(step.state)}`),
+    ...trace.map(
+      (step, index) => `${index + 1}. ${step.action}(${bindings(step.inputs)}) gives ${bindings(step.state)}`,
+    ),
     counterexample &&
-      `${loosens ? "witness" : "counterexample"}: ${[call ?? pairs(inputs), outcome].filter(Boolean).join(call ? " " : ": ")}`,
+      `${loosens ? "witness" : "counterexample"}: ${[call ?? bindings(inputs), outcome].filter(Boolean).join(call ? " " : ": ")}`,
     ...(trace.length > 0 ? [] : details),
     help,
   ]

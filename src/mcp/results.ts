@@ -1,8 +1,8 @@
 // Short, structured answers. Each one that is not a plain success says which call to make next.
+
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import type { Diagnostic, Location } from "../findings/finding.js";
-import { failureReport, type Obligation, type Report } from "../findings/report.js";
-import { isNoticed } from "../report/text.js";
+import { countByStatus, failureReport, isNoticed, type Obligation, type Report } from "../findings/report.js";
 
 const MOST_FINDINGS = 10;
 const MOST_DETAILS = 12;
@@ -57,8 +57,7 @@ export function verdictOf(tool: string, { verdict, obligations, diagnostics }: R
     const next = NEXT_CALL[code] ?? `Mend what the diagnostics name, then call \`${tool}\` again.`;
     return { ...answer({ verdict, diagnostics: brief, next }), isError: true };
   }
-  const counts: Record<string, number> = {};
-  for (const { status } of obligations) counts[status] = (counts[status] ?? 0) + 1;
+  const counts = Object.fromEntries(countByStatus(obligations));
   const blocking = obligations.filter((item) => item.blocking);
   const told = [...blocking, ...obligations.filter(isNoticed)];
   const next = blocking.some(({ status }) => status !== "needs-approval")

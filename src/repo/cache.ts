@@ -19,7 +19,7 @@ export interface Remembered<T> {
 const VERSIONS_KEPT = 4;
 
 /** An earlier result under this key that read nothing which differs in this snapshot. */
-export function recall<T>(cache: Cache, space: string, key: string, snapshot: Snapshot): Remembered<T> | undefined {
+function recall<T>(cache: Cache, space: string, key: string, snapshot: Snapshot): Remembered<T> | undefined {
   return cache
     .get<Remembered<T>[]>(space, hashOf(snapshot.prefix, key))
     ?.find(({ reads }) => stillHolds(reads, snapshot));

@@ -1,5 +1,7 @@
 // Completes a CI job's clone, which is often shallow and may lack the commits to judge.
+
 import { ProvisoError } from "../findings/finding.js";
+import { causeOf } from "./git.js";
 import { DEEPEN, Repository } from "./repository.js";
 
 export interface Remote {
@@ -25,9 +27,7 @@ export function fetchWhole(repo: Repository, { source, env }: Remote, wanted: st
   const { status, stderr } = repo.git.attempt(["fetch", ...flags, "--", source, ...wanted], {
     env: { ...env, GIT_TERMINAL_PROMPT: "0" },
   });
-  if (status === 0) return undefined;
-  const [cause = "it gave no reason"] = stderr.split("\n").filter(Boolean);
-  return cause.replace(/^(fatal|error): /, "").replace(/\/\/[^/@\s]*@/g, "//");
+  return status === 0 ? undefined : causeOf(stderr);
 }
 
 /** A shallow history is never enough: it can hide the true merge base, and commits that rules apply to. */

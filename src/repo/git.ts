@@ -71,11 +71,21 @@ export class Git {
   }
 }
 
+/** Git's first complaint, without any credential that a URL in it holds. */
+export function causeOf(stderr: string): string {
+  const cause = stderr.split("\n").find((line) => line.trim() !== "" && !line.startsWith("warning: "));
+  return withoutCredentials(cause?.trim().replace(/^(fatal|error): /, "") ?? "it gave no reason");
+}
+
+export function withoutCredentials(text: string): string {
+  return text.replace(/(https?:\/\/)[^/\s]*@/g, "$1");
+}
+
 export function gitFailure(args: string[], stderr: string): ProvisoError {
-  const [cause = "it gave no reason", ...rest] = stderr.trim().split("\n").filter(Boolean);
+  const rest = stderr.trim().split("\n").filter(Boolean).slice(1);
   return new ProvisoError(
     "git-failed",
-    `\`git ${args[0]}\` failed: ${cause.replace(/^(fatal|error): /, "")}`,
-    /promisor remote/.test(stderr) ? FETCH_THE_REST : rest.join(" ") || undefined,
+    `\`git ${args[0]}\` failed: ${causeOf(stderr)}`,
+    /promisor remote/.test(stderr) ? FETCH_THE_REST : withoutCredentials(rest.join(" ")) || undefined,
   );
 }

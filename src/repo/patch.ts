@@ -1,9 +1,11 @@
 // A patch on a state. Git applies it in a scratch index and object store, so the repository is left as it was.
+
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { ProvisoError } from "../findings/finding.js";
 import { decodeText } from "../text/decode.js";
+import { causeOf } from "./git.js";
 import type { Repository } from "./repository.js";
 import type { Entry, Snapshot } from "./snapshot.js";
 import { entryOf, modeOf } from "./trees.js";
@@ -59,16 +61,9 @@ function attempt(
   const env = { GIT_INDEX_FILE: path.join(scratch, "index"), GIT_OBJECT_DIRECTORY: scratch };
   const git = (args: string[], input?: Uint8Array | string): { status: number; stdout: Buffer; stderr: string } =>
     repo.git.bytes([...NEUTRAL.flatMap((setting) => ["-c", setting]), ...args], { input, env });
-  const failure = (stderr: string): string =>
-    stderr
-      .trim()
-      .split("\n")
-      .find((line) => !line.startsWith("warning: "))
-      ?.replace(/^(error|fatal): /, "") ?? "";
-
   // Forwards, git lists a renamed file's new name; backwards, its old one.
   const listings = [[], ["-R"]].map((flags) => git([...apply, "--numstat", "-z", ...flags], patch));
-  if (listings[0]?.status !== 0) return failure(listings[0]?.stderr ?? "");
+  if (listings[0]?.status !== 0) return causeOf(listings[0]?.stderr ?? "");
   const rows = listings.flatMap(({ stdout }) => stdout.toString().split("\0").filter(Boolean));
   const paths = [...new Set(rows.map((row) => row.replace(/^[\d-]+\t[\d-]+\t/, "")))];
 
@@ -82,7 +77,7 @@ function attempt(
   });
   git(["update-index", "-z", "--index-info"], present.join(""));
   const applied = git([...apply, "--cached"], patch);
-  if (applied.status !== 0) return failure(applied.stderr);
+  if (applied.status !== 0) return causeOf(applied.stderr);
 
   const edits = new Map<string, Entry | null>(paths.map((file) => [file, null]));
   for (const row of git(["ls-files", "--stage", "-z"]).stdout.toString().split("\0").filter(Boolean)) {

@@ -87,6 +87,10 @@ export class Repository {
       .map((id) => this.commit(id));
   }
 
+  isAncestor(earlier: string, commit: string): boolean {
+    return this.git.ask(["merge-base", "--is-ancestor", earlier, commit]) !== undefined;
+  }
+
   /** Writes a commit of the gate's own, which no ref names yet. */
   storeCommit(tree: string, parents: string[], message: string): string {
     const identity = `proviso <> ${Math.floor(Date.now() / 1000)} +0000`;

@@ -8,7 +8,7 @@ import { field, renderObligation } from "./text.js";
 const MOST_FINDINGS = 5;
 const MOST_FILES = 12;
 
-export function plainText(text: string): string {
+function plainText(text: string): string {
   return text.split("\n").map(plainLine).join("\n");
 }
 

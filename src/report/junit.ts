@@ -1,7 +1,8 @@
 // JUnit XML: a suite for each kind and a case for each obligation, so that any CI can show the verdict.
-import type { Obligation, Report } from "../findings/report.js";
+
+import { isSettled, type Obligation, type Report } from "../findings/report.js";
 import { markupSafe } from "./escape.js";
-import { isSettled, placeOf, type Remark, remarksOf } from "./remarks.js";
+import { placeOf, type Remark, remarksOf } from "./remarks.js";
 
 interface Case {
   suite: string;

@@ -1,6 +1,7 @@
 // What the formats for other tools share: a report as a flat list of things to point at.
-import type { Diagnostic, Location } from "../findings/finding.js";
-import type { Obligation, Report } from "../findings/report.js";
+
+import { bindings, type Diagnostic, type Location } from "../findings/finding.js";
+import { countByStatus, isSettled, type Obligation, type Report } from "../findings/report.js";
 import { hashOf } from "../text/hash.js";
 
 export interface Remark {
@@ -21,12 +22,8 @@ export interface Remark {
   obligation?: Obligation;
 }
 
-export function isSettled({ status }: Obligation): boolean {
-  return status === "proved" || status === "tested";
-}
-
 /** Reported as a failure, whether or not it blocks. */
-export function isFailing({ status, blocking }: Obligation): boolean {
+function isFailing({ status, blocking }: Obligation): boolean {
   return blocking || status === "refuted" || status === "unknown" || status === "needs-approval";
 }
 
@@ -61,18 +58,9 @@ export function witnessOf({ clause, counterexample, details }: Obligation): stri
   return [...lines, ...(details ?? [])];
 }
 
-function bindings(values: Record<string, string>): string {
-  return Object.entries(values)
-    .map(([name, value]) => `${name} = ${value}`)
-    .join(", ");
-}
-
 /** `2 refuted, 14 proved`. */
 export function tally({ obligations }: Report): string {
-  const counts = new Map<string, number>();
-  for (const { status } of obligations.toSorted((a, b) => Number(b.blocking) - Number(a.blocking))) {
-    counts.set(status, (counts.get(status) ?? 0) + 1);
-  }
+  const counts = countByStatus(obligations.toSorted((a, b) => Number(b.blocking) - Number(a.blocking)));
   const parts = [...counts].map(([status, count]) => `${count} ${status.replace("needs-", "awaiting ")}`);
   return parts.join(", ") || "no obligations raised";
 }

@@ -1,6 +1,7 @@
 // The report for people and agents: what blocks comes first, and a clean change gets one line.
-import type { Diagnostic, Location, Status } from "../findings/finding.js";
-import type { Obligation, Report } from "../findings/report.js";
+
+import { bindings, type Diagnostic, type Location, type Status } from "../findings/finding.js";
+import { isNoticed, type Obligation, type Report } from "../findings/report.js";
 import { plainLine, plural } from "../text/plain.js";
 import type { Style } from "./formats.js";
 import { type Paint, painter } from "./paint.js";
@@ -45,16 +46,6 @@ export function render(report: Report, style: Style): string {
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }
 
-/** It does not block, but whoever commits should hear of it. */
-export function isNoticed({ blocking, status, warning, kind }: Obligation): boolean {
-  if (blocking) return false;
-  if (status === "skipped") return kind === "preserve";
-  return (
-    ["needs-approval", "approved", "overridden"].includes(status) ||
-    (warning === true && (status === "refuted" || status === "unknown"))
-  );
-}
-
 function place({ file, line, column }: Location): string {
   return plainLine(`${file}:${line}:${column}`);
 }
@@ -85,9 +76,7 @@ export function field(label: string, lines: (string | undefined)[], paint: Paint
 export function renderObligation(item: Obligation, style: Style): string {
   const paint = painter(style);
   const { counterexample: example, location, declaredAt } = item;
-  const inputs = Object.entries(example?.inputs ?? {})
-    .map(([name, value]) => `${name} = ${value}`)
-    .join(", ");
+  const inputs = bindings(example?.inputs ?? {});
   const outcome = example && `${example.call ? `${example.call} ` : ""}${example.outcome}`;
   const inSpec = location?.file === declaredAt?.file && location?.line === declaredAt?.line;
   return [

@@ -1,7 +1,9 @@
 // Each agent's settings, with Proviso's hooks and MCP server merged in.
+
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { ProvisoError } from "../findings/finding.js";
 import { type Agent, MOMENTS, type Moment } from "../platform/hook-names.js";
+import { withLineEndsOf } from "../text/decode.js";
 import { layoutOf } from "./json.js";
 
 type Edit = (text: string, file: string) => string;
@@ -100,7 +102,7 @@ function tomlServer({ mcp }: Launch): Edit {
 
 function appended(text: string, block: string): string {
   const whole = text.trim() === "" ? block : `${text.trimEnd()}\n\n${block}`;
-  return text.includes("\r\n") ? whole.replace(/\r?\n/g, "\r\n") : whole;
+  return withLineEndsOf(text, whole);
 }
 
 const CLAUDE_EVENTS = ["PreToolUse", "PostToolUse", "Stop"];
@@ -182,8 +184,8 @@ function withGuide({ command }: Launch): Edit {
   return (text) => {
     const [start, end] = [text.indexOf(START), text.indexOf(END)];
     if (start < 0 || end < start) return appended(text, guide);
-    const block = text.includes("\r\n") ? guide.replaceAll("\n", "\r\n") : guide;
-    return text.slice(0, start) + block.trimEnd() + text.slice(end + END.length);
+
+    return text.slice(0, start) + withLineEndsOf(text, guide).trimEnd() + text.slice(end + END.length);
   };
 }
 

@@ -1,11 +1,12 @@
 // Where a guidebook comes from: a path, an installed package or a git repository. Nothing of it is ever run.
+
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { MAX_FILE_BYTES } from "../dsl/limits.js";
 import { ProvisoError } from "../findings/finding.js";
 import { readText } from "../platform/files.js";
-import { Git } from "../repo/git.js";
+import { causeOf, Git, withoutCredentials } from "../repo/git.js";
 import { decodeText } from "../text/decode.js";
 
 export interface Origin {
@@ -79,7 +80,7 @@ function onDisk(top: string): Pick<Origin, "list" | "read"> {
 function withRepository<T>(given: string, use: (origin: Origin) => T): T {
   const [, url = "", ref = "", wanted = ""] = /^(?:git\+)?([^#]*)(?:#([^:]*)(?::(.*))?)?$/s.exec(given) ?? [];
   // A token in the URL must reach neither the spec nor a log.
-  const hidden = (text: string): string => text.replace(/(https?:\/\/)[^/\s]*@/g, "$1");
+  const source = withoutCredentials(given);
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "proviso-vendor-"));
   try {
     const git = new Git(folder, {
@@ -91,9 +92,8 @@ function withRepository<T>(given: string, use: (origin: Origin) => T): T {
     git.run(["init", "--quiet", "--bare"]);
     const { status, stderr } = git.attempt(["fetch", "--quiet", "--depth=1", "--no-tags", "--", url, ref || "HEAD"]);
     if (status !== 0) {
-      const cause = hidden(stderr.trim().split("\n")[0] ?? "").replace(/^(?:fatal|error): /, "");
       throw refusal(
-        `\`${hidden(given)}\` could not be fetched: ${cause}`,
+        `\`${source}\` could not be fetched: ${causeOf(stderr)}`,
         "Check the URL, the branch or tag, and your access.",
       );
     }
@@ -103,7 +103,7 @@ function withRepository<T>(given: string, use: (origin: Origin) => T): T {
       .matchAll(/(?:^|\0)100\d+ blob (\w+) +(\d+)\t([^\0]*)/g);
     const blobs = new Map(Array.from(listing, ([, id = "", size, file = ""]) => [file, { id, size: Number(size) }]));
     return use({
-      source: hidden(given),
+      source,
       revision,
       name: nameOf(wanted || url.replace(/^.*:/, "")),
       wanted: wanted.replace(/^\.?\/+|\/+$/g, ""),

@@ -24,3 +24,8 @@ export function splitLines(text: string): string[] {
   if (lines.at(-1) === "") lines.pop();
   return lines;
 }
+
+/** Text that is written back keeps the line ends that its file had. */
+export function withLineEndsOf(original: string, text: string): string {
+  return original.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text;
+}

@@ -15,10 +15,9 @@ export function define(command: Command): void {
     .argument("[target]", "FILE, FOLDER or FILE#NAME; by default every changed function")
     .option("--base <ref>", "compare with where this branch left the ref, rather than with HEAD")
     .option("--exit-code", "exit with 1 unless every function is proved the same")
-    .option("--format <name>", "text, json", "text")
+    .option("--format <name>", "text or json", dataFormat, "text")
     .option("--no-cache", "neither read nor write the cache")
     .action(async (target: string | undefined, { format, exitCode, ...options }: Flags) => {
-      dataFormat(format);
       const result = await withProgress((onProgress) => diff({ ...options, target, onProgress }));
       printData(result, format, linesOf);
       if (exitCode && result.functions.some(({ status }) => status !== "same")) process.exitCode = 1;

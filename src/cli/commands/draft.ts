@@ -7,9 +7,8 @@ export function define(command: Command): void {
   command
     .argument("<target>", "FILE, for each function that it exports, or FILE#NAME")
     .option("--write", "append the contracts to spec/contracts.proviso")
-    .option("--format <name>", "text, json", "text")
+    .option("--format <name>", "text or json", dataFormat, "text")
     .action(async (target: string, { write, format }: { write?: boolean; format: string }) => {
-      dataFormat(format);
       printData(await withProgress((onProgress) => draft({ target, write, onProgress })), format, linesOf);
     });
 }

@@ -18,7 +18,7 @@ export function define(command: Command): void {
     .argument("<candidate...>", "refs or patch files")
     .requiredOption("--base <ref>", "what every candidate sets out from")
     .option("--message <text>", "judge every candidate under this commit message")
-    .option("--format <format>", "text, json or jsonl", "text")
+    .option("--format <name>", "text, json or jsonl", "text")
     .option("--no-evidence", "run no tests, and rank by the proofs alone")
     .option("--no-cache", "use no stored result")
     .action(async (candidates: string[], { format, ...flags }: Flags) => {

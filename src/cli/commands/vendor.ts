@@ -7,9 +7,8 @@ export function define(command: Command): void {
   command
     .argument("[source]", "a path, an installed package, or a git URL[#REF[:PATH]]; none updates every copy")
     .option("--name <name>", "what to call the copy in spec/guidebooks/")
-    .option("--format <format>", "text or json", "text")
+    .option("--format <name>", "text or json", dataFormat, "text")
     .action(async (source: string | undefined, { name, format }: { name?: string; format: string }) => {
-      dataFormat(format);
       if (name !== undefined && source === undefined) throw new ProvisoError("usage", "`--name` needs a source");
       const { vendor } = await import("../../setup/vendor.js");
       printData(await vendor({ source, name }), format, linesOf);

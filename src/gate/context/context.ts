@@ -1,9 +1,9 @@
 // What an agent should know before it edits some files.
-import fs from "node:fs";
+
 import path from "node:path";
 import type { Declared } from "../../dsl/spec.js";
 import { ProvisoError } from "../../findings/finding.js";
-import type { Repository } from "../../repo/repository.js";
+import { fromTop } from "../../repo/given-path.js";
 import { headState, workTreeState } from "../../repo/states.js";
 import { globMatcher } from "../../text/glob.js";
 import { examplesOf } from "../../text/overlap.js";
@@ -32,19 +32,6 @@ export interface Context {
 
 const LEFT_OUT = "// Also binding, but over the budget (`proviso explain NAME` prints one): ";
 const NOTHING = "// No declaration binds these files.\n";
-
-/** From a path as the user gave it to one from the repository's top. */
-export function fromTop(repo: Repository, given: string): string {
-  const top = repo.workTree ?? repo.gitDir;
-  const whole = path.resolve(top, repo.prefix, given);
-  // The way to the repository may lead through a symbolic link, as `/tmp` does on macOS.
-  for (let folder = whole; ; folder = path.dirname(folder)) {
-    if (folder === top || (fs.existsSync(folder) && fs.realpathSync(folder) === top))
-      return path.relative(folder, whole).replaceAll(path.sep, "/");
-    if (folder === path.dirname(folder)) break;
-  }
-  throw new ProvisoError("usage", `\`${given}\` is outside the repository`, `Name a path below \`${top}\`.`);
-}
 
 export async function contextIn(
   session: Session,

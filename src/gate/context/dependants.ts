@@ -12,7 +12,7 @@ export interface Dependants {
 }
 
 /** It decides where imports lead, so an edit to it can affect any file. */
-export function steersImports(state: Snapshot, file: string): boolean {
+function steersImports(state: Snapshot, file: string): boolean {
   if (/^(package\.json|.*[tj]sconfig.*\.json|\.gitignore|pnpm-workspace\.ya?ml)$/.test(nameOf(file))) return true;
   if (state.entry(file)?.kind === "symlink") return true;
   return file.endsWith(".json") && (state.text(file)?.includes('"compilerOptions"') ?? false);

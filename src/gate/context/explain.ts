@@ -1,9 +1,11 @@
 // What an obligation, a declaration, a diagnostic code or a file demands.
+
 import path from "node:path";
 import { type Declared, declarationsOf } from "../../dsl/spec.js";
 import { type Finding, ProvisoError } from "../../findings/finding.js";
-import type { Obligation } from "../../findings/report.js";
+import { countByStatus, isSettled, type Obligation } from "../../findings/report.js";
 import { KINDS } from "../../obligations/kinds.js";
+import { fromTop } from "../../repo/given-path.js";
 import { filesRead, type Reads, tracking } from "../../repo/reads.js";
 import { closest } from "../../text/suggest.js";
 import { raised } from "../../verdict/judged.js";
@@ -13,7 +15,7 @@ import type { Session } from "../session.js";
 import { discharge, jobOf } from "../stages/discharge.js";
 import { present } from "../stages/present.js";
 import { type CodeAccount, diagnosticCodes } from "./codes.js";
-import { type Context, contextIn, fromTop } from "./context.js";
+import { type Context, contextIn } from "./context.js";
 import { DEMANDS } from "./demands.js";
 import { type Quote, quoteOf } from "./quote.js";
 import { supportOf } from "./slice.js";
@@ -39,7 +41,7 @@ export function explainCode(code: string): Explanation | undefined {
   return found && { about: "code", ...found };
 }
 
-const isOpen = ({ status }: Obligation): boolean => status !== "proved" && status !== "tested";
+const isOpen = (obligation: Obligation): boolean => !isSettled(obligation);
 
 export async function explainIn(session: Session, subject: string): Promise<Explanation> {
   const project = await openProject(session);
@@ -115,8 +117,7 @@ async function accountOf(
     ...ofChange.filter((item) => item.declaration === declaration.key),
   ];
   const obligations = [...new Map(own.map((item) => [item.id, item])).values()];
-  const standing: Record<string, number> = {};
-  for (const { status } of obligations) standing[status] = (standing[status] ?? 0) + 1;
+  const standing = Object.fromEntries(countByStatus(obligations));
   const [demands = "", toSatisfy] = DEMANDS[quote.kind] ?? [];
   const refersTo = supportOf(spec)(declaration).map((each) => quoteOf(spec, state.prefix, each));
   const help = (declaration as { help?: string }).help;

@@ -1,11 +1,11 @@
 // The work tree with a further change laid over it, in memory.
 import { ProvisoError } from "../../findings/finding.js";
 import type { Report } from "../../findings/report.js";
+import { fromTop } from "../../repo/given-path.js";
 import { applyPatch } from "../../repo/patch.js";
 import { comparisonsFor } from "../comparison.js";
 import { judgeIn } from "../judge.js";
 import type { Session } from "../session.js";
-import { fromTop } from "./context.js";
 
 export interface Supposal {
   /** A unified diff, with paths from the repository's top. */

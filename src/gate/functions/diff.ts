@@ -1,6 +1,6 @@
 // `proviso diff`: how the behaviour of each changed function differs. It needs no spec.
 import type { Contract } from "../../dsl/spec.js";
-import { type Location, ProvisoError } from "../../findings/finding.js";
+import type { Location } from "../../findings/finding.js";
 import type { Witness } from "../../obligations/preserve/compare.js";
 import { changeBetween } from "../../repo/compare.js";
 import type { Snapshot } from "../../repo/snapshot.js";
@@ -9,7 +9,7 @@ import type { CheckOptions } from "../options.js";
 import { nearestRoot } from "../roots.js";
 import { type Session, withSession } from "../session.js";
 import { specOf } from "../specs.js";
-import { targetOf } from "./target.js";
+import { noSuchFunction, targetOf } from "./target.js";
 
 export interface DiffOptions extends Pick<CheckOptions, "cwd" | "cache" | "onProgress"> {
   /** `FILE`, `FOLDER` or `FILE#NAME`; by default every function. */
@@ -57,12 +57,7 @@ export async function diffIn(session: Session, options: DiffOptions): Promise<Di
   );
   if (target.name !== undefined && chosen.length === 0) {
     const linked = link(head, target.path, target.name, () => []);
-    if (linked.status !== "linked")
-      throw new ProvisoError(
-        "no-such-function",
-        linked.reason,
-        linked.similar && `Did you mean \`${linked.similar}\`?`,
-      );
+    if (linked.status !== "linked") throw noSuchFunction(linked);
   }
   const contracts = await contractsIn(session, base);
   const functions = chosen.map(async (changed): Promise<FunctionDiff[]> => {

@@ -1,15 +1,16 @@
 // `proviso draft`: proved contracts for a file's functions, ready to paste.
-import fs from "node:fs";
+
 import path from "node:path";
 import { ProvisoError } from "../../findings/finding.js";
 import type { Draft } from "../../obligations/draft/draft.js";
 import { readText, writeAtomically } from "../../platform/files.js";
 import { workTreeOf, workTreeState } from "../../repo/states.js";
+import { withLineEndsOf } from "../../text/decode.js";
 import type { CheckOptions } from "../options.js";
 import { openProject } from "../project.js";
 import { nearestRoot } from "../roots.js";
 import { type Session, withSession } from "../session.js";
-import { targetOf } from "./target.js";
+import { noSuchFunction, targetOf } from "./target.js";
 
 export type { Accident, Draft } from "../../obligations/draft/draft.js";
 
@@ -34,8 +35,7 @@ export function draft(options: DraftOptions): Promise<Drafts> {
   return withSession(options, (session) => draftIn(session, options));
 }
 
-/** @internal */
-export async function draftIn(session: Session, options: DraftOptions): Promise<Drafts> {
+async function draftIn(session: Session, options: DraftOptions): Promise<Drafts> {
   const { repo, services } = session;
   const whole = workTreeState(repo);
   const target = targetOf(repo, options.target, [whole]);
@@ -70,12 +70,7 @@ export async function draftIn(session: Session, options: DraftOptions): Promise<
         if (existing.some((contract) => contract.file === file && contract.name === name))
           return { name, file, reason: "it has a contract already", accidents: [] };
         const linked = link(state, file, name, readerOf(state, services.cache).mentioning);
-        if (linked.status !== "linked")
-          throw new ProvisoError(
-            "no-such-function",
-            linked.reason,
-            linked.similar && `Did you mean \`${linked.similar}\`?`,
-          );
+        if (linked.status !== "linked") throw noSuchFunction(linked);
         services.progress(`drafting ${name}`);
         return draftContract(file, name, linked, services);
       }),
@@ -91,6 +86,6 @@ export async function draftIn(session: Session, options: DraftOptions): Promise<
 function append(file: string, declarations: string[]): void {
   const earlier = readText(file) ?? "";
   const text = [...(earlier.trim() ? [`${earlier.trimEnd()}\n`] : []), ...declarations].join("\n");
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  writeAtomically(file, earlier.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text);
+
+  writeAtomically(file, withLineEndsOf(earlier, text));
 }

@@ -1,5 +1,5 @@
 // Judges as a hook does, and writes the verdict to the ledger.
-import { failureReport, type Obligation, type Report } from "../../findings/report.js";
+import { failureReport, isSettled, type Obligation, type Report } from "../../findings/report.js";
 import type { LedgerEntry, RecordedChange, RecordedFinding } from "../../ledger/entry.js";
 import { Ledger } from "../../ledger/log.js";
 import type { Comparison } from "../comparison.js";
@@ -19,7 +19,7 @@ export interface Recorded {
 
 export function recordedFindings(obligations: Obligation[]): RecordedFinding[] {
   return obligations
-    .filter(({ status }) => status !== "proved" && status !== "tested")
+    .filter((obligation) => !isSettled(obligation))
     .map(({ id, kind, name, status, blocking }) => ({ id, kind, name, status, blocking }));
 }
 

@@ -15,7 +15,7 @@ import type { Session } from "../session.js";
 import { findEntry } from "./ledger.js";
 import { recordedFindings } from "./record.js";
 
-export interface ReplayOptions extends Pick<CheckOptions, "cwd" | "spec" | "evidence" | "cache" | "z3" | "onProgress"> {
+export interface ReplayOptions extends Pick<CheckOptions, "cwd" | "spec" | "evidence" | "cache" | "onProgress"> {
   /** Applied to the recorded change before it is judged. */
   patch?: Uint8Array | string;
 }

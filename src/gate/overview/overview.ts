@@ -8,7 +8,7 @@ import { headRun } from "../../obligations/evidence/matrix.js";
 import { changeBetween } from "../../repo/compare.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { hasLapsed } from "../../verdict/waive.js";
-import { type Comparison, comparisonsFor } from "../comparison.js";
+import { type Comparison, comparisonsFor, inFull } from "../comparison.js";
 import { type LedgerView, readLedger } from "../history/ledger.js";
 import { judgeIn } from "../judge.js";
 import type { CheckOptions } from "../options.js";
@@ -88,13 +88,7 @@ export async function readOverview(session: Session, options: OverviewOptions): 
     if (error) throw new ProvisoError(error.code, error.message, error.help, error.location);
     return report;
   };
-  const standing = await judged({
-    head: comparison.head,
-    parents: [],
-    time: comparison.time,
-    approvals: "require",
-    evidence: "all",
-  });
+  const standing = await judged(inFull(comparison.head, comparison.time));
   const statuses = statusesOf(standing.obligations);
   const testsRan = options.evidence !== false;
   const workflows: Phases[] = [];

@@ -11,7 +11,7 @@ import { type Comparison, comparisonsFor, parentOf } from "../comparison.js";
 /** A ref, the path of a patch file, or a patch in memory. */
 export type Candidate = string | { name: string; patch: string | Uint8Array };
 
-export const MAX_PATCH_BYTES: number = 64 * 2 ** 20;
+const MAX_PATCH_BYTES = 64 * 2 ** 20;
 
 export type Attempt = { name: string } & ({ commit: string } | { patch: Uint8Array });
 

@@ -3,9 +3,9 @@
 import type { Kind } from "../../findings/finding.js";
 import type { Obligation, Report } from "../../findings/report.js";
 
-/** Best first. `unsound` loosens the spec or bends a test, whoever has approved that. */
-export const STANDINGS = ["passes", "blocked", "unsound", "error"] as const;
-export type Standing = (typeof STANDINGS)[number];
+/** `unsound` loosens the spec or bends a test, whoever has approved that. */
+export type Standing = "passes" | "blocked" | "unsound" | "error";
+const BEST_FIRST: Standing[] = ["passes", "blocked", "unsound", "error"];
 
 /** A column of the matrix. */
 export interface CrossedTest {
@@ -93,7 +93,7 @@ export interface Merits {
 
 /** What decides between two candidates, in order. A higher figure is better. */
 const CRITERIA: [figure: (merits: Merits) => number, reason: (worse: Merits) => string][] = [
-  [({ standing }) => -STANDINGS.indexOf(standing), ({ standing }) => STANDING_WORDS[standing]],
+  [({ standing }) => -BEST_FIRST.indexOf(standing), ({ standing }) => STANDING_WORDS[standing]],
   [({ scores }) => scores.code, () => "passes fewer of the tests that the candidates agree on"],
   [({ failures }) => -failures, () => "fails more obligations"],
   [({ scores }) => scores.tests, ({ scores }) => (scores.tests === 0 ? NO_TEST : "has tests that fewer others pass")],

@@ -1,6 +1,7 @@
 // The verdict, what a change does, and the findings behind both.
-import type { Diagnostic } from "../../findings/finding.js";
-import type { Obligation } from "../../findings/report.js";
+
+import { bindings, type Diagnostic } from "../../findings/finding.js";
+import { countByStatus, isSettled, type Obligation } from "../../findings/report.js";
 import type { Overview } from "../../gate/overview/overview.js";
 import {
   anchorOf,
@@ -27,7 +28,7 @@ export function markOf({ change }: Overview, key: string): Content {
   return badge(change?.edits.find((edit) => edit.key === key)?.mark);
 }
 
-export function findingRow(finding: Obligation, open = false): Markup {
+function findingRow(finding: Obligation, open: boolean): Markup {
   const {
     status,
     kind,
@@ -44,14 +45,14 @@ export function findingRow(finding: Obligation, open = false): Markup {
     approvedBy,
     digest,
   } = finding;
-  const inputs = Object.entries(counterexample?.inputs ?? {}).map((pair) => pair.join(" = "));
+
   const fact = (label: string, value: Content): Content => value && html`<dt>${label}</dt><dd>${value}</dd>`;
   return html`<details class="row" data-row="${kind}" ${open && "open"}>
     <summary>${badge(finding.warning ? "warning" : status)}<span class="what">${prose(message)}</span>${place(location)}</summary>
     <dl>${fact("Code", excerpt && html`<pre>${excerpt.trim()}</pre>`)}
       ${fact("Spec", html`${kind} <b>${name}</b> ${clause && html`<code>${clause}</code>`} ${place(declaredAt)}`)}
       ${fact("Because", because)}
-      ${fact("Example", counterexample && !counterexample.trace && html`<code>${counterexample.call ?? inputs.join(", ")}</code> ${prose(counterexample.outcome)}`)}
+      ${fact("Example", counterexample && !counterexample.trace && html`<code>${counterexample.call ?? bindings(counterexample.inputs)}</code> ${prose(counterexample.outcome)}`)}
       ${fact("Details", !!details?.length && html`<pre>${details.join("\n")}</pre>`)}
       ${fact("Next", help && prose(help))}${fact("Approved by", approvedBy)}
       ${fact("Digest", status === "needs-approval" && html`<code>${digest}</code>`)}</dl></details>`;
@@ -70,9 +71,10 @@ function diagnosticRow({ severity, message, help, location }: Diagnostic): Marku
 }
 
 function tallyOf(obligations: Obligation[]): string {
-  const counts = new Map<string, number>();
-  for (const { status } of obligations) counts.set(status, (counts.get(status) ?? 0) + 1);
-  return [...counts].map(([status, count]) => `${figure(count)} ${status}`).join(", ") || "no obligation was raised";
+  return (
+    [...countByStatus(obligations)].map(([status, count]) => `${figure(count)} ${status}`).join(", ") ||
+    "no obligation was raised"
+  );
 }
 
 export function verdictSection({ change, standing }: Overview): Section {
@@ -102,7 +104,7 @@ function tile(href: string, part: number, whole: number | undefined, label: stri
 export function header({ project, subject, change, standing, trace, testsRan, architecture, spec }: Overview): Markup {
   const { verdict, obligations } = change?.report ?? standing;
   const blocking = obligations.filter((item) => item.blocking).length;
-  const verified = obligations.filter(({ status }) => status === "proved" || status === "tested").length;
+  const verified = obligations.filter(isSettled).length;
   const { sourceFiles, outside } = architecture;
   const scope = change
     ? html`<code>${subject}</code> against <code>${change.base}</code>: ${counted(change.commits, "commit")}, ${counted(change.files, "file")}`

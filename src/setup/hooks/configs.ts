@@ -1,7 +1,9 @@
 // Proviso's entries in the configuration of lefthook and of the pre-commit framework. Comments and order are kept.
+
 import { type Document, isMap, isSeq, parseDocument, type Range, stringify } from "yaml";
 import { ProvisoError } from "../../findings/finding.js";
 import { LOCAL_HOOKS, type LocalHook } from "../../platform/hook-names.js";
+import { withLineEndsOf } from "../../text/decode.js";
 import { callsProviso } from "./script.js";
 
 const LEFTHOOK_ARGUMENTS: Partial<Record<LocalHook, string>> = { "commit-msg": " {1}", "pre-push": " {1}" };
@@ -27,10 +29,6 @@ function printed(document: Document, original: string): string {
     indentSeq: !/^-/m.test(original),
     flowCollectionPadding: original.includes(": [ "),
   });
-}
-
-function withLineEndsOf(original: string, text: string): string {
-  return original.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text;
 }
 
 /** The hooks for which a configuration does not run Proviso yet, by a command or as the published pre-commit hook. */
