@@ -1,4 +1,11 @@
-export type { Counterexample, Diagnostic, Kind, Location, Status } from "./findings/finding.js";
+export {
+  type Counterexample,
+  type Diagnostic,
+  type Kind,
+  type Location,
+  ProvisoError,
+  type Status,
+} from "./findings/finding.js";
 export type { Obligation, Report, Verdict } from "./findings/report.js";
 export { check } from "./gate/judge.js";
 export type { CheckOptions } from "./gate/options.js";

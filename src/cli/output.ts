@@ -53,9 +53,9 @@ export function printLines(lines: string[]): void {
   write(STDOUT, lines.map((line) => `${plainLine(line)}\n`).join(""));
 }
 
-/** Prints data as JSON, or as the lines that `asText` makes of it. */
-export function printData<T>(data: T, format: string, asText: (data: T) => string[]): void {
-  if (dataFormat(format) === "json") write(STDOUT, `${JSON.stringify(data, null, 2)}\n`);
+/** Prints data as the lines that `asText` makes of it, or as a JSON object that later releases can add to. */
+export function printData<T extends object>(data: T, format: string, asText: (data: T) => string[]): void {
+  if (dataFormat(format) === "json") write(STDOUT, `${JSON.stringify({ format: 1, ...data }, null, 2)}\n`);
   else printLines(asText(data));
 }
 

@@ -119,6 +119,7 @@ export interface Diagnostic {
 
 /** A failure that the user can mend. It is shown without a stack trace, and the command exits with 2. */
 export class ProvisoError extends Error {
+  override readonly name: string = "ProvisoError";
   readonly diagnostic: Diagnostic;
 
   constructor(code: string, message: string, help?: string, location?: Location) {

@@ -53,12 +53,20 @@ export function comparisonsFor(repo: Repository, options: GateOptions): Comparis
   if (options.range !== undefined) return eachCommit(repo, options.range);
   const comparison =
     options.base === undefined ? checkedOut(repo, options) : pullRequest(repo, options.base, options.head ?? "HEAD");
-  return [
-    options.edits ? { ...comparison, head: comparison.head.with(new Map(Object.entries(options.edits))) } : comparison,
-  ];
+  return [options.edits ? { ...comparison, head: withEdits(comparison.head, options.edits) } : comparison];
 }
 
-function refuseMixedModes({ staged, base, head, range, all, message }: GateOptions): void {
+/** A path that git could not hold would match no glob, and so pass unjudged. */
+function withEdits(state: Snapshot, edits: Record<string, string | null>): Snapshot {
+  const stray = Object.keys(edits).find((file) => /(^|\/)(\.\.)?(\/|$)|(^|\/)\.$|^[a-z]:|[\\\0]/i.test(file));
+  if (stray === undefined) return state.with(new Map(Object.entries(edits)));
+  const help = "Name it from the repository's top, with `/` between folders.";
+  throw new ProvisoError("usage", `\`${stray}\` in \`edits\` is not the path of a file in the repository`, help);
+}
+
+function refuseMixedModes({ staged, base, head, range, all, message, edits }: GateOptions): void {
+  if (edits && range !== undefined)
+    throw new ProvisoError("usage", "`edits` cannot be laid over a range", "Use `base` instead of `range`.");
   const given = Object.entries({ staged, base, head, range, all, message })
     .filter(([, value]) => value !== undefined && value !== false)
     .map(([flag]) => flag);

@@ -1,7 +1,7 @@
 // The pipeline: options, comparisons, roots, obligations, one report.
 
 import path from "node:path";
-import { ProvisoError, SpecError } from "../findings/finding.js";
+import { type Diagnostic, ProvisoError, SpecError } from "../findings/finding.js";
 import { failureReport, type Obligation, type Report, reportOf } from "../findings/report.js";
 import type { Snapshot } from "../repo/snapshot.js";
 import { headState } from "../repo/states.js";
@@ -72,6 +72,7 @@ export async function judgeIn(session: Session, options: GateOptions, given?: Co
       help: "Add `--spec spec` to try today's spec on them.",
     });
   }
+  if (!given) diagnostics.push(...emptiness(options, comparisons));
   return reportOf(obligations.flat(), diagnostics, options.timings ? session.timings : undefined);
 }
 
@@ -94,6 +95,15 @@ function rootsOf(
     prefix,
     untouched: prefix !== "" && parents.length > 0 && base.entry(prefix)?.id === head.entry(prefix)?.id,
   }));
+}
+
+/** A pass of no commits is easily taken for a pass of the work tree. */
+function emptiness({ base, head = "HEAD", range }: GateOptions, comparisons: Comparison[]): Diagnostic[] {
+  if ((base ?? range) === undefined || comparisons.some(({ commits }) => commits?.length)) return [];
+  const message =
+    range === undefined ? `\`${head}\` has no commit that \`${base}\` lacks` : `\`${range}\` holds no commit`;
+  const help = "Only commits are judged here. With no flags, `proviso check` judges the work tree.";
+  return [{ severity: "note", code: "no-commits", message, help }];
 }
 
 /** A range may lie wholly before the spec, but there has to be one. */

@@ -19,6 +19,10 @@ export interface Voices {
   withdrawn: boolean;
 }
 
+const UNDATED =
+  "the pull request's events could not be read, so a force-push may have come after it; " +
+  "give the job `issues: read`, or approve by comment";
+
 export async function voicesOn(client: Client, { repository }: Run, pull: Pull): Promise<Voices> {
   const page = { ...repository, per_page: 100 };
   const reviews = await client.paginate(client.rest.pulls.listReviews, { ...page, pull_number: pull.number });
@@ -36,11 +40,8 @@ export async function voicesOn(client: Client, { repository }: Run, pull: Pull):
     const stale =
       commit_id !== pull.head ||
       rewrites.some(({ created_at }) => !(Date.parse(created_at) < Date.parse(submitted_at)));
-    return {
-      login: user?.login ?? "",
-      kind: "approve",
-      flaw: stale ? "it is of an earlier state of the pull request" : undefined,
-    };
+    const flaw = stale ? "it is of an earlier state of the pull request" : events ? undefined : UNDATED;
+    return { login: user?.login ?? "", kind: "approve", flaw };
   });
 
   const commented = comments.flatMap(({ user, body, created_at, updated_at }) => {

@@ -1,7 +1,8 @@
 // Git's hooks: from what git hands each of them to the comparisons that the gate judges.
+
 import fs from "node:fs";
-import { ProvisoError } from "../findings/finding.js";
-import { isNoticed, type Report } from "../findings/report.js";
+import { type Diagnostic, ProvisoError } from "../findings/finding.js";
+import { isNoticed, type Obligation, type Report, withDiagnostics } from "../findings/report.js";
 import { type Comparison, comparisonsFor } from "../gate/comparison.js";
 import { judgeAndRecord, type Recorded } from "../gate/history/record.js";
 import type { GateOptions } from "../gate/options.js";
@@ -56,14 +57,32 @@ export function runGitHook(
         evidence === undefined ? comparison : { ...comparison, evidence: evidence ? "all" : "none" },
     );
     const recorded = await judgeAndRecord(session, hook, options, staged);
-    return { report: recorded.report, quiet: !recorded.governed || (hook === "commit-msg" && !isNews(recorded)) };
+    const { report, governed } = recorded;
+    const quiet = !governed || (hook === "commit-msg" ? !isNews(recorded) : hook.endsWith("-commit") && isOpen(report));
+    return { report: withDiagnostics(report, netEffectNote(report, comparisons)), quiet };
   });
+}
+
+/** Commits that each passed can break a rule together, which is puzzling unless it is said. */
+function netEffectNote({ obligations }: Report, comparisons: Comparison[]): Diagnostic[] {
+  const byRule = obligations.some(({ kind, status, blocking }) => kind === "rule" && status === "refuted" && blocking);
+  if (!byRule || !comparisons.some(({ steps = [] }) => steps.length > 1)) return [];
+  const message = "the commits of this push are judged together, as a pull request of them would be";
+  return [{ severity: "note", code: "net-effect", message }];
+}
+
+const awaitsMessage = ({ kind, status }: Pick<Obligation, "kind" | "status">): boolean =>
+  status === "deferred" && kind !== "evidence";
+
+/** `commit-msg` has the last word, and a "pass" just above its refusal would mislead. */
+function isOpen({ verdict, obligations, timings }: Report): boolean {
+  return verdict === "pass" && !timings && obligations.some(awaitsMessage);
 }
 
 /** One commit runs two hooks, and the second does not repeat the first. */
 function isNews({ report, entry, earlier }: Recorded): boolean {
   if (report.verdict !== "pass" || !earlier?.hook.endsWith("-commit")) return true;
-  if (earlier.changes[0]?.head !== entry?.changes[0]?.head) return true;
+  if (earlier.changes[0]?.head !== entry?.changes[0]?.head || earlier.findings.some(awaitsMessage)) return true;
   const told = new Set(earlier.findings.map(({ id, status }) => `${id} ${status}`));
   return report.obligations.some((item) => isNoticed(item) && !told.has(`${item.id} ${item.status}`));
 }

@@ -54,8 +54,11 @@ export function beingPushed(repo: Repository, given: string | undefined): Compar
   const head = named ? repo.git.ask(["symbolic-ref", "-q", `refs/remotes/${remote}/HEAD`]) : undefined;
   const defaults = head ? [head.replace(`refs/remotes/${remote}/`, "refs/heads/")] : USUAL_DEFAULTS;
   const upstreams = upstreamsOf(repo, remote);
+  // Without the remote's tip, the whole history would look new.
+  const isBehind = (name: string): boolean =>
+    updates.some(({ ref, from }) => ref === name && from && !repo.findCommit(from));
   const receiver: Receiver = {
-    isProtected: (ref) => defaults.includes(ref),
+    isProtected: (ref) => defaults.includes(ref) && !isBehind(ref),
     known: [named ? `--remotes=${remote}` : "--remotes", ...upstreams],
   };
   const isUpstream = ({ to }: RefUpdate): boolean =>

@@ -136,8 +136,8 @@ function nextSteps({ verdict, obligations }: Report): string[] {
   if (pending.length === 0 || verdict === "error") return [];
   if (pending.every(({ blocking }) => !blocking))
     return ["The change can be pushed for review. It cannot be merged until an owner approves."];
-  if (pending.every(({ details }) => details?.some((line) => line.startsWith("Approval was asked for"))))
-    return ["An owner has been asked, and has not approved yet."];
+  // A rule's own help need not say how to ask.
+  if (pending.every(({ help }) => help?.includes("Needs-Approval"))) return [];
   return [
     "Mend the code so that the spec holds as it is. If this change is really meant, ask an owner:",
     "add the line `Needs-Approval: <the reason>` to the commit message.",

@@ -51,6 +51,7 @@ export function applyRequest(item: Judged, { stage, request, trailerSuffices }: 
   if (request === undefined) return item;
   if (trailerSuffices) return { ...settle(item, "approved", `The reason given: ${request}`), approvedBy: BY_TRAILER };
   const { finding } = annotate(item, `Approval was asked for: ${request}`);
-  const help = "Wait for an owner's approval, or mend the change so that it needs none.";
+  const help =
+    "The `Needs-Approval` trailer has asked an owner. Wait for their approval, or mend the change so that it needs none.";
   return { ...item, finding: { ...finding, help }, blocking: stage === "require" };
 }

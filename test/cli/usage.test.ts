@@ -1,5 +1,7 @@
 // Bad input gets exit code 2, its cause and its remedy; no stack trace; and one JSON object if that was asked for.
+
 import { expect, test } from "vitest";
+import { blocks, cannotJudge, gate } from "../support/gate.js";
 import { Scratch, temporaryFolder } from "../support/scratch.js";
 import { code, forbidden, SPEC, shop, trespass } from "../support/shop.js";
 
@@ -60,4 +62,32 @@ test("`--timings` names the stages", async () => {
   expect((await shop().write(trespass).proviso(["check", "--timings"])).stdout).toMatch(
     /\d+ ms {2}git\n.*\d+ ms {2}import\n/s,
   );
+});
+
+test("a pass of no commits says that it did not judge the work tree", async () => {
+  const repo = shop().commit({ "a.txt": "a\n" }).write(trespass);
+  for (const options of [{ base: "main" }, { range: "HEAD..HEAD~1" }])
+    expect((await gate(repo, options)).diagnostics).toMatchObject([{ code: "no-commits" }]);
+  expect((await gate(repo, { base: "HEAD~1" })).diagnostics).toEqual([]);
+});
+
+test("`edits` that would go unjudged are refused", async () => {
+  const repo = shop().commit({ "a.txt": "a\n" });
+  cannotJudge(await gate(repo, { range: "HEAD~1..HEAD", edits: trespass }), "usage");
+  for (const file of [`${repo.dir}/src/ui/a.ts`, "src\\ui\\a.ts", "../src/ui/a.ts", "src//ui/a.ts", "src/ui/", ""])
+    cannotJudge(await gate(repo, { edits: { [file]: forbidden } }), "usage");
+  blocks(await gate(repo, { edits: { "./src/ui/a.ts": forbidden } }));
+});
+
+test("`--reason` alone signs nothing, even if it is empty", async () => {
+  expect(await shop().proviso(["approve", "--reason", ""])).toMatchObject({
+    exit: 2,
+    stderr: expect.stringContaining("go together"),
+  });
+});
+
+test("every command's JSON is an object that names its format", async () => {
+  const repo = shop().write({ "book.proviso": "rule r { must change.added < 9 }\n" });
+  for (const args of [["next"], ["ledger"], ["vendor", "book.proviso"]])
+    expect(JSON.parse((await repo.proviso([...args, "--format", "json"])).stdout)).toMatchObject({ format: 1 });
 });

@@ -16,7 +16,7 @@ const REVIEWED = `${LAYERS}rule sql { for f in change.files  must !f.matches("**
 async function sign(repo: Scratch, key: { file: string }, options: object = { staged: true }) {
   const file = await withSession({ cwd: repo.dir }, async (session) => {
     const [signing] = (await agendaOf(session, { key: key.file, ...options })).signings;
-    return writeApproval(session, signing, options.reason);
+    return writeApproval(repo.dir, signing, options.reason);
   });
   repo.stage();
   return file;
@@ -98,7 +98,7 @@ test("only an owner of the base signs", async () => {
   const { obligations } = await gate(repo);
   for (const owner of ["eve", "ada"])
     await withSession({ cwd: repo.dir }, (session) =>
-      writeApproval(session, { owner, key: stranger, root: "", items: obligations.filter((item) => item.digest) }),
+      writeApproval(repo.dir, { owner, key: stranger, root: "", items: obligations.filter((item) => item.digest) }),
     );
   blocks(await gate(repo.stage()), pending);
 });
@@ -131,7 +131,7 @@ test("an override lets one failure through, and never a sealed one", async () =>
 test("the trailer lets a commit be made, and not merged", async () => {
   const { repo, spec } = ownedShop();
   repo.branch("work").stage(loosened(spec));
-  expect(textOf(await gate(repo, { staged: true, message: "feat: lists" }))).toContain("Needs-Approval: <the reason>");
+  expect(textOf(await gate(repo, { staged: true, message: "feat: lists" }))).toContain("Needs-Approval: ");
   blocks(await gate(repo, { staged: true, message: "feat: lists\n\nNeeds-Approval:" }), pending);
   passes(await gate(repo, { staged: true, message: ASKING }), pending);
   repo.commit({}, ASKING);

@@ -46,6 +46,13 @@ test.each(
         github.events.push({ event: "head_ref_force_pushed", created_at: "2025-01-01T00:00:00Z" }),
       ],
     ],
+    "a review, where force-pushes cannot be read": [
+      false,
+      ({ review, github }) => [
+        review("ada"),
+        Object.assign(github.faults, { "issues/list-events": [{ status: 403 }] }),
+      ],
+    ],
     "a review taken back": [false, ({ review }) => [review("ada"), review("ada", "CHANGES_REQUESTED")]],
     "a review and then a remark": [true, ({ review }) => [review("ada"), review("ada", "COMMENTED")]],
     "a review taken back on a later page": [

@@ -39,8 +39,16 @@ test("`commit -a` and `--only` are judged by what they commit", async () => {
 test("approval is deferred until the message is known", async () => {
   const { repo, spec } = ownedShop();
   repo.hooks(...COMMIT_HOOKS).stage(loosened(spec));
-  await isRefused(repo, "Needs-Approval", "commit", "-m", "feat: lists");
+  const { exit, stderr } = await repo.run("git", ["commit", "-m", "feat: lists"]);
+  expect([exit, stderr.match(/Needs-Approval|proviso: \w+/g)]).toEqual([1, ["Needs-Approval", "proviso: blocked"]]);
   expect(await lands(repo, "commit", "-m", ASKING)).toContain("cannot be merged until an owner approves");
+});
+
+test("a commit whose message is read gets one verdict, the last, and is told how to ask", async () => {
+  const repo = shop('rule long { for c in change.commits  must c.subject !== "x"  level review  help "Say more." }');
+  repo.hooks(...COMMIT_HOOKS).stage({ "a.txt": "a\n" });
+  await isRefused(repo, "Needs-Approval", "commit", "-m", "x");
+  expect(await lands(repo, "commit", "-m", "docs: a")).toBe("proviso: pass (1 proved)\n");
 });
 
 test("a merge that breaks is refused, and one that brings a loosening along is not", async () => {
@@ -80,6 +88,21 @@ describe("a push", () => {
     await isRefused(repo.branch("work").commit(trespass), "src/ui/list.ts", "push", "origin", "work");
     await lands(repo.commit({ "src/ui/list.ts": null }).commit(loosened(), ASKING), "push", "origin", "work");
     await lands(repo, "push", "origin", ":work");
+  });
+
+  test("from behind the remote answers for its own commits only, and says that they add up", async () => {
+    const repo = shop("rule small { must change.added <= 2 }\n").commit({ "old.txt": "1\n2\n3\n" });
+    const remote = withRemote(repo);
+    await lands(repo, "push", "origin", "main");
+    const identity = ["-c", "user.name=Other", "-c", "user.email=other@example.com"];
+    remote.git(
+      "update-ref",
+      "refs/heads/main",
+      remote.git(...identity, "commit-tree", "-p", "main", "-m", "theirs", "main^{tree}"),
+    );
+    repo.hooks("pre-push").commit({ "a.txt": "1\n2\n" });
+    await isRefused(repo, "proviso: pass", "push", "origin", "main");
+    await isRefused(repo.commit({ "b.txt": "1\n" }), "judged together", "push", "origin", "main");
   });
 
   test("to a fork does not answer for what came from upstream", async () => {

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { type ApproveOptions, agendaOf, writeApproval } from "../../gate/people/approve.js";
-import { type Session, withSession } from "../../gate/session.js";
+import { withSession } from "../../gate/session.js";
 import { renderObligation } from "../../report/text.js";
 import { plural } from "../../text/plain.js";
 import { canAsk, confirm } from "../ask.js";
@@ -19,14 +19,12 @@ export function define(command: Command): void {
     .option("--evidence", "run all the evidence that the change calls for")
     .option("--no-evidence", "run no evidence")
     .option("--yes", "sign without asking")
-    .action((options: ApproveOptions & { yes?: boolean }) =>
-      withSession(options, (session) => approve(session, options)),
-    );
+    .action(approve);
 }
 
-async function approve(session: Session, options: ApproveOptions & { yes?: boolean }): Promise<void> {
-  const { report, signings, others } = await withProgress((onProgress) =>
-    agendaOf(session, { ...options, onProgress }),
+async function approve(options: ApproveOptions & { yes?: boolean }): Promise<void> {
+  const { report, signings, others, top } = await withProgress((onProgress) =>
+    withSession({ onProgress }, (session) => agendaOf(session, options)),
   );
   const items = signings.flatMap((signing) => signing.items);
   const signed = new Set(items.map(({ digest }) => digest));
@@ -36,7 +34,9 @@ async function approve(session: Session, options: ApproveOptions & { yes?: boole
     return `still blocks: ${id} (${owners ? `for ${owners.join(" or ") || "no owner"} to decide` : status}${sealed ? ", sealed" : ""})`;
   });
   if (items.length === 0) {
-    printLines(["Nothing awaits approval.", ...stillBlocking]);
+    const uncommitted = options.base === undefined && options.range === undefined;
+    const hint = uncommitted && left.length === 0 ? ["For what is committed on this branch, add `--base REF`."] : [];
+    printLines(["Nothing awaits approval.", ...hint, ...stillBlocking]);
     process.exitCode = left.length > 0 ? 1 : 0;
     return;
   }
@@ -48,7 +48,7 @@ async function approve(session: Session, options: ApproveOptions & { yes?: boole
     return;
   }
   for (const signing of signings) {
-    const file = writeApproval(session, signing, options.reason);
+    const file = writeApproval(top, signing, options.reason);
     printLines([
       `Signed ${plural(signing.items.length, "item")} as ${signing.owner}. Add it to the change: git add :/${file}`,
     ]);

@@ -11,7 +11,7 @@ export function define(command: Command): void {
       const diagnostics = await withSession({}, diagnose);
       const errors = diagnostics.filter(({ severity }) => severity === "error").length;
       if (format === "text") await printDiagnostics(diagnostics);
-      printData({ format: 1, healthy: errors === 0, diagnostics }, format, () => [
+      printData({ healthy: errors === 0, diagnostics }, format, () => [
         errors === 0
           ? "proviso: the spec is valid and the hooks are on"
           : `proviso: ${plural(errors, "problem")} to mend`,

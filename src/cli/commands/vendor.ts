@@ -11,11 +11,11 @@ export function define(command: Command): void {
     .action(async (source: string | undefined, { name, format }: { name?: string; format: string }) => {
       if (name !== undefined && source === undefined) throw new ProvisoError("usage", "`--name` needs a source");
       const { vendor } = await import("../../setup/vendor.js");
-      printData(await vendor({ source, name }), format, linesOf);
+      printData({ guidebooks: await vendor({ source, name }) }, format, linesOf);
     });
 }
 
-function linesOf(guidebooks: Vendored[]): string[] {
+function linesOf({ guidebooks }: { guidebooks: Vendored[] }): string[] {
   const changed = ({ written, removed }: Vendored): boolean => written.length + removed.length > 0;
   const lines = guidebooks.flatMap((guidebook) => {
     const { name, source, revision, written, removed } = guidebook;

@@ -79,12 +79,13 @@ async function draftIn(session: Session, options: DraftOptions): Promise<Drafts>
   const texts = drafts.flatMap(({ contract }) => contract ?? []);
   if (!options.write || texts.length === 0) return { format: 1, drafts };
   const written = `${root ?? ""}${DRAFTS_FILE}`;
-  append(path.join(workTreeOf(repo), written), texts);
+  append(path.join(workTreeOf(repo), written), whole.text(written), texts);
   return { format: 1, drafts, written };
 }
 
-function append(file: string, declarations: string[]): void {
-  const earlier = readText(file) ?? "";
+/** A sparse checkout may have the file in git and not on disk. */
+function append(file: string, tracked: string | undefined, declarations: string[]): void {
+  const earlier = readText(file) ?? tracked ?? "";
   const text = [...(earlier.trim() ? [`${earlier.trimEnd()}\n`] : []), ...declarations].join("\n");
 
   writeAtomically(file, withLineEndsOf(earlier, text));

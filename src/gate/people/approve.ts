@@ -33,16 +33,19 @@ export interface Agenda {
   signings: Signing[];
   /** Pending, but for other owners. */
   others: Petition[];
+  /** The work tree, which a signed approval goes into. */
+  top: string;
 }
 
 export async function agendaOf(session: Session, options: ApproveOptions): Promise<Agenda> {
   const { key, override = [], reason } = options;
-  if (override.length > 0 !== Boolean(reason?.trim()))
+  if (override.length > 0 ? !reason?.trim() : reason !== undefined)
     throw new ProvisoError(
       "usage",
       "`--override` and `--reason` go together",
       'Write `--override ID --reason "why it cannot wait"`.',
     );
+  const top = workTreeOf(session.repo);
   const keys = key === undefined ? agentKeys() : [publicKeyOf(key)];
   const petitions: Petition[] = [];
   const grants = async (asked: Petition[]): Promise<[]> => {
@@ -70,7 +73,7 @@ export async function agendaOf(session: Session, options: ApproveOptions): Promi
     return false;
   });
   if (others.length > 0 && signings.size === 0) throw notAnOwner(others, key);
-  return { report, signings: [...signings.values()], others };
+  return { report, signings: [...signings.values()], others, top };
 }
 
 function failuresNamed(name: string, petitions: Petition[]): Petition[] {
@@ -115,7 +118,7 @@ function notAnOwner(petitions: Petition[], key: string | undefined): ProvisoErro
 }
 
 /** Writes the approval into the work tree, and returns its path from the top. Staging it is the owner's act. */
-export function writeApproval({ repo }: Session, { owner, key, root, items }: Signing, reason?: string): string {
+export function writeApproval(top: string, { owner, key, root, items }: Signing, reason?: string): string {
   const statement: Statement = {
     owner,
     signedAt: new Date().toISOString(),
@@ -125,6 +128,6 @@ export function writeApproval({ repo }: Session, { owner, key, root, items }: Si
   const signature = sign(signedText(statement), NAMESPACE, key);
   const name = `${statement.signedAt.slice(0, 10)}-${owner.replace(/[^\w-]/g, "_")}-${statement.nonce}.json`;
   const file = path.posix.join(root, APPROVALS, name);
-  writeAtomically(path.join(workTreeOf(repo), file), printApproval({ ...statement, signature }));
+  writeAtomically(path.join(top, file), printApproval({ ...statement, signature }));
   return file;
 }

@@ -10,7 +10,7 @@ import { present } from "./present.js";
 import { signedGrants } from "./signatures.js";
 
 export async function decide(
-  { session, comparison, head, note }: Examination,
+  { session, comparison, head, spec, note }: Examination,
   found: Judged[],
   baseSpec: Spec | undefined,
   askForge: GateOptions["grants"],
@@ -55,11 +55,14 @@ export async function decide(
   const standing = { stage: comparison.approvals, request, trailerSuffices: owners.length === 0 && !askForge };
   items = items.map((item) => applyRequest(applyGrants(item, granted), standing));
   if (items.some(({ approvedBy }) => approvedBy === BY_TRAILER)) {
-    const help = 'Add `owner NAME { key "ssh-ed25519 …" }` to the spec, so that a person has to agree.';
+    const help =
+      spec.owners.length > 0
+        ? "The owners that this change names decide from the next one on."
+        : 'Add `owner NAME { key "ssh-ed25519 …" }` to the spec, so that a person has to agree.';
     note({
       severity: "warning",
       code: "no-owner",
-      message: "the spec names no owner, so the `Needs-Approval` trailer alone let this through",
+      message: "the base's spec names no owner, so the `Needs-Approval` trailer alone let this through",
       help,
     });
   }
