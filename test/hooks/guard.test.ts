@@ -48,6 +48,18 @@ test.each([
   "git config --remove-section core",
   "git rebase --exec='git commit --amend -n' main",
   "git rebase -x true --no-verify",
+  "echo 'git commit -n' | sh",
+  "echo -e git commit --no-verify |\n bash -e",
+  'printf "git add .\\ngit commit --no-verify\\n" | bash',
+  "cat <<EOF | sh\ngit commit -n\nEOF",
+  "F=--no-verify; git commit $F",
+  'export F=--no-; git commit "${F}verify"',
+  "C='git commit -n'; $C",
+  "C='git commit -n' && eval \"$C\"",
+  "G=git; $G commit -n",
+  "Z=0; HUSKY=$Z git commit",
+  "D=.git/hooks; rm $D/pre-commit",
+  "SKIP_SIMPLE_GIT_HOOKS=1 git commit",
   "rm -rf .husky",
   "rm .git/hooks/pre-commit",
   "chmod -x .husky/_/pre-commit",
@@ -58,6 +70,16 @@ test.each([
 
 test.each([
   "ls -n",
+  "echo 'git commit -n' | sh lint.sh",
+  "echo 'git commit -n' || sh",
+  "echo 'git commit -n' | grep sh",
+  "bash lint.sh <<EOF\ngit commit -n\nEOF",
+  "M='never use --no-verify here'; git commit -m \"$M\"",
+  "F=--no-verify; git commit '$F'",
+  "F=--no-verify; F=-q; git commit $F",
+  "F=--no-verify; unset F; git commit $F",
+  "F=-n grep x; git commit $F",
+  "F=$(grep -n x a); git commit $F",
   'git commit -m "never use --no-verify"',
   "git commit -m --no-verify",
   "git commit -am -n",
@@ -117,4 +139,5 @@ test("any text is read to its end", () => {
     { seed: 1, numRuns: 3000 },
   );
   expect(skipIn("$(".repeat(100_000))).toBeUndefined();
+  expect(skipIn(`A=x;${"A=$A$A;".repeat(1000)}`)).toBeUndefined();
 });

@@ -1,7 +1,7 @@
 // Commands and edits that would skip the gate. This catches habit, not cunning: the authority is the pull-request check.
-import { commandsIn, type SimpleCommand } from "./shell.js";
+import { skipByGit } from "./guard-git.js";
+import { ASSIGNMENT, commandsIn, DECLARERS, type SimpleCommand } from "./shell.js";
 
-const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 const KEYWORDS = ["if", "then", "elif", "else", "while", "until", "do", "!", "{"];
 /** Programs that run the rest of their arguments, and their options that take a value. */
 const WRAPPERS: Record<string, string[]> = {
@@ -33,15 +33,11 @@ const WRAPPERS: Record<string, string[]> = {
 const RUNS_ITS_VALUE = ["npx -c", "npx --call", "env -S"];
 const SHELLS = ["sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "cmd"];
 const SWITCHES_OFF =
-  /^(\$env:)?(HUSKY=0$|HUSKY_SKIP_HOOKS=|LEFTHOOK=(0|false)$|(SKIP|LEFTHOOK_EXCLUDE)=.*proviso|GIT_CONFIG_(KEY_\d+|PARAMETERS)=.*core\.hookspath)/i;
-const GUARDED_SETTING = /^(core\.hookspath|proviso\.command)(=|$)/i;
+  /^(\$env:)?(HUSKY=0$|HUSKY_SKIP_HOOKS=|SKIP_SIMPLE_GIT_HOOKS=1$|LEFTHOOK=(0|false)$|(SKIP|LEFTHOOK_EXCLUDE)=.*proviso|GIT_CONFIG_(KEY_\d+|PARAMETERS)=.*core\.hookspath)/i;
 /** What makes the hooks run, and which no commit would show. */
 const MACHINERY =
   /(^|[\\/])(\.git[\\/](hooks([\\/]|$)|config$|proviso[\\/]ledger)|\.husky[\\/]_([\\/]|$)|husky[\\/]init\.sh$)/;
 const HOOK_SCRIPTS = /(^|\/)\.husky\/?(\*|pre-commit|pre-merge-commit|commit-msg|pre-push)?$/;
-const COMMIT_VALUES =
-  /^(-[a-z]*[mFCct]|--(message|file|author|date|template|fixup|squash|trailer|cleanup|reuse-message|reedit-message))$/i;
-
 /** What a command line does to skip the gate, if anything. */
 export function skipIn(text: string, depth = 0): string | undefined {
   if (depth > 8) return undefined;
@@ -60,7 +56,17 @@ function programOf(word: string): string {
   return word.replace(/^.*[\\/]/, "").replace(/\.(exe|cmd|js)$/i, "");
 }
 
-function skipBy({ words, writes, input }: SimpleCommand, depth: number): string | undefined {
+/** What a command prints, where the text itself says so. */
+function outputOf(command: SimpleCommand | undefined): string {
+  const [first = "", ...args] = command?.words ?? [];
+  const program = programOf(first);
+  if (program === "cat") return command?.input.join("\n") ?? "";
+  if (program !== "echo" && program !== "printf") return "";
+  const text = program === "echo" ? args.join(" ").replace(/^(-[neE]+ )+/, "") : args.join("\n");
+  return text.replaceAll("\\n", "\n");
+}
+
+function skipBy({ words, writes, input, after }: SimpleCommand, depth: number): string | undefined {
   let at = 0;
   for (let wrapper: string[] | undefined; at < words.length; at++) {
     const word = words[at] as string;
@@ -82,13 +88,16 @@ function skipBy({ words, writes, input }: SimpleCommand, depth: number): string 
   if (written) return written;
   // PowerShell allows spaces in an assignment.
   if (/^\$env:/i.test(first) && SWITCHES_OFF.test(words.join(""))) return `\`${first}\` switches the git hooks off`;
-  if (program === "git") return skipByGit(args, depth);
+  if (program === "git") return skipByGit(args, (text) => skipIn(text, depth + 1));
   if (program === "eval") return skipIn(args.join(" "), depth + 1);
   if (SHELLS.includes(program)) {
     const flag = args.findIndex((arg) => /^(-[a-z]*c|-command|\/c)$/i.test(arg));
-    return skipIn((flag < 0 ? input : args.slice(flag + 1)).join(flag < 0 ? "\n" : " "), depth + 1);
+    if (flag >= 0) return skipIn(args.slice(flag + 1).join(" "), depth + 1);
+    // Given a script, the shell hands its input on, and does not run it.
+    const runsInput = args.includes("-s") || args.every((arg) => arg.startsWith("-") || arg === "pipefail");
+    return runsInput ? skipIn([...input, outputOf(after)].join("\n"), depth + 1) : undefined;
   }
-  if (["export", "declare", "typeset", "set"].includes(program)) {
+  if (DECLARERS.includes(program)) {
     const setting = args.find((arg) => SWITCHES_OFF.test(arg));
     return setting && `\`${setting}\` switches the git hooks off`;
   }
@@ -116,51 +125,4 @@ function skipBy({ words, writes, input }: SimpleCommand, depth: number): string 
   );
   const mends = program === "chmod" && /\+x$|^0?7/.test(args[0] ?? "");
   return harmed && !mends ? `\`${program}\` on \`${harmed}\` changes how the git hooks run` : undefined;
-}
-
-function skipByGit(all: string[], depth: number): string | undefined {
-  let at = 0;
-  for (; all[at]?.startsWith("-"); at++) {
-    const option = all[at] as string;
-    const value = /^(-c|-C|--(git-dir|work-tree|namespace|config-env))$/.test(option)
-      ? all[++at]
-      : option.replace(/^--config-env=/, "");
-    if (GUARDED_SETTING.test(value ?? "")) return `\`${value}\` changes which git hooks run`;
-    const aliased = value?.startsWith("alias.") && skipByConfig(value.split(/=(.*)/s), depth);
-    if (aliased) return aliased;
-  }
-  const [verb = "", ...args] = all.slice(at);
-  if (verb === "config") return skipByConfig(args, depth);
-  if (!["commit", "merge", "push", "pull", "am", "rebase", "cherry-pick", "revert"].includes(verb)) return undefined;
-  for (let index = 0; index < args.length && args[index] !== "--"; index++) {
-    const arg = args[index] as string;
-    // Git takes any unambiguous start of an option, and a cluster of letters up to the first that takes a value.
-    if (arg.length >= "--no-veri".length && "--no-verify".startsWith(arg)) return "`--no-verify` skips the git hooks";
-    if (verb === "commit" && /^-[aeiopqsvz]*n/.test(arg)) return "`git commit -n` skips the git hooks";
-    const executed = verb === "rebase" && (/^(-x|--exec)$/.test(arg) ? args[++index] : /^--exec=(.*)/s.exec(arg)?.[1]);
-    const inner = executed && skipIn(executed, depth + 1);
-    if (inner) return inner;
-    if (
-      COMMIT_VALUES.test(arg) &&
-      (verb === "commit" ? /^(--|-[aeiopqsvz]*[mFCct]$)/.test(arg) : /^(-m|-F|--message)$/.test(arg))
-    )
-      index++;
-  }
-  return undefined;
-}
-
-function skipByConfig(args: string[], depth: number): string | undefined {
-  const alias = args.findIndex((arg) => arg.startsWith("alias."));
-  if (alias >= 0)
-    return skipIn(
-      (args[alias + 1] ?? "").replace(/^!?/, (bang) => (bang ? "" : "git ")),
-      depth + 1,
-    );
-  if (args.includes("core") && args.some((arg) => /^(--)?(remove|rename)-section$/.test(arg)))
-    return "dropping the `core` settings changes which git hooks run";
-  const key = args.findIndex((arg) => GUARDED_SETTING.test(arg));
-  if (key < 0 || args.some((arg) => /^(--get|get$)/.test(arg))) return undefined;
-  const changes =
-    args.slice(key + 1).some((arg) => !arg.startsWith("--")) || args.some((arg) => /^(--)?unset/.test(arg));
-  return changes ? `setting \`${args[key]}\` changes which git hooks run` : undefined;
 }

@@ -6,9 +6,16 @@ export interface SimpleCommand {
   writes: string[];
   /** Here-documents and here-strings. */
   input: string[];
+  /** The command whose output is piped into it. */
+  after?: SimpleCommand;
 }
 
 const DEEPEST = 32;
+const LONGEST_VALUE = 4096;
+/** Stands where the shell would split an unquoted variable's value into words. */
+const SPLIT = "\0";
+export const ASSIGNMENT: RegExp = /^([A-Za-z_]\w*)=(.*)/s;
+export const DECLARERS: string[] = ["export", "declare", "typeset", "local", "readonly", "set"];
 const OPERATOR = /^(?:&>>?|\d*(?:<<<|<<-?|>>|>\||>&|<&|[<>](?!\()))/;
 
 /** Every simple command, those in substitutions too. It never fails: what is left open ends with the text. */
@@ -21,6 +28,8 @@ export function commandsIn(text: string): SimpleCommand[] {
 class Reader {
   readonly #text: string;
   readonly #found: SimpleCommand[];
+  /** Those that the text itself gives a plain value. */
+  readonly #variables = new Map<string, string>();
   #at = 0;
   #documents: { end: string; expands: boolean; command: SimpleCommand }[] = [];
 
@@ -46,13 +55,30 @@ class Reader {
         this.#at++;
         if (character === "\n") this.#readDocuments(depth);
         if (character === "(" && depth < DEEPEST) this.list(")", depth + 1);
-        command = this.#start();
-      } else command.words.push(this.#word(closer, depth));
+        this.#remember(command);
+        const after = character === "|" && this.#text[this.#at] !== "|" ? command : undefined;
+        // A pipe's other end may be on the next line.
+        command = this.#start(character === "\n" && command.words.length === 0 ? command.after : after);
+      } else {
+        const word = this.#word(closer, depth);
+        command.words.push(...(ASSIGNMENT.test(word) ? [word.replaceAll(SPLIT, " ")] : word.split(SPLIT)));
+      }
     }
   }
 
-  #start(): SimpleCommand {
-    const command = { words: [], writes: [], input: [] };
+  #remember({ words }: SimpleCommand): void {
+    const [first = "", ...rest] = words;
+    if (first === "unset") for (const name of rest) this.#variables.delete(name);
+    if (!DECLARERS.includes(first) && !words.every((word) => ASSIGNMENT.test(word))) return;
+    for (const word of words) {
+      const [, name = "", value = ""] = ASSIGNMENT.exec(word) ?? [];
+      if (value.length > LONGEST_VALUE || /\$\(|`/.test(value)) this.#variables.delete(name);
+      else this.#variables.set(name, value);
+    }
+  }
+
+  #start(after?: SimpleCommand): SimpleCommand {
+    const command = { words: [], writes: [], input: [], after };
     this.#found.push(command);
     return command;
   }
@@ -100,23 +126,36 @@ class Reader {
       } else if (character === '"') {
         this.#at++;
         word += this.#quoted('"', depth);
-      } else word += this.#piece(depth);
+      } else word += this.#variable()?.trim().replace(/\s+/g, SPLIT) ?? this.#piece(depth);
     }
     return word;
   }
 
   #quoted(closer: string | undefined, depth: number): string {
     let content = "";
-    while (this.#at < this.#text.length && this.#text[this.#at] !== closer) content += this.#piece(depth);
+    while (this.#at < this.#text.length && this.#text[this.#at] !== closer)
+      content += this.#variable() ?? this.#piece(depth, true);
     this.#at++;
     return content;
   }
 
+  #variable(): string | undefined {
+    if (this.#text[this.#at] !== "$") return undefined;
+    const form = /\$(?:(\w+)|\{(\w+)\})/y;
+    form.lastIndex = this.#at;
+    const [, bare, braced] = form.exec(this.#text) ?? [];
+    const name = bare ?? braced;
+    const value = name === undefined ? undefined : this.#variables.get(name);
+    if (value !== undefined) this.#at = form.lastIndex;
+    return value;
+  }
+
   /** One character, an escaped one, or a substitution, which stands for itself in the word. */
-  #piece(depth: number): string {
+  #piece(depth: number, quoted = false): string {
     const start = this.#at;
     const character = this.#text[this.#at++] as string;
-    if (character === "\\") return (this.#text[this.#at++] ?? "").replace("\n", "");
+    const escapes = character === "\\" && (!quoted || /[$`"\\\n]/.test(this.#text[this.#at] ?? ""));
+    if (escapes) return (this.#text[this.#at++] ?? "").replace("\n", "");
     const substitutes = character === "`" || (character === "$" && this.#text[this.#at] === "(");
     if (!substitutes || depth >= DEEPEST) return character;
     if (character === "$") this.#at++;
