@@ -11,8 +11,6 @@ import { type Cache, memoryCache } from "../repo/cache.js";
 import type { Snapshot } from "../repo/snapshot.js";
 import { literal, type Part, partsOf } from "./layout.js";
 
-const LINE_WIDTH = 120;
-
 const INTRODUCTION = `// Each component may import itself, what it \`uses\`, and the types alone of what it lists under \`types\`.
 // These lines describe the imports that exist today. Strike out those that should not exist: the old ones will be
 // reported as inherited, and new ones refused. You can also add \`packages "a", "b"\`, \`packages none\`,
@@ -141,28 +139,15 @@ function inLayers(components: Derived[]): Derived[] {
 
 function declarationOf({ name, files, uses, types, acyclic }: Derived): string {
   const namesIn = (list: Iterable<Derived>): string[] => [...list].map((component) => component.name).sort();
-  const clauses = [
-    ...wrapped(
-      "files",
-      files.map((glob) => JSON.stringify(glob)),
-    ),
-    ...wrapped("uses", namesIn(uses)),
-    ...wrapped("types", namesIn([...types].filter((component) => !uses.has(component)))),
-    ...(acyclic ? ["acyclic"] : []),
-  ];
-  const line = `component ${name} { ${clauses.join("  ")} }`;
-  return line.length <= LINE_WIDTH ? line : `component ${name} {\n  ${clauses.join("\n  ")}\n}`;
-}
-
-/** A long list becomes several clauses, which add up. */
-function wrapped(keyword: string, items: string[]): string[] {
-  const clauses: string[] = [];
-  for (const item of items) {
-    const longer = clauses.length > 0 && `${clauses.at(-1)}, ${item}`;
-    if (longer && longer.length <= LINE_WIDTH - 2) clauses[clauses.length - 1] = longer;
-    else clauses.push(`${keyword} ${item}`);
-  }
-  return clauses;
+  const lists = {
+    files: files.map((glob) => JSON.stringify(glob)),
+    uses: namesIn(uses),
+    types: namesIn([...types].filter((component) => !uses.has(component))),
+  };
+  const clauses = Object.entries(lists).flatMap(([keyword, items]) =>
+    items.length > 0 ? `${keyword} ${items.join(", ")}` : [],
+  );
+  return `component ${name} { ${[...clauses, ...(acyclic ? ["acyclic"] : [])].join("  ")} }`;
 }
 
 function waiverOf({ name, unclear, reasons }: Derived): string {

@@ -1,4 +1,5 @@
 // The spec that `init` writes.
+import { formatSpec } from "../dsl/format.js";
 import { ProvisoError } from "../findings/finding.js";
 
 export interface FirstOwner {
@@ -56,4 +57,9 @@ export function firstSpec({ components, owner, evidence }: FirstSpec): string {
   return [HEADING, owner ? ownerText(owner) : NO_OWNER, `${components.trimEnd()}\n`, tests, CONTRACT]
     .filter(Boolean)
     .join("\n");
+}
+
+/** As `proviso fmt` would leave it. */
+export function laidOut(source: string): string {
+  return formatSpec("spec/project.proviso", source).text ?? source;
 }

@@ -97,9 +97,7 @@ test("only an owner of the base signs", async () => {
   await expect(sign(repo, stranger)).rejects.toThrow(/is not the key of an owner/);
   const { obligations } = await gate(repo);
   for (const owner of ["eve", "ada"])
-    await withSession({ cwd: repo.dir }, (session) =>
-      writeApproval(repo.dir, { owner, key: stranger, root: "", items: obligations.filter((item) => item.digest) }),
-    );
+    writeApproval(repo.dir, { owner, key: stranger, root: "", items: obligations.filter((item) => item.digest) });
   blocks(await gate(repo.stage()), pending);
 });
 

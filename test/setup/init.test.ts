@@ -1,10 +1,12 @@
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { LOCAL_HOOKS } from "../../src/platform/hook-names.js";
-import { withLefthookEntries, withPreCommitEntries } from "../../src/setup/hooks/configs.js";
 import { withProviso } from "../../src/setup/hooks/script.js";
+import { tool as lefthook } from "../../src/setup/hooks/tools/lefthook.js";
+import { tool as preCommit } from "../../src/setup/hooks/tools/pre-commit.js";
 import { blocks, gate, passes } from "../support/gate.js";
 import { BIN, Scratch, temporaryFolder } from "../support/scratch.js";
 import { code, LAYERS, newKey, SPEC, shop, trespass } from "../support/shop.js";
@@ -44,8 +46,12 @@ test("a project in a subfolder", async () => {
 test("it names an owner, and offers the test runner's evidence", async () => {
   const repo = project({ "package.json": '{ "scripts": { "test": "vitest" } }' });
   await init(repo, "--no-hooks", "--owner", "ada", "--owner-key", newKey().file);
-  expect(repo.read("spec/project.proviso")).toMatch(/^owner ada \{\n {2}key "ssh-ed25519 .*^\/\/ evidence unit/ms);
+  expect(repo.read("spec/project.proviso")).toMatch(/^owner ada \{ key "ssh-ed25519 .*^\/\/ evidence unit/ms);
   expect(fs.existsSync(path.join(repo.dir, ".husky"))).toBe(false);
+  expect((await init(repo, "--no-hooks", "--owner", "bob", "--owner-github", "bob")).stdout).toContain(
+    "Needs-Approval",
+  );
+  expect(await repo.proviso(["fmt", "--check"])).toMatchObject({ exit: 0, stdout: "" });
   passes(await gate(repo.commit(), { all: true }));
   blocks(await gate(repo.stage(trespass)));
 });
@@ -95,7 +101,7 @@ describe("hooks that are there already", () => {
     "repos:\n  - repo: local\n    hooks:\n      - id: ours\n        entry: |\n          ours\n  # later\nfail_fast: true\n",
     "default_install_hook_types: [pre-commit]\nrepos:\n  - repo: local\n    hooks:\n      - id: ours\n",
   ])("the pre-commit framework's own hooks keep their lines and their stage (%#)", (ours) => {
-    const text = withPreCommitEntries(ours, ".pre-commit-config.yaml", "proviso");
+    const text = preCommit.withEntries(ours, ".pre-commit-config.yaml", "proviso");
     expect(text.split("\n")).toEqual(expect.arrayContaining(ours.split("\n").slice(1)));
     const config = parse(text);
     expect(config).toMatchObject({
@@ -103,6 +109,41 @@ describe("hooks that are there already", () => {
       repos: [{ hooks: [{ id: "ours" }] }, { repo: "local" }],
     });
     expect(config.repos[1].hooks.flatMap(({ stages }) => stages)).toEqual(config.default_install_hook_types);
+  });
+
+  test("simple-git-hooks' commands run after Proviso's, and a script of its settings is left alone", async () => {
+    const own = { "pre-commit": "false || echo own >> .git/ran", preserveUnused: true };
+    const repo = shop(LAYERS, { "package.json": JSON.stringify({ "simple-git-hooks": own }, null, 2) });
+    await init(repo);
+    const commands = JSON.parse(repo.read("package.json"))["simple-git-hooks"];
+    expect(await problemsOf(repo)).toMatchObject([
+      { code: "hooks-off", help: expect.stringContaining("simple-git-hooks") },
+    ]);
+    // The hooks as that tool writes them.
+    const preamble = '#!/bin/sh\nif [ "$SKIP_SIMPLE_GIT_HOOKS" = "1" ]; then\n    exit 0\nfi\n\n';
+    for (const hook of LOCAL_HOOKS)
+      fs.writeFileSync(path.join(repo.dir, ".git/hooks", hook), preamble + commands[hook], { mode: 0o755 });
+    expect(await problemsOf(repo)).toEqual([]);
+    expect(await problemsOf(repo, { env: { SKIP_SIMPLE_GIT_HOOKS: "1" } })).toMatchObject([{ code: "hooks-off" }]);
+    expect([(await commit(repo)).exit, (await commit(repo, trespass)).exit, repo.read(".git/ran")]).toEqual([
+      0,
+      1,
+      "own\n",
+    ]);
+
+    const scripted = shop(LAYERS, { ".simple-git-hooks.js": "export default {};\n" });
+    expect(await init(scripted)).toMatchObject({ exit: 2, stdout: expect.stringContaining("hooks-by-hand") });
+  });
+
+  test("outside a sparse checkout are not replaced", async () => {
+    const repo = shop(LAYERS, { ".husky/pre-commit": "make lint\n" });
+    repo.git("sparse-checkout", "set", "src");
+    expect(await init(repo)).toMatchObject({
+      exit: 2,
+      stdout: expect.stringContaining("git sparse-checkout add .husky"),
+    });
+    expect(await problemsOf(repo)).toMatchObject([{ code: "hooks-off" }]);
+    expect(fs.existsSync(path.join(repo.dir, ".husky"))).toBe(false);
   });
 
   test("in a folder that other repositories share are left alone", async () => {
@@ -115,11 +156,34 @@ describe("hooks that are there already", () => {
 
 describe("`doctor`", () => {
   test("finds that lefthook's own hooks start nothing", async () => {
-    const repo = shop(LAYERS, { "lefthook.yml": withLefthookEntries("", "lefthook.yml", "proviso") });
+    const repo = shop(LAYERS, { "lefthook.yml": lefthook.withEntries("", "lefthook.yml", "proviso") });
     for (const hook of LOCAL_HOOKS)
       fs.writeFileSync(path.join(repo.dir, ".git/hooks", hook), "#!/bin/sh\necho no lefthook\n", { mode: 0o755 });
-    expect(await problemsOf(repo)).toMatchObject([{ message: expect.stringContaining("lefthook does not reach") }]);
+    expect(await problemsOf(repo)).toMatchObject([{ message: expect.stringContaining("does not reach Proviso") }]);
   });
+
+  const CONFIG = ".pre-commit-config.yaml";
+
+  test("finds that the pre-commit framework does not start", async () => {
+    const repo = shop(LAYERS, { [CONFIG]: preCommit.withEntries("", CONFIG, "proviso") });
+    const stub = "#!/bin/sh\n# File generated by pre-commit\nINSTALL_PYTHON=/bin/false\n";
+    for (const hook of LOCAL_HOOKS) fs.writeFileSync(path.join(repo.dir, ".git/hooks", hook), stub, { mode: 0o755 });
+    expect(await problemsOf(repo)).toMatchObject([{ code: "hook-broken" }]);
+  });
+
+  test.skipIf(spawnSync("pre-commit", ["--version"]).status !== 0)(
+    "fires the framework's hooks, and none of the project's",
+    async () => {
+      const own = "{ id: own, name: own, entry: touch ran, language: system, always_run: true }";
+      const repo = shop(LAYERS, { [CONFIG]: `repos:\n  - repo: local\n    hooks: [${own}]\n` });
+      const env = { PRE_COMMIT_HOME: temporaryFolder() };
+      expect((await repo.proviso(["init", "--yes"], { env })).stdout).toContain("The git hooks are on.");
+      expect(await problemsOf(repo, { env: { ...env, SKIP: "proviso-pre-commit" } })).toMatchObject([
+        { code: "hooks-off" },
+      ]);
+      expect(repo.git("status", "--short")).toBe(`M ${CONFIG}`);
+    },
+  );
 
   test("finds a fresh, shallow clone whose hooks are off, and its remedy works", async () => {
     const [repo, cwd] = [shop(), path.join(temporaryFolder(), "clone")];

@@ -75,7 +75,7 @@ async function init(options: Options): Promise<void> {
     "",
   ]);
   await printDiagnostics(result.diagnostics);
-  printLines(closingLines(result));
+  printLines(closingLines(result, options.evidence === true));
   process.exitCode = result.diagnostics.some(({ severity }) => severity === "error") ? 2 : 0;
 }
 
@@ -93,7 +93,10 @@ async function askOwner(): Promise<FirstOwner | undefined> {
   return { name, key: file && publicKeyOf(file), github };
 }
 
-function closingLines({ written, report, offeredEvidence, hooksOn, advice }: InitResult): string[] {
+function closingLines(
+  { written, report, offeredEvidence, hooksOn, advice }: InitResult,
+  wantedEvidence: boolean,
+): string[] {
   const debts = report?.obligations.filter(({ blocking }) => blocking) ?? [];
   const standing =
     debts.length === 0
@@ -108,6 +111,7 @@ function closingLines({ written, report, offeredEvidence, hooksOn, advice }: Ini
     ...(report && report.verdict !== "error" ? standing : []),
     ...(hooksOn ? ["The git hooks are on."] : []),
     ...(offeredEvidence ? ["To have the gate run your tests, uncomment the `evidence` in the spec."] : []),
+    ...(wantedEvidence && !report ? ["The spec was there already, so no `evidence` was added to it."] : []),
     ...advice,
     ...(report ? ["Next: read the spec, and commit it."] : written.length > 0 ? ["Next: commit these files."] : []),
   ];

@@ -1,5 +1,5 @@
 // Adds Proviso to whatever runs a checkout's hooks, and switches that on.
-import { spawnSync } from "node:child_process";
+
 import fs from "node:fs";
 import path from "node:path";
 import { type Diagnostic, ProvisoError } from "../../findings/finding.js";
@@ -11,9 +11,11 @@ import type { Repository } from "../../repo/repository.js";
 import { workTreeOf, workTreeState } from "../../repo/states.js";
 import { launcherOf } from "../launcher.js";
 import { setupRoot } from "../root.js";
-import { isInside, type Manager, managerOf } from "./manager.js";
+import { isInside, type Manager, managerOf, sparseHooks } from "./manager.js";
 import { hookProblems } from "./probe.js";
+import { runTool } from "./run.js";
 import { callsProviso, isShellScript, withProviso } from "./script.js";
+import { toolNamed } from "./tools/table.js";
 
 /** Returns the files that it wrote. */
 export async function installHooks(repo: Repository, root: string): Promise<string[]> {
@@ -21,22 +23,18 @@ export async function installHooks(repo: Repository, root: string): Promise<stri
   const manager = managerOf(repo, root);
   const command = launcherOf(repo, root);
   if ("config" in manager) {
-    const { lackingIn, withLefthookEntries, withPreCommitEntries } = await import("./configs.js");
+    const tool = await toolNamed(manager.kind);
     // The YAML library takes a lone CR for no line end, and would drop the lines after a comment.
-    const [text, name] = [
-      readText(manager.config)?.replace(/\r(?!\n)/g, "\n") ?? "",
-      path.relative(top, manager.config).replaceAll(path.sep, "/"),
-    ];
-    if (lackingIn(text).length === 0) return [];
-    if (!/\.ya?ml$/.test(name)) throw byHand(`\`${name}\` is not YAML, so Proviso does not edit it`, command);
-    // The pre-commit framework runs an entry without a shell.
-    const entry = manager.kind === "pre-commit" && command.includes("$(") ? `sh -c '${command} "$@"' proviso` : command;
-    fs.writeFileSync(
-      manager.config,
-      (manager.kind === "lefthook" ? withLefthookEntries : withPreCommitEntries)(text, name, entry),
-    );
+    const text = readText(manager.config)?.replace(/\r(?!\n)/g, "\n") ?? "";
+    if (tool.lacking(text).length === 0) return [];
+    const name = path.relative(top, manager.config).replaceAll(path.sep, "/");
+    const edited = tool.withEntries(text, name, command);
+    if (edited === undefined) throw byHand(`\`${name}\` is not in a form that Proviso edits`, command);
+    fs.writeFileSync(manager.config, edited);
     return [manager.config];
   }
+  const sparse = sparseHooks(repo, root);
+  if (sparse) throw new ProvisoError(sparse.code, sparse.message, sparse.help);
   if (!isInside(top, manager.folder) && !isInside(repo.commonDir, manager.folder))
     throw byHand(`\`core.hooksPath\` names \`${manager.folder}\`, which other repositories may use too`, command);
   fs.mkdirSync(manager.folder, { recursive: true });
@@ -69,31 +67,26 @@ function addToScript({ kind, folder }: Manager & { folder: string }, hook: Local
 }
 
 /** What a fresh clone or a new worktree lacks. It changes no tracked file, and whether it worked is for a probe to say. */
-export function switchHooksOn(repo: Repository, root: string): void {
+export async function switchHooksOn(repo: Repository, root: string): Promise<void> {
   const top = workTreeOf(repo);
   const manager = managerOf(repo, root);
-  const PATH = [root, top]
-    .map((folder) => path.join(folder, "node_modules", ".bin"))
-    .concat(process.env.PATH ?? [])
-    .join(path.delimiter);
-  const run = (program: string, ...args: string[]): unknown =>
-    spawnSync(program, args, { cwd: top, env: { ...process.env, PATH }, stdio: "ignore", windowsHide: true });
-  if ("config" in manager) run(manager.kind, "install");
-  else if (manager.kind === "husky" && fs.existsSync(manager.folder)) {
-    run(
-      process.execPath,
-      path.join(path.dirname(dependencyPath("husky")), "bin.js"),
-      path.relative(top, manager.folder).replaceAll(path.sep, "/"),
-    );
+  if ("config" in manager) {
+    // Lefthook's settings may lie in `.config/`, and it runs at the top all the same.
+    const folder = manager.kind === "simple-git-hooks" ? path.dirname(manager.config) : top;
+    runTool((await toolNamed(manager.kind)).install, folder, [root, top]);
+  } else if (manager.kind === "husky" && fs.existsSync(manager.folder)) {
+    const husky = path.join(path.dirname(dependencyPath("husky")), "bin.js");
+    runTool([process.execPath, husky, path.relative(top, manager.folder).replaceAll(path.sep, "/")], top, []);
   }
 }
 
 /** For the project at the current folder. Returns what is still wrong. */
 export function activateHooks(): Promise<Diagnostic[]> {
-  return withSession({}, ({ repo }) => {
+  return withSession({}, async ({ repo }) => {
     const { folder } = setupRoot(repo, workTreeState(repo));
+    // Where Proviso is no dependency, this tells the clone where it is.
     launcherOf(repo, folder);
-    switchHooksOn(repo, folder);
+    await switchHooksOn(repo, folder);
     return hookProblems(repo, folder);
   });
 }

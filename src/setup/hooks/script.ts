@@ -25,11 +25,10 @@ export function isShellScript(script: string): boolean {
 }
 
 /** `followed`: more of the script comes after, which needs the failure heeded and its standard input back. */
-function callOf(command: string, hook: LocalHook, followed: boolean): string[] {
+export function callOf(command: string, hook: LocalHook, followed: boolean): string[] {
   const call = `${command} hook ${hook}${hook.endsWith("-commit") ? "" : ' "$@"'}`;
-  if (hook !== "pre-push" || !followed) return [MARK, `${call} || exit $?`];
+  if (hook !== "pre-push" || !followed) return [`${call} || exit $?`];
   return [
-    MARK,
     "proviso_refs=$(cat)",
     `printf '%s\\n' "$proviso_refs" | ${call} || exit $?`,
     '[ -z "$proviso_refs" ] || exec <<PROVISO_REFS',
@@ -43,10 +42,10 @@ export function withProviso(script: string, command: string, hook: LocalHook): s
   const lines = script.split(/\r?\n/);
   const body = lines.findIndex((line) => !PREAMBLE.test(line));
   if (body < 0)
-    return `${[script.trim().replaceAll("\r", ""), ...callOf(command, hook, false)].filter(Boolean).join("\n")}\n`;
+    return `${[script.trim().replaceAll("\r", ""), MARK, ...callOf(command, hook, false)].filter(Boolean).join("\n")}\n`;
   // Comments just above the first command are about that command.
   const at = lines.slice(0, body).findLastIndex((line) => !/^\s*#(?!!)/.test(line)) + 1;
-  return [...lines.slice(0, at), ...callOf(command, hook, true), "", ...lines.slice(at)].join("\n");
+  return [...lines.slice(0, at), MARK, ...callOf(command, hook, true), "", ...lines.slice(at)].join("\n");
 }
 
 export function quoted(word: string): string {
