@@ -8,7 +8,7 @@ import { judgeIn } from "../src/gate/judge.js";
 import { withSession } from "../src/gate/session.js";
 import { trialSpec } from "../src/gate/specs.js";
 import { headState } from "../src/repo/states.js";
-import { suggestEvidence } from "../src/setup/test-runner.js";
+import { suggestEvidence } from "../src/setup/spec/test-runner.js";
 import { Workbench } from "./measure.js";
 
 const [cwd, count = "10"] = process.argv.slice(2);

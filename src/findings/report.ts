@@ -74,7 +74,7 @@ export function failureReport(error: unknown): Report {
 }
 
 export function withDiagnostics(report: Report, more: Diagnostic[]): Report {
-  return reportOf(report.obligations, [...report.diagnostics, ...more]);
+  return reportOf(report.obligations, [...report.diagnostics, ...more], report.timings);
 }
 
 export function isSettled({ status }: Obligation): boolean {

@@ -1,16 +1,17 @@
 // Git's hooks: from what git hands each of them to the comparisons that the gate judges.
 
 import fs from "node:fs";
-import { type Diagnostic, ProvisoError } from "../findings/finding.js";
-import { isNoticed, type Obligation, type Report, withDiagnostics } from "../findings/report.js";
+import { ProvisoError } from "../findings/finding.js";
+import { type Report, withDiagnostics } from "../findings/report.js";
 import { type Comparison, comparisonsFor } from "../gate/comparison.js";
-import { judgeAndRecord, type Recorded } from "../gate/history/record.js";
 import type { GateOptions } from "../gate/options.js";
+import { judgeAndRecord } from "../gate/record.js";
 import { withSession } from "../gate/session.js";
 import type { GitHook } from "../platform/hook-names.js";
 import { withoutComments } from "../repo/message.js";
 import type { Repository } from "../repo/repository.js";
 import { decodeText } from "../text/decode.js";
+import { isQuiet, notesOn } from "./telling.js";
 
 export type HookOptions = Pick<GateOptions, "cwd" | "evidence" | "cache" | "z3" | "timings" | "onProgress">;
 
@@ -57,32 +58,7 @@ export function runGitHook(
         evidence === undefined ? comparison : { ...comparison, evidence: evidence ? "all" : "none" },
     );
     const recorded = await judgeAndRecord(session, hook, options, staged);
-    const { report, governed } = recorded;
-    const quiet = !governed || (hook === "commit-msg" ? !isNews(recorded) : hook.endsWith("-commit") && isOpen(report));
-    return { report: withDiagnostics(report, netEffectNote(report, comparisons)), quiet };
+    const notes = notesOn(session.repo, recorded.report, comparisons);
+    return { report: withDiagnostics(recorded.report, notes), quiet: isQuiet(hook, recorded) };
   });
-}
-
-/** Commits that each passed can break a rule together, which is puzzling unless it is said. */
-function netEffectNote({ obligations }: Report, comparisons: Comparison[]): Diagnostic[] {
-  const byRule = obligations.some(({ kind, status, blocking }) => kind === "rule" && status === "refuted" && blocking);
-  if (!byRule || !comparisons.some(({ steps = [] }) => steps.length > 1)) return [];
-  const message = "the commits of this push are judged together, as a pull request of them would be";
-  return [{ severity: "note", code: "net-effect", message }];
-}
-
-const awaitsMessage = ({ kind, status }: Pick<Obligation, "kind" | "status">): boolean =>
-  status === "deferred" && kind !== "evidence";
-
-/** `commit-msg` has the last word, and a "pass" just above its refusal would mislead. */
-function isOpen({ verdict, obligations, timings }: Report): boolean {
-  return verdict === "pass" && !timings && obligations.some(awaitsMessage);
-}
-
-/** One commit runs two hooks, and the second does not repeat the first. */
-function isNews({ report, entry, earlier }: Recorded): boolean {
-  if (report.verdict !== "pass" || !earlier?.hook.endsWith("-commit")) return true;
-  if (earlier.changes[0]?.head !== entry?.changes[0]?.head || earlier.findings.some(awaitsMessage)) return true;
-  const told = new Set(earlier.findings.map(({ id, status }) => `${id} ${status}`));
-  return report.obligations.some((item) => isNoticed(item) && !told.has(`${item.id} ${item.status}`));
 }

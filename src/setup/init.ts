@@ -13,13 +13,13 @@ import type { Snapshot } from "../repo/snapshot.js";
 import { workTreeOf, workTreeState } from "../repo/states.js";
 import { withLineEndsOf } from "../text/decode.js";
 import { ignoredSpec, NO_OWNER } from "./doctor.js";
-import { type FirstOwner, firstSpec, laidOut, ownerText } from "./first-spec.js";
 import { installHooks, switchHooksOn } from "./hooks/install.js";
 import { activeFolder, hooksIn, managerOf } from "./hooks/manager.js";
 import { hookProblems } from "./hooks/probe.js";
 import { installedIn, launcherOf, mcpLauncherOf } from "./launcher.js";
 import { addPrepareScript } from "./prepare.js";
 import { type SetupRoot, setupRoot } from "./root.js";
+import { type FirstOwner, firstSpec, laidOut, ownerText } from "./spec/first-spec.js";
 
 export interface InitChoices {
   hooks: boolean;
@@ -109,8 +109,8 @@ async function planSpec({ session, state, prefix, folder, choices, files, result
   const [ignored] = ignoredSpec(session.repo, folder) ?? [];
   if (ignored) throw new ProvisoError(ignored.code, ignored.message, "Remove that rule, and run `proviso init` again.");
   const [{ deriveComponents }, { suggestEvidence }] = await Promise.all([
-    import("./derive.js"),
-    import("./test-runner.js"),
+    import("./spec/derive.js"),
+    import("./spec/test-runner.js"),
   ]);
   const owner = choices.owner ?? (await choices.askOwner());
   const text = suggestEvidence(state.at(prefix));

@@ -51,6 +51,26 @@ test("a commit whose message is read gets one verdict, the last, and is told how
   expect(await lands(repo, "commit", "-m", "docs: a")).toBe("proviso: pass (1 proved)\n");
 });
 
+test("an amendment that is refused for what it lacks is told how to be judged whole", async () => {
+  const repo = shop("rule pairs { must change.files.length === 2 }\n").hooks("pre-commit");
+  await lands(
+    repo.stage({ "a.txt": "a\n", "b.txt": "b\n" }),
+    "commit",
+    "-m",
+    "docs: two",
+    "--date=2020-01-01T00:00:00Z",
+  );
+  repo.stage({ "a.txt": "again\n" });
+  expect((await repo.run("git", ["commit", "-m", "docs: one"])).stderr).toMatch(/^refuted(?!.*amend)/s);
+  await isRefused(repo, "git reset --soft HEAD^", "commit", "--amend", "--no-edit");
+  repo.git("reset", "--soft", "HEAD^");
+  await lands(repo, "commit", "-C", "ORIG_HEAD", "--reset-author");
+});
+
+test("a hook shows its timings", async () => {
+  expect((await shop().proviso(["hook", "pre-commit", "--timings"])).stderr).toMatch(/\d+ ms {2}git/);
+});
+
 test("a merge that breaks is refused, and one that brings a loosening along is not", async () => {
   const repo = shop()
     .branch("imports")

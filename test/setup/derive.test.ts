@@ -4,7 +4,7 @@ import { loadSpec } from "../../src/dsl/load.js";
 import { plan } from "../../src/obligations/import/plan.js";
 import type { Job } from "../../src/obligations/plan.js";
 import { memoryCache } from "../../src/repo/cache.js";
-import { deriveComponents } from "../../src/setup/derive.js";
+import { deriveComponents } from "../../src/setup/spec/derive.js";
 import { globMatcher } from "../../src/text/glob.js";
 import { snapshotOf } from "../support/memory.js";
 

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { vendor } from "../../src/setup/vendor.js";
+import { vendor } from "../../src/setup/vendor/vendor.js";
 import { blocks, gate } from "../support/gate.js";
 import { Scratch } from "../support/scratch.js";
 

@@ -11,8 +11,9 @@ import { featureNamed } from "../people/claims.js";
 import { openProject, type Project } from "../project.js";
 import { nearestRoot } from "../roots.js";
 import type { Session } from "../session.js";
+import { type Context, fitted } from "./budget.js";
 import { dependantsOf } from "./dependants.js";
-import { type Quote, quoteOf } from "./quote.js";
+import { quoteOf } from "./quote.js";
 import { type Binding, bindingsOf, supportOf } from "./slice.js";
 
 export interface ContextOptions {
@@ -22,16 +23,6 @@ export interface ContextOptions {
   /** The most characters that the text may have. Names of what is left out are never dropped. */
   budget?: number;
 }
-
-export interface Context {
-  declarations: (Quote & { why: string })[];
-  omitted: { kind: string; name: string }[];
-  /** All of it as a spec file would have it. */
-  text: string;
-}
-
-const LEFT_OUT = "// Also binding, but over the budget (`proviso explain NAME` prints one): ";
-const NOTHING = "// No declaration binds these files.\n";
 
 export async function contextIn(
   session: Session,
@@ -100,41 +91,4 @@ async function bindingsIn(
   const files = [...new Set([...named, ...scope])];
   const bindings = bindingsOf(spec, files, await dependantsOf(state, services.cache, files));
   return feature ? [{ declaration: feature, why: "is the feature" }, ...bindings] : bindings;
-}
-
-/** Takes each declaration with all that it refers to, or not at all. */
-function fitted(groups: Context["declarations"][], budget: number): Context {
-  type Item = Context["declarations"][number];
-  const keyOf = ({ file, line, kind, name }: Item): string => `${file}:${line}:${kind} ${name}`;
-  const printed = ({ file, line, why, text }: Item): string => `// ${file}:${line} ${why}\n${text}\n\n`;
-  const label = ({ kind, name }: Item): string => `${kind} ${name}`;
-  const left = new Map(
-    groups
-      .flat()
-      .reverse()
-      .map((item) => [keyOf(item), item])
-      .reverse() as [string, Item][],
-  );
-  const cost = (items: Item[], of: (item: Item) => string): number =>
-    items.reduce((sum, item) => sum + of(item).length, 0);
-  const listed = (item: Item): string => `${label(item)}, `;
-  const allFits = cost([...left.values()], printed) <= budget;
-  let used = LEFT_OUT.length + cost([...left.values()], listed);
-  const declarations: Item[] = [];
-  for (const group of groups) {
-    const fresh = group.filter((item) => left.has(keyOf(item)));
-    const after = used + cost(fresh, printed) - cost(fresh, listed);
-    if (after > budget && !allFits) continue;
-    used = after;
-    for (const item of fresh) left.delete(keyOf(item));
-    declarations.push(...fresh);
-  }
-  const omitted = [...left.values()];
-  const text =
-    declarations.map(printed).join("") + (omitted.length > 0 ? `${LEFT_OUT}${omitted.map(label).join(", ")}\n` : "");
-  return {
-    declarations,
-    omitted: omitted.map(({ kind, name }) => ({ kind, name })),
-    text: text.replace(/\n\n$/, "\n") || NOTHING,
-  };
 }

@@ -11,9 +11,9 @@ import type { Snapshot } from "../../repo/snapshot.js";
 import { type Comparison, parentOf } from "../comparison.js";
 import { judgeIn } from "../judge.js";
 import type { CheckOptions } from "../options.js";
+import { recordedFindings } from "../record.js";
 import type { Session } from "../session.js";
 import { findEntry } from "./ledger.js";
-import { recordedFindings } from "./record.js";
 
 export interface ReplayOptions extends Pick<CheckOptions, "cwd" | "spec" | "evidence" | "cache" | "onProgress"> {
   /** Applied to the recorded change before it is judged. */

@@ -39,7 +39,7 @@ export function deletedApprovals(base: Snapshot, head: Snapshot): Finding[] {
     const approval = head.entry(file)?.id === base.entry(file)?.id ? "kept" : read(base, file);
     if (typeof approval === "string" || kept.has(signedText(approval))) return [];
     const message = `the approval \`${file}\` was deleted or altered`;
-    const help = "Restore it. Signed approvals are kept, so that none can be used twice.";
+    const help = "Restore it, in a revert too. Signed approvals are kept, so that none can be used twice.";
     return [
       {
         id: `ratchet:approval:${file}`,

@@ -1,11 +1,11 @@
 // Divides a project into parts along its workspaces and folders, so that no part imports a file that is in none.
-import type { FileImports } from "../code/imports/graph.js";
-import { UnreadableSettings } from "../code/resolve/files.js";
-import { ancestors, below, child, folderOf, rootedAt } from "../code/resolve/paths.js";
-import { resolverFor } from "../code/resolve/resolver.js";
-import { canImport } from "../obligations/import/checks.js";
-import { ownersOf } from "../obligations/import/owners.js";
-import type { Snapshot } from "../repo/snapshot.js";
+import type { FileImports } from "../../code/imports/graph.js";
+import { UnreadableSettings } from "../../code/resolve/files.js";
+import { ancestors, below, child, folderOf, rootedAt } from "../../code/resolve/paths.js";
+import { resolverFor } from "../../code/resolve/resolver.js";
+import { canImport } from "../../obligations/import/checks.js";
+import { ownersOf } from "../../obligations/import/owners.js";
+import type { Snapshot } from "../../repo/snapshot.js";
 
 export interface Part {
   /** The path that it is named after. */

@@ -1,14 +1,14 @@
 // The architecture that a project has today, written as component declarations.
-import { Cycles } from "../code/imports/chains.js";
-import { type FileImports, importsOf, sourceFilesOf } from "../code/imports/graph.js";
-import { EVERY_SOURCE, Outline } from "../code/imports/outline.js";
-import { parseSettings } from "../code/resolve/files.js";
-import { dependencyOn } from "../code/resolve/manifest.js";
-import { child, isSourceFile } from "../code/resolve/paths.js";
-import { canImport } from "../obligations/import/checks.js";
-import { ownersOf } from "../obligations/import/owners.js";
-import { type Cache, memoryCache } from "../repo/cache.js";
-import type { Snapshot } from "../repo/snapshot.js";
+import { Cycles } from "../../code/imports/chains.js";
+import { type FileImports, importsOf, sourceFilesOf } from "../../code/imports/graph.js";
+import { EVERY_SOURCE, Outline } from "../../code/imports/outline.js";
+import { parseSettings } from "../../code/resolve/files.js";
+import { dependencyOn } from "../../code/resolve/manifest.js";
+import { child, isSourceFile } from "../../code/resolve/paths.js";
+import { canImport } from "../../obligations/import/checks.js";
+import { ownersOf } from "../../obligations/import/owners.js";
+import { type Cache, memoryCache } from "../../repo/cache.js";
+import type { Snapshot } from "../../repo/snapshot.js";
 import { literal, type Part, partsOf } from "./layout.js";
 
 const INTRODUCTION = `// Each component may import itself, what it \`uses\`, and the types alone of what it lists under \`types\`.

@@ -1,6 +1,6 @@
 // Notices a project's test runner, and words the evidence that runs it.
-import { isJson, type Json, parseSettings } from "../code/resolve/files.js";
-import type { Snapshot } from "../repo/snapshot.js";
+import { isJson, type Json, parseSettings } from "../../code/resolve/files.js";
+import type { Snapshot } from "../../repo/snapshot.js";
 
 /** Where tests and their helpers usually lie. Only the globs that match something are offered. */
 const TEST_GLOBS = ["test/**", "tests/**", "**/__tests__/**", "**/__snapshots__/**", "**/*.test.*", "**/*.spec.*"];

@@ -1,6 +1,6 @@
 // The spec that `init` writes.
-import { formatSpec } from "../dsl/format.js";
-import { ProvisoError } from "../findings/finding.js";
+import { formatSpec } from "../../dsl/format.js";
+import { ProvisoError } from "../../findings/finding.js";
 
 export interface FirstOwner {
   name: string;
