@@ -1,8 +1,9 @@
 // What a step does by using an action whose code is not read. The tables say which inputs are more than data.
+
 import { and, type Term, TRUE } from "../../solver/index.js";
 import { powersOf, runAgent } from "./agents.js";
 import type { Part } from "./document.js";
-import { runGithubScript } from "./github-script.js";
+import { runGithubScript } from "./javascript/reader.js";
 import { type Mark, mark, ofKind, onlyIf, textAsCode, through, union, withoutText } from "./marks.js";
 import { pasteInto } from "./paste.js";
 import { type Outcome, reach, type Step } from "./run.js";
@@ -28,7 +29,7 @@ export function runAction(step: Step, uses: Part, values: Map<string, Value>): O
     const part = parts.get(input);
     if (!part) continue;
     const script = pasteInto(step, part, "script", `the \`${input}\` of \`${name}\``);
-    if (name === "actions/github-script") return runGithubScript(step, part, script);
+    if (name === "actions/github-script") return runGithubScript(step, part, script, values);
   }
   const agent = AGENT_ACTIONS.find((entry) => entry.uses.test(name));
   if (agent) return runAgent(step, name, agent, inputs);

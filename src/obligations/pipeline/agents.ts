@@ -1,9 +1,11 @@
 // What reaches a coding agent, and what the agent holds.
+
 import { TRUE } from "../../solver/index.js";
 import type { Inputs } from "./actions.js";
-import { type Mark, ofKind, through, union } from "./marks.js";
+import { type Mark, mark, ofKind, through, union } from "./marks.js";
 import { type Outcome, reach, type Step } from "./run.js";
 import type { AgentAction } from "./tables/agents.js";
+import { LOOKS_THROUGH_LISTS } from "./tables/api.js";
 import { PLAIN_OUTPUT } from "./tables/sources.js";
 import { record, string } from "./value.js";
 import { resolve } from "./workspace.js";
@@ -67,11 +69,14 @@ export function runAgent(step: Step, name: string, agent: AgentAction, { values,
     // An agent obeys the instructions and the hooks that it finds in its folder.
     if (!agent.answersOnly)
       reach(step, { kind: "code", what: `the agent \`${name}\``, at, powers }, workspace.codeAt("."));
-    if (hasTools && words.length === 0) reach(step, { kind: "lookup", what, at, powers }, ofKind(read, "number"));
+    const browses =
+      scenario.trigger.unattended && prompts.some((input) => LOOKS_THROUGH_LISTS.test(parts.get(input)?.text ?? ""));
+    const leads = browses ? [mark("number", "a search of issues or pull requests")] : ofKind(read, "number");
+    if (hasTools && words.length === 0) reach(step, { kind: "lookup", what, at, powers }, leads);
   }
   const answer = through(
     { what: `the answer of \`${name}\``, at },
-    words.map((each) => ({ ...each, multiline: true })),
+    words.map((each) => ({ ...each, multiline: true, inRecord: false })),
   );
   return { output: (output) => string(PLAIN_OUTPUT.test(output) ? [] : answer), marks: answer, survives: TRUE };
 }

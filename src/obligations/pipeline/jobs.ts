@@ -1,5 +1,4 @@
 // Runs a workflow's jobs symbolically, in the order of their `needs`.
-
 import type { Snapshot } from "../../repo/snapshot.js";
 import { allOf, and, anyOf, FALSE, not, STRING, type Term, TRUE, variable } from "../../solver/index.js";
 import { type Part, Unreadable } from "./document.js";
@@ -7,7 +6,7 @@ import { guardOf, marksWithin, type Scope, scalarValue } from "./expression.js";
 import { mark, ofKind, union } from "./marks.js";
 import { Payload } from "./payload.js";
 import { type Runner, Trace } from "./run.js";
-import { scenariosOf } from "./scenario.js";
+import { onOwnWork, type Scenario, scenariosOf } from "./scenario.js";
 import { bindings, inputsOf, runSteps } from "./steps.js";
 import { anyBoolean, asString, choose, constant, object, record, string, unknown, type Value } from "./value.js";
 import { Workspace } from "./workspace.js";
@@ -38,11 +37,14 @@ export function traceWorkflow(snapshot: Snapshot, file: string): Trace {
   if (!workflow.entries && !workflow.items && workflow.scalar === null) return trace;
   if (!workflow.get("on")) throw new Unreadable(`\`${file}\` has no \`on\``, workflow.at);
   jobsOf(workflow);
-  for (const scenario of scenariosOf(workflow, (name) => workflowsNamed(trace, name))) {
+  const run = (scenario: Scenario): void => {
     trace.payload = new Payload(scenario);
     trace.uploaded.clear();
-    runJobs(trace, workflow, { prefix: "", callers: [file], when: TRUE, inputs: record(new Map()), writes: true });
-  }
+    runJobs(trace, workflow, { prefix: "", callers: [file], when: TRUE, inputs: trace.payload.inputs, writes: true });
+  };
+  const scenarios = scenariosOf(workflow, (name) => workflowsNamed(trace, name));
+  scenarios.forEach(run);
+  if (trace.readsLists) onOwnWork(scenarios).forEach(run);
   return trace;
 }
 

@@ -11,14 +11,19 @@ export interface Mark {
   /**
    * `text`: words that an outsider chose. `code`: the name of a fork or of its commit. `number`: the number of an
    * outsider's issue or pull request. `check`: the answer of a permission check that the analysis cannot follow.
+   * `encoded`: text in Base64, which is harmless until it is decoded.
    */
-  kind: "text" | "code" | "number" | "secret" | "check";
+  kind: "text" | "code" | "number" | "secret" | "check" | "encoded";
   /** `github.event.issue.title`; for a `check`, the reason for the doubt. */
   source: string;
   when: Term;
   trail: Hop[];
   /** It can hold line breaks. */
   multiline?: boolean;
+  /** The value is one of GitHub's records, or a list of them, so a field's name tells whether the mark lies in it. */
+  inRecord?: boolean;
+  /** It comes from a list that was narrowed, and is there only on this condition: "their work gets the label…". */
+  provided?: string;
   /** The source's own text, which a guard may pin to something harmless. */
   term?: Term;
 }
@@ -32,7 +37,7 @@ export function union(...lists: (readonly Mark[])[]): Mark[] {
   const merged = new Map<string, Mark>();
   for (const next of lists.flat()) {
     if (next.when === FALSE) continue;
-    const key = `${next.kind} ${next.source} ${next.multiline === true}`;
+    const key = `${next.kind} ${next.source} ${!next.multiline} ${!next.inRecord} ${next.provided}`;
     const known = merged.get(key);
     merged.set(key, known ? { ...known, when: or(known.when, next.when) } : next);
   }

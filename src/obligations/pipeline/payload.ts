@@ -2,9 +2,9 @@
 import { and, anyOf, BOOL, bool, eq, FALSE, not, STRING, type Term, TRUE, text, variable } from "../../solver/index.js";
 import { type Mark, mark, union } from "./marks.js";
 import type { Scenario } from "./scenario.js";
-import { MEMBER_ASSOCIATIONS, OUTSIDER_ASSOCIATIONS, type Subject, TRIGGERS } from "./tables/events.js";
+import { MEMBER_ASSOCIATIONS, OTHER_TRIGGER, OUTSIDER_ASSOCIATIONS, type Subject, TRIGGERS } from "./tables/events.js";
 import { FIELDS } from "./tables/sources.js";
-import { boolean, choose, constant, memberOf, NULL, object, string, unknown, type Value } from "./value.js";
+import { boolean, choose, constant, memberOf, NULL, object, record, string, unknown, type Value } from "./value.js";
 
 const SUBJECTS = new Set([...FIELDS.keys()].map((path) => path.split(".")[0]));
 const OBJECTS = new Set(
@@ -18,6 +18,8 @@ export class Payload {
   /** What is true of every such event. */
   readonly facts: Map<string, Term> = new Map();
   readonly github: Value;
+  /** Those of a dispatch: a member chose them. */
+  readonly inputs: Value;
   /** The run has the repository's secrets, its token and its cache. */
   readonly privileged: Term;
   /** An outsider wrote the issue or pull request that the event belongs to. */
@@ -30,11 +32,16 @@ export class Payload {
   constructor(readonly scenario: Scenario) {
     const { trigger, actor, event, upstream } = scenario;
     this.present = [...trigger.about, ...(trigger.within ?? [])];
-    const thread = this.present.find((subject) => /^(issue|pull_request|discussion|workflow_run)$/.test(subject));
+    const thread = this.present.find((subject) =>
+      /^(issue|pull_request|discussion|workflow_run|check_suite|check_run|commit)$/.test(subject),
+    );
     this.foreignThread = thread && upstream?.event !== "push" ? this.byOutsider(thread) : FALSE;
     this.privileged = trigger.confinesForks ? not(this.foreignThread) : TRUE;
     this.followsFork = TRIGGERS.get(upstream?.event ?? "")?.confinesForks === true;
-    const person = stranger(actor === "outsider" ? "github.actor" : "a member's login");
+    this.inputs = trigger.dispatched ? unknown([mark("number", "an input")], "inputs") : record(new Map());
+    const person = trigger.unattended
+      ? string([], variable("github.actor", STRING))
+      : stranger(actor === "outsider" ? "github.actor" : "a member's login");
     // The owner of a fork can have Dependabot push to their pull request, which makes it the actor.
     const pushed = event === "pull_request_target" && actor === "outsider" && scenario.types.includes("synchronize");
     const dependabot = pushed ? variable("Dependabot pushed to the fork", BOOL) : FALSE;
@@ -49,13 +56,14 @@ export class Payload {
     return keys.reduce(memberOf, this.context("event"));
   }
 
-  /** The pull request as GitHub's API gives it, in a run whose event holds only its number. */
-  fetched(subject: "pull_request" | "issue"): Value {
-    return this.field(subject, this.foreignThread);
+  /** An issue or a pull request as GitHub's API gives it. */
+  fetched(subject: "pull_request" | "issue", byOutsider: Term): Value {
+    return this.field(subject, byOutsider);
   }
 
   private byOutsider(subject: Subject): Term {
-    const { trigger, actor } = this.scenario;
+    const { trigger, actor, own } = this.scenario;
+    if (own) return FALSE;
     if (trigger.about.includes(subject))
       return bool(actor === "outsider" || trigger.within === undefined || trigger.deliberate === true);
     return actor === "member" ? TRUE : variable(`an outsider wrote the ${subject.replace("_", " ")}`, BOOL);
@@ -82,23 +90,25 @@ export class Payload {
   }
 
   private top(key: string): Value {
-    const { types, actor, event } = this.scenario;
+    const { types, actor, event, trigger } = this.scenario;
     if (key === "*") return unknown(this.marksBelow(""));
-    if (key === "action") return types.length > 0 ? this.oneOf(`${EVENT}action`, types) : NULL;
+    if (key === "action" && types.length > 0) return this.oneOf(`${EVENT}action`, types);
+    if (key === "action" && !trigger.byMember.includes("*")) return NULL;
     if (key === "number" && this.present.includes("pull_request")) return this.field("pull_request.number");
     if (key === "sender") return this.account(`${EVENT}sender`);
-    if (key === "inputs" || key === "client_payload") return NULL;
+    if (key === "inputs" || key === "client_payload") return trigger.dispatched ? this.inputs : NULL;
     if (key === "label" || key === "assignee") return actor === "outsider" ? NULL : unknown([], EVENT + key);
     if (key === "changes" && types.includes("edited")) {
       const [about] = this.present;
       return unknown(
         about
-          ? this.marksBelow(`${about}.body`).map((each) => ({ ...each, source: `${EVENT}changes`, term: undefined }))
+          ? this.marksBelow(`${about}.body`).map((each) => ({ ...each, source: `${EVENT}changes`, inRecord: false }))
           : [],
       );
     }
     if (key === "after" && event === "pull_request_target") return this.field("pull_request.head.sha");
-    if (!SUBJECTS.has(key)) return unknown([], EVENT + key);
+    if (key === "sha" && event === "status") return this.field("commit.sha");
+    if (!SUBJECTS.has(key) || trigger === OTHER_TRIGGER) return unknown([], EVENT + key);
     return this.present.includes(key as Subject) ? this.field(key) : NULL;
   }
 
@@ -149,7 +159,8 @@ export class Payload {
   /** Whether an outsider wrote this field. A run that no pull request started has the repository's own branch and code. */
   private foreignAt(path: string): Term {
     const first = this.scenario.upstream?.event;
-    if (first === undefined || first.startsWith("pull_request")) return this.byOutsider(path.split(".")[0] as Subject);
+    if (first === undefined || this.scenario.own || first.startsWith("pull_request"))
+      return this.byOutsider(path.split(".")[0] as Subject);
     if (first === "push" || first === "merge_group") return bool(/display_title|head_commit\.(?!id)/.test(path));
     return bool(path.endsWith("display_title"));
   }
@@ -177,7 +188,9 @@ export class Payload {
     const all = union(...paths.map((path) => this.field(path, author).marks));
     // A whole object is one source, or printing the event would be a dozen findings.
     const source = prefix === "" ? "github.event" : EVENT + prefix;
-    return union(all.map((each) => ({ ...each, source, term: undefined, multiline: each.kind === "text" })));
+    return union(
+      all.map((each) => ({ ...each, source, term: undefined, multiline: each.kind === "text", inRecord: true })),
+    );
   }
 
   private oneOf(name: string, choices: string[], when: Term = TRUE): Value {

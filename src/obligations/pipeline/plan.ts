@@ -2,8 +2,9 @@
 
 import path from "node:path";
 import type { Pipeline } from "../../dsl/spec.js";
-import type { Finding } from "../../findings/finding.js";
+import type { Diagnostic, Finding } from "../../findings/finding.js";
 import { memoise } from "../../repo/cache.js";
+import type { Snapshot } from "../../repo/snapshot.js";
 import { placeOf } from "../place.js";
 import type { Job, Planner } from "../plan.js";
 
@@ -19,13 +20,38 @@ export const plan: Planner = async (job) => {
     const before = diff?.baseSpec.pipelines.find(({ key }) => key === pipeline.key);
     const whole = before?.fingerprint !== pipeline.fingerprint;
     if (!whole && touched.length === 0) continue;
-    for (const file of head.match(pipeline.files).filter((name) => YAML.test(name))) {
+    const files = workflowsOf(head, pipeline);
+    if (whole && files.length === 0 && !pipeline.at.file.startsWith("proviso:")) job.note(matchesNothing(pipeline));
+    for (const file of files) {
       if (!whole && !(await dependsOn(job, file, touched))) continue;
       tasks.push({ key: `${pipeline.name}:${file}`, discharge: () => discharge(job, pipeline, file) });
     }
   }
   return tasks;
 };
+
+/** GitHub runs only the workflows at the repository's top, so a glob for those also starts there in a nested root. */
+function workflowsOf(head: Snapshot, { files }: Pipeline): string[] {
+  const up = "../".repeat(head.prefix.split("/").filter(Boolean).length);
+  const fromTop =
+    up === ""
+      ? []
+      : head
+          .at("")
+          .match(files)
+          .filter((file) => file.startsWith(".github/workflows/"));
+  return [...new Set([...head.match(files), ...fromTop.map((file) => up + file)])].filter((file) => YAML.test(file));
+}
+
+function matchesNothing({ name, at }: Pipeline): Diagnostic {
+  return {
+    severity: "warning",
+    code: "glob-matches-nothing",
+    message: `the \`files\` of \`${name}\` match no workflow`,
+    help: "GitHub runs those that `.github/workflows/*.{yml,yaml}` matches.",
+    location: placeOf(at),
+  };
+}
 
 /** A workflow is raised by an edit to itself, to what it calls, or to a workflow that it follows. */
 async function dependsOn({ head, services }: Job, file: string, touched: string[]): Promise<boolean> {

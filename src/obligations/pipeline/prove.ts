@@ -6,7 +6,7 @@ import type { Solver } from "../../solver/runner.js";
 import { type Decision, decide } from "./decide.js";
 import { Unreadable } from "./document.js";
 import { traceWorkflow } from "./jobs.js";
-import type { Flow, Trace } from "./run.js";
+import { type Flow, isInjection, type Trace } from "./run.js";
 import { counterexampleOf, deedOf, helpFor, pathOf } from "./wording.js";
 
 /** A finding that no declaration has claimed yet; its `id` is only unique within the workflow. */
@@ -56,16 +56,19 @@ export async function proveWorkflow(snapshot: Snapshot, file: string, solver: So
     const count = (counts.get(name) ?? 0) + 1;
     counts.set(name, count);
     const { forced } = payload.scenario;
-    const warning = sink.kind === "lookup" || forced;
+    const warning = isWarning(flow) || undefined;
     const certain = decision.status === "open" && sink.kind !== "unread" && !warning;
     const location = shown(sink.at);
+    const provided = forced
+      ? "their pull request makes the first workflow run on `pull_request`"
+      : warning && mark.provided;
     // Opening an old flaw to more people, or to more privilege, is a new one.
     const reach = `${certain} ${payload.scenario.actor} ${payload.privileged.value !== false}${forced ? " forced" : ""}`;
     results.push({
       id: `:${name}:${count}`,
       status: certain ? "refuted" : "unknown",
       engine: decision.solved ? "z3" : "fold",
-      message: `an outsider ${certain ? "can" : "may be able to"} ${deedOf(flow)}${forced ? ", if their pull request makes the first workflow run on `pull_request`" : ""}`,
+      message: `an outsider ${certain ? "can" : "may be able to"} ${deedOf(flow)}${provided ? `, if ${provided}` : ""}`,
       help: forced ? "Test `github.event.workflow_run.event` in the job's `if:`." : helpFor(flow),
       location,
       counterexample: certain && decision.status === "open" ? counterexampleOf(flow, decision.event) : undefined,
@@ -79,6 +82,13 @@ export async function proveWorkflow(snapshot: Snapshot, file: string, solver: So
   const message = "the workflow hands no outsider's text or code to a shell, a script or an agent's prompt";
   const location = { file, line: 1, column: 1 };
   return [{ id: "", status: "proved", engine: solved ? "z3" : "fold", message, location }, ...results];
+}
+
+/** It takes a further step to get through: the agent's own look-up, an edited trigger, or a list's filter. */
+function isWarning({ sink, mark, payload }: Flow): boolean {
+  return (
+    sink.kind === "lookup" || payload.scenario.forced === true || (mark.provided !== undefined && !isInjection(sink))
+  );
 }
 
 /** The flows that one finding stands for: the same source into the same place, or all that runs one checkout. */
@@ -103,11 +113,11 @@ async function gravest(
   flows: Flow[],
   ask: (flow: Flow) => Promise<Decision>,
 ): Promise<{ flow: Flow; decision: Decision }> {
-  const rank = ({ sink, payload }: Flow): number => (payload.scenario.forced ? 2 : 0) + Number(sink.kind === "unread");
+  const rank = (flow: Flow): number => (isWarning(flow) ? 2 : 0) + Number(flow.sink.kind === "unread");
   let worst: { flow: Flow; decision: Decision } | undefined;
   for (const flow of flows.toSorted((a, b) => rank(a) - rank(b))) {
     // A warning must not take the place of a doubt that blocks.
-    if (flow.payload.scenario.forced && worst?.decision.status === "doubtful") break;
+    if (isWarning(flow) && worst?.decision.status === "doubtful" && !isWarning(worst.flow)) break;
     const decision = await ask(flow);
     if (decision.status === "open") return { flow, decision };
     if (worst?.decision.status !== "doubtful") worst = { flow, decision };

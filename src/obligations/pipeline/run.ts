@@ -26,7 +26,12 @@ export interface Sink {
   at: Location;
   /** What an agent holds. */
   powers?: string[];
+  /** Where the advice for its kind does not fit. */
+  help?: string;
 }
+
+/** The text itself runs, which nobody can have intended. */
+export const isInjection = ({ kind }: Sink): boolean => /^(shell|script|eval|environment)$/.test(kind);
 
 /** If `when` can hold, the mark reaches the sink. */
 export interface Flow {
@@ -78,6 +83,8 @@ export class Trace {
   private readonly documents = new Map<string, Part>();
   private steps = 0;
   payload!: Payload;
+  /** Some step reads what anyone may have written, whoever's work the event is about. */
+  readsLists = false;
   /** The files that jobs have uploaded under the current event, by name. */
   readonly uploaded: Map<string, Mark[]> = new Map();
 
@@ -117,9 +124,10 @@ export class Trace {
   reach(job: string, when: Term, sink: Sink, marks: readonly Mark[]): void {
     const { payload } = this;
     const { actor, trigger } = payload.scenario;
-    const injection = /^(shell|script|eval|environment)$/.test(sink.kind);
+    const injection = isInjection(sink);
     // A member who has a fork's code run, or hands a thread to an agent by labelling it, has decided to trust it.
-    if (actor === "member" && !injection && (sink.kind !== "agent" || trigger.deliberate)) return;
+    if (actor === "member" && !trigger.unattended && !injection && (sink.kind !== "agent" || trigger.deliberate))
+      return;
     for (const mark of marks) {
       const all = injection ? and(when, mark.when) : and(when, mark.when, payload.privileged);
       if (all !== FALSE) this.flows.push({ sink, mark, when: all, job, payload });

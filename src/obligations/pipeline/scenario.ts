@@ -1,6 +1,6 @@
-// The ways in which an outsider's work can start a workflow.
+// The ways in which a workflow can start and meet an outsider's work.
 import type { Part } from "./document.js";
-import { type Subject, TRIGGERS, type Trigger } from "./tables/events.js";
+import { OTHER_TRIGGER, type Subject, TRIGGERS, type Trigger } from "./tables/events.js";
 
 export interface Scenario {
   event: string;
@@ -13,6 +13,8 @@ export interface Scenario {
   upstream?: { event: string; branches?: string[] };
   /** The first workflow does not run on pull requests, but a fork can make its own copy do so. */
   forced?: boolean;
+  /** The event holds no outsider's work: all that the run can meet, it fetches. */
+  own?: boolean;
 }
 
 function eventsOf(workflow: Part): [event: string, filters: Part | undefined][] {
@@ -31,11 +33,23 @@ export function scenariosOf(workflow: Part, workflowsNamed: (name: string) => Pa
   return scenarios.sort((a, b) => rank(a) - rank(b));
 }
 
+/** The same events on members' own work, which passes the guards that keep outsiders away. */
+export function onOwnWork(scenarios: Scenario[]): Scenario[] {
+  const byEvent = new Map<string, Scenario>();
+  for (const scenario of scenarios.filter(({ own, forced }) => !own && !forced)) {
+    const key = `${scenario.event} ${scenario.upstream?.event}`;
+    const types = [...new Set([...(byEvent.get(key)?.types ?? []), ...scenario.types])];
+    byEvent.set(key, { ...scenario, types, actor: "member", own: true });
+  }
+  return [...byEvent.values()];
+}
+
 function direct(event: string, filters: Part | undefined): Scenario[] {
-  const trigger = TRIGGERS.get(event);
-  if (!trigger) return [];
+  const trigger = TRIGGERS.get(event) ?? OTHER_TRIGGER;
   const named = filters?.get("types")?.list.map(({ text }) => text.toLowerCase());
   const wanted = named?.length ? named : trigger.defaults;
+  if (trigger.byMember.includes("*"))
+    return [{ event, types: wanted ?? [], actor: "member", trigger, own: trigger.about.length === 0 }];
   return (["outsider", "member"] as const).flatMap((actor) => {
     const possible = actor === "outsider" ? trigger.byOutsider : trigger.byMember;
     const types = possible.filter((type) => type === "" || !wanted || wanted.includes(type));
@@ -58,12 +72,13 @@ function following(filters: Part | undefined, workflowsNamed: (name: string) => 
   const about: Subject[] = ["workflow_run"];
   const distinct = new Map(starts.map((start) => [`${start.event} ${start.actor}`, start]));
   if (!distinct.has("pull_request outsider")) distinct.set("forced", { ...(anyFork[0] as Scenario), forced: true });
-  return [...distinct.values()].map(({ event, actor, trigger, forced }) => ({
+  return [...distinct.values()].map(({ event, actor, trigger, forced, own }) => ({
     event: "workflow_run",
     types,
     actor,
-    trigger: { about, byOutsider: [], byMember: [], deliberate: trigger.deliberate },
+    trigger: { about, byOutsider: [], byMember: [], deliberate: trigger.deliberate, unattended: trigger.unattended },
     upstream: { event, branches },
     forced,
+    own,
   }));
 }

@@ -1,4 +1,5 @@
 // Values of GitHub's expression language, as terms. Whatever is not modelled is left free, so every real run is a model.
+
 import {
   and,
   BOOL,
@@ -15,6 +16,7 @@ import {
   text,
   variable,
 } from "../../solver/index.js";
+import { inField } from "./fields.js";
 import { type Hop, type Mark, ofKind, onlyIf, spelledIn, through, union } from "./marks.js";
 
 export type Constant = string | number | boolean | null;
@@ -60,9 +62,9 @@ export function string(marks: Mark[], term: Term = variable(freshName(), STRING)
   return { type: "string", truthy: not(eq(term, text(""))), text: term, marks };
 }
 
-/** Any value at all; its members carry its marks. Equal names mean equal values. */
+/** Any value at all; its members carry its marks, unless it is a record that says otherwise. Equal names mean equal values. */
 export function unknown(marks: Mark[], name: string = freshName()): Value {
-  const member = (key: string): Value => unknown(marks, `${name}.${key}`);
+  const member = (key: string): Value => unknown(inField(marks, key), `${name}.${key}`);
   return { type: "unknown", truthy: variable(name, BOOL), text: variable(name, STRING), marks, member };
 }
 

@@ -1,6 +1,8 @@
 // A flow in the user's words: what happens, by which way, and the safe rewrite.
+
 import type { Counterexample, Location } from "../../findings/finding.js";
 import type { Flow, Sink } from "./run.js";
+import type { Scenario } from "./scenario.js";
 
 function sourceOf({ mark }: Flow): string {
   if (mark.kind === "code") return "a fork's code";
@@ -41,6 +43,12 @@ export function pathOf({ mark, sink, job }: Flow, shown: (at: Location) => Locat
   return [`from ${mark.source}`, ...new Set(hops), `  to ${sink.what} in job \`${job}\` (${place(sink.at)})`];
 }
 
+function causeOf({ actor, trigger, own }: Scenario): string {
+  if (trigger.unattended) return "this event comes by itself";
+  if (actor === "outsider") return "an outsider causes this event";
+  return `a member causes this event${own ? "" : " on an outsider's work"}`;
+}
+
 export function counterexampleOf(flow: Flow, event: Record<string, string>): Counterexample {
   const { scenario } = flow.payload;
   const { mark } = flow;
@@ -48,15 +56,11 @@ export function counterexampleOf(flow: Flow, event: Record<string, string>): Cou
   if (scenario.types[0]) inputs["github.event.action"] = JSON.stringify(scenario.types[0]);
   if (scenario.upstream) inputs["github.event.workflow_run.event"] = JSON.stringify(scenario.upstream.event);
   if (mark.term?.name) inputs[mark.term.name] = '"$(attack)"';
-  const who =
-    scenario.actor === "outsider"
-      ? "an outsider causes this event"
-      : "a member causes this event on an outsider's work";
   const confined =
     flow.payload.privileged.value === false ? ", though with no secrets and a token that only reads" : "";
   return {
     inputs: { ...inputs, ...event },
-    outcome: `${who}, and job \`${flow.job}\` runs${confined}`,
+    outcome: `${causeOf(scenario)}, and job \`${flow.job}\` runs${confined}`,
     replayed: false,
   };
 }
@@ -76,7 +80,7 @@ const HELP: Record<Exclude<Sink["kind"], "shell" | "script">, string> = {
 };
 
 export function helpFor({ sink, mark }: Flow): string {
-  if (sink.kind !== "shell" && sink.kind !== "script") return HELP[sink.kind];
+  if (sink.kind !== "shell" && sink.kind !== "script") return sink.help ?? HELP[sink.kind];
   const expression = mark.trail.at(-1)?.what ?? `\${{ ${mark.source} }}`;
   const name = (/([\w-]+)\W*$/.exec(expression)?.[1] ?? "text").replaceAll("-", "_").toUpperCase();
   const read = sink.what.includes("github-script") ? `process.env.${name}` : `"$${name}"`;

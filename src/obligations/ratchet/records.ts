@@ -4,7 +4,8 @@ import type { Evidence, Feature, Owner, Pipeline, Preserve, Requirement, Rule, S
 import { meaningOf } from "../meaning.js";
 import { pathBeyond, pathWeakening } from "./paths.js";
 import { beyond, type Row, type Weakening, when } from "./row.js";
-import { letsMoreThrough, type Side } from "./rule.js";
+import { letsMoreThrough } from "./rule.js";
+import type { Side } from "./side.js";
 
 /** Naming these as tests takes no source file out of anything's reach. */
 const USUAL_TESTS = ["**/{test,tests,__tests__,e2e}/**", "**/*{.,_,-}{test,spec}.*"];

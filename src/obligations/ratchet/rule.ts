@@ -2,22 +2,21 @@
 
 import type { Rule, Value } from "../../dsl/spec.js";
 import type { Locals } from "../../ir/evaluate.js";
-import { printKey, printValue } from "../../ir/print.js";
 import type { Expr } from "../../ir/syntax.js";
 import type { Clause } from "../../ir/type.js";
 import { and, not } from "../../solver/index.js";
 import { meaningOf } from "../meaning.js";
-import { explain } from "../rule/explain.js";
-import { aboutOf } from "../rule/facts/item.js";
 import { type Failure, judgeRule, passes } from "../rule/judge.js";
 import { search } from "../rule/logic/search.js";
 import { factsOf } from "../rule/logic/sketch.js";
 import type { Sketch } from "../rule/logic/world.js";
 import { withRegexes } from "../rule/regex/linear.js";
 import { sourceOf, valuesOf } from "../rule/shape.js";
-import { listed, unlessProved, widerType } from "./claims.js";
+import { unlessProved, widerType } from "./claims.js";
 import { all, any, build } from "./formulas.js";
 import { type Edit, type Row, type Weakening, when } from "./row.js";
+import { readsTheSame, type Side } from "./side.js";
+import { witnessed } from "./witness.js";
 
 const LEVELS: Rule["level"][] = ["warn", "review", "block"];
 
@@ -52,16 +51,6 @@ export const valueRow: Row<Value> = async (before, after, { renamed, solver }) =
   ),
   ...(await widerType(after.name, before.type, after.type, solver)),
 ];
-
-export interface Side {
-  rule: Rule;
-  values: Value[];
-}
-
-const readsTheSame = (before: Side, after: Side): boolean =>
-  before.values.every((old) =>
-    after.values.some((value) => value.name === old.name && sourceOf(value) === sourceOf(old)),
-  );
 
 function plainlyStricter(before: Side, after: Side): boolean {
   const among = (some: Clause[], others: Clause[]): boolean =>
@@ -129,48 +118,3 @@ const mentions = (before: Side, after: Side, name: string): boolean =>
 
 const passing = ({ when, must }: Rule): Expr =>
   any([...when.map(({ expr }) => build.not(expr)), all(must.map(({ expr }) => expr))]);
-
-function witnessed(sketch: Sketch, failure: Failure, before: Side, after: Side): Weakening {
-  const names = new Map([...before.values, ...after.values].map((value) => [sourceOf(value), value.name]));
-  const taken = new Set(after.values.map(({ name }) => name));
-  const inputs: Record<string, string> = {};
-  for (const [key, data] of Object.entries(sketch)) {
-    const name = names.get(key);
-    const displaced = name !== undefined && taken.has(name) && !after.values.some((value) => sourceOf(value) === key);
-    inputs[displaced ? `old(${name})` : (name ?? key)] = sourceText(data);
-  }
-  const conditions = after.rule.when.filter(
-    (clause) => !before.rule.when.some((old) => meaningOf(old) === meaningOf(clause)),
-  );
-  const { figures, culprits } = explain(
-    [failure.clause, ...conditions].map(({ expr }) => expr),
-    failure.locals,
-  );
-  const subjects = [...failure.subjects, ...culprits.slice(0, 1)].flatMap((subject) => aboutOf(subject)?.words ?? []);
-  const read = figures.size > 0 && readsTheSame(before, after) ? [listed(Object.fromEntries(figures))] : [];
-  // Where the subjects and figures leave out what matters, the witness itself says it best.
-  const hidden = subjects.length > 0 ? /Lines: \["|status: "(?:added|deleted)"/ : /Lines: \["|path: "/;
-  const untold = Object.values(inputs).some((text) => hidden.test(text));
-  const told = untold ? "" : [...subjects, ...read].join(" with ");
-  const words = told || (Object.keys(inputs).length > 0 ? listed(inputs) : "everything");
-  return {
-    message: `${words} now passes`,
-    counterexample: { inputs, outcome: `passes now, and broke \`${failure.clause.text}\``, replayed: true },
-  };
-}
-
-/** JavaScript source in which a run of equal items is written once. */
-function sourceText(data: unknown): string {
-  if (typeof data !== "object" || data === null) return printValue(data);
-  if (!Array.isArray(data)) {
-    const members = Object.entries(data).map(([key, item]) => `${printKey(key)}: ${sourceText(item)}`);
-    return members.length > 0 ? `{ ${members.join(", ")} }` : "{}";
-  }
-  const runs: [text: string, count: number][] = [];
-  for (const text of data.map(sourceText)) {
-    const last = runs.at(-1);
-    if (last?.[0] === text) last[1]++;
-    else runs.push([text, 1]);
-  }
-  return `[${runs.map(([text, count]) => (count > 1 ? `...Array(${count}).fill(${text})` : text)).join(", ")}]`;
-}

@@ -1,5 +1,5 @@
 // Concrete values of a workflow's types. Unlike a contract's, a workflow's `int` has no bounds and no -0,
-// and its `Record` is a dictionary that inherits nothing.
+// and its `Record` is a dictionary that inherits nothing. That is why `ir/membership.ts` cannot judge them.
 
 import { evaluate, Unevaluable } from "../../ir/evaluate.js";
 import { printValue } from "../../ir/print.js";

@@ -50,6 +50,23 @@ test("a workflow that does not parse blocks, unless it is old and untouched", as
   blocks(await gate(repo.commit().stage({ [FILE]: "on: [issues\n" })), { status: "unknown", file: FILE });
 });
 
+test("a spec in a subfolder sees the workflows at the repository's top", async () => {
+  const repo = new Scratch().commit({
+    "app/spec/a.proviso": 'use "proviso:baseline"\n',
+    [FILE]: workflow("issues", [PASTE]),
+  });
+  const cwd = `${repo.dir}/app`;
+  blocks(await gate(repo, { cwd, all: true }), { kind: "pipeline", status: "refuted", file: FILE });
+  const added = ".github/workflows/new.yml";
+  const report = await gate(repo.stage({ [added]: workflow("issues", [PASTE]) }), { cwd, staged: true });
+  expect(blocks(report, { kind: "pipeline" }).location?.file).toBe(added);
+});
+
+test("a pipeline that matches no workflow says so", async () => {
+  const { diagnostics } = await gate(new Scratch().commit({ "a.txt": "" }).stage(SPEC));
+  expect(diagnostics).toMatchObject([{ code: "glob-matches-nothing", severity: "warning" }]);
+});
+
 test("a waiver excuses a file", async () => {
   const waiver = { "spec/waiver.proviso": `waive ci for "${FILE}" { because "The repository is private." }\n` };
   const repo = new Scratch().commit({ ...SPEC, ...waiver });

@@ -27,6 +27,32 @@ describe("text", () => {
     ["refuted", 'pnpm dlx @anthropic-ai/claude-code -p "$T"'],
     ["refuted", `bash -c 'eval "$T"'`],
     ["refuted", `sh -c 'claude -p "$1"' _ "$T"`],
+    ["refuted", "echo $((T + 1))"],
+    ["refuted", 'echo "$(( (1 + $T) * 2 ))"'],
+    ["refuted", "if (( T > 3 )); then ls; fi"],
+    ["refuted", "for ((i = 0; i < T; i++)); do ls; done"],
+    ["refuted", '[[ "$T" -gt 3 ]]'],
+    ["refuted", "[[ $T -gt 3 && $T =~ ^[0-9]+$ ]]"],
+    ["refuted", "[[ $T =~ ^[0-9]+$ || $T -gt 3 ]]"],
+    ["refuted", 'let "n = T"'],
+    ["refuted", 'declare -i n; n="$T"'],
+    ["refuted", 'echo "${list[$T]}"'],
+    ["refuted", 'echo "${HOME:T}"'],
+    ["refuted", 'echo "${!T}"'],
+    ["proved", '[ "$T" -gt 3 ]; echo $(( ${#T} + 1 )) "${T:0:7}" "${T:-none}"'],
+    ["proved", "[[ $T =~ ^[0-9]+$ && $T -gt 3 ]]"],
+    ["proved", "[[ $T =~ ^[0-9]+$ ]] && (( T > 3 ))"],
+    ["proved", 'declare -A seen; echo "${seen[$T]}"'],
+    ["proved", 'n=$(echo "$T" | wc -c); (( n > 3 ))'],
+    ["refuted", 'if ls; then [[ $T =~ ^a$ ]] || exit 1; fi; eval "$T"'],
+    ["refuted", 'f() { [[ $T =~ ^a$ ]] || exit 1; }; eval "$T"'],
+    ["refuted", 'T=a ls; eval "$T"'],
+    ["refuted", 'for i in 1 2; do eval "$last"; last=$T; done'],
+    ["refuted", 'eval "$(echo "$T" | jq -r .id)"'],
+    ["refuted", 'eval "$(jq -n --arg t "$T" \'{a: $t}\')"'],
+    ["refuted", 'B=$(echo "$T" | base64); eval "$(echo "$B" | base64 -d)"'],
+    ["proved", 'eval "echo $(echo "$T" | base64)"'],
+    ["proved", 'eval "echo $(jq .issue.number $GITHUB_EVENT_PATH)"'],
     ["unknown", `node -e 'eval(process.env.T)'`],
     ["proved", `node -e 'console.log(/a/.exec(process.env.T))'`],
     ["proved", `bash -c 'echo "$T"'`],
@@ -43,6 +69,15 @@ describe("text", () => {
     ["refuted", 'cp.spawnSync("echo", [process.env.T], { shell: true })'],
     ["refuted", "function f(x) { eval(x) }; f(process.env.T)"],
     ["refuted", "const f = (issue) => eval(issue.title); f(context.payload.issue)"],
+    ["refuted", 'const { execSync: run } = require("node:child_process"); run(process.env.T)'],
+    ["refuted", 'const shell = await import("child_process"); shell["exec"](process.env.T)'],
+    ["refuted", 'const run = util.promisify(require("child_process").exec); await run(process.env.T)'],
+    ["refuted", "const { getExecOutput: out } = exec; await out(process.env.T)"],
+    ["refuted", "const run = eval; run.call(null, process.env.T)"],
+    ["refuted", "(0, globalThis.eval)(require(process.env.GITHUB_EVENT_PATH).issue.title)"],
+    ["refuted", 'new Function("a", process.env.T)'],
+    ["refuted", "eval((await github.request(context.payload.issue.url)).data.body)"],
+    ["proved", "const run = /bug/; run.exec(process.env.T)"],
     ["proved", "const f = (issue) => eval(issue.number); f(context.payload.issue)"],
     ["proved", 'await exec.exec("git", ["-c", "a=b", "commit", "-m", process.env.T])'],
   ])("is %s in %s", (status, code) => expectStatus(status, workflow("issues", [script(code)])));
@@ -51,6 +86,11 @@ describe("text", () => {
     await expectStatus("refuted", workflow("issues", ["run: ls"], `env:\n  BASH_ENV: ${TITLE}`));
     await expectStatus("refuted", workflow("issues", [`shell: cmd\n${shell("echo %T%")}`]));
     await expectStatus("refuted", workflow("issues", ["run: ls"], `container:\n  image: a\n  options: -l ${TITLE}`));
+  });
+
+  test("goes through another name for `core.setOutput`", () => {
+    const writes = `id: a\n${script('const { setOutput: put } = core; put("x", process.env.T)')}`;
+    return expectStatus("refuted", workflow("issues", [writes, "run: echo ${{ steps.a.outputs.x }}"]));
   });
 
   test("goes through another name for `GITHUB_OUTPUT`", () => {

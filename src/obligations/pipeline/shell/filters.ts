@@ -26,13 +26,16 @@ export function deletesTheRest(operation: string): boolean {
 export function filtered(name: string, args: string[], marks: Mark[]): Mark[] {
   const flags = args.filter((arg) => /^-[a-zA-Z]+$/.test(arg)).join("");
   const [operand = ""] = args.filter((arg) => !/^-[a-zA-Z]+$/.test(arg));
+  if (name === "base64") {
+    const [from, to] =
+      /d/i.test(flags) || args.includes("--decode") ? (["encoded", "text"] as const) : (["text", "encoded"] as const);
+    return marks.map((each) => (each.kind === from ? { ...each, kind: to } : each));
+  }
   const harmless =
     DIGESTS.has(name) ||
-    (name === "base64" && !args.some((arg) => /^(-d|--decode)$/.test(arg))) ||
     (/^e?grep$/.test(name) && (/[cq]/.test(flags) || (/[ox]/.test(flags) && matchesPlainText(operand)))) ||
     (name === "tr" && flags.includes("c") && operand.length <= MAX_PATTERN && KEPT_SET.test(operand)) ||
-    (name === "sed" && args.some(deletesTheRest)) ||
-    (name === "jq" && /(\blength|\.(number|id|sha|state|login)|tonumber)\s*$/.test(operand));
+    (name === "sed" && args.some(deletesTheRest));
   if (harmless) return withoutText(marks);
   const oneLine =
     (/^(head|tail)$/.test(name) && /^-(n ?)?1$/.test(args.join(" "))) ||

@@ -22,6 +22,13 @@ export interface Invocation {
 export const isOption = ({ text }: Piece): boolean => text.startsWith("-");
 export const carried = (pieces: Piece[]): Mark[] => union(...pieces.map(({ marks }) => marks));
 
+/** The value of `--option VALUE` or `--option=VALUE`. */
+export function optionValue(args: Piece[], option: RegExp): string | undefined {
+  const index = args.findIndex(({ text }) => option.test(text.split("=")[0] ?? ""));
+  const given = args[index]?.text;
+  return given?.includes("=") ? given.slice(given.indexOf("=") + 1) : given && args[index + 1]?.text;
+}
+
 export function nameOf({ text }: Piece): string {
   return (
     path.posix

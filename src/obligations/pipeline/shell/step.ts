@@ -1,4 +1,5 @@
 // Follows an outsider's text through the script of a `run:` step.
+
 import { bool } from "../../../solver/index.js";
 import { type Part, Unreadable } from "../document.js";
 import { Exports } from "../exports.js";
@@ -7,13 +8,16 @@ import { CHARACTERS_A_STEP, type Pasted, pasteInto } from "../paste.js";
 import { type Outcome, reach, type Step } from "../run.js";
 import { CODE_VARIABLES, INERT_PROGRAMS, WRAPPERS } from "../tables/programs.js";
 import { resolve } from "../workspace.js";
+import { ARITHMETIC_HELP, operandsOf } from "./arithmetic.js";
 import { invoke } from "./commands.js";
 import { programOf } from "./evaluation.js";
 import { deletesTheRest, matchesPlainText } from "./filters.js";
+import { runForeign } from "./foreign.js";
 import { carried, nameOf, type Piece } from "./invocation.js";
-import { type Command, MAX_NESTING, parseScript, type Script, TooDeep, type Word } from "./syntax.js";
-
+import { echoed, formatted } from "./printing.js";
+import { type Command, MAX_NESTING, namesIn, parseScript, type Script, TooDeep, type Word } from "./syntax.js";
 import { branchesOf, exits, validatedBy } from "./validation.js";
+import { Variables } from "./variables.js";
 
 const MAX_CALL_DEPTH = 10;
 const MAX_CALLED_CHARACTERS = 200_000;
@@ -21,15 +25,18 @@ const ASSIGNMENT = /^([A-Za-z_]\w*)(\[[^\]]*\])?(\+?)=/;
 
 export function runShell(step: Step, part: Part, shell: string, folder: string): Outcome {
   const pasted = pasteInto(step, part, "shell", "a shell command");
-  const session = new Session(step, part, pasted, folder);
+  const session = new Session(step, part, pasted, folder, !/^(pwsh|powershell|cmd)\b/.test(shell));
   // `cmd` pastes a variable's value into the line before it parses it.
   const expanded = /^cmd\b/.test(shell) ? (pasted.text.match(/(?<=%)\w+(?=%)/g) ?? []) : [];
   for (const name of new Set([...CODE_VARIABLES, ...expanded])) {
     const what = CODE_VARIABLES.has(name) ? `\`${name}\`` : `\`cmd\` as \`%${name}%\``;
     reach(step, { kind: "eval", what, at: part.at }, ofKind(step.env.get(name.toLowerCase())?.marks ?? [], "text"));
   }
-  if (/^(python|node|ruby|perl)/.test(shell)) session.foreignLanguage(shell);
-  else {
+  if (/^(python|node|ruby|perl)/.test(shell)) {
+    session.exports.unseen(runForeign(step, shell, pasted.text, new Variables(step), part.at));
+    const what = `a \`${shell}\` script, which may run what it finds there`;
+    reach(step, { kind: "unread", what, at: part.at }, step.runner.workspace.codeAt(folder));
+  } else {
     try {
       session.script(parseScript(pasted.text), [], true);
     } catch (error) {
@@ -47,43 +54,24 @@ class Session {
   readonly exports: Exports;
   /** The status of the first `exit`, if nothing can avoid it. */
   exit: string | undefined;
-  private readonly variables = new Map<string, Mark[]>();
+  private readonly variables: Variables;
+  private readonly integers = new Set<string>();
   /** Variables that were set to the name of one of the runner's files: `OUT=$GITHUB_OUTPUT`. */
   private readonly aliases = new Map<string, string>();
   private readonly functions = new Map<string, Command>();
   private readonly calls = new Set<Callable>();
   private calledCharacters = 0;
-  /** `$1`, `$2` and so on. */
-  private positional: Piece[] = [];
+  private looping = false;
 
   constructor(
     private readonly step: Step,
     private readonly part: Part,
     private readonly pasted: Pasted,
     private folder: string,
+    private readonly isBash: boolean,
   ) {
     this.exports = new Exports(step, part);
-  }
-
-  /** Of a script in another language, only the variables that it names are known. */
-  foreignLanguage(shell: string): void {
-    this.exports.unseen(this.foreignScript(shell, this.pasted.text));
-    const what = `a \`${shell}\` script, which may run what it finds there`;
-    reach(this.step, { kind: "unread", what, at: this.part.at }, this.step.runner.workspace.codeAt(this.folder));
-  }
-
-  /** Returns what the variables that it names carry. */
-  private foreignScript(shell: string, text: string): Mark[] {
-    const named = union(...[...new Set(text.match(/\b[A-Za-z_]\w*/g))].map((name) => this.variable(name)));
-    const at = this.part.at;
-    if (/\b(eval|(?<!\/\w*\.)exec|execSync|system|popen)\s*\(|shell\s*=\s*True/.test(text)) {
-      reach(
-        this.step,
-        { kind: "unread", what: `a \`${shell}\` script that starts other code`, at },
-        ofKind(named, "text"),
-      );
-    }
-    return named;
+    this.variables = new Variables(step);
   }
 
   /** A program that is spelled out for an interpreter can still read the variables. */
@@ -95,7 +83,7 @@ class Session {
     if (ofKind(carried(lines), "text").length > 0) return;
     const text = lines.map((line) => line.text).join("\n");
     if (!/^(ba|z|da|k)?sh$/.test(name)) {
-      this.foreignScript(name, text);
+      runForeign(this.step, name, text, this.variables, this.part.at);
       return;
     }
     const given = program.inline ? args.slice(args.indexOf(program.inline) + 2) : [];
@@ -106,35 +94,48 @@ class Session {
 
   /** Returns the lines that it prints. `certain`: it runs whenever the step does. */
   script(script: Script, stdin: Piece[], certain: boolean): Piece[] {
-    return script.flatMap(({ commands, after }, index) => {
-      const printed = commands.reduce((input, command) => this.command(command, input, certain && after === ""), stdin);
-      const test = script[index - 1];
-      if (test?.after === "" && after !== "" && exits([{ commands, after: "" }]))
-        this.trust(validatedBy(test, after === "||"));
-      return printed;
-    });
-  }
-
-  private trust(names: string[]): void {
-    for (const name of names) this.assign(name, withoutText(this.variable(name)), true);
+    const run = (): Piece[] => {
+      let valid: string[] = [];
+      return script.flatMap(({ commands, after }, index) => {
+        const test = script[index - 1];
+        // In a chain of one operator, each earlier test has come out as that operator needs.
+        const chained = test && after !== "" && (test.after === "" || (test.after === after && valid.length > 0));
+        valid = chained ? [...valid, ...validatedBy(test, after === "&&")] : [];
+        const sure = certain && after === "";
+        const pipe = (): Piece[] => commands.reduce((input, command) => this.command(command, input, sure), stdin);
+        const printed = after === "" ? pipe() : this.variables.branch(valid, pipe);
+        if (test?.after === "" && after !== "" && exits([{ commands, after: "" }]))
+          this.variables.trust(validatedBy(test, after === "||"));
+        return printed;
+      });
+    };
+    return certain ? run() : this.variables.branch([], run);
   }
 
   private compound({ opener, body = [] }: Command, stdin: Piece[], certain: boolean): Piece[] {
     if (opener === "(") return this.inSubshell(body, stdin);
+    if (/^(for|while|until)$/.test(opener ?? "")) return this.loop(body, stdin);
     const branches = opener === "if" ? branchesOf(body) : undefined;
     if (!branches) return this.script(body, stdin, certain && opener === "{");
     const { test, taken, otherwise } = branches;
-    const within = (branch: Script, outcome: boolean): Piece[] => {
-      const before = validatedBy(test, outcome).map((name) => [name, this.variable(name)] as const);
-      this.trust(before.map(([name]) => name));
-      const printed = this.script(branch, stdin, false);
-      for (const [name, marks] of before) this.assign(name, marks, false);
-      return printed;
-    };
+    const within = (branch: Script, outcome: boolean): Piece[] =>
+      this.variables.branch(validatedBy(test, outcome), () => this.script(branch, stdin, false));
     const printed = [...this.script([test], stdin, false), ...within(taken, true), ...within(otherwise, false)];
-    if (exits(taken)) this.trust(validatedBy(test, false));
+    if (exits(taken)) this.variables.trust(validatedBy(test, false));
     else if (exits(otherwise) && !otherwise.some(({ commands }) => commands[0]?.keywords.includes("elif")))
-      this.trust(validatedBy(test, true));
+      this.variables.trust(validatedBy(test, true));
+    return printed;
+  }
+
+  /** A second round sees what the first has assigned. Inner loops get theirs from the outermost. */
+  private loop(body: Script, stdin: Piece[]): Piece[] {
+    if (this.looping) return this.script(body, stdin, false);
+    const { folder } = this;
+    this.looping = true;
+    this.script(body, stdin, false);
+    this.folder = folder;
+    const printed = this.script(body, stdin, false);
+    this.looping = false;
     return printed;
   }
 
@@ -148,27 +149,29 @@ class Session {
         this.part.at,
       );
     this.step.runner.trace.spend(this.part, definition.source.length / CHARACTERS_A_STEP);
-    const { positional } = this;
-    this.positional = args;
+    const { positional } = this.variables;
+    this.variables.positional = args;
     this.calls.add(definition);
     const printed = this.script(definition.body ?? [], stdin, false);
     this.calls.delete(definition);
-    this.positional = positional;
+    this.variables.positional = positional;
     return printed;
   }
 
-  private variable(name: string): Mark[] {
-    if (/^[@*]$/.test(name)) return carried(this.positional);
-    if (/^[1-9]\d*$/.test(name)) return this.positional[Number(name) - 1]?.marks ?? [];
-    const { env } = this.step;
-    const given = env.get(name.toLowerCase()) ?? env.get("*");
-    const own = name === "GITHUB_HEAD_REF" ? this.step.runner.trace.payload.github.member?.("head_ref") : undefined;
-    return this.variables.get(name) ?? (given ?? own)?.marks ?? [];
+  private compute(marks: Mark[], command: Command): void {
+    const words = ofKind(marks, "text");
+    if (words.length > 0 && this.isBash)
+      reach(
+        this.step,
+        { kind: "eval", what: "Bash's arithmetic", at: this.placeOf(command), help: ARITHMETIC_HELP },
+        words,
+      );
   }
 
-  private expand({ text, variables, scripts }: Word): Piece {
+  private expand({ text, variables, scripts, sums }: Word, command: Command): Piece {
+    for (const sum of sums) this.compute(this.expand(sum, command).marks, command);
     const read = variables.map(({ name, operation }) => {
-      const marks = this.variable(name);
+      const marks = this.variables.get(name);
       return deletesTheRest(operation)
         ? withoutText(marks)
         : /^(\/\/|%%)\$?'?\\?n/.test(operation)
@@ -177,7 +180,7 @@ class Session {
     });
     const printed = scripts.map((script) => carried(this.inSubshell(script, [])));
     const known = text.replace(/\$\{?(\w+)\}?/g, (written, name: string) => {
-      const value = this.variables.has(name) ? undefined : this.step.env.get(name.toLowerCase())?.constant;
+      const value = this.variables.constant(name);
       return typeof value === "string" && /^[\w./$-]+$/.test(value) ? value : written.replace(/^\$\{(\w+)\}$/, "$$$1");
     });
     return { text: known, marks: spelledIn(text, union(...read, ...printed, this.pasted.marksIn(text))) };
@@ -190,28 +193,26 @@ class Session {
     return printed;
   }
 
-  private assign(name: string, marks: Mark[], replaces: boolean): void {
-    this.variables.set(name, replaces ? marks : union(this.variable(name), marks));
-  }
-
   private command(command: Command, piped: Piece[], certain: boolean): Piece[] {
     const { workspace } = this.step.runner;
-    const words = command.words.map((word) => this.expand(word));
+    const words = command.words.map((word) => this.expand(word, command));
+    for (const { text, marks } of operandsOf(command, this.integers).flatMap((index) => words[index] ?? []))
+      this.compute(union(marks, ...namesIn(text).map((name) => this.variables.get(name))), command);
     const files = command.reads.map((word) => {
-      const { text, marks } = this.expand(word);
+      const { text, marks } = this.expand(word, command);
       return { text: "", marks: word.scripts.length > 0 ? marks : workspace.contentOf(resolve(this.folder, text)) };
     });
-    const redirected = [...command.input.map((word) => this.expand(word)), ...files];
+    const redirected = [...command.input.map((word) => this.expand(word, command)), ...files];
     const stdin = redirected.length > 0 ? redirected : piped;
 
     let printed: Piece[];
     if (command.body) {
       if (command.defines) this.functions.set(command.defines, command);
-      if (command.opener === "for" && words[0]) this.assign(words[0].text, carried(words), false);
+      if (command.opener === "for" && words[0]) this.variables.assign(words[0].text, carried(words), false);
       printed = this.compound(command, stdin, certain);
     } else printed = this.simple(command, words, stdin, certain);
 
-    for (const target of command.writes) this.write(this.expand(target).text, printed, command);
+    for (const target of command.writes) this.write(this.expand(target, command).text, printed, command);
     if (command.writes.length > 0) return [];
     for (const line of printed) {
       const [, verb, name] = /^::set-(output|env) name=([\w-]+)::/.exec(line.text) ?? [];
@@ -239,7 +240,7 @@ class Session {
   private simple(command: Command, all: Piece[], stdin: Piece[], certain: boolean): Piece[] {
     // PowerShell's `$name = value`.
     if (all[1]?.text === "=" && /^\$\w+$/.test(all[0]?.text ?? "")) {
-      this.assign(all[0]?.text.slice(1) ?? "", carried(all.slice(2)), certain);
+      this.variables.assign(all[0]?.text.slice(1) ?? "", carried(all.slice(2)), certain);
       return [];
     }
     const words = this.withoutPrefixes(all, certain);
@@ -254,22 +255,25 @@ class Session {
       case "shift":
         // Either may be in a branch or a loop, so afterwards any position may hold any of the values.
         if (name === "shift" || args.some(({ text }) => text === "--"))
-          this.positional = Array(9).fill({ text: "", marks: carried([...this.positional, ...args]) });
+          this.variables.positional = Array(9).fill({
+            text: "",
+            marks: carried([...this.variables.positional, ...args]),
+          });
         return [];
       case "printenv":
-        return operands.map(({ text }) => ({ text: "", marks: this.variable(text) }));
+        return operands.map(({ text }) => ({ text: "", marks: this.variables.get(text) }));
       case "echo":
       case "write-output":
-        return linesOf({ text: operands.map(({ text }) => text).join(" "), marks: carried(operands) }, operands);
+        return echoed(operands);
       case "printf":
         if (args[0]?.text !== "-v") return [{ text: formatted(operands), marks: carried(operands) }];
-        this.assign(args[1]?.text ?? "", carried(args), certain);
+        this.variables.assign(args[1]?.text ?? "", carried(args), certain);
         return [];
       case "read":
       case "mapfile":
       case "readarray":
         for (const { text } of operands)
-          this.assign(
+          this.variables.assign(
             text,
             name === "read" && !args.some(({ text }) => /^-\w*d/.test(text))
               ? onOneLine(carried(stdin))
@@ -326,17 +330,20 @@ class Session {
   /** Takes assignments and wrappers such as `sudo` off the front of a command. */
   private withoutPrefixes(words: Piece[], certain: boolean): Piece[] {
     let wrapped = false;
+    const assignments: [name: string, marks: Mark[], whole: boolean][] = [];
     const start = words.findIndex(({ text, marks }, index) => {
       const [, name, element, appends] = ASSIGNMENT.exec(text) ?? [];
       if (name && (index > 0 || words.length > 1 || !/^["']/.test(text))) {
         if (/=\$\{?GITHUB_(OUTPUT|ENV|PATH)\b/.test(text)) this.aliases.set(`$${name}`, text);
-        this.assign(name, marks, certain && !element && !appends);
+        assignments.push([name, marks, !element && !appends]);
         return false;
       }
       if (wrapped && (/^(-|\d|\{\}$)/.test(text) || /^(-u|--user)$/.test(words[index - 1]?.text ?? ""))) return false;
       wrapped = WRAPPERS.has(text) || /^(export|local|declare|readonly)$/.test(text);
       return !wrapped;
     });
+    // Before a command, an assignment is for that command alone: afterwards the old value is back.
+    for (const [name, marks, whole] of assignments) this.variables.assign(name, marks, certain && whole && start < 0);
     return start < 0 ? [] : words.slice(start);
   }
 
@@ -346,20 +353,6 @@ class Session {
     const [subject, pattern] = [args[operator - 1], args[operator + 1]?.text ?? ""];
     if (!subject) return;
     const plain = (pattern.match(/\([^()]*\)/g) ?? [pattern]).every(matchesPlainText);
-    this.assign("BASH_REMATCH", plain ? withoutText(subject.marks) : subject.marks, true);
+    this.variables.assign("BASH_REMATCH", plain ? withoutText(subject.marks) : subject.marks, true);
   }
-}
-
-/** A line that names no expansion carries nothing. */
-function linesOf(whole: Piece, operands: Piece[]): Piece[] {
-  const lines = whole.text.split("\n");
-  if (lines.length === 1 || operands.some(({ text }) => /\$\(|`/.test(text))) return [whole];
-  return lines.map((text) => ({ text, marks: /\$|__pasted/.test(text) ? whole.marks : [] }));
-}
-
-function formatted([pattern, ...values]: Piece[]): string {
-  return (pattern?.text ?? "")
-    .replace(/%[sqbd]/g, () => values.shift()?.text ?? "")
-    .replace(/\\n/g, "\n")
-    .trimEnd();
 }

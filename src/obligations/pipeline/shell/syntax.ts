@@ -7,6 +7,8 @@ export interface Word {
   variables: { name: string; operation: string }[];
   /** Command and process substitutions. */
   scripts: Script[];
+  /** What Bash evaluates as arithmetic in it: `$((…))`, an index, an offset. */
+  sums: Word[];
 }
 
 export interface Command {
@@ -50,14 +52,55 @@ export function parseScript(text: string): Script {
   return new Reader(text).script("");
 }
 
-const emptyWord = (): Word => ({ text: "", variables: [], scripts: [] });
+/** In arithmetic a name needs no `$`. */
+export const namesIn = (text: string): string[] =>
+  (/\$\(|`/.test(text) ? null : text.match(/\b[A-Za-z_]\w*\b(?!\s*=[^=])/g)) ?? [];
+
+const emptyWord = (): Word => ({ text: "", variables: [], scripts: [], sums: [] });
+
+const plainly = (name: string): Word["variables"][number] => ({ name, operation: "" });
 
 class Reader {
   private at = 0;
-  private depth = 0;
   private documents: { command: Command; delimiter: string; expands: boolean }[] = [];
 
-  constructor(private readonly text: string) {}
+  /** Then an index may be a mere key. */
+  private readonly hasDictionaries: boolean;
+
+  constructor(
+    private readonly text: string,
+    private depth = 0,
+  ) {
+    this.hasDictionaries = /\b(declare|local|typeset) +-\w*A/.test(text);
+  }
+
+  /** The whole text as arithmetic. */
+  private sum(): Word {
+    const word = emptyWord();
+    this.nested(() => {
+      while (this.at < this.text.length) {
+        const name = this.take(/[A-Za-z_]\w*/y)?.[0];
+        if (name === undefined) this.piece(word);
+        else if (!this.take(/\s*=(?!=)/y)) word.variables.push(plainly(name));
+      }
+    });
+    return word;
+  }
+
+  /** Reads `((…))` or `[…]`, if that is what stands here. */
+  private bracketedSum(open: "((" | "[", close: "))" | "]"): Word | undefined {
+    if (!this.text.startsWith(open, this.at)) return undefined;
+    const start = this.at + open.length;
+    let end = start;
+    for (let level = 1; end < this.text.length; end++) {
+      level += Number(this.text[end] === open[0]) - Number(this.text[end] === close[0]);
+      if (level === 0) break;
+      if (level > MAX_NESTING) throw new TooDeep();
+    }
+    if (!this.text.startsWith(close, end)) return undefined;
+    this.at = end + close.length;
+    return new Reader(this.text.slice(start, end), this.depth).sum();
+  }
 
   script(closer: string): Script {
     return this.nested(() => {
@@ -128,8 +171,11 @@ class Reader {
         const defines = words[0]?.text ?? this.text.slice(from, this.at).split(/[\s({]+/)[1];
         // A function's body is also read as if it might run here, since a trap or `xargs` can call it unseen.
         Object.assign(command, { words: [], defines, opener: "function", body: this.script("}") });
-      } else if (this.take(/\(/y)) Object.assign(command, { opener: "(", body: this.script(")") });
-      else {
+      } else if (next === "(") {
+        const sum = this.bracketedSum("((", "))");
+        if (sum) words.push({ ...emptyWord(), text: "((", sums: [sum] });
+        else if (this.take(/\(/y)) Object.assign(command, { opener: "(", body: this.script(")") });
+      } else {
         const start = this.at;
         const word = this.word(closer === "`" ? /[\s;&|()<>`]/ : /[\s;&|()<>]/);
         const keyword = words.length === 0 && !command.body ? this.text.slice(start, this.at) : "";
@@ -158,7 +204,7 @@ class Reader {
   }
 
   private redirection(command: Command, closer: string): boolean {
-    const operator = this.take(REDIRECTION)?.[2];
+    const [, descriptor, operator] = this.take(REDIRECTION) ?? [];
     if (operator === undefined) return false;
     this.skipBlanks();
     const start = this.at;
@@ -170,7 +216,7 @@ class Reader {
         delimiter: target.text,
         expands: !/["'\\]/.test(this.text.slice(start, this.at)),
       });
-    } else if (!operator.endsWith("&") && this.text[start - operator.length - 1] !== "2") {
+    } else if (!operator.endsWith("&") && descriptor !== "2") {
       (operator === "<" ? command.reads : command.writes).push(target);
     }
     return true;
@@ -228,15 +274,23 @@ class Reader {
     const next = this.text[start];
     const plain = next === "$" && this.take(VARIABLE);
     const braced = next === "$" && !plain && this.take(/\$\{([#!]?)(?:env:)?([@*]|\w*)/y);
-    if (plain) word.variables.push({ name: plain[1] as string, operation: "" });
+    if (plain) word.variables.push(plainly(plain[1] as string));
     else if (braced) {
-      const rest = { ...word, text: "" };
+      const [, sign, name = ""] = braced;
+      const index = this.hasDictionaries ? undefined : this.bracketedSum("[", "]");
+      const isOffset = /^:[^-=+?]/.test(this.text.slice(this.at, this.at + 2));
+      const rest = isOffset ? emptyWord() : { ...word, text: "" };
       this.expanding(rest, "}");
-      if (braced[1] !== "#") word.variables.push({ name: braced[2] as string, operation: rest.text });
-    } else if (next === "$" && this.take(/\$\(\([^()]*\)\)/y)) {
-      // Arithmetic gives a number.
-    } else if (next === "$" && this.take(/\$\(/y)) word.scripts.push(this.script(")"));
-    else if (next === "`" && ++this.at) word.scripts.push(this.script("`"));
+      if (sign !== "#") word.variables.push({ name, operation: rest.text });
+      if (index) word.sums.push(index);
+      if (isOffset) word.sums.push({ ...rest, variables: [...rest.variables, ...namesIn(rest.text).map(plainly)] });
+      // The value of `${!name}` may be a name with an index.
+      if (sign === "!" && !index && rest.text === "") word.sums.push({ ...emptyWord(), variables: [plainly(name)] });
+    } else if (next === "$" && ++this.at) {
+      const sum = this.bracketedSum("((", "))") ?? this.bracketedSum("[", "]");
+      if (sum) word.sums.push(sum);
+      else if (this.take(/\(/y)) word.scripts.push(this.script(")"));
+    } else if (next === "`" && ++this.at) word.scripts.push(this.script("`"));
     else this.at++;
     word.text += this.text.slice(start, this.at);
   }

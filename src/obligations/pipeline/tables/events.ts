@@ -1,4 +1,4 @@
-// The events that carry an outsider's work.
+// The events that start a workflow, and whose work each carries.
 
 /** A part of an event's payload that has one author. */
 export type Subject =
@@ -12,6 +12,9 @@ export type Subject =
   | "head_commit"
   | "merge_group"
   | "workflow_run"
+  | "check_suite"
+  | "check_run"
+  | "commit"
   | "pages"
   | "forkee";
 
@@ -22,7 +25,7 @@ export interface Trigger {
   within?: Subject[];
   /** The activity types that an outsider can cause; `""` stands for an event without types. */
   byOutsider: string[];
-  /** Those by which a member's routine work brings an outsider's text in. */
+  /** Those by which a member's routine work brings an outsider's text in; `"*"` stands for any type. */
   byMember: string[];
   /** The types that run a workflow which names none; by default, all. */
   defaults?: string[];
@@ -30,6 +33,10 @@ export interface Trigger {
   confinesForks?: boolean;
   /** The member's act is a decision about the outsider's text, so handing it to an agent is intended. */
   deliberate?: boolean;
+  /** A clock or an app causes it, so nobody has decided anything, and the actor may be any account. */
+  unattended?: boolean;
+  /** It has inputs, which may name an outsider's issue or pull request. */
+  dispatched?: boolean;
 }
 
 const TRIAGE = ["labeled", "unlabeled", "assigned", "unassigned", "closed", "locked", "unlocked"];
@@ -49,6 +56,11 @@ const PULL_REQUEST: Trigger = {
   defaults: ["opened", "synchronize", "reopened"],
   deliberate: true,
 };
+
+/** An event that is not listed carries nothing of an outsider's, though its run can fetch some. */
+export const OTHER_TRIGGER: Trigger = { about: [], byOutsider: [], byMember: ["*"] };
+const DISPATCH: Trigger = { ...OTHER_TRIGGER, deliberate: true, dispatched: true };
+const unattended = (...about: Subject[]): Trigger => ({ ...OTHER_TRIGGER, about, unattended: true });
 
 export const TRIGGERS: ReadonlyMap<string, Trigger> = new Map<string, Trigger>(
   Object.entries({
@@ -81,6 +93,14 @@ export const TRIGGERS: ReadonlyMap<string, Trigger> = new Map<string, Trigger>(
     merge_group: { about: [], within: ["merge_group"], byOutsider: [], byMember: ["checks_requested"] },
     gollum: { about: ["pages"], byOutsider: [""], byMember: [] },
     fork: { about: ["forkee"], byOutsider: [""], byMember: [] },
+    check_suite: unattended("check_suite"),
+    check_run: unattended("check_run"),
+    status: unattended("commit"),
+    schedule: unattended(),
+    workflow_dispatch: DISPATCH,
+    repository_dispatch: DISPATCH,
+    // It is judged with each of its callers.
+    workflow_call: { about: [], byOutsider: [], byMember: [] },
   }),
 );
 

@@ -59,7 +59,7 @@ export const INERT_BUILD_COMMANDS: RegExp[] = [
 
 /** They treat files as data. Any program in no table is a doubt when it runs among a fork's files. */
 export const INERT_PROGRAMS: ReadonlySet<string> = words(`
-  : [ [[ test true false echo printf exit return break continue set unset shift export local declare readonly read
+  : [ [[ (( test true false echo printf exit return break continue set unset shift export local declare readonly read
   mapfile readarray shopt trap wait sleep cd pushd popd pwd type which date seq expr let printenv id whoami uname
   cat head tail tee cut tr sort uniq wc grep egrep fgrep rg sed awk gawk jq yq diff cmp comm paste rev tac fold column
   ls find tree stat file du df basename dirname realpath readlink mkdir mktemp rm rmdir cp mv ln patch touch chmod chown rsync

@@ -8,7 +8,14 @@ function below(prefix: string, fields: Record<string, Carries>): [string, Carrie
 }
 
 const AUTHORED = { "user.login": "name", "user.id": "name", author_association: "association", body: "text" } as const;
-const THREAD = { ...AUTHORED, title: "line", number: "number", html_url: "number", url: "number" } as const;
+const THREAD = {
+  ...AUTHORED,
+  title: "line",
+  number: "number",
+  html_url: "number",
+  url: "number",
+  comments_url: "number",
+} as const;
 const COMMIT = {
   message: "text",
   "author.name": "line",
@@ -16,6 +23,7 @@ const COMMIT = {
   "committer.name": "line",
   "committer.email": "line",
 } as const;
+const SUITE = { head_branch: "line", head_sha: "code" } as const;
 const FORK = {
   full_name: "fork",
   clone_url: "fork",
@@ -46,19 +54,18 @@ export const FIELDS: ReadonlyMap<string, Carries> = new Map([
   ...below("workflow_run", { head_branch: "line", display_title: "line", head_sha: "code" }),
   ...below("workflow_run.head_commit", { ...COMMIT, id: "code" }),
   ...below("workflow_run.head_repository", FORK),
+  ...below("check_suite", SUITE),
+  ...below("check_suite.head_commit", { ...COMMIT, id: "code" }),
+  ...below("check_run", { head_sha: "code", "output.title": "line", "output.summary": "text", "output.text": "text" }),
+  ...below("check_run.check_suite", SUITE),
+  ...below("commit", { sha: "code" }),
+  ...below("commit.commit", COMMIT),
   ...below("pages.*", { page_name: "line", title: "line", summary: "line" }),
   ...below("forkee", { description: "line", homepage: "line", default_branch: "line" }),
 ]);
 
-/** What `gh`, or a request to GitHub's API, prints about the event's issue or pull request, by the fields that it asks for. */
-export const FETCHED_FIELDS: [asks: RegExp, carries: "line" | "text" | "code"][] = [
-  [/\b(body|messageBody|message)\b/, "text"],
-  [/\b(title|headRefName|head\.ref|head\.label|messageHeadline|filename)\b/, "line"],
-  [/\b(headRefOid|head\.sha|headRepository\w*|head\.repo|merge_commit_sha)\b/, "code"],
-];
-
 /** Sources that are, or may well be, the name of a branch. */
-export const BRANCH_SOURCE: RegExp = /head[._](ref|branch|label)$|default_branch$|^the output of /;
+export const BRANCH_SOURCE: RegExp = /head[._](ref|branch|label)$|default_branch$|^the (output|result) of /;
 
 export interface SourceAction {
   uses: RegExp;

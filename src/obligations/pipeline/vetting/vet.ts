@@ -1,9 +1,10 @@
 // A step that asks GitHub about the actor may keep outsiders out, by failing or through its outputs.
+
 import path from "node:path";
 import { and, FALSE } from "../../../solver/index.js";
 import type { Part } from "../document.js";
 import { holeValue } from "../expression.js";
-import { parseJavaScript } from "../github-script.js";
+import { parseJavaScript } from "../javascript/parse.js";
 import { mark, union } from "../marks.js";
 import type { Outcome, Step } from "../run.js";
 import { PERMISSION_CHECK } from "../tables/sinks.js";

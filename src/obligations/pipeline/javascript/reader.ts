@@ -1,32 +1,30 @@
 // Follows an outsider's text through the JavaScript of `actions/github-script`, without regard to the order of branches.
-import path from "node:path";
 import type * as oxc from "oxc-parser";
-import { parser, programOf } from "../../code/imports/native.js";
-import { bool } from "../../solver/index.js";
-import { type Part, Unreadable } from "./document.js";
-import { Exports } from "./exports.js";
-import { type Mark, mark, ofKind, spelledIn, through, union, withoutText } from "./marks.js";
-import type { Pasted } from "./paste.js";
-import { type Outcome, reach, type Step } from "./run.js";
-import { deletesTheRest, matchesPlainText } from "./shell/filters.js";
-import { BUILD_TOOLS, INERT_PROGRAMS, INTERPRETERS } from "./tables/programs.js";
-import { memberOf, NULL, object, record, unknown, type Value } from "./value.js";
-import { resolve } from "./workspace.js";
+import { bool } from "../../../solver/index.js";
+import type { Part } from "../document.js";
+import { Exports } from "../exports.js";
+import { asField } from "../fields.js";
+import { type Mark, ofKind, spelledIn, union, withoutText } from "../marks.js";
+import type { Pasted } from "../paste.js";
+import { type Outcome, reach, type Step } from "../run.js";
+import { deletesTheRest, matchesPlainText } from "../shell/filters.js";
+import { memberOf, NULL, object, record, unknown, type Value } from "../value.js";
+import { resolve } from "../workspace.js";
+import type { Call } from "./call.js";
+import { either } from "./either.js";
+import { Names } from "./names.js";
+import { answerOf } from "./octokit.js";
+import { MAX_NESTING, parseJavaScript, tooDeep } from "./parse.js";
+import { reportRunning } from "./sinks.js";
 
 type Node = oxc.Node;
 
-/** The parser is native code that recurses, so it is not given what could exhaust its stack. */
-const MAX_SCRIPT = 50_000;
-const MAX_NESTING = 200;
-const MAX_OPERATORS = 1500;
-
-const EVALUATES = /^(eval|(Async)?Function)$|\brunIn(This|New)?Context$/;
-const STARTS = /^(\w+\.|require\(.*\)\.)?((exec|execFile|spawn)(Sync)?|getExecOutput)$/;
 const GIVES_NO_TEXT =
   /^(Number|Boolean|parseInt|parseFloat|encodeURIComponent|Number\.\w+)$|\.(test|includes|startsWith|endsWith|some|every|has|indexOf|findIndex|existsSync)$/;
+const PICKS_ENTRIES = /\.(filter|find|findLast|sort|toSorted)$/;
 
-export function runGithubScript(step: Step, part: Part, pasted: Pasted): Outcome {
-  const reader = new ScriptReader(step, part, pasted);
+export function runGithubScript(step: Step, part: Part, pasted: Pasted, inputs: ReadonlyMap<string, Value>): Outcome {
+  const reader = new ScriptReader(step, part, pasted, inputs);
   const program = parseJavaScript(pasted.text, part);
   if (!program) reader.exports.unseen(step.given);
   // The later passes see what is assigned further down, in loops and in functions, and what those are called with.
@@ -37,36 +35,11 @@ export function runGithubScript(step: Step, part: Part, pasted: Pasted): Outcome
   return reader.exports.outcome(bool(!refuses));
 }
 
-function tooDeep(part: Part): Unreadable {
-  return new Unreadable(`a script nests deeper than the limit of ${MAX_NESTING}`, part.at);
-}
-
-/** Nothing, for a script that would not run either. */
-export function parseJavaScript(script: string, part: Part): oxc.Program | undefined {
-  if (script.length > MAX_SCRIPT)
-    throw new Unreadable(`a JavaScript script is over the limit of ${MAX_SCRIPT} characters`, part.at);
-  let depth = 0;
-  for (const [bracket] of script.matchAll(/[([{]|[)\]}]/g)) {
-    depth = Math.max(0, depth + ("([{".includes(bracket) ? 1 : -1));
-    if (depth > MAX_NESTING) throw tooDeep(part);
-  }
-  // Whatever else can nest does so by one of these tokens.
-  const nesting = script.match(/[?:]|=>|\*\*|\b(new|if|do|for|while|with|class|yield)\b/g)?.length ?? 0;
-  const inOneStatement = (statement: string): number =>
-    statement.match(/[=!~+-]|\b(void|typeof|await|delete)\b/g)?.length ?? 0;
-  if (Math.max(nesting, ...script.split(";").map(inOneStatement)) > MAX_OPERATORS) {
-    throw new Unreadable(`a JavaScript script has over the limit of ${MAX_OPERATORS} nesting operators`, part.at);
-  }
-  const { program, errors } = parser().parseSync("script.mjs", script, {
-    preserveParens: false,
-  });
-  return errors.every(({ message }) => message.includes("'return' statement")) ? programOf(program) : undefined;
-}
-
 class ScriptReader {
   readonly exports: Exports;
   private readonly variables = new Map<string, Value>();
   private readonly parameters = new Map<string, Node[]>();
+  private readonly names = new Names((node) => this.source(node));
   private reports = false;
   private depth = 0;
   /** What each enclosing function returns. */
@@ -76,15 +49,18 @@ class ScriptReader {
     private readonly step: Step,
     private readonly part: Part,
     private readonly pasted: Pasted,
+    private readonly inputs: ReadonlyMap<string, Value>,
   ) {
     this.exports = new Exports(step, part);
-    const context = new Map([["payload", step.runner.trace.payload.eventAt([])]]);
+    const { payload } = step.runner.trace;
+    const context = new Map([["payload", payload.eventAt([])]]);
     const thread = (): Value => unknown(ofKind(context.get("payload")?.marks ?? [], "number"));
     this.variables.set(
       "context",
       record(context, (key) => (key === "issue" ? thread() : NULL)),
     );
-    this.variables.set("process", record(new Map([["env", record(step.env)]])));
+    const own = (name: string): Value => (name === "github_head_ref" ? memberOf(payload.github, "head_ref") : NULL);
+    this.variables.set("process", record(new Map([["env", record(step.env, own)]])));
   }
 
   run(program: oxc.Program, reports: boolean): void {
@@ -111,7 +87,7 @@ class ScriptReader {
     if (target.type === "ObjectPattern") {
       for (const property of target.properties) {
         if (property.type === "RestElement") this.bind(property.argument, value);
-        else this.bind(property.value, memberOf(value, this.source(property.key)));
+        else this.bind(property.value, memberOf(value, this.names.keyOf(property.key, property.computed)));
       }
     } else if (target.type === "ArrayPattern") {
       for (const element of target.elements) if (element) this.bind(element, unknown(value.marks));
@@ -123,6 +99,13 @@ class ScriptReader {
       const known = this.variables.get(target.name);
       this.variables.set(target.name, known ? either(known, value) : value);
     }
+  }
+
+  private assign(target: Node, source: Node): Value {
+    const value = this.value(source);
+    this.bind(target, value);
+    this.names.learn(target, this.names.of(source));
+    return value;
   }
 
   private value(node: Node): Value {
@@ -141,11 +124,7 @@ class ScriptReader {
         return unknown(this.pasted.marksIn(this.source(node)));
       case "MemberExpression": {
         const target = this.value(node.object);
-        const key = node.computed
-          ? node.property.type === "Literal"
-            ? String(node.property.value)
-            : "*"
-          : this.source(node.property);
+        const key = this.names.keyOf(node.property, node.computed);
         return key === "length" ? NULL : target.type === "string" ? unknown(target.marks) : memberOf(target, key);
       }
       case "AwaitExpression":
@@ -163,18 +142,21 @@ class ScriptReader {
             ? ([this.source(property.key).replace(/["']/g, "").toLowerCase(), this.value(property.value)] as const)
             : (["...", unknown(this.children(property))] as const),
         );
+        const marks = union(...entries.map(([key, value]) => asField(value.marks, key)));
         const members = record(new Map(entries));
         return entries.some(([key]) => key === "...")
-          ? unknown(union(...entries.map(([, value]) => value.marks)))
-          : members;
+          ? unknown(marks)
+          : object(
+              (key) => memberOf(members, key),
+              () => marks,
+            );
       }
       case "VariableDeclarator":
         if (node.init && "params" in node.init) this.parameters.set(this.source(node.id), node.init.params);
-        if (node.init) this.bind(node.id, this.value(node.init));
+        if (node.init) this.assign(node.id, node.init);
         return NULL;
       case "AssignmentExpression":
-        this.bind(node.left, this.value(node.right));
-        return NULL;
+        return this.assign(node.left, node.right);
       case "ForOfStatement":
         this.bind(node.left, unknown(this.value(node.right).marks));
         return this.value(node.body);
@@ -211,70 +193,51 @@ class ScriptReader {
   }
 
   private call(node: oxc.CallExpression | oxc.NewExpression): Value {
-    const { workspace, trace } = this.step.runner;
-    const callee = this.source(node.callee).replace(/\s|\?(?=\.)/g, "");
-    const receiver = this.value(node.callee.type === "MemberExpression" ? node.callee.object : node.callee).marks;
-    for (const arg of node.arguments)
-      if (arg.type === "ArrowFunctionExpression") for (const param of arg.params) this.bind(param, unknown(receiver));
-    const values = node.arguments.map((arg) => this.value(arg));
+    const { step } = this;
+    const holder = node.callee.type === "MemberExpression" ? node.callee.object : node.callee;
+    const receiver = this.value(holder).marks;
+    const callee = this.names.of(node.callee);
+    const values = node.arguments.map((arg) => {
+      const params = "params" in arg ? arg.params : this.parameters.get(this.source(arg));
+      for (const param of params ?? []) this.bind(param, unknown(receiver));
+      return this.value(arg);
+    });
     for (const [index, param] of this.parameters.get(callee)?.entries() ?? []) this.bind(param, values[index] ?? NULL);
-    const args = values.map(({ marks }) => marks);
-    const [first] = node.arguments;
+    const args = node.arguments.map((arg, index) => ({
+      source: this.source(arg),
+      name: this.names.of(arg),
+      marks: values[index]?.marks ?? [],
+    }));
+    const call: Call = { step, callee, args, at: () => this.at(node) };
+    const [first, last] = [node.arguments[0], node.arguments.at(-1)];
     const literal =
       first?.type === "Literal" ? ("regex" in first ? first.regex.pattern : String(first.value)) : undefined;
-    const all = union(receiver, ...args);
+    if (this.reports) this.report(node, call, literal);
 
-    const fetched = /\.(pulls|issues)\.get$/.exec(callee)?.[1];
-    if (fetched)
-      return record(new Map([["data", trace.payload.fetched(fetched === "pulls" ? "pull_request" : "issue")]]));
-    if (/\.downloadArtifact$/.test(callee) && trace.payload.followsFork) {
-      const more = { when: this.step.when, multiline: true, trail: [{ what: "downloadArtifact", at: this.at(node) }] };
-      workspace.unpack(".", [mark("text", "an artifact of a fork's run", more)]);
-    }
-    if (/^(github|octokit)\./.test(callee)) return NULL;
+    const answer = answerOf(call);
+    // `paginate` hands each page to a function, and gives what that returns.
+    if (answer && last && "params" in last) for (const param of last.params) this.bind(param, answer);
+    if (answer) return last && "params" in last ? unknown(args.at(-1)?.marks ?? []) : answer;
+    const { workspace, trace } = step.runner;
+    if (callee === "core.getInput") return this.inputs.get(literal?.toLowerCase() ?? "") ?? NULL;
+    if (/^require$|\breadFile(Sync)?$/.test(callee) && args[0]?.source.includes("GITHUB_EVENT_PATH"))
+      return unknown(trace.payload.eventAt([]).marks);
     if (/\breadFile(Sync)?$/.test(callee)) return unknown(workspace.contentOf(resolve(".", literal ?? ".")));
     if (/\b(write|append)File(Sync)?$/.test(callee) && literal !== undefined)
-      workspace.write(resolve(".", literal), args[1] ?? []);
-    if (callee.endsWith(".push") && node.callee.type === "MemberExpression")
-      this.bind(node.callee.object, unknown(all));
+      workspace.write(resolve(".", literal), args[1]?.marks ?? []);
     if (callee === "require" && first) this.load(node, first);
-    if (this.reports) this.report(node, callee, literal, args);
-    const cleans =
-      GIVES_NO_TEXT.test(callee) ||
-      (callee.endsWith(".match") &&
-        (literal?.match(/\((?!\?)[^()]*\)/g) ?? [literal ?? "."]).every(matchesPlainText)) ||
-      (/\.replace(All)?$/.test(callee) &&
-        first !== undefined &&
-        /g\w*$/.test(this.source(first)) &&
-        deletesTheRest(`//${literal}`));
-    return unknown(cleans ? withoutText(all) : all);
+    if (PICKS_ENTRIES.test(callee)) return unknown(receiver);
+    if (/\.(map|flatMap|then)$/.test(callee) && first && "params" in first) return unknown(args[0]?.marks ?? []);
+    const all = union(receiver, ...args.map(({ marks }) => marks));
+    if (/\.(push|unshift|add|set)$/.test(callee)) this.bind(holder, unknown(all));
+    return unknown(cleans(call, literal) ? withoutText(all) : all);
   }
 
-  private report(
-    node: oxc.CallExpression | oxc.NewExpression,
-    callee: string,
-    literal: string | undefined,
-    [first = [], second = []]: Mark[][],
-  ): void {
-    const { step } = this;
-    if (callee === "core.setOutput" || callee === "core.exportVariable") {
-      this.exports.set(callee === "core.setOutput" ? "output" : "env", literal ?? "*", second, this.at(node));
-    }
-    const isRegex = /^(?!exec\.|cp\.|child_?process\.)\w+\.exec$/i.test(callee);
-    const starts = STARTS.test(callee) && !isRegex;
-    if (!starts && !EVALUATES.test(callee)) return;
-    const at = this.at(node);
-    const [command = "", list = ""] = node.arguments.map((arg) => this.source(arg));
-    const program = /^["'`]([\w./-]+)/.exec(command)?.[1] ?? "";
-    const option = INTERPRETERS.find(([name]) => name.test(path.posix.basename(program)))?.[1];
-    const inline = list.match(/-[\w-]+/g)?.some((word) => option?.test(word));
-    const shell = /\bshell:\s*(?!false)\S/.test(this.source(node));
-    const code = ofKind(union(first, inline || shell ? second : []), "text");
-    reach(step, { kind: "eval", what: `\`${callee}\``, at }, through({ what: "the script", at: this.part.at }, code));
-    if (!starts || INERT_PROGRAMS.has(program)) return;
-    const builds = BUILD_TOOLS.has(program);
-    const what = builds ? `\`${program}\`` : `\`${callee}\`, which may run what it finds there`;
-    reach(step, { kind: builds ? "code" : "unread", what, at }, step.runner.workspace.codeAt("."));
+  private report(node: oxc.CallExpression | oxc.NewExpression, call: Call, literal: string | undefined): void {
+    const channel =
+      call.callee === "core.setOutput" ? "output" : call.callee === "core.exportVariable" ? "env" : undefined;
+    if (channel) this.exports.set(channel, literal ?? "*", call.args[1]?.marks ?? [], call.at());
+    reportRunning(call, this.source(node.callee).replace(/\s/g, ""));
   }
 
   /** A module of the workspace is not read, and may be a fork's. */
@@ -292,19 +255,10 @@ class ScriptReader {
   }
 }
 
-/** The members of objects stay apart, so that a pull request's number is not taken for its title. */
-function either(a: Value, b: Value): Value {
-  if (a.marks.length === 0 || b.marks.length === 0) return a.marks.length === 0 ? b : a;
-  const marks = union(a.marks, b.marks);
-  const branches = [...new Set([a, b].flatMap((value) => joined.get(value) ?? value))];
-  if (branches.length > MAX_BRANCHES || branches.every(({ type }) => type !== "object")) return unknown(marks);
-  const value = object(
-    (key) => branches.map((branch) => memberOf(branch, key)).reduce(either),
-    () => marks,
-  );
-  joined.set(value, branches);
-  return value;
+/** `literal` is the first argument's text or pattern, if that is spelled out. */
+function cleans({ callee, args: [first] }: Call, literal: string | undefined): boolean {
+  if (callee.endsWith(".match"))
+    return (literal?.match(/\((?!\?)[^()]*\)/g) ?? [literal ?? "."]).every(matchesPlainText);
+  if (/\.replace(All)?$/.test(callee)) return /g\w*$/.test(first?.source ?? "") && deletesTheRest(`//${literal}`);
+  return GIVES_NO_TEXT.test(callee);
 }
-
-const MAX_BRANCHES = 32;
-const joined = new WeakMap<Value, Value[]>();

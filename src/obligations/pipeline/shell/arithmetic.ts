@@ -1,0 +1,30 @@
+// Bash evaluates the text of a variable in arithmetic, and an index in it, `a[$(command)]`, runs that command.
+import type { Command } from "./syntax.js";
+import { validatedBy } from "./validation.js";
+
+export const ARITHMETIC_HELP =
+  'Test the text first, with `[[ "$NAME" =~ ^[0-9]+$ ]] || exit 1`, or compare it with `[ … ]`, which evaluates nothing.';
+
+/** The indices of the words that a command evaluates. `integers` are the variables that were declared with `-i`, and is added to. */
+export function operandsOf(command: Command, integers: Set<string>): number[] {
+  const texts = command.words.map(({ text }) => text);
+  const [program = "", option = ""] = texts;
+  if (program === "let") return [...texts.keys()].slice(1);
+  if (program === "[[")
+    return texts.flatMap((text, index) => (/^-(eq|ne|[lg][te])$/.test(text) ? unvalidated(command, index) : []));
+  const declares = /^(declare|local|typeset|export|readonly)$/.test(program);
+  if (declares && /^-\w*i/.test(option)) for (const text of texts.slice(2)) integers.add(text.split("=")[0] ?? "");
+  return texts
+    .slice(0, declares ? undefined : 1)
+    .flatMap((text, index) => (text.includes("=") && integers.has(text.split(/\+?=/)[0] ?? "") ? index : []));
+}
+
+/** The sides of a comparison, but for a variable that an earlier part of the same test has found harmless. */
+function unvalidated(command: Command, operator: number): number[] {
+  const { words } = command;
+  const earlier = { commands: [{ ...command, keywords: [], words: words.slice(0, operator - 1) }], after: "" };
+  const valid = validatedBy(earlier, words[operator - 2]?.text !== "||");
+  return [operator - 1, operator + 1].filter(
+    (side) => !valid.includes(words[side]?.text.replace(/^\$\{?|\}$/g, "") ?? ""),
+  );
+}
