@@ -1,26 +1,44 @@
 // A source file's syntax tree, for facts that need no types.
 import type { Node, Program } from "oxc-parser";
 import { decodeText } from "../text/decode.js";
-import { mayNestDeeply } from "./imports/nesting.js";
+import { scanApart } from "./imports/apart.js";
+import { parser, TREE_TOO_LARGE, treeOf } from "./imports/native.js";
+import { languageOf } from "./imports/scan.js";
 import { MAX_SOURCE_BYTES } from "./imports/scans.js";
+import { mayStrainParser } from "./imports/strain.js";
 
 export interface Syntax {
   program: Program;
   text: string;
 }
 
-/** Nothing for a file that does not parse, or that is too large or too deep to try. */
-export async function syntaxOf(file: string, bytes: Uint8Array): Promise<Syntax | undefined> {
-  if (bytes.length > MAX_SOURCE_BYTES || mayNestDeeply(bytes)) return undefined;
-  const { parser, programOf } = await import("./imports/native.js");
-  const text = decodeText(bytes);
-  const lang = /\.[cm]?ts$/.test(file) ? "ts" : file.endsWith(".tsx") ? "tsx" : "jsx";
+/** Why a file has no tree, as the end of a sentence. */
+export interface Unparsed {
+  reason: string;
+  offset: number;
+}
+
+export function parseSource(file: string, text: string): Program | Unparsed {
+  const [bytes, language] = [Buffer.from(text), languageOf(file)];
+  const trial = mayStrainParser(bytes) && scanApart(bytes, language);
+  if (typeof trial === "string") return { reason: trial, offset: 0 };
+  const lang = language === "tsx" ? "tsx" : language === "ts" || language === "dts" ? "ts" : "jsx";
+  let first: Unparsed | undefined;
   for (const sourceType of ["module", "commonjs"] as const) {
-    const result = parser().parseSync("source", text, { lang, sourceType, preserveParens: false });
-    if (result.errors.every(({ severity }) => severity !== "Error"))
-      return { program: programOf(result.program), text };
+    const result = parser().parseSync(file, text, { lang, sourceType, preserveParens: false });
+    const fault = result.errors.find(({ severity }) => severity === "Error");
+    if (!fault) return treeOf(result) ?? { reason: TREE_TOO_LARGE, offset: 0 };
+    first ??= { reason: `does not parse: ${fault.message}`, offset: fault.labels[0]?.start ?? 0 };
   }
-  return undefined;
+  return first as Unparsed;
+}
+
+/** Nothing for a file that does not parse, or that is past a limit. */
+export function syntaxOf(file: string, bytes: Uint8Array): Syntax | undefined {
+  if (bytes.length > MAX_SOURCE_BYTES) return undefined;
+  const text = decodeText(bytes);
+  const program = parseSource(file, text);
+  return "reason" in program ? undefined : { program, text };
 }
 
 export function childrenOf(node: Node): [child: Node, key: string][] {

@@ -14,5 +14,4 @@ export const MAX_DECLARATION_NODES = 200_000;
 export const MAX_SPEC_NODES = 5_000_000;
 /** Names looked up, cases of types compared, and spellings tried. */
 export const MAX_CHECK_STEPS = 20_000_000;
-export const MAX_GLOB_LENGTH = 1000;
 export const MAX_ERRORS_PER_FILE = 100;

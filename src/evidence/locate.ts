@@ -14,7 +14,7 @@ export async function testsDeclaredIn(state: Snapshot, evidence: Evidence): Prom
   const declared: DeclaredTest[][] = [];
   for (const [index, bytes] of state.readMany(files).entries()) {
     const file = files[index] as string;
-    const syntax = bytes && (await syntaxOf(file, bytes));
+    const syntax = bytes && syntaxOf(file, bytes);
     if (syntax) declared.push(declaredTests(file, syntax));
   }
   return declared.flat();

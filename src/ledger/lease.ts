@@ -1,5 +1,5 @@
 // A claim on a feature, and when two of them exclude each other.
-import { globMatcher } from "../text/glob.js";
+import { globMatcher, MAX_GLOB_LENGTH } from "../text/glob.js";
 import { commonPaths } from "../text/overlap.js";
 
 export interface Lease {
@@ -23,7 +23,10 @@ export function parseLease(text: string): Lease | undefined {
   try {
     const lease = JSON.parse(text) as Lease;
     const texts = [lease.feature, lease.root, lease.actor, lease.until, ...lease.code, ...lease.tests];
-    return lease.format === 1 && texts.every((value) => typeof value === "string") ? lease : undefined;
+    const whole = lease.format === 1 && texts.every((value) => typeof value === "string");
+    return whole && [...lease.code, ...lease.tests].every(({ length }) => length <= MAX_GLOB_LENGTH)
+      ? lease
+      : undefined;
   } catch {
     return undefined;
   }

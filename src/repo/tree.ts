@@ -26,18 +26,25 @@ export class TreeSnapshot implements Snapshot {
   }
 
   #entryAt(file: string): Entry | undefined {
-    if (file === "") return entryOf("40000", this.id);
-    const slash = file.lastIndexOf("/");
-    const [above, name] = [file.slice(0, Math.max(0, slash)), file.slice(slash + 1)];
-    if (name === "") return this.#entryAt(above);
-    let folder = this.#folders.get(above);
-    if (!folder) {
-      const entry = this.#entryAt(above);
+    let end = file.length;
+    while (file[end - 1] === "/") end--;
+    if (end === 0) return entryOf("40000", this.id);
+    const slash = file.lastIndexOf("/", end - 1);
+    const above = file.slice(0, Math.max(0, slash));
+    return (this.#folders.get(above) ?? this.#folderAt(above))?.get(file.slice(slash + 1, end));
+  }
+
+  /** From the top down, since a path that some file merely names may be of any depth. */
+  #folderAt(place: string): Folder | undefined {
+    let folder = this.#trees.folder(this.id);
+    for (const name of place.split("/")) {
+      if (name === "") continue;
+      const entry = folder.get(name);
       if (entry?.kind !== "directory") return undefined;
       folder = this.#trees.folder(entry.id);
-      this.#folders.set(above, folder);
     }
-    return folder.get(name);
+    this.#folders.set(place, folder);
+    return folder;
   }
 
   children(folder: string): string[] {

@@ -9,11 +9,12 @@ export type GlobPart = "*" | "?" | { text: string };
 /** `**` is any number of folders, or at the end anything below the folder. */
 export type GlobSegment = "**" | GlobPart[];
 
+export const MAX_GLOB_LENGTH = 1000;
 export const MAX_GLOB_ALTERNATIVES = 4096;
 
 /** One list of segments for each way through the braces. */
 export function parseGlob(glob: string): GlobSegment[][] {
-  return expand(glob, glob).map((plain) =>
+  return spellingsOf(glob).map((plain) =>
     plain
       .replace(/^(?:\.\/)+/, "")
       .split("/")
@@ -21,9 +22,10 @@ export function parseGlob(glob: string): GlobSegment[][] {
   );
 }
 
-function expand(text: string, glob: string): string[] {
+/** The glob with its braces multiplied out. */
+export function spellingsOf(glob: string): string[] {
   const done: string[] = [];
-  for (const pending = [text]; pending.length > 0; ) {
+  for (const pending = [glob]; pending.length > 0; ) {
     const next = pending.pop() as string;
     const cuts = braceCuts(next);
     if (!cuts) done.push(next);

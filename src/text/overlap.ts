@@ -1,16 +1,9 @@
 // Paths that two globs both match, found by walking the two side by side.
+import { spellingsOf } from "./glob.js";
 
 const MOST_ALTERNATIVES = 256;
 
-function alternatives(glob: string): string[] {
-  const group = /\{([^{}]*,[^{}]*)\}/.exec(glob);
-  if (!group) return [glob];
-  const [before, after] = [glob.slice(0, group.index), glob.slice(group.index + group[0].length)];
-  const found: string[] = [];
-  for (const choice of (group[1] ?? "").split(","))
-    if (found.length < MOST_ALTERNATIVES) found.push(...alternatives(before + choice + after));
-  return found;
-}
+const alternatives = (glob: string): string[] => spellingsOf(glob).slice(0, MOST_ALTERNATIVES);
 
 /** A shortest-first sequence that fits both patterns. `many` stands for any run of items, and `meet` unifies two others. */
 function unify(

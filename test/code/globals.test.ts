@@ -3,7 +3,7 @@ import { globalUses } from "../../src/code/globals/uses.js";
 import { type Syntax, syntaxOf } from "../../src/code/syntax.js";
 
 const usesIn = async (source: string) =>
-  globalUses((await syntaxOf("a.ts", Buffer.from(source))) as Syntax).map(({ name }) => name);
+  globalUses(syntaxOf("a.ts", Buffer.from(source)) as Syntax).map(({ name }) => name);
 
 test.each([
   ["Math.floor(Math['random']())", "Math.floor Math.random"],
@@ -46,6 +46,6 @@ test.each([
 });
 
 test("a file that does not parse, or nests without end, has no syntax", async () => {
-  expect(await syntaxOf("a.js", Buffer.from("let a = )"))).toBeUndefined();
-  expect(await syntaxOf("a.js", Buffer.from("[".repeat(200_000)))).toBeUndefined();
+  expect(syntaxOf("a.js", Buffer.from("let a = )"))).toBeUndefined();
+  expect(syntaxOf("a.js", Buffer.from("[".repeat(200_000)))).toBeUndefined();
 });

@@ -5,7 +5,7 @@ import { parseExpression } from "../../src/dsl/expression.js";
 import { SpecParser } from "../../src/dsl/parser/declarations.js";
 import { evaluate } from "../../src/ir/evaluate.js";
 import { printExpr } from "../../src/ir/print.js";
-import { RUNS } from "./samples.js";
+import { RUNS } from "../support/damage.js";
 
 const LOCALS = { a: 3, b: -2, s: "x", n: null, xs: [1, 2, 3], o: { k: { j: 5 } } };
 const OPERATORS = "+ - * / % ** & | ^ << >> >>> < <= > >= === !== == != && || ??".split(" ");

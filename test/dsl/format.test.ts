@@ -5,9 +5,10 @@ import { expect, test } from "vitest";
 import { formatSpec } from "../../src/dsl/format.js";
 import { tokenize } from "../../src/dsl/parser/tokens.js";
 import { declarationsOf } from "../../src/dsl/spec.js";
+import { RUNS } from "../support/damage.js";
 import { Scratch } from "../support/scratch.js";
 import { specOf } from "../support/spec.js";
-import { applyEdit, edits, RUNS, SAMPLE, sampleWith } from "./samples.js";
+import { applyEdit, edits, SAMPLE, sampleWith } from "./samples.js";
 
 function format(text: string) {
   const formatted = formatSpec("a.proviso", text);

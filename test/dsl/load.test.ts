@@ -5,9 +5,10 @@ import { declarationsOf } from "../../src/dsl/spec.js";
 import { evaluate } from "../../src/ir/evaluate.js";
 import { inType } from "../../src/ir/membership.js";
 import { printType } from "../../src/ir/print.js";
+import { RUNS } from "../support/damage.js";
 import { snapshotOf } from "../support/memory.js";
 import { diagnosticsOf, lineOf, specOf } from "../support/spec.js";
-import { applyEdit, edits, RUNS, SAMPLE, sampleWith } from "./samples.js";
+import { applyEdit, edits, SAMPLE, sampleWith } from "./samples.js";
 
 const fingerprints = (text: string, files = {}) =>
   Object.fromEntries(declarationsOf(specOf(text, files)).map(({ key, fingerprint }) => [key, fingerprint]));

@@ -147,5 +147,3 @@ export function sampleWith(...fillers: string[]) {
         ),
     );
 }
-
-export const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 150) };

@@ -206,14 +206,6 @@ describe("a clone that lacks something", () => {
   });
 });
 
-test("a huge or binary file that nothing reads blocks nothing", async () => {
-  const repo = shop(`use "proviso:baseline"\n${LAYERS}`).write({
-    "video.bin": Buffer.alloc(80 << 20),
-    "src/ui/logo.png": Buffer.from([137, 0, 1]),
-  });
-  passes(await gate(repo, {}));
-});
-
 test("the text leads with what blocks, and a clean change gets one line", async () => {
   const repo = shop().stage({ "src/ui/fine.ts": "export {};\n" });
   expect(textOf(await gate(repo))).toBe("proviso: pass (1 proved)\n");

@@ -7,7 +7,8 @@ import { hover } from "../../src/lsp/hover.js";
 import { definition, outline } from "../../src/lsp/navigation.js";
 import { Project } from "../../src/lsp/project.js";
 import { EditorReader } from "../../src/lsp/reader.js";
-import { applyEdit, edits, RUNS, SAMPLE } from "../dsl/samples.js";
+import { applyEdit, edits, SAMPLE } from "../dsl/samples.js";
+import { RUNS } from "../support/damage.js";
 import { temporaryFolder } from "../support/scratch.js";
 import { diagnosticsOf } from "../support/spec.js";
 

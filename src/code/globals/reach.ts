@@ -27,7 +27,7 @@ export async function reachOf(snapshot: Snapshot, cache: Cache, from: readonly s
     wave = [];
     for (const found of scanned) {
       const { file } = found;
-      const uses = await usesIn(snapshot, cache, file);
+      const uses = usesIn(snapshot, cache, file);
       if (uses) reach.globals.push(...uses.map((use) => ({ ...use, file })));
       else reach.unreadable.push({ name: "code that cannot be parsed", file, line: 1, column: 1 });
       for (const { to, package: name, specifier, typeOnly, line, column } of edgesOf(found)) {
@@ -45,13 +45,13 @@ export async function reachOf(snapshot: Snapshot, cache: Cache, from: readonly s
   return reach;
 }
 
-async function usesIn(snapshot: Snapshot, cache: Cache, file: string): Promise<GlobalUse[] | null> {
+function usesIn(snapshot: Snapshot, cache: Cache, file: string): GlobalUse[] | null {
   const entry = snapshot.entry(file);
   if (entry?.kind !== "file" || DATA.test(file)) return [];
   const key = entry.id + file.slice(file.lastIndexOf("."));
   const known = cache.get<GlobalUse[]>("globals", key);
   if (known) return known;
-  const syntax = await syntaxOf(file, snapshot.bytes(file) ?? new Uint8Array());
+  const syntax = syntaxOf(file, snapshot.bytes(file) ?? new Uint8Array());
   if (!syntax) return null;
   const uses = globalUses(syntax);
   cache.set("globals", key, uses);

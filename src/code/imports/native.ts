@@ -12,22 +12,20 @@ interface Parser {
   parse(file: string, text: string, options: ParserOptions): Promise<Result>;
 }
 
-const load = createRequire(dependencyPath("oxc-parser/package.json"));
-
-const BUILDS: Record<string, (() => Parser)[]> = {
-  "linux-x64": [() => load("@oxc-parser/binding-linux-x64-gnu"), () => load("@oxc-parser/binding-linux-x64-musl")],
-  "linux-arm64": [
-    () => load("@oxc-parser/binding-linux-arm64-gnu"),
-    () => load("@oxc-parser/binding-linux-arm64-musl"),
-  ],
-  "darwin-x64": [() => load("@oxc-parser/binding-darwin-x64")],
-  "darwin-arm64": [() => load("@oxc-parser/binding-darwin-arm64")],
-  "win32-x64": [() => load("@oxc-parser/binding-win32-x64-msvc")],
-  "win32-arm64": [() => load("@oxc-parser/binding-win32-arm64-msvc")],
-};
-
 function loadParser(): Parser {
-  for (const build of BUILDS[`${process.platform}-${process.arch}`] ?? []) {
+  const load = createRequire(dependencyPath("oxc-parser/package.json"));
+  const builds: Record<string, (() => Parser)[]> = {
+    "linux-x64": [() => load("@oxc-parser/binding-linux-x64-gnu"), () => load("@oxc-parser/binding-linux-x64-musl")],
+    "linux-arm64": [
+      () => load("@oxc-parser/binding-linux-arm64-gnu"),
+      () => load("@oxc-parser/binding-linux-arm64-musl"),
+    ],
+    "darwin-x64": [() => load("@oxc-parser/binding-darwin-x64")],
+    "darwin-arm64": [() => load("@oxc-parser/binding-darwin-arm64")],
+    "win32-x64": [() => load("@oxc-parser/binding-win32-x64-msvc")],
+    "win32-arm64": [() => load("@oxc-parser/binding-win32-arm64-msvc")],
+  };
+  for (const build of builds[`${process.platform}-${process.arch}`] ?? []) {
     try {
       return build();
     } catch {
@@ -47,4 +45,19 @@ export function parser(): Parser {
 /** JSON has no bigints or regexes, so such a literal has no `value`, only its `bigint` or `regex`. */
 export function programOf(json: string): Program {
   return (JSON.parse(json) as { node: Program }).node;
+}
+
+const MAX_TREE_LENGTH = 128 * 2 ** 20;
+export const TREE_TOO_LARGE: string = `has a syntax tree past the limit of ${MAX_TREE_LENGTH / 2 ** 20} MiB`;
+
+/** Nothing if it is too large. */
+export function treeOf(result: Result): Program | undefined {
+  let json: string;
+  try {
+    json = result.program;
+  } catch {
+    // It is longer than any string can be.
+    return undefined;
+  }
+  return json.length > MAX_TREE_LENGTH ? undefined : programOf(json);
 }

@@ -1,7 +1,10 @@
-// Scans standard input in a process of its own, which a file that overflows the parser's stack is free to end.
+// The other end of `apart.ts`: scans standard input.
+import { endBeyond } from "../../platform/memory.js";
 import { readInput, write } from "../../platform/stdio.js";
 import { decodeText } from "../../text/decode.js";
+import { MAX_PARSER_BYTES, OUT_OF_MEMORY } from "./apart.js";
 import type { Language } from "./scan.js";
 import { scanText } from "./scanner.js";
 
+endBeyond(MAX_PARSER_BYTES, OUT_OF_MEMORY);
 void scanText(decodeText(readInput()), process.argv[2] as Language).then((scan) => write(1, JSON.stringify(scan)));

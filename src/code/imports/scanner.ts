@@ -1,14 +1,12 @@
 // From a file's text to its imports.
-import type { ParserOptions, Program } from "oxc-parser";
+import type { ParserOptions } from "oxc-parser";
 import { IN_COMMENTS, importsInComments } from "./comments.js";
 import { BEYOND_THE_RECORD, declaredImports } from "./declarations.js";
 import { shifted, splitComponent } from "./markup.js";
-import { parser, programOf } from "./native.js";
+import { parser, TREE_TOO_LARGE, treeOf } from "./native.js";
 import { roughImports } from "./rough.js";
 import { type Found, type Language, positionsIn, type Scan } from "./scan.js";
 import { importsInTree } from "./tree.js";
-
-const MAX_TREE_LENGTH = 128 * 2 ** 20;
 
 type ScriptLanguage = Exclude<Language, "vue" | "svelte">;
 
@@ -90,10 +88,7 @@ async function readScript(text: string, language: ScriptLanguage, pooled: boolea
     const checksAlone = language !== "js" && errors.every(({ code }) => code?.scope === "TS");
     const wanted = errors.length === 0 ? needsTree : needsTree && checksAlone;
     const tree = wanted ? treeOf(result) : undefined;
-    if (wanted && !tree) {
-      const reason = `has a syntax tree past the limit of ${MAX_TREE_LENGTH / 2 ** 20} MiB`;
-      return { found: roughImports(text), fault: { reason, start: 0, end: 0 } };
-    }
+    if (wanted && !tree) return { found: roughImports(text), fault: { reason: TREE_TOO_LARGE, start: 0, end: 0 } };
     if (errors[0] && !tree?.body.length) {
       const { start = 0, end = 0 } = errors[0].labels[0] ?? {};
       // The dialect that read furthest is the one that the author meant.
@@ -106,17 +101,6 @@ async function readScript(text: string, language: ScriptLanguage, pooled: boolea
     return { found: commented ? found.concat(importsInComments(result.comments, language === "js")) : found };
   }
   return { found: roughImports(text), fault };
-}
-
-function treeOf(result: { program: string }): Program | undefined {
-  let json: string;
-  try {
-    json = result.program;
-  } catch {
-    // It is longer than any string can be.
-    return undefined;
-  }
-  return json.length > MAX_TREE_LENGTH ? undefined : programOf(json);
 }
 
 function asClause(message: string): string {

@@ -1,11 +1,10 @@
 // Scans many files of a snapshot: each blob once, on every core, and within limits.
-import { spawnSync } from "node:child_process";
-import { workerPath } from "../../platform/install.js";
 import type { Cache } from "../../repo/cache.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { decodeText } from "../../text/decode.js";
-import { mayNestDeeply } from "./nesting.js";
+import { scanApart } from "./apart.js";
 import { type Language, languageOf, type Scan } from "./scan.js";
+import { mayStrainParser } from "./strain.js";
 
 export const MAX_SOURCE_BYTES: number = 8 * 2 ** 20;
 /** Files are read this many at a time, which bounds memory and lets git read while the pool parses. */
@@ -51,19 +50,7 @@ export async function scanBytes(bytes: Uint8Array, language: Language, pooled = 
   }
   scanner ??= import("./scanner.js");
   const { scanRoughly, scanText } = await scanner;
-  if (!mayNestDeeply(bytes)) return scanText(decodeText(bytes), language, pooled);
-  const child = spawnSync(process.execPath, [workerPath("scan"), language], { input: bytes, maxBuffer: 2 ** 28 });
-  if (child.status === 0) return JSON.parse(child.stdout.toString()) as Scan;
-  if (!overflowed(child)) throw child.error ?? new Error(`the import scanner failed: ${child.signal ?? child.stderr}`);
-  return scanRoughly(decodeText(bytes), "nests past the parser's limit of about a thousand levels");
-}
-
-const WINDOWS_STACK_OVERFLOW = 0xc00000fd;
-
-function overflowed({ signal, status, stderr }: ReturnType<typeof spawnSync>): boolean {
-  return (
-    /^SIG(?:SEGV|BUS|ILL)$/.test(signal ?? "") ||
-    status === WINDOWS_STACK_OVERFLOW ||
-    /call stack size/.test(`${stderr}`)
-  );
+  if (!mayStrainParser(bytes)) return scanText(decodeText(bytes), language, pooled);
+  const scan = scanApart(bytes, language);
+  return typeof scan === "string" ? scanRoughly(decodeText(bytes), scan) : scan;
 }

@@ -14,6 +14,8 @@ export type Json = Record<string, unknown>;
 export interface Place {
   kind: "file" | "directory" | "absent" | "opaque" | "outside";
   path: string;
+  /** It lies past the limit on links. */
+  looped?: boolean;
 }
 
 /** A settings file that cannot be read, so that nothing which depends on it can be resolved. */
@@ -75,11 +77,12 @@ export class Files {
 
   place(file: string, hops = 0): Place {
     if (file === "") return { kind: "directory", path: "" };
-    if (hops > MAX_LINK_HOPS || leavesRepository(file)) return { kind: "outside", path: file };
+    if (hops > MAX_LINK_HOPS || leavesRepository(file))
+      return { kind: "outside", path: file, looped: hops > MAX_LINK_HOPS };
     const folder = folderOf(file);
     const parent = remembered(this.#folders, folder, () => this.place(folder, hops));
     const path = parent.path === folder ? file : child(parent.path, nameOf(file));
-    if (parent.kind !== "directory") return { kind: parent.kind === "file" ? "absent" : parent.kind, path };
+    if (parent.kind !== "directory") return { ...parent, kind: parent.kind === "file" ? "absent" : parent.kind, path };
     const kind = this.whole.entry(path)?.kind ?? "absent";
     if (kind !== "symlink") return { kind: kind === "submodule" ? "opaque" : kind, path };
     const target = this.whole.text(path) ?? "";
@@ -128,9 +131,18 @@ export class Files {
         return text === undefined ? undefined : ignore({ ignorecase: false, allowRelativePaths: true }).add(text);
       });
       const relative = below(folder, file);
-      const verdict = relative ? rules?.test(relative) : undefined;
+      const verdict = relative && rules ? verdictOf(rules, relative, child(folder, ".gitignore")) : undefined;
       if (verdict?.ignored || verdict?.unignored) return verdict.ignored;
     }
     return false;
+  }
+}
+
+/** The library compiles a pattern when it first tries it. */
+function verdictOf(rules: Ignore, path: string, file: string): ReturnType<Ignore["test"]> {
+  try {
+    return rules.test(path);
+  } catch {
+    throw new UnreadableSettings(file, "has a pattern that cannot be read");
   }
 }

@@ -1,7 +1,7 @@
 // Resolves import specifiers inside a snapshot, as tsc would, and as Node and bundlers do where tsc only reads types.
 import type { Cache } from "../../repo/cache.js";
 import type { Snapshot } from "../../repo/snapshot.js";
-import { Files, type Json, remembered, stringsOf, UnreadableSettings } from "./files.js";
+import { Files, type Json, MAX_LINK_HOPS, remembered, stringsOf, UnreadableSettings } from "./files.js";
 import { Lookup, runs, settles, type Target } from "./lookup.js";
 import {
   type Condition,
@@ -233,7 +233,9 @@ export class Resolver {
     }
     if (found.length > 0) return { targets: found };
     const [untracked] = paths.flatMap((path) => this.#lookup.untracked(path));
-    return untracked ? { targets: [untracked] } : nowhere("leads to no tracked file");
+    if (untracked) return { targets: [untracked] };
+    const looped = paths.some((path) => this.files.place(path).looped);
+    return nowhere(looped ? `passes more than the limit of ${MAX_LINK_HOPS} links` : "leads to no tracked file");
   }
 
   /** By `paths` or `baseUrl`. Nothing if neither claims the specifier. */

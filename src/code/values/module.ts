@@ -1,11 +1,6 @@
 // The top-level names of one module, as far as constants need them.
-
-import { spawnSync } from "node:child_process";
 import type * as Oxc from "oxc-parser";
-import { workerPath } from "../../platform/install.js";
-import { parser, programOf } from "../imports/native.js";
-import { mayNestDeeply } from "../imports/nesting.js";
-import { languageOf } from "../imports/scan.js";
+import { parseSource } from "../syntax.js";
 import { chainOf } from "./chains.js";
 import { locate, type Source, Unreadable } from "./reading.js";
 import { type Write, writesIn } from "./writes.js";
@@ -25,28 +20,8 @@ export interface Module extends Source {
 }
 
 export function parseModule(source: Source): Module {
-  const bytes = Buffer.from(source.text);
-  // Too deep a file ends the process that parses it, so a doubtful one is tried in another first.
-  if (
-    mayNestDeeply(bytes) &&
-    spawnSync(process.execPath, [workerPath("scan"), languageOf(source.file)], {
-      input: bytes,
-      stdio: ["pipe", "ignore", "ignore"],
-    }).status !== 0
-  )
-    throw new Unreadable(
-      `\`${source.file}\` nests past the parser's limit of about a thousand levels`,
-      locate(source, 0),
-    );
-  const lang = /\.[cm]?ts$/i.test(source.file) ? "ts" : source.file.endsWith(".tsx") ? "tsx" : "jsx";
-  const result = parser().parseSync(source.file, source.text, { lang, preserveParens: false });
-  const [fault] = result.errors;
-  if (fault)
-    throw new Unreadable(
-      `\`${source.file}\` does not parse: ${fault.message}`,
-      locate(source, fault.labels[0]?.start ?? 0),
-    );
-  const program = programOf(result.program);
+  const program = parseSource(source.file, source.text);
+  if ("reason" in program) throw new Unreadable(`\`${source.file}\` ${program.reason}`, locate(source, program.offset));
   const module: Module = { ...source, locals: new Map(), exports: new Map(), stars: [], writes: [] };
   const exporting = new Set<Node>();
   for (const statement of program.body) {

@@ -3,10 +3,9 @@ import type { Location } from "../../findings/finding.js";
 import { type Cache, memoise } from "../../repo/cache.js";
 import type { Reads } from "../../repo/reads.js";
 import type { Snapshot } from "../../repo/snapshot.js";
-import { type Reading, sourceOf, Unreadable } from "./reading.js";
+import { MAX_VALUE_DEPTH, type Reading, sourceOf, tooDeep, Unreadable } from "./reading.js";
 
 export const MAX_VALUE_PARTS = 100_000;
-export const MAX_VALUE_DEPTH = 100;
 
 export interface Fault {
   /** Completes "`name` cannot be read: …". */
@@ -29,9 +28,9 @@ export async function readValue(
       const { value, location } = await readFresh(tracked, file, path);
       return { packed: pack(value, location, { parts: 0 }, 0), location };
     } catch (error) {
-      if (error instanceof Unreadable) return { fault: error.message, location: error.location, help: error.help };
-      if (!(error instanceof RangeError)) throw error;
-      return { fault: `\`${file}\` nests too deeply to be read`, location: { file, line: 1, column: 1 } };
+      const refusal = error instanceof RangeError ? tooDeep({ file, line: 1, column: 1 }) : error;
+      if (!(refusal instanceof Unreadable)) throw refusal;
+      return { fault: refusal.message, location: refusal.location, help: refusal.help };
     }
   });
   return value.packed ? { value: unpack(value.packed), location: value.location, reads } : { ...value, reads };
@@ -49,7 +48,7 @@ async function readFresh(snapshot: Snapshot, file: string, path: readonly string
 function pack(value: unknown, location: Location, count: { parts: number }, depth: number): Packed {
   if (++count.parts > MAX_VALUE_PARTS)
     throw new Unreadable(`it has more than the limit of ${MAX_VALUE_PARTS} parts`, location);
-  if (depth > MAX_VALUE_DEPTH) throw new Unreadable(`it nests past the limit of ${MAX_VALUE_DEPTH} levels`, location);
+  if (depth > MAX_VALUE_DEPTH) throw tooDeep(location);
   const part = (item: unknown): Packed => pack(item, location, count, depth + 1);
   if (typeof value === "function") throw new Unreadable("it is a function", location);
   if (value === null || value === undefined) return [String(value)];

@@ -3,6 +3,7 @@ import type { Location } from "../../findings/finding.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 
 export const MAX_VALUE_FILE_BYTES = 8_000_000;
+export const MAX_VALUE_DEPTH = 100;
 const MAX_LINKS = 16;
 
 /** A figure and the place that states it. */
@@ -21,6 +22,10 @@ export class Unreadable extends Error {
     this.location = location;
     this.help = help;
   }
+}
+
+export function tooDeep(location: Location): Unreadable {
+  return new Unreadable(`\`${location.file}\` nests past the limit of ${MAX_VALUE_DEPTH} levels`, location);
 }
 
 export interface Source {

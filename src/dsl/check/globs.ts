@@ -1,10 +1,12 @@
 // Globs and paths are relative to the project root and use `/`. One that could never match is an error, not a no-op.
 import path from "node:path";
 import { ProvisoError } from "../../findings/finding.js";
-import { parseGlob } from "../../text/glob.js";
-import { MAX_GLOB_LENGTH } from "../limits.js";
+import { MAX_GLOB_ALTERNATIVES, MAX_GLOB_LENGTH, spellingsOf } from "../../text/glob.js";
 import type { Word } from "../tree.js";
 import type { Unit } from "./unit.js";
+
+/** Each spelling of a glob is later compiled, and kept. */
+const STEPS_PER_SPELLING = 200;
 
 type Flaw = [code: string, message: string, mended?: string];
 
@@ -23,7 +25,7 @@ export function flawOfGlob(glob: string): Flaw | undefined {
   }
   if (open > 0) return ["bad-glob", "this glob has a `{` that is never closed"];
   try {
-    if (body.includes("{")) parseGlob(body);
+    if (body.includes("{")) spellingsOf(body);
     return undefined;
   } catch (error) {
     if (!(error instanceof ProvisoError)) throw error;
@@ -54,7 +56,12 @@ export function plainGlob(glob: string): string {
 
 export function checkGlob(unit: Unit, word: Word): string {
   const glob = plainGlob(word.text);
-  report(unit, word, flawOfGlob(glob));
+  const flaw = flawOfGlob(glob);
+  report(unit, word, flaw);
+  if (glob.includes("{")) {
+    const spellings = flaw?.[0] === "limit" ? MAX_GLOB_ALTERNATIVES : flaw ? 1 : spellingsOf(glob).length;
+    unit.spend(spellings * (STEPS_PER_SPELLING + Math.min(glob.length, MAX_GLOB_LENGTH)), word.at);
+  }
   return glob;
 }
 

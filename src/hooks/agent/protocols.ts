@@ -67,6 +67,8 @@ function firstText(...values: unknown[]): string | undefined {
   return values.find((value): value is string => typeof value === "string" && value !== "");
 }
 
+const wordOf = (value: unknown): string => (typeof value === "object" ? "" : String(value));
+
 function momentOf(name = ""): Moment | undefined {
   if (/^(preToolUse|beforeTool|beforeShellExecution)$/i.test(name)) return "before-tool";
   if (/^(postToolUse|afterTool|afterFileEdit)$/i.test(name)) return "after-tool";
@@ -81,7 +83,7 @@ export function parseEvent(bytes: Uint8Array): AgentEvent | undefined {
   const tool = firstText(payload.tool_name, payload.toolName) ?? "";
   const given = input.command ?? input.cmd;
   const text = Array.isArray(given)
-    ? given.map((word) => `'${String(word).replaceAll("'", "'\\''")}'`).join(" ")
+    ? given.map((word) => `'${wordOf(word).replaceAll("'", "'\\''")}'`).join(" ")
     : firstText(given);
   const patched =
     tool === "apply_patch"
@@ -97,7 +99,8 @@ export function parseEvent(bytes: Uint8Array): AgentEvent | undefined {
     tool,
     command: patched === undefined ? text : undefined,
     files: [...named, ...[firstText(input.file_path, input.filePath, input.notebook_path, input.path) ?? []].flat()],
-    prolonged: payload.stop_hook_active === true || payload.stopHookActive === true || Number(payload.loop_count) > 0,
+    prolonged:
+      payload.stop_hook_active === true || payload.stopHookActive === true || Number(wordOf(payload.loop_count)) > 0,
     aborted: payload.status === "aborted" || payload.status === "error",
   };
 }

@@ -80,6 +80,8 @@ export function readDocument(snapshot: Snapshot, file: string): Part {
     new Unreadable(`\`${file}\` is not valid YAML: ${cause}`, locate(offset));
   const { contents, errors } = parseDocument(text, options);
   const [fault] = errors;
+  const tooDeep = (at: Location) => new Unreadable(`\`${file}\` nests deeper than the limit of ${MAX_NESTING}`, at);
+  if (fault?.code === "RESOURCE_EXHAUSTION") throw tooDeep(locate(fault.pos[0]));
   if (fault) {
     const cause = fault.code === "MULTIPLE_DOCS" ? "it holds several documents" : (fault.message.split("\n")[0] ?? "");
     throw invalid(
@@ -93,7 +95,7 @@ export function readDocument(snapshot: Snapshot, file: string): Part {
   const convert = (node: unknown, depth: number): Part => {
     const { range = [0, 0], anchor } = (node ?? {}) as { range?: [number, number]; anchor?: string };
     const part = new Part({ text, locate }, range[0], range[1]);
-    if (depth > MAX_NESTING) throw new Unreadable(`\`${file}\` nests deeper than the limit of ${MAX_NESTING}`, part.at);
+    if (depth > MAX_NESTING) throw tooDeep(part.at);
     if (isAlias(node)) {
       const target = anchors.get(node.source);
       if (!target) throw invalid(`no anchor \`${node.source}\` ends before its alias`, range[0]);

@@ -7,7 +7,7 @@ const SHELL = /^#!.*\b(sh|bash|dash|zsh|ksh)\b/;
 const PREAMBLE = /^\s*(#.*|set -\w+( \w+)?|\. .*husky\.sh"?)?\s*$/;
 
 function callPattern(hook: LocalHook): RegExp {
-  return new RegExp(`^[^#\\n]*proviso[^\\n]*\\bhook ${hook}(?![\\w-])`, "m");
+  return new RegExp(`^[^#\\r\\n]*proviso.*\\bhook ${hook}(?![\\w-])`, "m");
 }
 
 export function callsProviso(script: string, hook: LocalHook): boolean {

@@ -29,7 +29,8 @@ function withEntries(text: string, name: string, command: string): string | unde
   const commands: unknown = inManifest ? parse(text)?.[KEY] : name.endsWith(".json") && parse(text);
   if (typeof commands !== "object" || commands === null || Array.isArray(commands)) return undefined;
   return lacking(text).reduce((edited, hook) => {
-    const own = String((commands as Record<string, unknown>)[hook] ?? "");
+    const given = (commands as Record<string, unknown>)[hook];
+    const own = typeof given === "string" ? given : "";
     const script = [...callOf(command, hook, own !== ""), own].join("\n").trim();
     const place = inManifest ? [KEY, hook] : [hook];
     return applyEdits(edited, modify(edited, place, script, { formattingOptions: layoutOf(text) }));

@@ -3,10 +3,17 @@ import { type Document, isMap, parseDocument } from "yaml";
 import { ProvisoError } from "../../../findings/finding.js";
 
 export function read(text: string, name: string): Document {
-  const document: Document = parseDocument(text);
-  const [error] = document.errors;
-  if (!error && (document.contents === null || isMap(document.contents))) return document;
-  const cause = error?.message.split("\n")[0] ?? "it is not a mapping";
+  let cause: string | undefined = "it is not a mapping";
+  try {
+    const document: Document = parseDocument(text);
+    const [error] = document.errors;
+    if (error) throw error;
+    // An alias without its anchor shows only when it is followed.
+    document.toJS({ mapAsMap: true });
+    if (document.contents === null || isMap(document.contents)) return document;
+  } catch (error) {
+    cause = (error as Error).message.split("\n")[0];
+  }
   throw new ProvisoError(
     "bad-hook-config",
     `\`${name}\` cannot be read: ${cause}`,

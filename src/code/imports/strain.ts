@@ -1,4 +1,8 @@
-// The parser is native code and recurses, so a file that nests a few thousand deep ends the process that reads it.
+// Which files may be too much for the native parser. It recurses, so a file that nests a few thousand deep ends the
+// process that reads it; and it copies the whole line into each error, so one long line can take all memory.
+
+const SAFE_WORK = 2 ** 28;
+const TREE_BYTES_PER_BYTE = 128;
 
 const UNIT = 16;
 const SAFE_DEPTH = 1500 * UNIT;
@@ -9,11 +13,26 @@ for (const [index, characters] of ["", "=?:!~<`", "([{", ")]}", ",;"].entries())
   for (const character of characters) CLASSES[character.charCodeAt(0)] = index;
 }
 
+/** It only chooses where a file is parsed, so a false alarm costs nothing but time. */
+export function mayStrainParser(bytes: Uint8Array): boolean {
+  return mayFillMemory(bytes) || mayNestDeeply(bytes);
+}
+
+function mayFillMemory(bytes: Uint8Array): boolean {
+  let work = bytes.length * TREE_BYTES_PER_BYTE;
+  if (work + bytes.length ** 2 < SAFE_WORK) return false;
+  for (let start = 0, end = 0; start < bytes.length; start = end) {
+    end = bytes.indexOf(10, start) + 1 || bytes.length;
+    work += (end - start) ** 2;
+  }
+  return work >= SAFE_WORK;
+}
+
 /**
  * A rough bound that knows nothing of strings or comments: open brackets, and within each, all that stands since the
- * last separator or blank line. It only chooses where a file is parsed, so a false alarm costs nothing but time.
+ * last separator or blank line.
  */
-export function mayNestDeeply(bytes: Uint8Array): boolean {
+function mayNestDeeply(bytes: Uint8Array): boolean {
   const outer: number[] = [];
   let [floor, depth] = [0, 0];
   for (let at = 0; at < bytes.length && depth < SAFE_DEPTH; at++) {
