@@ -24,7 +24,7 @@ import { memoryCache } from "../../src/repo/cache.js";
 import { describeCommit, withoutComments } from "../../src/repo/message.js";
 import { callsProvisoFirst, withProviso } from "../../src/setup/hooks/script.js";
 import { toolNamed } from "../../src/setup/hooks/tools/table.js";
-import { suggestEvidence } from "../../src/setup/test-runner.js";
+import { suggestEvidence } from "../../src/setup/spec/test-runner.js";
 import { createSolver } from "../../src/solver/runner.js";
 import { languageOf } from "../../src/symbolic/builtins/regex-language.js";
 import { globMatcher } from "../../src/text/glob.js";
