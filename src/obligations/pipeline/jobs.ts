@@ -38,8 +38,7 @@ export function traceWorkflow(snapshot: Snapshot, file: string): Trace {
   if (!workflow.get("on")) throw new Unreadable(`\`${file}\` has no \`on\``, workflow.at);
   jobsOf(workflow);
   const run = (scenario: Scenario): void => {
-    trace.payload = new Payload(scenario);
-    trace.uploaded.clear();
+    trace.begin(new Payload(scenario));
     runJobs(trace, workflow, { prefix: "", callers: [file], when: TRUE, inputs: trace.payload.inputs, writes: true });
   };
   const scenarios = scenariosOf(workflow, (name) => workflowsNamed(trace, name));
@@ -135,7 +134,7 @@ function runJob(
   const runner: Runner = {
     trace,
     job: call.prefix + name,
-    workspace: new Workspace(),
+    workspace: new Workspace(trace.payload.privileged),
     exported: new Map(),
     writes:
       call.writes &&

@@ -40,9 +40,16 @@ export function extentOfQuery(step: Step): Extent | undefined {
   return !isSeen || /\b(title|body\w*|headRefName|message\w*)\b(?!\s*[:=])/.test(script) ? "list" : undefined;
 }
 
-/** Whether an outsider wrote the issue or pull request that a request names: the event's own, or one with a number from elsewhere. */
-export function isForeign({ runner }: Step, given: Mark[]): Term {
-  return anyOf([runner.trace.payload.foreignThread, ...ofKind(given, "number").map(({ when }) => when)]);
+/** Whether an outsider wrote the issue or pull request that a request names: the event's own, or one named from elsewhere. */
+export function isForeign({ runner }: Step, given: Mark[], isPull: boolean): Term {
+  const { foreignThread, scenario } = runner.trace.payload;
+  const leads = ofKind(given, "number", "text");
+  // The number of an issue or a discussion names no pull request.
+  if (isPull && /^(issues$|discussion)/.test(scenario.event))
+    return anyOf(
+      leads.flatMap(({ kind, source, when }) => (kind === "number" && source.startsWith("github.") ? [] : when)),
+    );
+  return anyOf([foreignThread, ...leads.map(({ when }) => when)]);
 }
 
 function conditionOfList(written: string): string | undefined {
@@ -61,21 +68,22 @@ export function answerTo(step: Step, { extent, name, source, written, given, at 
   const isList = extent === "list";
   if (isList && BY_AUTHOR.test(written) && !WIDENS.test(written)) return [];
   trace.readsLists ||= isList;
+  const mayBePull = /\b(pr|prs|pulls|run|runs|graphql)\b|pull_request|PullRequests|WorkflowRun/.test(
+    [name, written, ...given.map(({ source }) => source)].join(" "),
+  );
   const sifted = isList && TESTS_AUTHORS.test(scriptOf(step));
   const reason = `the step at line ${step.part.at.line} may keep only what members or bots wrote, in a way that is not followed`;
   const common = {
-    when: and(step.when, !isList ? isForeign(step, given) : sifted ? trace.doubt(reason) : TRUE),
+    when: and(step.when, !isList ? isForeign(step, given, mayBePull) : sifted ? trace.doubt(reason) : TRUE),
     trail: [{ what: name, at }],
     inRecord: true,
     provided: isList ? conditionOfList(written) : conditionOfThread(given),
   };
-  const namesCode =
-    /\b(pr|prs|pulls|run|runs|graphql)\b|PullRequests|WorkflowRun/.test(`${name} ${written}`) || !isList;
   const testsForks = isList && TESTS_FORKS.test(scriptOf(step));
   return union([
     mark("text", source, { ...common, multiline: true }),
     mark("number", source, common),
-    ...(namesCode
+    ...(mayBePull
       ? [mark("code", source, { ...common, ...(testsForks && { provided: "the script lets a fork through" }) })]
       : []),
   ]);

@@ -10,7 +10,7 @@ import { checkExpressions } from "./template.js";
 import type { Value } from "./value.js";
 import type { Workspace } from "./workspace.js";
 
-const MAX_STEPS = 20_000;
+const MAX_STEPS = { anEvent: 20_000, inAll: 100_000 };
 const MAX_FLOWS = 2000;
 const MAX_CALL_DEPTH = 10;
 
@@ -81,7 +81,7 @@ export class Trace {
   /** Variables that are true if a protection which the analysis cannot read lets the outsider through, by its description. */
   readonly doubts: Map<string, Term> = new Map();
   private readonly documents = new Map<string, Part>();
-  private steps = 0;
+  private readonly steps = { anEvent: 0, inAll: 0 };
   payload!: Payload;
   /** Some step reads what anyone may have written, whoever's work the event is about. */
   readsLists = false;
@@ -89,6 +89,13 @@ export class Trace {
   readonly uploaded: Map<string, Mark[]> = new Map();
 
   constructor(readonly snapshot: Snapshot) {}
+
+  /** Starts the run of another event. */
+  begin(payload: Payload): void {
+    this.payload = payload;
+    this.uploaded.clear();
+    this.steps.anEvent = 0;
+  }
 
   read(file: string): Part {
     const document = this.documents.get(file) ?? readDocument(this.snapshot, file);
@@ -99,8 +106,11 @@ export class Trace {
 
   /** A long script, or a large environment, counts as several steps. */
   spend(at: Part, steps = 1): void {
-    this.steps += steps;
-    if (this.steps > MAX_STEPS) throw new Unreadable(`it expands to over the limit of ${MAX_STEPS} steps`, at.at);
+    for (const extent of ["anEvent", "inAll"] as const) {
+      this.steps[extent] += steps;
+      if (this.steps[extent] > MAX_STEPS[extent])
+        throw new Unreadable(`it expands to over the limit of ${MAX_STEPS[extent]} steps`, at.at);
+    }
   }
 
   enter(callers: string[], file: string, at: Part): string[] {

@@ -1,6 +1,6 @@
 // Whose files lie where on a runner.
 import path from "node:path";
-import { not, type Term } from "../../solver/index.js";
+import { and, not, type Term } from "../../solver/index.js";
 import { type Mark, onlyIf, union } from "./marks.js";
 
 /** A path from the workspace's top. One that starts with `/` or a variable lies elsewhere. */
@@ -23,8 +23,11 @@ export class Workspace {
   private readonly written = new Map<string, Mark[]>();
   private readonly unpacked = new Map<string, Mark[]>();
 
+  /** Where the run is not `privileged`, a fork runs what it likes anyway, so its files gain it nothing. */
+  constructor(private readonly privileged: Term) {}
+
   checkOut(folder: string, code: Mark[], when: Term): void {
-    this.checkouts.set(folder, union(onlyIf(when, code), onlyIf(not(when), this.codeAt(folder))));
+    this.checkouts.set(folder, union(onlyIf(and(when, this.privileged), code), onlyIf(not(when), this.codeAt(folder))));
   }
 
   /** A checkout inside another hides it. */

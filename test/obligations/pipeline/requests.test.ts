@@ -40,6 +40,10 @@ describe("pasted into a shell every night", () => {
     ["proved", "gh api repos/$R/issues/7/labels"],
     ["proved", "gh api repos/$R/issues -f title=Nightly"],
     ["proved", "gh api graphql -f query='{ repository { issues { totalCount } } }'"],
+    ["refuted", "gh -R a/b issue list"],
+    ["refuted", "U=repos/$R/issues; gh api $U"],
+    ["proved", "gh api repos/$R/pulls --jq '.[0].comments'"],
+    ["proved", `gh api repos/$R/issues --jq '.[0] | if .body then "yes" else "no" end'`],
     ["proved", "gh release list"],
     ["proved", "curl https://example.com/issues"],
   ])("is %s: %s", (status, command) => expectStatus(status, workflow(NIGHTLY, [printed(command), PASTE])));
@@ -71,6 +75,9 @@ describe("pasted into a shell every night", () => {
       'core.setOutput("x", (await exec.getExecOutput("gh", ["issue", "list", "--json", "number,title"])).stdout)',
     ],
     ["proved", `${all} core.setOutput("x", all.find((each) => each.body && each.body.includes("a"))?.id)`],
+    ["refuted", `${all} core.setOutput("x", all.reduce((text, each) => text + each.title, ""))`],
+    ["refuted", `${all} fs.appendFileSync(process.env.GITHUB_OUTPUT, "x=" + all[0].title)`],
+    ["proved", `${all} core.setOutput("x", all.reduce((sum, each) => sum + each.number, 0))`],
     ["proved", `${all} core.setOutput("x", all.map((each) => each.number).join())`],
     ["proved", `${all} core.setOutput("x", all.map(({ number, title }) => ({ number, title }))[0].number)`],
     ["proved", 'core.setOutput("x", await github.request("POST /repos/{owner}/{repo}/issues", { title: "a" }))'],
@@ -114,6 +121,30 @@ test("a dispatch may name an outsider's pull request, and its inputs may be anyt
     "refuted",
     workflow("workflow_dispatch", [printed("gh pr view ${{ inputs.pr }} --json title"), PASTE], "if: inputs.really"),
   ));
+
+test("a pull request that an issue's run fetches is an outsider's only if their text names it", async () => {
+  const steps = (pr: string) => [
+    `env:\n  PR: ${pr}\nrun: git checkout $(gh api repos/$R/pulls/$PR -q .head.sha) && make`,
+  ];
+  await expectStatus("proved", workflow("issues", steps("${{ vars.PR }}")));
+  await expectStatus("refuted", workflow("issues", steps("${{ github.event.issue.title }}")));
+});
+
+test("a pull request's address in the event leads to its code", () =>
+  expectStatus(
+    "refuted",
+    workflow("issue_comment", [
+      "run: git checkout $(gh api ${{ github.event.issue.pull_request.url }} -q .head.sha) && make",
+    ]),
+  ));
+
+test.each([
+  ["refuted", "pull_request_target"],
+  ["proved", "pull_request"],
+])("a fork's file in a shell is %s on %s", (status, on) => {
+  const checkout = "uses: actions/checkout@v4\nwith:\n  ref: ${{ github.event.pull_request.head.sha }}";
+  return expectStatus(status, workflow(on, [checkout, printed("cat VERSION"), PASTE]));
+});
 
 test("keeping outsiders' events out does not keep their comments out", async () => {
   const guard = "if: github.event.pull_request.head.repo.full_name == github.repository";

@@ -20,7 +20,10 @@ export function answerOf(call: Call): Value | undefined {
   }
   const fetched = /\.(pulls|issues)\.get$/.exec(callee)?.[1];
   if (fetched) {
-    const thread = trace.payload.fetched(fetched === "pulls" ? "pull_request" : "issue", isForeign(step, given));
+    const thread = trace.payload.fetched(
+      fetched === "pulls" ? "pull_request" : "issue",
+      isForeign(step, given, fetched === "pulls"),
+    );
     return record(new Map([["data", thread]]));
   }
   if (callee.endsWith(".downloadArtifact") && trace.payload.followsFork) {

@@ -21,6 +21,7 @@ type Node = oxc.Node;
 
 const GIVES_NO_TEXT =
   /^(Number|Boolean|parseInt|parseFloat|encodeURIComponent|Number\.\w+)$|\.(test|includes|startsWith|endsWith|some|every|has|indexOf|findIndex|existsSync)$/;
+const WRITES = /\b(write|append)File(Sync)?$/;
 const PICKS_ENTRIES = /\.(filter|find|findLast|sort|toSorted)$/;
 
 export function runGithubScript(step: Step, part: Part, pasted: Pasted, inputs: ReadonlyMap<string, Value>): Outcome {
@@ -197,9 +198,10 @@ class ScriptReader {
     const holder = node.callee.type === "MemberExpression" ? node.callee.object : node.callee;
     const receiver = this.value(holder).marks;
     const callee = this.names.of(node.callee);
+    const folds = callee.endsWith(".reduce") && node.arguments.length === 2 && "params" in (node.arguments[0] ?? {});
     const values = node.arguments.map((arg) => {
       const params = "params" in arg ? arg.params : this.parameters.get(this.source(arg));
-      for (const param of params ?? []) this.bind(param, unknown(receiver));
+      for (const param of params?.slice(folds ? 1 : 0) ?? []) this.bind(param, unknown(receiver));
       return this.value(arg);
     });
     for (const [index, param] of this.parameters.get(callee)?.entries() ?? []) this.bind(param, values[index] ?? NULL);
@@ -223,12 +225,11 @@ class ScriptReader {
     if (/^require$|\breadFile(Sync)?$/.test(callee) && args[0]?.source.includes("GITHUB_EVENT_PATH"))
       return unknown(trace.payload.eventAt([]).marks);
     if (/\breadFile(Sync)?$/.test(callee)) return unknown(workspace.contentOf(resolve(".", literal ?? ".")));
-    if (/\b(write|append)File(Sync)?$/.test(callee) && literal !== undefined)
-      workspace.write(resolve(".", literal), args[1]?.marks ?? []);
+    if (WRITES.test(callee) && literal !== undefined) workspace.write(resolve(".", literal), args[1]?.marks ?? []);
     if (callee === "require" && first) this.load(node, first);
     if (PICKS_ENTRIES.test(callee)) return unknown(receiver);
     if (/\.(map|flatMap|then)$/.test(callee) && first && "params" in first) return unknown(args[0]?.marks ?? []);
-    const all = union(receiver, ...args.map(({ marks }) => marks));
+    const all = union(folds ? [] : receiver, ...args.map(({ marks }) => marks));
     if (/\.(push|unshift|add|set)$/.test(callee)) this.bind(holder, unknown(all));
     return unknown(cleans(call, literal) ? withoutText(all) : all);
   }
@@ -236,7 +237,13 @@ class ScriptReader {
   private report(node: oxc.CallExpression | oxc.NewExpression, call: Call, literal: string | undefined): void {
     const channel =
       call.callee === "core.setOutput" ? "output" : call.callee === "core.exportVariable" ? "env" : undefined;
-    if (channel) this.exports.set(channel, literal ?? "*", call.args[1]?.marks ?? [], call.at());
+    const [target, content] = call.args;
+    if (channel) this.exports.set(channel, literal ?? "*", content?.marks ?? [], call.at());
+    const file = WRITES.test(call.callee) ? /GITHUB_(OUTPUT|ENV)\b/.exec(target?.source ?? "")?.[1] : undefined;
+    if (file && content) {
+      const line = { text: content.source.slice(1), marks: content.marks };
+      this.exports.append(file === "ENV" ? "env" : "output", [line], call.at());
+    }
     reportRunning(call, this.source(node.callee).replace(/\s/g, ""));
   }
 

@@ -49,12 +49,18 @@ export function invoke(call: Invocation): Mark[] {
   if (name === "patch") applyPatch(call);
   if (name === "git") return git(call);
   if (name === "gh" || name === "curl") return request(call);
-  const left = name === "jq" ? afterJq(jqFilterOf(args), union(stdin, ...contents), carried(args)) : read;
+  const left = name === "jq" ? jq(call, union(stdin, ...contents)) : read;
   return filtered(
     name,
     args.map(({ text }) => text),
     left,
   );
+}
+
+function jq({ step, args }: Invocation, input: Mark[]): Mark[] {
+  const filter = jqFilterOf(args);
+  const named = filter.match(/(?<=\benv\.|\$ENV\.)\w+/g)?.map((name) => step.env.get(name.toLowerCase())?.marks ?? []);
+  return afterJq(filter, input, union(carried(args), ...(named ?? [])));
 }
 
 /** The first operand, past the names and values that options take. */

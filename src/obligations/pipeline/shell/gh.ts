@@ -16,7 +16,9 @@ export function request(call: Invocation): Mark[] {
   const { step, args } = call;
   const { workspace, trace } = step.runner;
   const { foreignThread, followsFork } = trace.payload;
-  const words = [nameOf(call.program), ...args.map(({ text }) => text)];
+  const namesRepository = (index: number): boolean => /^(-R|--repo)$/.test(args[index]?.text ?? "");
+  const rest = args.filter((_, index) => !namesRepository(index) && !namesRepository(index - 1));
+  const words = [nameOf(call.program), ...rest.map(({ text }) => text)];
   const line = words.join(" ");
   const hop = { what: words.slice(0, 3).join(" "), at: call.at() };
   const common = { when: and(step.when, foreignThread), trail: [hop] };
@@ -45,7 +47,11 @@ export function request(call: Invocation): Mark[] {
   const printed = isRaw
     ? answer(extentOfCall(call, line))
     : ofCommand(call, line, extentIn(COMMANDS, words.slice(1, 3).join(" ")), answer);
-  if (words[0] !== "curl") return afterJq(optionValue(args, /^(-q|--jq)$/) ?? ".", printed);
+  const filter = optionValue(args, /^(-q|--jq)$/) ?? ".";
+  // In REST these are counts, and in GraphQL lists.
+  const isRest = isRaw && !words.includes("graphql");
+  if (words[0] !== "curl")
+    return afterJq(isRest ? filter.replace(/\.((review_)?comments|commits)\b/g, ".count") : filter, printed);
   const file = optionValue(args, /^(-o|--output)$/);
   if (file !== undefined) workspace.write(resolve(call.folder, file), printed);
   return file === undefined ? printed : [];
@@ -60,7 +66,10 @@ function extentOfCall({ step, args }: Invocation, line: string): Extent | undefi
     ? /\s(-d|--data\S*)\s/.test(line) && !/\s-G\s/.test(line)
     : /\s(-[fF]|--(raw-)?field|--input)\s/.test(line);
   if (method ? method.toUpperCase() !== "GET" : sends) return undefined;
-  return addresses.map(({ text, marks }) => extentOfRoute(text, marks)).find(Boolean);
+  // An address that the script puts together elsewhere may be any that it mentions.
+  const isHidden = !line.startsWith("curl") && addresses.some(({ text }) => /^\$\w+$/.test(text));
+  const guess = isHidden && /\/(issues|pulls)\b/.test(step.part.get("run")?.text ?? "") ? "list" : undefined;
+  return addresses.map(({ text, marks }) => extentOfRoute(text, marks)).find(Boolean) ?? guess;
 }
 
 /** `--json` picks fields. Without it `gh` prints prose: a whole thread, or a line for each entry. */

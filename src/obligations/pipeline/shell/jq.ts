@@ -14,13 +14,17 @@ export function afterJq(filter: string, input: Mark[], variables: Mark[] = []): 
   const everything = union(input, variables);
   if (filter.length > MAX_FILTER) return everything;
 
-  const pipe = (text: string, marks: Mark[]): Mark[] =>
-    /\b(if|as|reduce|foreach|def|try)\b|[^=!<>]=(?!=)/.test(outline(text))
-      ? loosened(everything)
-      : split(text, /\|/g).reduce(
-          (given, stage) => union(...split(stage, /,|\/\//g).map((part) => sum(part, given))),
-          marks,
-        );
+  const pipe = (text: string, marks: Mark[]): Mark[] => {
+    const choice = choiceIn(text);
+    if (choice) {
+      const given = pipe(`${choice.before}.`, marks);
+      return union(...choice.branches.map((branch) => pipe(branch, given)));
+    }
+    if (/\b(if|as|reduce|foreach|def|try)\b|[^=!<>]=(?!=)/.test(outline(text))) return loosened(everything);
+    const stage = (given: Mark[], part: string): Mark[] =>
+      union(...split(part, /,|\/\//g).map((each) => sum(each, given)));
+    return split(text, /\|/g).reduce(stage, marks);
+  };
 
   const sum = (text: string, marks: Mark[]): Mark[] =>
     /[=!]=|[<>]|\b(and|or)\b/.test(outline(text))
@@ -53,6 +57,16 @@ export function afterJq(filter: string, input: Mark[], variables: Mark[] = []): 
 
 /** After an operation that may rename fields, their names no longer tell anything. */
 const loosened = (marks: Mark[]): Mark[] => union(marks.map((each) => ({ ...each, inRecord: false })));
+
+/** `A | if B then C else D end`, with no other `if`. */
+function choiceIn(text: string): { before: string; branches: string[] } | undefined {
+  const [before = "", , ...rest] = split(text, /\b(if|then|else|end)\b/g);
+  const keywords = outline(text)
+    .match(/\b(if|then|elif|else|end|as|def)\b/g)
+    ?.join();
+  const fits = keywords === "if,then,else,end" && /(^|\|)$/.test(before) && rest.pop() === "";
+  return fits ? { before, branches: rest } : undefined;
+}
 
 function along(path: string, marks: Mark[]): Mark[] {
   // Unlike a person's name, a repository's is no free text.

@@ -15,7 +15,16 @@ import { deletesTheRest, matchesPlainText } from "./filters.js";
 import { runForeign } from "./foreign.js";
 import { carried, nameOf, type Piece } from "./invocation.js";
 import { echoed, formatted } from "./printing.js";
-import { type Command, MAX_NESTING, namesIn, parseScript, type Script, TooDeep, type Word } from "./syntax.js";
+import {
+  type Command,
+  declaresDictionary,
+  MAX_NESTING,
+  namesIn,
+  parseScript,
+  type Script,
+  TooDeep,
+  type Word,
+} from "./syntax.js";
 import { branchesOf, exits, validatedBy } from "./validation.js";
 import { Variables } from "./variables.js";
 
@@ -158,6 +167,11 @@ class Session {
     return printed;
   }
 
+  /** What the variables carry that a piece of arithmetic names. */
+  private named(sum: string): Mark[] {
+    return union(...namesIn(sum).map((name) => this.variables.get(name)));
+  }
+
   private compute(marks: Mark[], command: Command): void {
     const words = ofKind(marks, "text");
     if (words.length > 0 && this.isBash)
@@ -194,12 +208,13 @@ class Session {
   }
 
   private command(command: Command, piped: Piece[], certain: boolean): Piece[] {
-    const { workspace } = this.step.runner;
+    const { workspace, trace } = this.step.runner;
     const words = command.words.map((word) => this.expand(word, command));
     for (const { text, marks } of operandsOf(command, this.integers).flatMap((index) => words[index] ?? []))
-      this.compute(union(marks, ...namesIn(text).map((name) => this.variables.get(name))), command);
+      this.compute(union(marks, this.named(text)), command);
     const files = command.reads.map((word) => {
       const { text, marks } = this.expand(word, command);
+      if (text === "$GITHUB_EVENT_PATH") return { text: "", marks: trace.payload.eventAt([]).marks };
       return { text: "", marks: word.scripts.length > 0 ? marks : workspace.contentOf(resolve(this.folder, text)) };
     });
     const redirected = [...command.input.map((word) => this.expand(word, command)), ...files];
@@ -243,7 +258,7 @@ class Session {
       this.variables.assign(all[0]?.text.slice(1) ?? "", carried(all.slice(2)), certain);
       return [];
     }
-    const words = this.withoutPrefixes(all, certain);
+    const words = this.withoutPrefixes(command, all, certain);
     const [program, ...args] = words;
     if (!program) return command.reads.length > 0 ? stdin : [];
     const name = nameOf(program);
@@ -328,13 +343,14 @@ class Session {
   }
 
   /** Takes assignments and wrappers such as `sudo` off the front of a command. */
-  private withoutPrefixes(words: Piece[], certain: boolean): Piece[] {
+  private withoutPrefixes(command: Command, words: Piece[], certain: boolean): Piece[] {
     let wrapped = false;
     const assignments: [name: string, marks: Mark[], whole: boolean][] = [];
     const start = words.findIndex(({ text, marks }, index) => {
       const [, name, element, appends] = ASSIGNMENT.exec(text) ?? [];
       if (name && (index > 0 || words.length > 1 || !/^["']/.test(text))) {
         if (/=\$\{?GITHUB_(OUTPUT|ENV|PATH)\b/.test(text)) this.aliases.set(`$${name}`, text);
+        if (element && !declaresDictionary(this.pasted.text)) this.compute(this.named(element), command);
         assignments.push([name, marks, !element && !appends]);
         return false;
       }

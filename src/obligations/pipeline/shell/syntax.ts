@@ -52,6 +52,9 @@ export function parseScript(text: string): Script {
   return new Reader(text).script("");
 }
 
+/** Then an index may be a mere key. */
+export const declaresDictionary = (script: string): boolean => /\b(declare|local|typeset) +-\w*A/.test(script);
+
 /** In arithmetic a name needs no `$`. */
 export const namesIn = (text: string): string[] =>
   (/\$\(|`/.test(text) ? null : text.match(/\b[A-Za-z_]\w*\b(?!\s*=[^=])/g)) ?? [];
@@ -64,14 +67,13 @@ class Reader {
   private at = 0;
   private documents: { command: Command; delimiter: string; expands: boolean }[] = [];
 
-  /** Then an index may be a mere key. */
   private readonly hasDictionaries: boolean;
 
   constructor(
     private readonly text: string,
     private depth = 0,
   ) {
-    this.hasDictionaries = /\b(declare|local|typeset) +-\w*A/.test(text);
+    this.hasDictionaries = declaresDictionary(text);
   }
 
   /** The whole text as arithmetic. */

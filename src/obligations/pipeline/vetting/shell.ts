@@ -54,7 +54,9 @@ function runPipeline({ commands }: Pipeline, path: ShellPath): ShellPath[] {
 
 function requireInert({ body, words, source }: Command): void {
   const name = words[0]?.text ?? "";
-  const changesState = /^(exit|return|read|mapfile|readarray|export|local|declare|readonly|unset|let|trap)$/.test(name);
+  const changesState = /^(exit|return|read|mapfile|readarray|export|local|declare|readonly|unset|let|trap|\(\()$/.test(
+    name,
+  );
   if (body || !INERT_PROGRAMS.has(name) || changesState || /GITHUB_OUTPUT|::set-output|printf -v/.test(source))
     throw new NotFollowed();
 }
