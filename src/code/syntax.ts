@@ -1,6 +1,7 @@
 // A source file's syntax tree, for facts that need no types.
-import type { Node, Program } from "oxc-parser";
+import type { Program } from "oxc-parser";
 import { decodeText } from "../text/decode.js";
+import { asClause } from "../text/plain.js";
 import { scanApart } from "./imports/apart.js";
 import { parser, TREE_TOO_LARGE, treeOf } from "./imports/native.js";
 import { languageOf } from "./imports/scan.js";
@@ -28,7 +29,7 @@ export function parseSource(file: string, text: string): Program | Unparsed {
     const result = parser().parseSync(file, text, { lang, sourceType, preserveParens: false });
     const fault = result.errors.find(({ severity }) => severity === "Error");
     if (!fault) return treeOf(result) ?? { reason: TREE_TOO_LARGE, offset: 0 };
-    first ??= { reason: `does not parse: ${fault.message}`, offset: fault.labels[0]?.start ?? 0 };
+    first ??= { reason: `does not parse: ${asClause(fault.message)}`, offset: fault.labels[0]?.start ?? 0 };
   }
   return first as Unparsed;
 }
@@ -39,34 +40,4 @@ export function syntaxOf(file: string, bytes: Uint8Array): Syntax | undefined {
   const text = decodeText(bytes);
   const program = parseSource(file, text);
   return "reason" in program ? undefined : { program, text };
-}
-
-export function childrenOf(node: Node): [child: Node, key: string][] {
-  const children: [Node, string][] = [];
-  for (const [key, value] of Object.entries(node)) {
-    if (typeof value !== "object" || value === null) continue;
-    for (const child of Array.isArray(value) ? value : [value]) if (child?.type) children.push([child, key]);
-  }
-  return children;
-}
-
-/** Visits in source order without recursing. What `visit` returns is handed to the children; nothing skips them. */
-export function descend<Context>(
-  root: Node,
-  context: Context,
-  visit: (node: Node, context: Context, key: string) => Context | undefined,
-): void {
-  const stack: [Node, Context, string][] = [[root, context, ""]];
-  for (let next = stack.pop(); next; next = stack.pop()) {
-    const inner = visit(...next);
-    if (inner !== undefined) for (const [child, key] of childrenOf(next[0]).reverse()) stack.push([child, inner, key]);
-  }
-}
-
-/** The name of a property, if the source spells it out. */
-export function keyOf(key: Node, computed: boolean): string | undefined {
-  if (key.type === "Identifier") return computed ? undefined : key.name;
-  if (key.type === "Literal") return String(key.value);
-  const plain = key.type === "TemplateLiteral" && key.expressions.length === 0;
-  return plain ? (key.quasis[0]?.value.cooked ?? undefined) : undefined;
 }

@@ -7,9 +7,10 @@ import { packagePath } from "../platform/install.js";
 import type { Snapshot } from "../repo/snapshot.js";
 import { decodeText } from "../text/decode.js";
 import { cyclesOf, cycleText } from "./check/cycles.js";
-import { flawOfGlob, plainGlob } from "./check/globs.js";
-import { MAX_FILE_BYTES, MAX_SPEC_BYTES, MAX_SPEC_FILES } from "./limits.js";
-import { type MarkdownRequirement, requirementsFrom } from "./markdown-requirements.js";
+import { flawOfGlob, plainGlob, stepsOfGlob } from "./check/globs.js";
+import { MAX_CHECK_STEPS, MAX_FILE_BYTES, MAX_SPEC_BYTES, MAX_SPEC_FILES } from "./limits.js";
+import type { MarkdownRequirement } from "./markdown/found.js";
+import { requirementsFrom } from "./markdown/requirements.js";
 import { misspelt, type Problem, quote, startOf } from "./problems.js";
 import type { DeclarationNode, SpecFile } from "./tree.js";
 
@@ -94,22 +95,30 @@ export function gatherSources(
   const rank = ({ path }: SpecFile): number => (path.startsWith(BUILT_IN) ? 0 : targets.has(path) ? 1 : 2);
   const ordered = [...files.values()].filter((file) => file !== undefined).sort((a, b) => rank(a) - rank(b));
   const markdown = new Map<string, string>();
-  for (const { declarations } of ordered)
-    for (const { kind, words = [], name } of declarations) {
-      const globs = kind === "requirements" ? words.map(({ text }) => plainGlob(text)) : [];
-      if (globs.length === 0 || globs.some(flawOfGlob)) continue;
-      const matched = reader.match(globs).sort();
-      if (matched.length === 0)
-        problems.push({
-          severity: "warning",
-          code: "glob-matches-nothing",
-          message: `${quote(name.text)} matches no file`,
-          at: name.at,
-        });
-      for (const file of matched) if (!markdown.has(file)) markdown.set(file, read(file, name.at) ?? "");
-    }
+  for (const { file, at } of markdownFiles(reader, ordered, problems))
+    if (!markdown.has(file)) markdown.set(file, read(file, at) ?? "");
   const found = readMarkdown([...markdown].map(([path, text]) => ({ path, text })));
   return { files: ordered, used, markdown, problems, ...found };
+}
+
+/** Globs that the checker is going to refuse are not tried. */
+function markdownFiles(reader: SpecReader, files: SpecFile[], problems: Problem[]): { file: string; at: Span }[] {
+  let steps = 0;
+  const isRefused = (glob: string): boolean => {
+    steps += stepsOfGlob(glob);
+    return steps > MAX_CHECK_STEPS || flawOfGlob(glob) !== undefined;
+  };
+  return files
+    .flatMap(({ declarations }) => declarations)
+    .flatMap(({ kind, words = [], name }) => {
+      const globs = kind === "requirements" ? words.map(({ text }) => plainGlob(text)) : [];
+      if (globs.length === 0 || steps > MAX_CHECK_STEPS || globs.some(isRefused)) return [];
+      const matched = reader.match(globs).sort();
+      const message = `${quote(name.text)} matches no file`;
+      if (matched.length === 0)
+        problems.push({ severity: "warning", code: "glob-matches-nothing", message, at: name.at });
+      return matched.map((file) => ({ file, at: name.at }));
+    });
 }
 
 export function guidebookPath(source: string): string {

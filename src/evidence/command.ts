@@ -3,7 +3,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
 import { undoOnExit } from "./cleanup.js";
 
-export const MAX_OUTPUT_BYTES: number = 256 * 2 ** 20;
+const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
 const TAIL_BYTES = 16_384;
 const TAIL_LINES = 20;
 const LINE_LENGTH = 300;

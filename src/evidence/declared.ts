@@ -1,7 +1,8 @@
 // The tests that a JavaScript or TypeScript file declares, read from its syntax. Reports seldom say where a test is.
 import type { CallExpression, Node } from "oxc-parser";
 import { positionsIn } from "../code/imports/scan.js";
-import { descend, keyOf, type Syntax } from "../code/syntax.js";
+import { descend, keyOf } from "../code/nodes.js";
+import type { Syntax } from "../code/syntax.js";
 import { hashOf } from "../text/hash.js";
 import { rowsOf, spellingIn } from "./tables.js";
 

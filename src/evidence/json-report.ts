@@ -1,6 +1,6 @@
 import { UnreadableReport } from "./result.js";
 
-export const MAX_JSON_DEPTH = 200;
+const MAX_JSON_DEPTH = 200;
 const DIFFERENCES_SHOWN = 5;
 
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;

@@ -2,9 +2,9 @@
 import { SaxesParser } from "saxes";
 import { type ReportedTest, UnreadableReport } from "./result.js";
 
-export const MAX_XML_DEPTH = 200;
-export const MAX_TESTS = 500_000;
-export const MAX_NAME_LENGTH = 2000;
+const MAX_XML_DEPTH = 200;
+const MAX_TESTS = 500_000;
+const MAX_NAME_LENGTH = 2000;
 const MESSAGE_KEPT = 2000;
 
 const FAILURES = new Set(["failure", "error"]);

@@ -1,6 +1,6 @@
 // Tables of tests: what a loop or an `each` runs over, and whether the test file alone fixes its rows.
 import type { Node } from "oxc-parser";
-import { descend, keyOf } from "../code/syntax.js";
+import { descend, keyOf } from "../code/nodes.js";
 
 const MAX_HOPS = 8;
 
@@ -44,7 +44,6 @@ export function spellingIn(program: Node): (rows: Node) => boolean {
           parts.length > 0 && parts.every((part) => part?.type !== "SpreadElement" || isSpelt(part.argument, hops))
         );
       }
-      case "ParenthesizedExpression":
       case "TSAsExpression":
       case "TSSatisfiesExpression":
         return isSpelt(node.expression, hops);

@@ -14,7 +14,7 @@ import { type Run, UnreadableReport } from "./result.js";
 import { findInstall, keepInstall } from "./setup.js";
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
-export const MAX_REPORT_BYTES: number = 64 * 2 ** 20;
+const MAX_REPORT_BYTES = 64 * 2 ** 20;
 const NOT_FOUND = 127;
 
 export type Progress = (text: string) => void;

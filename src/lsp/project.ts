@@ -5,7 +5,7 @@ import { Checker } from "../dsl/check/checker.js";
 import { collectSymbols } from "../dsl/check/symbols.js";
 import type { Mention } from "../dsl/check/unit.js";
 import { diagnosticsOf, problemsOf } from "../dsl/load.js";
-import { type MarkdownRequirements, requirementsFrom } from "../dsl/markdown-requirements.js";
+import { type MarkdownRequirements, requirementsFrom } from "../dsl/markdown/requirements.js";
 import { parseFile } from "../dsl/parse.js";
 import { locate, type Problem } from "../dsl/problems.js";
 import { reparse } from "../dsl/reparse.js";

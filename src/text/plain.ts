@@ -12,3 +12,11 @@ export function plainLine(text: string): string {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** A library's message as the end of one of ours: one line, in lower case, with no full stop. */
+export function asClause(message: string): string {
+  return message
+    .replace(/^[A-Z](?=[a-z ])/, (letter) => letter.toLowerCase())
+    .replace(/\s+/g, " ")
+    .replace(/\.$/, "");
+}

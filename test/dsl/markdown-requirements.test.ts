@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { MAX_MARKDOWN_CHARACTERS, requirementsFrom } from "../../src/dsl/markdown-requirements.js";
+import { requirementsFrom } from "../../src/dsl/markdown/requirements.js";
 
 const read = (files: Record<string, string>) =>
   requirementsFrom(Object.entries(files).map(([path, text]) => ({ path, text })));
@@ -96,7 +96,6 @@ describe("OpenSpec", () => {
 test.each([
   ["unclosed-markdown", "```\n- **FR-001**: hidden"],
   ["duplicate-requirement", "- **FR-001**: One\n- **FR-001**: Two"],
-  ["file-too-large", "x".repeat(MAX_MARKDOWN_CHARACTERS + 1)],
 ])("says %s", (code, text) => {
   expect(read({ "spec.md": text }).diagnostics.map((diagnostic) => diagnostic.code)).toEqual([code]);
 });

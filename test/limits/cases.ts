@@ -126,6 +126,7 @@ const PIPELINES: Record<string, Case> = {
   shell: workflow(() => job({ run: "a".repeat(100_001) }), /limit of 100000/),
   subshells: workflow(() => job({ run: nested("$(", 1e4, ")") }), /limit of 64/),
   script: workflow(() => script(" ".repeat(50_001)), /limit of 50000/),
+  lines: workflow(() => script("\\".repeat(45_000)), /limit of about 16000/),
   brackets: workflow(() => script(nested("(", 1e4, ")", "1")), /limit of 200/),
   steps: workflow(() => job(...Array(1001).fill({ run: "true" })), /limit of 1000/),
   work: workflow(
@@ -177,7 +178,7 @@ export const GROUPS: Record<string, Record<string, Case>> = {
   },
   "a spec's globs together": {
     work: specFile(
-      () => `component a { files ${times(3000, (n) => `"${n}${"{a,b}".repeat(12)}"`, ",")} }`,
+      () => `requirements from ${times(3000, (n) => `"${n}${"{a,b}".repeat(12)}"`, ",")}`,
       /limit of 20000000/,
     ),
   },

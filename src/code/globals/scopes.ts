@@ -1,6 +1,6 @@
 // Which names a file reads without declaring them. Types and `declare`s bind nothing, since they are gone at run time.
 import type { Node, Program } from "oxc-parser";
-import { descend } from "../syntax.js";
+import { descend } from "../nodes.js";
 
 /** A node with its way up the tree. */
 export interface Place {

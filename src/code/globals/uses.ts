@@ -1,7 +1,8 @@
 // The globals that a file uses, and how far its syntax shows what it takes from each.
 import type { Node } from "oxc-parser";
 import { positionsIn } from "../imports/scan.js";
-import { keyOf, type Syntax } from "../syntax.js";
+import { isWrapper, keyOf } from "../nodes.js";
+import type { Syntax } from "../syntax.js";
 import { type Place, readScopes } from "./scopes.js";
 
 export interface GlobalUse {
@@ -15,7 +16,6 @@ export interface GlobalUse {
 }
 
 const GLOBAL_OBJECT = /^(?:globalThis|global|window|self)$/;
-const TRANSPARENT = /^(?:ChainExpression|TS(?:As|Satisfies|NonNull|Instantiation)Expression|TSTypeAssertion)$/;
 
 /** The first use under each name. */
 export function globalUses({ program, text }: Syntax): GlobalUse[] {
@@ -38,14 +38,14 @@ export function globalUses({ program, text }: Syntax): GlobalUse[] {
 
 const isImportMeta = (node: Node): boolean => node.type === "MetaProperty" && node.meta.name === "import";
 
-function unwrapped(from: Place): Place {
+function outermost(from: Place): Place {
   let place = from;
-  while (place.parent && TRANSPARENT.test(place.parent.node.type)) place = place.parent;
+  while (place.parent && isWrapper(place.parent.node)) place = place.parent;
   return place;
 }
 
 function usesOf(name: string, from: Place): string[] {
-  const { key, parent } = unwrapped(from);
+  const { key, parent } = outermost(from);
   const user = parent?.node;
   if (!parent || !user) return [name];
   if (user.type === "MemberExpression" && key === "object") {

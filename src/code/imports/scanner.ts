@@ -1,5 +1,6 @@
 // From a file's text to its imports.
 import type { ParserOptions } from "oxc-parser";
+import { asClause } from "../../text/plain.js";
 import { IN_COMMENTS, importsInComments } from "./comments.js";
 import { BEYOND_THE_RECORD, declaredImports } from "./declarations.js";
 import { shifted, splitComponent } from "./markup.js";
@@ -101,11 +102,4 @@ async function readScript(text: string, language: ScriptLanguage, pooled: boolea
     return { found: commented ? found.concat(importsInComments(result.comments, language === "js")) : found };
   }
   return { found: roughImports(text), fault };
-}
-
-function asClause(message: string): string {
-  return message
-    .replace(/^[A-Z](?=[a-z ])/, (letter) => letter.toLowerCase())
-    .replace(/\s+/g, " ")
-    .replace(/\.$/, "");
 }

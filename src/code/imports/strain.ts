@@ -18,7 +18,7 @@ export function mayStrainParser(bytes: Uint8Array): boolean {
   return mayFillMemory(bytes) || mayNestDeeply(bytes);
 }
 
-function mayFillMemory(bytes: Uint8Array): boolean {
+export function mayFillMemory(bytes: Uint8Array): boolean {
   let work = bytes.length * TREE_BYTES_PER_BYTE;
   if (work + bytes.length ** 2 < SAFE_WORK) return false;
   for (let start = 0, end = 0; start < bytes.length; start = end) {

@@ -1,12 +1,12 @@
 // Every import form, read from the whole syntax tree.
-import type { CallExpression, Expression, Node, Program } from "oxc-parser";
+import type { CallExpression, Node, Program } from "oxc-parser";
+import { stringOf, unwrapped } from "../nodes.js";
 import type { ImportStyle } from "../resolve/resolver.js";
 import type { Found } from "./scan.js";
 
 const SHOWN_LENGTH = 80;
 /** Where `require` may stand without being handed to code that could call it. */
 const HARMLESS_PARENTS = /^(?:Unary|Binary|Member)Expression$|^IfStatement$|^TS(?!As|Satisfies|NonNull|TypeAssertion)/;
-const WRAPPERS = /^(?:ChainExpression|TSAsExpression|TSSatisfiesExpression|TSNonNullExpression|TSTypeAssertion)$/;
 
 const HOLDERS = ["module", "require.main", "process.mainModule", "import.meta", "globalThis", "global", "window"];
 
@@ -102,7 +102,7 @@ class Loaders {
   }
 
   is(wrapped: Node): boolean {
-    const node = unwrapped(wrapped);
+    const node = valuePart(wrapped);
     if (node.type === "ConditionalExpression") return this.is(node.consequent) || this.is(node.alternate);
     if (node.type === "LogicalExpression") return this.is(node.left) || this.is(node.right);
     if (node.type !== "CallExpression") return this.#names.has(dottedName(node));
@@ -152,30 +152,22 @@ function typesOf(kind: string | null | undefined, specifiers: object[] = [], key
   return marked && specifiers.length > 0 ? "inline" : undefined;
 }
 
-function unwrapped(wrapped: Node): Node {
-  let node = wrapped;
-  for (;;) {
-    if (WRAPPERS.test(node.type)) node = (node as { expression: Expression }).expression;
-    else if (node.type === "SequenceExpression") node = node.expressions.at(-1) as Node;
-    else return node;
-  }
+/** The part of an expression that gives its value, as `require` in `(0, require)`. */
+function valuePart(wrapped: Node): Node {
+  let node = unwrapped(wrapped);
+  while (node.type === "SequenceExpression") node = unwrapped(node.expressions.at(-1) as Node);
+  return node;
 }
 
 /** `a.b.c` for a name or a short chain of members, and otherwise `""`. */
 function dottedName(wrapped: Node, depth = 0): string {
-  const node = wrapped.type === "Identifier" ? wrapped : unwrapped(wrapped);
+  const node = wrapped.type === "Identifier" ? wrapped : valuePart(wrapped);
   if (node.type === "Identifier") return node.name;
   if (node.type === "ThisExpression") return "this";
   if (node.type === "MetaProperty") return `${node.meta.name}.${node.property.name}`;
   if (node.type !== "MemberExpression" || depth > 3) return "";
   const property = node.computed ? stringOf(node.property) : dottedName(node.property);
   return property ? `${dottedName(node.object, depth + 1)}.${property}` : "";
-}
-
-function stringOf(node: Node): string | undefined {
-  if (node.type === "Literal") return typeof node.value === "string" ? node.value : undefined;
-  const plain = node.type === "TemplateLiteral" && node.expressions.length === 0;
-  return plain ? (node.quasis[0]?.value.cooked ?? undefined) : undefined;
 }
 
 type Literal = Pick<Found, "specifier" | "start" | "end">;
@@ -185,7 +177,7 @@ function literalsOf(argument: Node): Literal[] | undefined {
   const literals: Literal[] = [];
   const pending = [argument];
   for (let next = pending.pop(); next; next = pending.pop()) {
-    const node = unwrapped(next);
+    const node = valuePart(next);
     const specifier = stringOf(node);
     if (specifier !== undefined) literals.push({ specifier, start: node.start, end: node.end });
     else if (node.type === "ConditionalExpression") pending.push(node.alternate, node.consequent);

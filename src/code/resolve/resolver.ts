@@ -18,7 +18,7 @@ import { Workspaces } from "./workspaces.js";
 
 export type { Target } from "./lookup.js";
 
-export const MAX_SPECIFIER_LENGTH = 2048;
+const MAX_SPECIFIER_LENGTH = 2048;
 const MAX_REDIRECTS = 8;
 /** Names may lead to lists of names, so the work for one import is bounded as a whole. */
 const MAX_STEPS = 1000;

@@ -1,7 +1,7 @@
 // The top-level names of one module, as far as constants need them.
 import type * as Oxc from "oxc-parser";
+import { chainOf } from "../nodes.js";
 import { parseSource } from "../syntax.js";
-import { chainOf } from "./chains.js";
 import { locate, type Source, Unreadable } from "./reading.js";
 import { type Write, writesIn } from "./writes.js";
 

@@ -2,7 +2,7 @@ import path from "node:path";
 import type { Location } from "../../findings/finding.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 
-export const MAX_VALUE_FILE_BYTES = 8_000_000;
+const MAX_VALUE_FILE_BYTES = 8_000_000;
 export const MAX_VALUE_DEPTH = 100;
 const MAX_LINKS = 16;
 

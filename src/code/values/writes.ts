@@ -1,7 +1,6 @@
 // Where a module writes into the objects that its names hold. Scopes are ignored, which can only find too much.
 import type { Node } from "oxc-parser";
-import { descend } from "../syntax.js";
-import { chainOf } from "./chains.js";
+import { chainOf, descend } from "../nodes.js";
 
 export interface Write {
   /** A name and the steps into it; `""` is any step. */

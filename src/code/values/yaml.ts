@@ -1,4 +1,5 @@
 import { type Document, isAlias, isMap, isNode, isPair, isScalar, isSeq, type Pair, parseAllDocuments } from "yaml";
+import { asClause } from "../../text/plain.js";
 import { follow, missing } from "./path.js";
 import { locate, type Reading, type Source, tooDeep, Unreadable } from "./reading.js";
 
@@ -48,8 +49,7 @@ function documentsOf(source: Source): Document[] {
 }
 
 function invalid(source: Source, cause: string, offset: number): Unreadable {
-  const words = (cause.split("\n")[0] ?? "").replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase());
-  return new Unreadable(`\`${source.file}\` is not valid YAML: ${words}`, locate(source, offset));
+  return new Unreadable(`\`${source.file}\` is not valid YAML: ${asClause(cause)}`, locate(source, offset));
 }
 
 /** An alias shares its anchor's data, so only a merge copies. The library's own look-ups of aliases and keys are quadratic. */

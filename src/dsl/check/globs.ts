@@ -33,6 +33,14 @@ export function flawOfGlob(glob: string): Flaw | undefined {
   }
 }
 
+/** What its braces cost of the work that checking a spec may take. */
+export function stepsOfGlob(glob: string): number {
+  if (!glob.includes("{") || glob.length > MAX_GLOB_LENGTH) return 0;
+  const [code] = flawOfGlob(glob) ?? [];
+  const spellings = code === "limit" ? MAX_GLOB_ALTERNATIVES : code ? 1 : spellingsOf(glob).length;
+  return spellings * (STEPS_PER_SPELLING + glob.length);
+}
+
 function flawOfPath(text: string): Flaw | undefined {
   if (text === "") return ["bad-path", "this path is empty"];
   if (/\p{Cc}/u.test(text)) return ["bad-path", "this path has a control character; separate folders with `/`"];
@@ -56,12 +64,8 @@ export function plainGlob(glob: string): string {
 
 export function checkGlob(unit: Unit, word: Word): string {
   const glob = plainGlob(word.text);
-  const flaw = flawOfGlob(glob);
-  report(unit, word, flaw);
-  if (glob.includes("{")) {
-    const spellings = flaw?.[0] === "limit" ? MAX_GLOB_ALTERNATIVES : flaw ? 1 : spellingsOf(glob).length;
-    unit.spend(spellings * (STEPS_PER_SPELLING + Math.min(glob.length, MAX_GLOB_LENGTH)), word.at);
-  }
+  report(unit, word, flawOfGlob(glob));
+  unit.spend(stepsOfGlob(glob), word.at);
   return glob;
 }
 

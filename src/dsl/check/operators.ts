@@ -78,7 +78,7 @@ export function binaryType(unit: Unit, operator: BinaryOperator, left: Typed, ri
 }
 
 /** Anything may be compared with `null` and `undefined`, since an index can be out of range. */
-export function checkComparable(unit: Unit, left: Typed, right: Typed, at: Span): void {
+function checkComparable(unit: Unit, left: Typed, right: Typed, at: Span): void {
   if (checkSpelling(unit, left, right.type) || checkSpelling(unit, right, left.type)) return;
   const isConstant = ({ expr }: Typed): boolean => expr.kind === "literal" || expr.kind === "unary";
   if (

@@ -13,7 +13,7 @@ export type Doc =
   | { kind: "indent"; content: Doc }
   | { kind: "group"; content: Doc; forced: boolean };
 
-export const WIDTH = 100;
+const WIDTH = 100;
 export const FRESH: Doc = { kind: "fresh", blank: false };
 export const BLANK: Doc = { kind: "fresh", blank: true };
 export const soft = (flat: string): Doc => ({ kind: "soft", flat });

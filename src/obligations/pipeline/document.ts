@@ -2,6 +2,7 @@
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import type { Location } from "../../findings/finding.js";
 import type { Snapshot } from "../../repo/snapshot.js";
+import { asClause } from "../../text/plain.js";
 
 const MAX_BYTES = 1 << 20;
 const MAX_NESTING = 100;
@@ -83,9 +84,8 @@ export function readDocument(snapshot: Snapshot, file: string): Part {
   const tooDeep = (at: Location) => new Unreadable(`\`${file}\` nests deeper than the limit of ${MAX_NESTING}`, at);
   if (fault?.code === "RESOURCE_EXHAUSTION") throw tooDeep(locate(fault.pos[0]));
   if (fault) {
-    const cause = fault.code === "MULTIPLE_DOCS" ? "it holds several documents" : (fault.message.split("\n")[0] ?? "");
     throw invalid(
-      cause.replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase()),
+      fault.code === "MULTIPLE_DOCS" ? "it holds several documents" : asClause(fault.message),
       fault.pos[0],
     );
   }

@@ -1,6 +1,7 @@
 // Parses the script of `actions/github-script`.
 import type * as oxc from "oxc-parser";
 import { parser, programOf } from "../../../code/imports/native.js";
+import { mayFillMemory } from "../../../code/imports/strain.js";
 import { type Part, Unreadable } from "../document.js";
 
 /** The parser is native code that recurses, so it is not given what could exhaust its stack. */
@@ -28,6 +29,8 @@ export function parseJavaScript(script: string, part: Part): oxc.Program | undef
   if (Math.max(nesting, ...script.split(";").map(inOneStatement)) > MAX_OPERATORS) {
     throw new Unreadable(`a JavaScript script has over the limit of ${MAX_OPERATORS} nesting operators`, part.at);
   }
+  if (mayFillMemory(Buffer.from(script)))
+    throw new Unreadable("a JavaScript script has lines over the limit of about 16000 characters", part.at);
   const { program, errors } = parser().parseSync("script.mjs", script, {
     preserveParens: false,
   });

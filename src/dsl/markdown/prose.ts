@@ -1,5 +1,5 @@
 // Just enough of Markdown to find requirements: lines that are neither code nor comment, with their places.
-import type { Span } from "../ir/span.js";
+import type { Span } from "../../ir/span.js";
 
 export interface ProseLine {
   /** Without comments or trailing space. */
@@ -77,4 +77,11 @@ export function wordsOf(texts: string[]): string {
     .replace(/(?<![/*])\*\*(?![/*])/g, "")
     .replace(/\s+/g, " ")
     .trim();
+}
+
+/** The texts of the lines after one, up to the first that ends them. */
+export function until(lines: ProseLine[], index: number, ends: (line: ProseLine) => boolean): string[] {
+  const texts: string[] = [];
+  for (let next = index + 1, line = lines[next]; line && !ends(line); line = lines[++next]) texts.push(line.text);
+  return texts;
 }
