@@ -26,7 +26,7 @@ function gatedProject(name, install) {
   fs.writeFileSync(path.join(folder, ".gitignore"), "node_modules\n");
   run(folder, "git init -q -b main && git config user.name Dev && git config user.email dev@example.com");
   const said = run(folder, install);
-  assert.match(run(folder, "npx proviso init --yes"), /The git hooks are on/);
+  assert.match(run(folder, "npx --offline proviso-gate init --yes"), /The git hooks are on/);
   assert.match(run(folder, 'git add -A && git commit -m "feat: open the shop"'), /proviso: pass \(\d+ proved\)/);
   fs.writeFileSync(path.join(folder, "src/money/fee.ts"), "export const fee = (cents: number) => cents + 30;\n");
   assert.match(run(folder, 'git commit -am "feat: add a fee"', { exit: 1 }), /fee\(0\) returns 30/);
@@ -47,17 +47,27 @@ assert.deepEqual(
   [],
 );
 
-const sources = { tarball: path.join(scratch, filename), git: `git+${pathToFileURL(root)}` };
-const { folder, said } = gatedProject(
-  "npm, from the tarball",
-  `npm install --no-audit --no-fund -D "${sources.tarball}"`,
-);
+/** The manual's own commands for a source, with npm and with pnpm. */
+function installs(source, words) {
+  const row = fs
+    .readFileSync(path.join(root, "docs/hooks.md"), "utf8")
+    .split("\n")
+    .find((line) => line.startsWith(`| ${source} `));
+  const commands = [...row.matchAll(/`(p?npm (?:install|add) [^`]+)`/g)];
+  const [npm, pnpm] = commands.map(([, command]) => command.replace(/FILE|URL|COMMIT/g, (word) => words[word]));
+  return { npm: `${npm} --no-audit --no-fund`, pnpm: pnpm.replace("pnpm", "npx --yes pnpm@10") };
+}
+
+const tarball = installs("A tarball", { FILE: JSON.stringify(path.join(scratch, filename)) });
+const git = installs("A git URL", {
+  URL: `git+${pathToFileURL(path.resolve(root))}`,
+  COMMIT: run(root, "git rev-parse HEAD").trim(),
+});
+const { folder, said } = gatedProject("npm, from the tarball", tarball.npm);
 assert.doesNotMatch(said, /warn/i);
-assert.doesNotMatch(
-  gatedProject("pnpm, from the tarball", `npx --yes pnpm@10 add -D "${sources.tarball}"`).said,
-  /warn/i,
-);
-gatedProject("npm, from git", `npm install --no-audit --no-fund -D "${sources.git}"`);
+assert.doesNotMatch(gatedProject("pnpm, from the tarball", tarball.pnpm).said, /warn/i);
+gatedProject("npm, from git", git.npm);
+gatedProject("pnpm, from git", git.pnpm);
 
 for (const node of process.argv.slice(2)) {
   assert.match(
