@@ -21,12 +21,17 @@ export function plan(job: Job): Task[] {
   const renames = new Map(
     change.files.flatMap(({ status, oldPath, path }) => (status === "renamed" ? [[oldPath, path]] : [])),
   );
-  const sides = { baseSpec, spec, renamed: (file: string) => renames.get(file) ?? file };
+  const sides = {
+    baseSpec,
+    spec,
+    nested: job.head.prefix !== "",
+    renamed: (file: string) => renames.get(file) ?? file,
+  };
   const revisions = revisionsOf(sides);
   const sealed = new Set(
     [...declarationsOf(baseSpec), ...declarationsOf(spec)].flatMap(({ sealed, key }) => (sealed ? key : [])),
   );
-  const situation = hashOf(baseSpec.id, spec.id, [...renames]);
+  const situation = hashOf(baseSpec.id, spec.id, sides.nested, [...renames]);
 
   const tasks = revisions.map((revision) => {
     const { key } = (revision.before ?? revision.after) as Declared;

@@ -101,6 +101,7 @@ export const evidenceRow: Row<Evidence> = async (before, after, edit) => {
     ...changed,
     ...beyond(after.env, before.env, (names) => `it now gets ${names}`),
     ...pathWeakening(inputs),
+    ...when(edit.nested && !before.inputs && after.inputs, "a change outside its root need no longer run it"),
     ...pathBeyond(before.tests, after.tests, (path) => `${path} no longer counts as a test`),
     ...(before.tests.length + before.reproduces.length > 0 ? pathWeakening(excused) : []),
     ...beyond(before.reproduces, after.reproduces, (types) => `${types} commits no longer need a failing test`),

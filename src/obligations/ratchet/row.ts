@@ -19,6 +19,8 @@ export interface Edit {
   baseSpec: Spec;
   spec: Spec;
   solver: Solver;
+  /** The root is not the repository's top, so there are files beyond `**`. */
+  nested: boolean;
   /** Where a file of the base is in the head, following git's renames. */
   renamed(file: string): string;
 }

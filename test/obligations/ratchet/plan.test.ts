@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { blocks, gate, passes } from "../../support/gate.js";
+import { Scratch } from "../../support/scratch.js";
 import { judged, SPEC } from "../rule/support.js";
 
 const SHARED =
@@ -263,4 +265,14 @@ test.each([
   ],
 ])("seals: %s", async (marked, statuses) => {
   expect((await ratchet(marked)).failures.map(({ status }) => status).sort()).toEqual(statuses);
+});
+
+test('`inputs "**"` is every file only at the repository\'s top', async () => {
+  const edited = (root: string) => {
+    const spec = (inputs: string) => ({ [`${root}${SPEC}`]: `evidence e { run "true" ${inputs} }` });
+    const repo = new Scratch().commit(spec("")).stage(spec('inputs "**"'));
+    return gate(repo, { cwd: `${repo.dir}/${root}`, staged: true, message: "chore: list the inputs" });
+  };
+  passes(await edited(""), { kind: "ratchet", status: "proved" });
+  blocks(await edited("app/"), { kind: "ratchet", status: "needs-approval" });
 });
