@@ -110,6 +110,6 @@ export function workTreeOf(repo: Repository): string {
   throw new ProvisoError(
     "no-work-tree",
     "this repository has no work tree",
-    "Name what to judge: `--base REF --head REF`, `--range A..B` or `--all --head REF`.",
+    "Run this in a checkout. Here, `proviso check` can judge `--base REF --head REF`, `--range A..B` or `--all --head REF`.",
   );
 }

@@ -32,7 +32,7 @@ export function render(report: Report, style: Style): string {
     ...report.diagnostics
       .filter(({ severity }) => severity === "error")
       .map((diagnostic) => renderDiagnostic(diagnostic, style)),
-    ...blocking.slice(0, MOST_IN_FULL).map((item) => renderObligation(item, style)),
+    ...askingOnce(blocking.slice(0, MOST_IN_FULL)).map((item) => renderObligation(item, style)),
     inBrief(blocking.slice(MOST_IN_FULL), style),
     inBrief(noticed, style),
     ...report.diagnostics
@@ -44,6 +44,19 @@ export function render(report: Report, style: Style): string {
     [summary(report, paint), ...nextSteps(report)].join("\n"),
   ];
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
+}
+
+/** One trailer asks for all that is pending, so only the last of those that say the same of it does. */
+function askingOnce(items: Obligation[]): Obligation[] {
+  return items.map((item) =>
+    saysHowToAsk(item) && items.findLast(({ help }) => help === item.help) !== item
+      ? { ...item, help: undefined }
+      : item,
+  );
+}
+
+function saysHowToAsk({ help }: Obligation): boolean {
+  return help?.includes("Needs-Approval") === true;
 }
 
 function place({ file, line, column }: Location): string {
@@ -137,7 +150,7 @@ function nextSteps({ verdict, obligations }: Report): string[] {
   if (pending.every(({ blocking }) => !blocking))
     return ["The change can be pushed for review. It cannot be merged until an owner approves."];
   // A rule's own help need not say how to ask.
-  if (pending.every(({ help }) => help?.includes("Needs-Approval"))) return [];
+  if (pending.every(saysHowToAsk)) return [];
   return [
     "Mend the code so that the spec holds as it is. If this change is really meant, ask an owner:",
     "add the line `Needs-Approval: <the reason>` to the commit message.",

@@ -1,12 +1,6 @@
-// Each agent's settings, with Proviso's hooks and MCP server merged in.
-
-import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
-import { ProvisoError } from "../findings/finding.js";
 import { type Agent, MOMENTS, type Moment } from "../platform/hook-names.js";
 import { withLineEndsOf } from "../text/decode.js";
-import { layoutOf } from "./json.js";
-
-type Edit = (text: string, file: string) => string;
+import { type Edit, merge } from "./json.js";
 
 const SECONDS: Record<Moment, number> = { "before-tool": 30, "after-tool": 120, stop: 600 };
 
@@ -14,50 +8,6 @@ const SECONDS: Record<Moment, number> = { "before-tool": 30, "after-tool": 120, 
 export interface Launch {
   command: string;
   mcp: { command: string; args: string[] };
-}
-
-function read(text: string, file: string): Record<string, unknown> {
-  const errors: ParseError[] = [];
-  const data = text.trim() === "" ? {} : parse(text, errors, { allowTrailingComma: true });
-  const [error] = errors;
-  if (!error && typeof data === "object" && data !== null && !Array.isArray(data)) return data;
-  const line = text.slice(0, error?.offset ?? 0).split("\n").length;
-  const cause = error
-    ? `it is not JSON (${printParseErrorCode(error.error)
-        .replace(/\B[A-Z]/g, " $&")
-        .toLowerCase()})`
-    : "it is not an object";
-  throw new ProvisoError(
-    "bad-settings",
-    `\`${file}\` cannot be read: ${cause}`,
-    "Mend it, and run `proviso init` again.",
-    { file, line, column: 1 },
-  );
-}
-
-/** Sets a value, or adds it to a list, unless `present` finds it there. Comments and layout are kept. */
-function merge(place: JSONPath, value: unknown, present: (existing: unknown) => boolean): Edit {
-  return (text, file) => {
-    const appends = place.at(-1) === -1;
-    let existing: unknown = read(text, file);
-    for (const [depth, key] of (appends ? place.slice(0, -1) : place).entries()) {
-      existing = (existing as Record<string, unknown> | undefined)?.[key];
-      const isList = appends && depth === place.length - 2;
-      if (
-        existing !== undefined &&
-        depth < place.length - 1 &&
-        (typeof existing !== "object" || existing === null || Array.isArray(existing) !== isList)
-      )
-        throw new ProvisoError(
-          "bad-settings",
-          `\`${key}\` in \`${file}\` is not ${isList ? "a list" : "an object"}`,
-          "Mend it, and run `proviso init` again.",
-        );
-    }
-    if (present(existing)) return text;
-    const source = text.trim() === "" ? "{}\n" : text;
-    return applyEdits(source, modify(source, place, value, { formattingOptions: layoutOf(source) }));
-  };
 }
 
 const isSet = (existing: unknown): boolean => existing !== undefined;

@@ -38,7 +38,9 @@ test("`commit -a` and `--only` are judged by what they commit", async () => {
 
 test("approval is deferred until the message is known", async () => {
   const { repo, spec } = ownedShop();
-  repo.hooks(...COMMIT_HOOKS).stage(loosened(spec));
+  repo
+    .hooks(...COMMIT_HOOKS)
+    .stage(loosened(spec.replace(/component db.*\n/, 'component db { files "src/db/**"  uses core, ui }\n')));
   const { exit, stderr } = await repo.run("git", ["commit", "-m", "feat: lists"]);
   expect([exit, stderr.match(/Needs-Approval|proviso: \w+/g)]).toEqual([1, ["Needs-Approval", "proviso: blocked"]]);
   expect(await lands(repo, "commit", "-m", ASKING)).toContain("cannot be merged until an owner approves");

@@ -113,7 +113,13 @@ describe("hooks that are there already", () => {
 
   test("simple-git-hooks' commands run after Proviso's, and a script of its settings is left alone", async () => {
     const own = { "pre-commit": "false || echo own >> .git/ran", preserveUnused: true };
-    const repo = shop(LAYERS, { "package.json": JSON.stringify({ "simple-git-hooks": own }, null, 2) });
+    const repo = shop(LAYERS, {
+      "package.json": JSON.stringify(
+        { scripts: { gate: "proviso hook pre-commit" }, "simple-git-hooks": own },
+        null,
+        2,
+      ),
+    });
     await init(repo);
     const commands = JSON.parse(repo.read("package.json"))["simple-git-hooks"];
     expect(await problemsOf(repo)).toMatchObject([

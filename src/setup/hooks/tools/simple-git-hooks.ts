@@ -1,5 +1,5 @@
 import path from "node:path";
-import { applyEdits, modify, parse } from "jsonc-parser";
+import { applyEdits, modify, type ParseError, parse } from "jsonc-parser";
 import { LOCAL_HOOKS, type LocalHook } from "../../../platform/hook-names.js";
 import { layoutOf } from "../../json.js";
 import { callOf, callsProviso, callsProvisoFirst } from "../script.js";
@@ -19,9 +19,13 @@ export const tool: HookTool = {
     LOCAL_HOOKS.flatMap((hook) => (callsProvisoFirst(stubOf(hook).replace(PREAMBLE, ""), hook) ? { hook } : [])),
 };
 
-/** A command may have several lines, which JSON and JavaScript write on one. */
 function lacking(text: string): LocalHook[] {
-  return LOCAL_HOOKS.filter((hook) => !callsProviso(text.replaceAll("\\n", "\n"), hook));
+  const errors: ParseError[] = [];
+  const data = parse(text, errors);
+  // Settings in JavaScript are only searched, for a command whose lines stand on one.
+  const commandOf = (hook: LocalHook): string =>
+    errors.length > 0 ? text.replaceAll("\\n", "\n") : String((data?.[KEY] ?? data)?.[hook] ?? "");
+  return LOCAL_HOOKS.filter((hook) => !callsProviso(commandOf(hook), hook));
 }
 
 function withEntries(text: string, name: string, command: string): string | undefined {
