@@ -1,12 +1,12 @@
 // A rule is at least as strict as another if no change or repository passes it and fails the other.
 
-import type { Rule, Value } from "../../dsl/spec.js";
-import type { Locals } from "../../ir/evaluate.js";
+import type { Rule, Spec, Value } from "../../dsl/spec.js";
+import { Unevaluable } from "../../ir/evaluate.js";
 import type { Expr } from "../../ir/syntax.js";
 import type { Clause } from "../../ir/type.js";
 import { and, not } from "../../solver/index.js";
 import { meaningOf } from "../meaning.js";
-import { type Failure, judgeRule, passes } from "../rule/judge.js";
+import { type Failure, type Judgement, judgeRule, passes } from "../rule/judge.js";
 import { search } from "../rule/logic/search.js";
 import { factsOf } from "../rule/logic/sketch.js";
 import type { Sketch } from "../rule/logic/world.js";
@@ -19,6 +19,8 @@ import { readsTheSame, type Side } from "./side.js";
 import { witnessed } from "./witness.js";
 
 const LEVELS: Rule["level"][] = ["warn", "review", "block"];
+/** Without a witness the edit needs approval all the same. */
+const WITNESS_STEPS = { each: 1_000_000, inAll: 5_000_000 };
 
 export const ruleRow: Row<Rule> = async (before, after, edit) => {
   const values = valuesOf(after, edit.spec);
@@ -65,9 +67,6 @@ function plainlyStricter(before: Side, after: Side): boolean {
 
 export async function letsMoreThrough(before: Side, after: Side, { spec, solver }: Edit): Promise<Weakening[]> {
   if (plainlyStricter(before, after)) return [];
-  const factsFor = ({ values }: Side, sketch: Sketch): Locals => factsOf(sketch, spec, values);
-  const oldFailure = (sketch: Sketch): Failure | undefined =>
-    judgeRule(before.rule, factsFor(before, sketch)).failures[0];
   const found = await search(
     {
       label: `ratchet:${after.rule.key}`,
@@ -78,7 +77,7 @@ export async function letsMoreThrough(before: Side, after: Side, { spec, solver 
         const fails = ({ rule, values }: Side) => world.encoder.fails(rule, world.scope(values));
         return and(not(fails(after)), fails(before));
       },
-      confirm: (sketch) => oldFailure(sketch) !== undefined && passes(judgeRule(after.rule, factsFor(after, sketch))),
+      confirm: separates(before, after, spec),
     },
     solver,
   );
@@ -87,7 +86,17 @@ export async function letsMoreThrough(before: Side, after: Side, { spec, solver 
   const at = [...after.rule.when, ...after.rule.must].find((clause) => !old.includes(meaningOf(clause)))?.at;
   if (found.status === "found")
     return [
-      { ...(await withRegexes(() => witnessed(found.sketch, oldFailure(found.sketch) as Failure, before, after))), at },
+      {
+        ...(await withRegexes(() =>
+          witnessed(
+            found.sketch,
+            judgeRule(before.rule, factsOf(found.sketch, spec, before.values)).failures[0] as Failure,
+            before,
+            after,
+          ),
+        )),
+        at,
+      },
     ];
 
   const doubted = "it was not proved to refuse all that it refused";
@@ -111,6 +120,19 @@ export async function letsMoreThrough(before: Side, after: Side, { spec, solver 
     outcome: "passes the new rule, and broke the old",
     at,
   });
+}
+
+/** Whether a sketch fails the old rule and passes the new. A rule can be quadratic in a sketch of thousands of files. */
+function separates(before: Side, after: Side, spec: Spec): (sketch: Sketch) => boolean {
+  let spent = 0;
+  return (sketch) => {
+    const limit = Math.min(spent + WITNESS_STEPS.each, WITNESS_STEPS.inAll);
+    const step = ({ at }: Expr): void => {
+      if (++spent > limit) throw new Unevaluable("the witness is too large", at);
+    };
+    const judged = ({ rule, values }: Side): Judgement => judgeRule(rule, factsOf(sketch, spec, values), { step });
+    return spent < limit && judged(before).failures.length > 0 && passes(judged(after));
+  };
 }
 
 const mentions = (before: Side, after: Side, name: string): boolean =>

@@ -1,7 +1,7 @@
 // The concrete meaning of a rule: which subjects fail which clause.
 
 import type { Rule } from "../../dsl/spec.js";
-import { evaluate, type Locals, Unevaluable } from "../../ir/evaluate.js";
+import { evaluate, type Host, type Locals, Unevaluable } from "../../ir/evaluate.js";
 import type { Clause } from "../../ir/type.js";
 import { MessageNeeded } from "./facts/change.js";
 import { Unknowable } from "./facts/item.js";
@@ -34,14 +34,22 @@ export interface Judgement {
   needsMessage?: boolean;
 }
 
-/** Call it inside `withRegexes`. `observe` hears of each `when` and `must` that has a result. */
-export function judgeRule(rule: Rule, facts: Locals, observe?: (item: Case, holds: boolean) => void): Judgement {
+interface Watchers {
+  /** Hears of each `when` and `must` that has a result. */
+  observe?(item: Case, holds: boolean): void;
+  /** Hears of each step of the evaluator, and may end it with `Unevaluable`. */
+  step?: Host["observe"];
+}
+
+/** Call it inside `withRegexes`. */
+export function judgeRule(rule: Rule, facts: Locals, { observe, step }: Watchers = {}): Judgement {
+  const host = step ? { ...HOST, observe: step } : HOST;
   const judgement: Judgement = { failures: [], judged: 0 };
   let visited = 0;
 
   const attempt = <T>(item: Case, use: (value: unknown) => T): T | undefined => {
     try {
-      return use(evaluate(item.clause.expr, item.locals, HOST));
+      return use(evaluate(item.clause.expr, item.locals, host));
     } catch (error) {
       if (error instanceof MessageNeeded) judgement.needsMessage = true;
       else if (error instanceof Unknowable) judgement.failures.push({ ...item, doubt: error.message });

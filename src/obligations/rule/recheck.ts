@@ -33,11 +33,12 @@ export async function recheck(rule: Rule, { locals, unread }: Inputs, solver: So
   const cases = await withRegexes(() => {
     const facts = new Facts();
     const distinct = new Map<smt.Term, smt.Term[]>();
-    const { doubt } = judgeRule(rule, locals, (item: Case, holds: boolean) => {
+    const observe = (item: Case, holds: boolean): void => {
       facts.pins = [];
       const formula = facts.truth(item.clause.expr, item.locals);
       distinct.set(holds ? smt.not(formula) : formula, facts.pins);
-    });
+    };
+    const { doubt } = judgeRule(rule, locals, { observe });
     return doubt ? undefined : [...distinct];
   });
   if (!cases) return false;

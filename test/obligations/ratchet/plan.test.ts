@@ -81,6 +81,15 @@ describe("rule", () => {
   );
 });
 
+test("gives up on a witness that would take minutes to evaluate", async () => {
+  const count = (test: string) => `change.files.filter(g => ${test}).length`;
+  const old = `change.added - change.removed > ${count('!g.matches("a/**")')} || 1 !== ${count("g.addedLines[0].length > 3")}`;
+  const { failures } = await ratchet(
+    `rule r { for f in change.files  must [[${old}>>!(change.files.length < Math.max(change.added, 2))]] }`,
+  );
+  expect(failures).toMatchObject([{ status: "needs-approval" }]);
+});
+
 describe("value", () => {
   table(
     (body) => `value ${body}`,
