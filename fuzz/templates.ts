@@ -25,7 +25,7 @@ export const EXPRESSIONS: Record<string, string[]> = {
     $S.charCodeAt($I)  $S.codePointAt($I) ?? $N  $A.reduce((p, q) => p + q, $I)  $A.reduceRight((p, q, i) => p - q * i, 0)
     $A.reduce((p, q) => (p > q ? p : q))  $A.find((q) => q > $N) ?? $N  $A.findLast((q) => q < $N) ?? $N  Math.max(...$A)  Math.min(...$A)
     ((p, q = $N) => p - q)($N)  new Map([[$V, $N], [$V, $N]]).get($V) ?? $N  new Box($N).plus($N)  new Wide($N).size  fall($I & 3)
-    Math.fround($N)  $N.valueOf()  new Date($N).getTime()  Math.max.apply(null, $A)  Math.min.bind(null, $N)($N)  Math.abs.call(null, $N)
+    Number($N.toFixed(2))  parseFloat($N.toFixed(0))  +$N.toFixed(1)  Math.fround($N)  $N.valueOf()  new Date($N).getTime()  Math.max.apply(null, $A)  Math.min.bind(null, $N)($N)  Math.abs.call(null, $N)
     Math.exp($N)  Math.log($N)  Math.sin($N)  Math.cos($N)  $N ** $N  new Uint8Array($A)[$I] ?? $N  Uint8Array.of($N, $N).reverse()[0]
     new Map($A.entries()).get($I) ?? $N  new Set($A).values().next().value ?? $N  structuredClone({ p: [$N] }).p[0]
     Math.hypot($N, $N)  Math.atan2($N, $N)  Math.log2($N)  Math.log10($N)  Math.log1p($N)  Math.expm1($N)  Math.asin($N)  Math.acos($N)
@@ -54,7 +54,7 @@ export const EXPRESSIONS: Record<string, string[]> = {
     $S + $S  $S + $V  \`\${$I}:\${$B}\`  String($V)  typeof $V  typeof r[$S]  o.t  $B ? $S : $S  $S.slice($I)  $S.slice($N, $N)  $S.substring($I, $N)
     $S.substr($I, $I)  $S.charAt($N)  $S.at($I) ?? $S  $S[$I] ?? $S  $S.concat($V)  $S.trim()  $S.trimStart()  $S.trimEnd()  $S.toLowerCase()  $S.toUpperCase()
     $S.padStart($I % 6, $S)  $S.padEnd($I % 6)  $S.repeat($I % 3)  $S.replace($S, $S)  $S.replaceAll($S, $S)  $S.replace(/a/g, "[$&]")  $S.split(",")[$I] ?? $S
-    $S.split("")[$I] ?? $S  [...$S][$I] ?? $S  $A.join($S)  String($A)  $N.toString()  $I.toString(16)  $N.toFixed($I)  $N.toPrecision($I)  $G.toString()
+    $S.split("")[$I] ?? $S  $S.split(",", $I).at(-1) ?? $S  $N.toFixed(2)  [...$S][$I] ?? $S  $A.join($S)  String($A)  $N.toString()  $I.toString(16)  $N.toFixed($I)  $N.toPrecision($I)  $G.toString()
     String.fromCharCode($I)  String.fromCodePoint($I)  encodeURIComponent($S)  encodeURI($S)  JSON.stringify([$N, $S])  $S.match(/a(b)?/)?.[1] ?? $S
     Object.keys({ b: 1, 2: 1, [$S]: 1 }).join()  Object.entries(Object.fromEntries([[$S, $I]])).join()  Object.values(Object.assign({ a: $I }, { a: $S })).join()
     String(new RangeError($S))  Object.prototype.toString.call($V)  $S.valueOf()  $B.toString()

@@ -41,12 +41,13 @@ export type Expr = {
   | { kind: "local"; name: string }
   /** A top-level name of a tracked module: a key of `Program.bindings`. */
   | { kind: "binding"; id: string }
+  /** Also `new.target`. */
   | { kind: "global"; name: string }
   | { kind: "this" }
-  | { kind: "array"; items: Argument[] }
-  | { kind: "object"; members: ObjectMember[] }
-  /** `a.b` has the literal key `"b"`. */
-  | { kind: "member"; object: Expr; key: Expr; optional?: boolean }
+  | ({ kind: "array"; items: Argument[] } & Steady)
+  | ({ kind: "object"; members: ObjectMember[] } & Steady)
+  /** `a.b` has the literal key `"b"`; `a.#b` has `"#b"`, and is `private`. */
+  | { kind: "member"; object: Expr; key: Expr; optional?: boolean; private?: boolean }
   | { kind: "call"; callee: Expr; args: Argument[]; optional?: boolean }
   /** The extent that an `optional` link inside it cuts short. */
   | { kind: "chain"; expr: Expr }
@@ -62,12 +63,18 @@ export type Expr = {
   | { kind: "sequence"; items: Expr[] }
   | { kind: "await"; operand: Expr }
   | { kind: "function"; fn: Fn }
-  | { kind: "class"; name?: string; parent?: Expr; construct?: Fn; members: ClassMember[] }
+  | ({ kind: "class"; name?: string; parent?: Expr; construct?: Fn; members: ClassMember[] } & Steady)
   /** Only in a spec: the operand as it was on entry. */
   | { kind: "old"; operand: Expr }
   /** Reaching it makes a proof `unknown`. `what` names the construct for the user; `parts` is the code inside it. */
   | { kind: "unsupported"; what: string; parts?: Expr[] }
 );
+
+/** Syntax that makes objects. */
+export interface Steady {
+  /** Nothing writes to any of them. It is only worked out where some binding's `contents` may change. */
+  steady?: boolean;
+}
 
 export type Argument = Expr | { kind: "spread"; operand: Expr; at: Span };
 
@@ -90,15 +97,19 @@ export type Pattern =
   | { kind: "array"; items: (Pattern | null)[]; rest?: Pattern }
   | { kind: "object"; properties: { key: Expr; pattern: Pattern }[]; rest?: Pattern };
 
-export interface Fn {
+export interface Fn extends Steady {
   /** For messages: it binds nothing. */
   name?: string;
   params: Pattern[];
-  rest?: Pattern;
+  rest?: Pattern & Steady;
+  /** Its `length`, if `params` do not show that. */
+  length?: number;
   /** An arrow's expression is one `return`. */
   body: Statement[];
   arrow: boolean;
   async?: boolean;
+  /** It is not in strict mode. */
+  sloppy?: boolean;
   at: Span;
 }
 

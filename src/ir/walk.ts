@@ -89,3 +89,9 @@ export function substitute(expr: Expr, values: ReadonlyMap<string, Expr>): Expr 
     return rewriteInside(inner, (part) => substitute(part, inside));
   });
 }
+
+/** A function's `length`: its parameters before the first that has a default. */
+export function arityOf({ params, length }: Fn): number {
+  const required = params.findIndex(({ kind }) => kind === "default");
+  return length ?? (required < 0 ? params.length : required);
+}

@@ -55,7 +55,11 @@ export interface ContractOptions<Witness> extends ProofOptions {
   satisfiable?: boolean;
 }
 
+/** The top-level classes and objects of the old program, each with the one that takes its place in the new. */
+export type Twins = [before: string, after: string][];
+
 export interface EquivalenceOptions<Witness> extends ProofOptions {
+  twins?: Twins;
   /** Runs both functions on a candidate. Undefined means that they behaved alike. */
   confirm(inputs: Inputs): Witness | undefined | Promise<Witness | undefined>;
 }

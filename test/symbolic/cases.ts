@@ -558,3 +558,110 @@ export const collections: Record<string, Case> = {
     "(n: int): int[]",
   ],
 };
+
+const VALIDATOR = `function f(x) {
+  if (typeof x !== "object" || x === null || !("id" in x) || typeof x.id !== "string") throw new TypeError();
+  if (!Array.isArray(x.tags) || !x.tags.every((tag) => typeof tag === "string")) throw new TypeError();
+  return { id: x.id, tags: x.tags, n: x.n };
+}`;
+const BUCKET = "class B { #has = (n) => n <= this.left; take = (n) => { if (this.#has(n)) this.left -= n } }";
+
+export const applications: Record<string, Case> = {
+  "a validator": ["proved", VALIDATOR, "(x: unknown): { id: string, tags: string[] } { may throw }"],
+  "a field that it does not check": ["open", VALIDATOR, "(x: unknown): { n: int } { may throw }"],
+  "a write may reach a value of unknown type": [
+    "open",
+    "function f(x, o) { const before = x?.n; o.n++; return Object.is(before, x?.n) }",
+    "(x: unknown, o: { n: int }): boolean { modifies o ensures result }",
+  ],
+  "a subclass's instance is its parent's": [
+    "proved",
+    "class Lost extends RangeError {} const f = (e) => !(e instanceof Lost) || e instanceof Error",
+    "(e: unknown): boolean { ensures result }",
+  ],
+  "an object of a type may be an instance": [
+    /the class of an argument/,
+    "const f = (e) => e instanceof Error",
+    "(e: { message: string }): boolean { ensures !result }",
+  ],
+  "a private name of two classes is two": [
+    "proved",
+    "class A { #n = 1; a() { return this.#n } } class B extends A { #n = 2; b() { return this.#n } } const f = (b = new B()) => [b.a(), b.b()]",
+    "(): int[] { ensures result[0] === 1 && result[1] === 2 }",
+  ],
+  "a private name of another object": [
+    "refuted",
+    "class A { #n; static n(o) { try { o.#n } catch { return 1 } return 0 } } const f = () => A.n({})",
+    "(): int { ensures result === 0 }",
+  ],
+  "arrow functions in fields are methods": [
+    "proved",
+    BUCKET,
+    "B.take(this: { left: int }, n: int): void { requires n >= 0 && this.left >= 0 modifies this ensures this.left >= 0 }",
+  ],
+  "and are replayed": [
+    "refuted",
+    "class B { left = 0; take = (n) => { this.left -= n } }",
+    "B.take(this: { left: int }, n: int): void { modifies this ensures this.left >= 0 }",
+  ],
+  "unless the class replaces them": [
+    "open",
+    "class B { g = () => 1; use(h) { this.g = h } m() { return this.g() } }",
+    "B.m(this: {}): int { ensures result === 1 }",
+  ],
+  "a method whose contract leaves out `this`": [
+    "open",
+    "class B { rate = 2; m() { return this.rate } }",
+    "B.m(): unknown { may throw ensures result === 1 }",
+  ],
+  "an inherited method": [
+    "proved",
+    "class A { m() { return this.n() } n() { return 1 } } class B extends A { n() { return 2 } }",
+    "B.m(this: {}): int { ensures result === 2 }",
+  ],
+  "an error that names itself": [
+    "proved",
+    "class E extends Error { static NONE = new E(); constructor() { super(); this.name = new.target.name } } function f(n) { if (n < 0) throw new E() }",
+    "(n: int): void { throws n < 0 }",
+  ],
+  "a variable that is declared during a wait": [
+    "open",
+    "async function f() { const p = (async () => { await 0; return x })(); const x = 2; return await p }",
+    "(): Promise<int> { may throw ensures result === 1 }",
+  ],
+  "a namespace": [
+    "proved",
+    "export namespace N { export const MOST = 9; export function cap(n) { return Math.min(n, N.MOST) } }",
+    "N.cap(n: int): int { ensures result <= 9 }",
+  ],
+  "a pipe": [
+    "proved",
+    "export const pipe = (...fs) => (x) => fs.reduce((a, g) => g(a), x); export const f = pipe(Math.abs, (x) => Math.min(x, 5))",
+    "(n: int): int { ensures result >= 0 && result <= 5 }",
+  ],
+  "a factory's list that can grow": [
+    /module state/,
+    "const make = (...fs) => ({ add: (g) => { fs.push(g) }, size: () => fs.length }); export const P = make()",
+    "P.size(): int { ensures result === 0 }",
+  ],
+  "a class that keeps a variable": [
+    /module state/,
+    "export const K = (() => { let n = 0; return class { up() { n++ } n() { return n } } })(); const f = () => new K().n()",
+    "(): int { ensures result === 0 }",
+  ],
+  "a price rounded through text": [
+    "proved",
+    "const f = (x) => Number(x.toFixed(2))",
+    "(x: number): number { requires x >= 0 && x <= 100 ensures result >= 0 && result <= 100 }",
+  ],
+  "a weekday": [
+    "proved",
+    "const f = (t) => new Date(t).getUTCDay()",
+    "(t: int): int { requires t >= 0 && t < 4e12 ensures result < 7 }",
+  ],
+  "a sort by locale": [
+    "proved",
+    'const f = (xs) => xs.toSorted((a, b) => a.localeCompare(b, "en"))',
+    "(xs: string[]): string[] { ensures result.length === xs.length }",
+  ],
+};

@@ -2,7 +2,7 @@
 import type { Expr } from "../../ir/syntax.js";
 import { walk } from "../../ir/walk.js";
 import type { Bundle, BundledUnit, Link } from "../../sandbox/bundle.js";
-import { type TS, ts } from "./compiler.js";
+import { erased } from "./erasure.js";
 import type { Linked } from "./link.js";
 import { codeOf, fileOf, idOf, type Module, nameOf, type Unit } from "./module.js";
 import { type Meaning, type Modules, NEVER } from "./modules.js";
@@ -154,45 +154,3 @@ function bundled({ file, strict }: Module, { names }: Unit, body: string, affect
   const code = `${strict ? '"use strict";' : ""} $define({ ${accessors.join(", ")} });\n${body}`;
   return { file, code, defines: names.map((name) => idOf(file, name)), affects };
 }
-
-/** The statements without their types. One run of the compiler serves them all. */
-function erased({ file }: Module, units: Unit[]): string[] {
-  const sources = units.map(({ source }) => source);
-  let separator = "$next";
-  while (sources.some((source) => source.includes(separator))) separator += "_";
-  const { outputText } = ts.transpileModule(sources.map((source) => `${separator};\n{${source}\n}`).join("\n"), {
-    fileName: /x$|js$/.test(file) ? "unit.tsx" : "unit.ts",
-    compilerOptions: { target: ts.ScriptTarget.ESNext, jsx: ts.JsxEmit.Preserve, removeComments: true },
-    transformers: { after: [forSandbox] },
-  });
-  return outputText
-    .split(`${separator};`)
-    .slice(1)
-    .map((block) => block.slice(block.indexOf("{") + 1, block.lastIndexOf("}")));
-}
-
-/**
- * The last digits of `a ** b` depend on the engine, so the sandbox asks the host's. And top-level names are found
- * through `with`, which would make its object the `this` of a plain call.
- */
-const forSandbox: TS.TransformerFactory<TS.SourceFile> = (context) => {
-  const { factory } = context;
-  const visit = (original: TS.Node): TS.Node => {
-    const node = ts.visitEachChild(original, visit, context);
-    if (ts.isCallExpression(node) && ts.isIdentifier(node.expression) && node.expression.text !== "eval") {
-      const callee = factory.createParenthesizedExpression(
-        factory.createComma(factory.createNumericLiteral(0), node.expression),
-      );
-      return ts.isCallChain(node)
-        ? factory.updateCallChain(node, callee, node.questionDotToken, undefined, node.arguments)
-        : factory.updateCallExpression(node, callee, undefined, node.arguments);
-    }
-    if (!ts.isBinaryExpression(node)) return node;
-    const power = factory.createCallExpression(factory.createIdentifier("$power"), undefined, [node.left, node.right]);
-    const { kind } = node.operatorToken;
-    if (kind === ts.SyntaxKind.AsteriskAsteriskToken) return power;
-    const assigns = kind === ts.SyntaxKind.AsteriskAsteriskEqualsToken && ts.isIdentifier(node.left);
-    return assigns ? factory.createAssignment(node.left, power) : node;
-  };
-  return (source) => visit(source) as TS.SourceFile;
-};

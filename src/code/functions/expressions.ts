@@ -93,6 +93,7 @@ function plain(cx: Context, node: TS.Expression): Expr {
   const [value, operator] = [KEYWORD_VALUES.get(node.kind), WORD_OPERATORS.get(node.kind)];
   if (value !== undefined) return literal(value, at);
   if (operator) return { kind: "unary", operator, operand: lower((node as TS.VoidExpression).expression), at };
+  if (ts.isMetaProperty(node) && node.name.text === "target") return { kind: "global", name: "new.target", at };
   if (ts.isMetaProperty(node)) return unsupported(`\`${cx.text(node)}\``, at);
   if (ts.isTaggedTemplateExpression(node)) {
     // A tag that is a method may write to its receiver.
@@ -114,7 +115,8 @@ function link(cx: Context, node: TS.OptionalChain | TS.AccessExpression | TS.Cal
   const key = ts.isPropertyAccessExpression(node)
     ? lowerKey(cx, node.name)
     : lowerExpression(cx, node.argumentExpression);
-  return { kind: "member", object, key, ...step };
+  const isPrivate = ts.isPropertyAccessExpression(node) && ts.isPrivateIdentifier(node.name);
+  return { kind: "member", object, key, ...step, ...(isPrivate && { private: true }) };
 }
 
 function list(cx: Context, items: readonly TS.Expression[]): Argument[] {

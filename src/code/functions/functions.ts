@@ -1,5 +1,5 @@
 import type { Expr, Fn, Statement } from "../../ir/syntax.js";
-import { parametersOf, targetsOf, walk } from "../../ir/walk.js";
+import { arityOf, parametersOf, targetsOf, walk } from "../../ir/walk.js";
 import { hasModifier, type TS, ts } from "./compiler.js";
 import { boundNames, type Context, lexicalNames, varNames } from "./context.js";
 import { lowerExpression } from "./expressions.js";
@@ -24,8 +24,9 @@ export function lowerFn(cx: Context, node: TS.FunctionLikeDeclaration): Fn {
       const name = node.name && !ts.isComputedPropertyName(node.name) ? node.name.text : undefined;
       const fn: Fn = { name, params, rest, body: lowerBody(cx, node.body, names), arrow, at };
       if (hasModifier(node, ts.SyntaxKind.AsyncKeyword)) fn.async = true;
-      if (node.asteriskToken) return refused(fn, "a generator");
-      return used.size > 0 ? withArguments(fn, cx.strict) : fn;
+      if (!cx.strict) fn.sloppy = true;
+      const called = used.size > 0 ? withArguments(fn) : fn;
+      return node.asteriskToken ? refused(called, "a generator") : called;
     }),
   );
 }
@@ -48,12 +49,12 @@ export function lowerBody(
 }
 
 /** A function that exists, but whose call cannot be followed. */
-function refused(fn: Fn, what: string): Fn {
-  return { ...fn, body: [run(unsupported(what, fn.at, [thunk(fn.body, fn.at)]))] };
+function refused(fn: Fn, what: string, ...exposed: Expr[]): Fn {
+  return { ...fn, body: [run(unsupported(what, fn.at, [thunk(fn.body, fn.at), ...exposed]))] };
 }
 
 /** `arguments` becomes a rest parameter, where the function cannot tell it from an array. */
-function withArguments(fn: Fn, strict: boolean): Fn {
+function withArguments(fn: Fn): Fn {
   const isArguments = (expr: unknown): boolean => {
     const { kind, name } = expr as { kind: string; name?: string };
     return kind === "local" && name === "arguments";
@@ -77,12 +78,14 @@ function withArguments(fn: Fn, strict: boolean): Fn {
     const written = expr.kind === "assign" ? targetsOf(expr.target) : expr.kind === "update" ? [expr.target] : [];
     for (const place of written) {
       if (place.kind === "member" && isArguments(place.object)) alike = false;
-      if (!strict && place.kind === "local" && names.includes(place.name)) alike = false;
+      if (fn.sloppy && place.kind === "local" && names.includes(place.name)) alike = false;
     }
   });
-  if (!alike) return refused(fn, "this use of `arguments`");
+
   const all = local("arguments", fn.at);
   const pattern = { kind: "array" as const, items: fn.params, rest: fn.rest };
   const unpack: Statement = { kind: "declare", pattern, value: all, constant: false, at: fn.at };
-  return { ...fn, params: [], rest: target(all), body: [unpack, { kind: "block", body: fn.body, at: fn.at }] };
+  const body: Statement[] = [unpack, { kind: "block", body: fn.body, at: fn.at }];
+  const gathering = { ...fn, params: [], rest: target(all), length: arityOf(fn), body };
+  return alike ? gathering : refused(gathering, "this use of `arguments`", all);
 }

@@ -77,9 +77,13 @@ export function link(snapshot: Snapshot, written: string, name: string, mentioni
     const limit = values ? `${MAX_ANALYSIS_STEPS} steps of analysis` : `${MAX_FILES} files`;
     return { status: "unreadable", reason: `\`${name}\` reaches more code than the limit of ${limit}`, at: found.at };
   }
-  const { trust, patches } = state;
+  const { trust, patches, steady } = state;
   const bindings: Record<string, Binding> = {};
-  for (const [id, value] of values) bindings[id] = { value, stability: "variable", ...trust.get(id) };
+  const hasState = [...trust.values()].some(({ stability }) => stability === "contents");
+  for (const [id, linked] of values) {
+    const value = hasState ? modules.linked(marked(modules.definition(id).value, steady)) : linked;
+    bindings[id] = { value, stability: "variable", ...trust.get(id) };
+  }
   const patch = patchFelt(patches, [...values.values()]);
   const program: Program = { entry: entry.id, bindings };
   if (method) program.method = { name: method, static: found.static };
@@ -90,6 +94,14 @@ export function link(snapshot: Snapshot, written: string, name: string, mentioni
     bindings[program.entry] = { value, stability: "fixed" };
   }
   return { status: "linked", program, at: found.at, entry, modules, loaded, patchedAt: patch?.at };
+}
+
+/** A copy of some code, in which these nodes are marked as `Steady`. */
+function marked<T>(node: T, steady: ReadonlySet<unknown>): T {
+  if (typeof node !== "object" || node === null) return node;
+  if (Array.isArray(node)) return node.map((item) => marked(item, steady)) as T;
+  const parts = Object.entries(node).map(([key, child]) => [key, key === "at" ? child : marked(child, steady)]);
+  return Object.fromEntries(steady.has(node) ? [...parts, ["steady", true]] : parts) as T;
 }
 
 const NEVER_CALLABLE = new Set([

@@ -1,10 +1,12 @@
 // The functions that a module holds.
-import type { Expr, Fn, Program } from "../../ir/syntax.js";
+import type { Span } from "../../ir/span.js";
+import type { ClassMember, Expr, Fn, ObjectMember, Program } from "../../ir/syntax.js";
+import { walk } from "../../ir/walk.js";
 import { DEFAULT, fileOf, idOf } from "./module.js";
 import { type Modules, NEVER } from "./modules.js";
 import { keyOf } from "./nodes.js";
 
-const MAX_ALIASES = 16;
+const MAX_STEPS = 16;
 
 export interface Listed {
   /** As a contract would name it. */
@@ -12,62 +14,134 @@ export interface Listed {
   /** The definition that holds it. */
   id: string;
   exported: boolean;
-  /** Absent if it comes from a call that is not plainly a factory's, in which case it may be no function at all. */
+  /** Absent if the definition holds code that no name of this form reaches; `name` is then the definition's. */
   fn?: Fn;
+  at: Span;
+  /** It is a method of a parent class. `exported` says whether that class is. */
+  inherited?: { exported: boolean };
+}
+
+type Locals = ReadonlyMap<string, Expr>;
+
+interface Method {
+  name: string;
+  static: boolean;
+  /** Absent for a member that may hold code, but is not plainly a function that can be called by its name. */
+  fn?: Fn;
+  inherited?: { exported: boolean };
+}
+
+/** The syntax that makes a value, through aliases, `Object.freeze`, and what a factory ends by returning. */
+function plainly(modules: Modules, value: Expr, locals: Locals = new Map(), steps = MAX_STEPS): [Expr, Locals] {
+  const meaning = modules.meaningOf(value);
+  const next = (inner: Expr | undefined, scope: Locals): [Expr, Locals] =>
+    inner && steps > 0 ? plainly(modules, inner, scope, steps - 1) : [value, locals];
+  if (meaning?.kind === "binding" && meaning.path.length === 0)
+    return next(modules.definition(meaning.id).value, new Map());
+  if (value.kind === "local") return next(locals.get(value.name), locals);
+  if (value.kind !== "call") return [value, locals];
+  const { callee, args } = value;
+  if (callee.kind === "member" && callee.object.kind === "global" && keyOf(callee.key) === "freeze")
+    return next(args[0]?.kind === "spread" ? undefined : args[0], locals);
+  const [factory] = next(callee, locals);
+  const body = factory.kind === "function" && !factory.fn.async ? factory.fn.body : [];
+  const declared = body.flatMap((each): [string, Expr][] => {
+    const place = each.kind === "declare" && each.pattern.kind === "target" && each.pattern.target;
+    return place && place.kind === "local" && each.value ? [[place.name, each.value]] : [];
+  });
+  const last = body.at(-1);
+  const made = next(last?.kind === "return" ? last.value : undefined, new Map(declared));
+  return /^(function|object|class)$/.test(made[0].kind) ? made : [value, locals];
+}
+
+/** Whether a value may be, or hold, a function. */
+function mayHoldCode(modules: Modules, value: Expr, seen: Set<string> = new Set()): boolean {
+  let found = false;
+  walk(modules.linked(value), (expr) => {
+    if (expr.kind !== "binding") found ||= /^(function|class|unsupported)$/.test(expr.kind);
+    else if (!found && !seen.has(expr.id))
+      found = mayHoldCode(modules, modules.definition(expr.id).value, seen.add(expr.id));
+    return !found;
+  });
+  return found;
 }
 
 /** The function that a value is, or has as a method, where the text makes that plain. */
 export function functionIn(modules: Modules, written: Expr, method?: Program["method"]): Fn | undefined {
-  let value = written;
-  for (let hops = 0; hops < MAX_ALIASES; hops++) {
-    const meaning = modules.meaningOf(value);
-    if (meaning?.kind !== "binding" || meaning.path.length > 0) break;
-    value = modules.definition(meaning.id).value;
-  }
-  if (method)
-    return methodsOf(value).findLast((each) => each.name === method.name && each.static === method.static)?.fn;
-  if (value.kind === "call") return productOf(modules, value.callee);
-  return value.kind === "function" ? value.fn : undefined;
+  const [value] = plainly(modules, written);
+  if (!method) return value.kind === "function" ? value.fn : undefined;
+  return methodsOf(modules, written).findLast(
+    ({ name, fn, static: isStatic }) => fn && name === method.name && isStatic === method.static,
+  )?.fn;
 }
 
-/** The function that a factory ends by returning. */
-function productOf(modules: Modules, callee: Expr): Fn | undefined {
-  const meaning = modules.meaningOf(callee);
-  const factory = meaning?.kind === "binding" && !meaning.path.length ? modules.definition(meaning.id).value : callee;
-  const last = factory.kind === "function" && !factory.fn.async ? factory.fn.body.at(-1) : undefined;
-  return last?.kind === "return" && last.value?.kind === "function" ? last.value.fn : undefined;
+function methodOf(modules: Modules, member: ObjectMember | ClassMember, locals: Locals): Method[] {
+  if ("private" in member && member.private) return [];
+  const name = (member.kind !== "spread" && keyOf(member.key)) || "";
+  const isStatic = !("static" in member) || member.static;
+  const held = member.kind === "spread" ? member.operand : "value" in member ? member.value : undefined;
+  const value = held && plainly(modules, held, locals)[0];
+  const fn = "fn" in member ? member.fn : value?.kind === "function" ? value.fn : undefined;
+  if (fn && member.kind !== "set" && /^[\w$]+$/.test(name)) return [{ name, static: isStatic, fn }];
+  // The constructor's comparison covers the fields of an instance.
+  return fn || (value && isStatic && mayHoldCode(modules, value)) ? [{ name, static: isStatic }] : [];
 }
 
-function methodsOf(value: Expr): { name: string; static: boolean; fn: Fn }[] {
+function methodsOf(modules: Modules, written: Expr, steps = MAX_STEPS): Method[] {
+  const [value, locals] = plainly(modules, written);
   if (value.kind !== "class" && value.kind !== "object") return [];
-  const methods = value.members.flatMap((member) => {
-    const name = member.kind === "spread" || ("private" in member && member.private) ? undefined : keyOf(member.key);
-    const held = "value" in member && member.value?.kind === "function" ? member.value.fn : undefined;
-    const fn = member.kind === "method" || member.kind === "get" ? member.fn : held;
-    return name && fn && /^[\w$]+$/.test(name) ? { name, static: !("static" in member) || member.static, fn } : [];
-  });
+  const methods = value.members.flatMap((member) => methodOf(modules, member, locals));
   if (value.kind === "object") return methods;
-  // Without a constructor or a parent, a class still sets up its fields.
-  const hasFields = !value.parent && value.members.some((member) => member.kind === "field" && !member.static);
-  const fn = value.construct ?? (hasFields ? { params: [], body: [], arrow: false, at: value.at } : undefined);
-  return fn ? [{ name: "constructor", static: false, fn }, ...methods] : methods;
+  const meaning = value.parent && modules.meaningOf(value.parent);
+  const exported = meaning?.kind === "binding" && exportedNames(modules, fileOf(meaning.id)).has(meaning.id);
+  const parents = value.parent && steps > 0 ? methodsOf(modules, value.parent, steps - 1) : [];
+  // Without a constructor of its own, a class still sets up its fields.
+  const hasFields = value.members.some((member) => member.kind === "field" && !member.static);
+  const implicit = value.parent
+    ? parents.find(({ name }) => name === "constructor")?.fn
+    : { params: [], body: [], arrow: false, at: value.at };
+  const fn = value.construct ?? (hasFields ? implicit : undefined);
+  const own = fn ? [{ name: "constructor", static: false, fn }, ...methods] : methods;
+  const kept = parents.filter(({ name }) => !own.some((each) => each.name === name));
+  return [
+    ...own,
+    ...kept.map((method) => ({ ...method, inherited: { exported: exported || !!method.inherited?.exported } })),
+  ];
 }
 
-/** What a file defines itself: re-exports are listed where they are defined. */
-export function functionsOf(modules: Modules, file: string): Listed[] {
-  const module = modules.get(file);
+/** The name under which a file exports each of its own definitions. */
+function exportedNames(modules: Modules, file: string): Map<string, string> {
   const names = new Map<string, string>();
+  modules.get(file);
   for (const name of modules.exportNames(file, NEVER)) {
     const meaning = modules.exported(file, name, NEVER);
     if (meaning?.kind !== "binding" || meaning.path.length > 0 || fileOf(meaning.id) !== file) continue;
     if (name !== "default" || !names.has(meaning.id)) names.set(meaning.id, name);
   }
-  return [...module.definitions].flatMap(([local, { value }]): Listed[] => {
+  return names;
+}
+
+/** The functions of one definition, which goes by this name. */
+export function functionsIn(modules: Modules, id: string, name: string, exported: boolean): Listed[] {
+  const { value, at, redefined } = modules.definition(id);
+  const fn = functionIn(modules, value);
+  if (fn) return [{ name, id, exported, fn, at: fn.at }];
+  const methods = methodsOf(modules, value);
+  const listed = methods.flatMap(({ name: method, fn, inherited }): Listed[] =>
+    fn ? [{ name: `${name}.${method}`, id, exported, fn, at: fn.at, inherited }] : [],
+  );
+  const holdsMore = /^(object|class)$/.test(plainly(modules, value)[0].kind)
+    ? redefined || methods.some((method) => !method.fn && !method.inherited?.exported)
+    : mayHoldCode(modules, value);
+  return holdsMore ? [...listed, { name, id, exported, at }] : listed;
+}
+
+/** What a file defines itself: re-exports are listed where they are defined. */
+export function functionsOf(modules: Modules, file: string): Listed[] {
+  const names = exportedNames(modules, file);
+  return [...modules.get(file).definitions.keys()].flatMap((local) => {
     const id = idOf(file, local);
     const name = names.get(id) ?? (local === DEFAULT ? "default" : local);
-    const exported = names.has(id) || local === DEFAULT;
-    const fn = functionIn(modules, value);
-    if (fn || value.kind === "call") return [{ name, id, exported, fn }];
-    return methodsOf(value).map((method) => ({ name: `${name}.${method.name}`, id, exported, fn: method.fn }));
+    return functionsIn(modules, id, name, names.has(id) || local === DEFAULT);
   });
 }

@@ -3,8 +3,9 @@ import { lowerClass, lowerEnum } from "./classes.js";
 import { isErased, type TS, ts } from "./compiler.js";
 import { type Context, isVar, lexicalNames, namesIn } from "./context.js";
 import { lowerExpression } from "./expressions.js";
-import { lowerBody, lowerFunction } from "./functions.js";
+import { lowerFunction } from "./functions.js";
 import { hintsAbove } from "./hints.js";
+import { lowerNamespace } from "./namespaces.js";
 import { declare, run, thunk, unsupported } from "./nodes.js";
 import { assignmentPattern, bindingPattern } from "./patterns.js";
 
@@ -66,17 +67,10 @@ function lowerOne(cx: Context, node: TS.Statement): Statement {
   if (ts.isTryStatement(node)) return attempt(cx, node);
   if (ts.isClassDeclaration(node) && node.name) return declare(node.name.text, lowerClass(cx, node), false, at);
   if (ts.isEnumDeclaration(node)) return declare(node.name.text, lowerEnum(cx, node), false, at);
-  if (ts.isModuleDeclaration(node)) return run(lowerNamespace(cx, node));
+  if (ts.isModuleDeclaration(node)) return declare(node.name.text, lowerNamespace(cx, node), false, at);
   if (ts.isWithStatement(node))
     return run(unsupported("`with`", at, [lower(node.expression), thunk([single(cx, node.statement)], at)]));
   return run(unsupported("this statement", at));
-}
-
-export function lowerNamespace(cx: Context, node: TS.ModuleDeclaration): Expr {
-  const { body } = node;
-  const at = cx.at(node);
-  if (body && ts.isModuleDeclaration(body)) return lowerNamespace(cx, body);
-  return unsupported("a namespace", at, body && ts.isModuleBlock(body) ? [thunk(lowerBody(cx, body, []), at)] : []);
 }
 
 function variables(cx: Context, list: TS.VariableDeclarationList): Statement[] {

@@ -1,4 +1,5 @@
 // Reads a file's top level into a `Module`.
+
 import type { Expr, Statement } from "../../ir/syntax.js";
 import { lowerClass, lowerEnum } from "./classes.js";
 import { hasModifier, isErased, parse, syntaxErrorOf, type TS, ts, unwrapped } from "./compiler.js";
@@ -7,9 +8,10 @@ import { lowerExpression } from "./expressions.js";
 import { lowerFunction } from "./functions.js";
 import { exportedPlace, readLinkage } from "./linkage.js";
 import { DEFAULT, type Definition, type Module } from "./module.js";
+import { lowerNamespace } from "./namespaces.js";
 import { computed, member, run, unsupported } from "./nodes.js";
 import { bindingPattern } from "./patterns.js";
-import { lowerNamespace, lowerStatement } from "./statements.js";
+import { lowerStatement } from "./statements.js";
 
 export const MAX_SOURCE_LENGTH: number = 4 * 2 ** 20;
 const Syntax = ts.SyntaxKind;

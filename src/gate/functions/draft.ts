@@ -61,7 +61,7 @@ async function draftIn(session: Session, options: DraftOptions): Promise<Drafts>
       problem.at,
     );
   const listed = functionsOf(modules, file)
-    .filter(({ name }) => !name.endsWith(".constructor"))
+    .filter(({ name, inherited }) => !inherited && !name.endsWith(".constructor"))
     .filter(({ name, exported, fn }) => fn && (target.name ? name.startsWith(`${target.name}.`) : exported));
   const names = listed.length === 0 && target.name ? [target.name] : listed.map(({ name }) => name);
   const drafts = await Promise.all(

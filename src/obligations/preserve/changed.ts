@@ -1,5 +1,5 @@
 // The functions whose code, or whose callees' code, a change has touched.
-import { functionsOf, type Listed } from "../../code/functions/listing.js";
+import { functionsIn, functionsOf, type Listed } from "../../code/functions/listing.js";
 import { fileOf, nameOf } from "../../code/functions/module.js";
 import { Modules } from "../../code/functions/modules.js";
 import { importEdges, sourceFilesOf } from "../../code/imports/graph.js";
@@ -12,6 +12,9 @@ import { hashOf } from "../../text/hash.js";
 
 export const READABLE: RegExp = /(?<!\.d)\.(?:[cm]?[jt]s|[jt]sx)$/;
 
+const UNLISTED =
+  "it holds code that cannot be called as `name` or `name.method`, such as a setter or what a package returns";
+
 export interface ChangedFunction {
   name: string;
   oldFile: string;
@@ -20,6 +23,8 @@ export interface ChangedFunction {
   exported: boolean;
   /** Where it was. */
   at: Span;
+  /** Why its two versions cannot be compared, if that is plain already. */
+  obstacle?: string;
 }
 
 export interface Sides {
@@ -37,8 +42,12 @@ class Side {
     this.modules = new Modules(snapshot);
   }
 
+  has(file: string): boolean {
+    return this.modules.snapshot.entry(file)?.kind === "file";
+  }
+
   functions(file: string): Listed[] {
-    return this.modules.snapshot.entry(file)?.kind === "file" ? functionsOf(this.modules, file) : [];
+    return this.has(file) ? functionsOf(this.modules, file) : [];
   }
 
   fingerprint(id: string): string {
@@ -50,7 +59,7 @@ class Side {
   /** Everything that other files can get from this one. */
   surface(file: string): string {
     const { modules } = this;
-    if (modules.snapshot.entry(file)?.kind !== "file" || modules.get(file).problem) return "";
+    if (!this.has(file) || modules.get(file).problem) return "";
     const meanings = modules.exportNames(file).map((name) => [name, modules.exported(file, name)] as const);
     return hashOf(
       meanings.map(([name, meaning]) => [name, meaning?.kind === "binding" ? this.fingerprint(meaning.id) : meaning]),
@@ -106,18 +115,20 @@ export async function changedFunctions(
       for (const caller of callers) queue.add(caller);
     if (!READABLE.test(file) || !(inScope(file) || inScope(oldFile))) continue;
     const now = after.functions(file);
-    for (const { name, id, exported, fn } of before.functions(oldFile)) {
+    const isEdited = oldPaths.has(file);
+    for (const { name, id, exported, fn, at, inherited } of before.functions(oldFile)) {
       const next = now.find((each) => each.name === name);
-      if (!fn || (next && before.fingerprint(id) === after.fingerprint(next.id))) continue;
+      if (next && before.fingerprint(id) === after.fingerprint(next.id)) continue;
+      // An exported parent answers for its own methods, until they are overridden.
+      if (inherited?.exported && (!next || next.inherited)) continue;
+      if (!fn && !(exported && (next || now.some((each) => each.name.startsWith(`${name}.`))))) continue;
       const homes = next || !exported ? [] : files.filter(({ path }) => READABLE.test(path) && isNewIn(path, name));
-      changed.push({
-        name,
-        oldFile,
-        file: homes.length === 1 ? (homes[0] as ChangedFile).path : file,
-        exported,
-        at: fn.at,
-      });
+      const home = homes.length === 1 ? (homes[0] as ChangedFile).path : file;
+      changed.push({ name, oldFile, file: home, exported, at, obstacle: fn ? undefined : UNLISTED });
     }
+    for (const { name, fn, at } of isEdited ? redirectedExports(before, after, oldFile, file) : [])
+      if (!changed.some((each) => each.name === name && each.oldFile === oldFile))
+        changed.push({ name, oldFile, file, exported: true, at, obstacle: fn ? undefined : UNLISTED });
   }
   return changed.sort((a, b) => (a.oldFile < b.oldFile ? -1 : +(a.oldFile > b.oldFile)));
 
@@ -125,6 +136,19 @@ export async function changedFunctions(
     const has = (side: Side): boolean => side.functions(file).some((each) => each.exported && each.name === name);
     return name !== "default" && has(after) && !has(before);
   }
+}
+
+/** The functions behind each export that now leads to other code, although its old definition is still there. */
+function redirectedExports(before: Side, after: Side, oldFile: string, file: string): Listed[] {
+  if (!before.has(oldFile) || !after.has(file)) return [];
+  return before.modules.exportNames(oldFile).flatMap((name) => {
+    const [old, now] = [before.modules.exported(oldFile, name), after.modules.exported(file, name)];
+    if (old?.kind !== "binding" || !now || old.path.length > 0 || (now.kind === "binding" && now.id === old.id))
+      return [];
+    const remains = after.modules.get(fileOf(old.id)).definitions.has(nameOf(old.id));
+    const differs = now.kind !== "binding" || before.fingerprint(old.id) !== after.fingerprint(now.id);
+    return remains && differs ? functionsIn(before.modules, old.id, name, true) : [];
+  });
 }
 
 function hasNamespaces({ modules }: Side, file: string): boolean {

@@ -20,7 +20,7 @@ import { inTurn } from "../contract/turns.js";
 import { locationOf } from "../contract/wording.js";
 import type { ChangedFunction } from "./changed.js";
 import { type Difference, differenceOn } from "./difference.js";
-import { sameButForNames } from "./renaming.js";
+import { sameButForNames, twinsOf } from "./renaming.js";
 
 export interface Witness extends Difference {
   inputs: Inputs;
@@ -49,6 +49,7 @@ export function compareVersions(
   services: ProofServices,
 ): Promise<Comparison> {
   return inTurn(async (): Promise<Comparison> => {
+    if (changed.obstacle) return { status: "unknown", reason: changed.obstacle, location: locationOf(changed.at) };
     const read = (snapshot: Snapshot, file: string): ReturnType<typeof link> =>
       link(snapshot, file, changed.name, readerOf(snapshot, services.cache).mentioning);
     const [before, after] = [read(base, changed.oldFile), read(head, changed.file)];
@@ -56,13 +57,23 @@ export function compareVersions(
     if (after.status === "missing") return { status: "removed", location };
     if (after.status !== "linked") return { status: "unknown", reason: after.reason, broken: after.broken, location };
     if (before.status !== "linked") return { status: "unknown", reason: before.reason, location };
-    if (sameButForNames(before.program, after.program)) return { status: "same", engine: "fold", location };
+    if (sameButForNames(before, after) && isSetUpAlike(before, after))
+      return { status: "same", engine: "fold", location };
     const signature = domain ? { ...domain, widened: [] } : signatureOf(before);
     if (!signature)
       return { status: "unknown", reason: "its parameters have no declaration to read types from", location };
     const inputs = { params: signature.params, requires: domain?.requires ?? [] };
     const bundles: [Bundle, Bundle] = [bundleOf(before), bundleOf(after)];
-    const key = hashOf(before.program, after.program, withoutSpans(inputs), bundles, changed.name, signature.widened);
+    const twins = twinsOf(before, after);
+    const key = hashOf(
+      before.program,
+      after.program,
+      withoutSpans(inputs),
+      bundles,
+      changed.name,
+      signature.widened,
+      twins,
+    );
     const known = services.cache.get<Verdict>("equivalence", key);
     if (known) return { ...known, location, cached: true };
     const verdict = doubting(await decide(changed.name, [before, after], bundles, inputs, services), signature.widened);
@@ -89,6 +100,18 @@ function withStrayPrototype({ params }: Domain, inputs: Inputs): string[] {
 /** The statements that fill module state as a file loads. A proof sees that state only as unknown. */
 function loading({ units }: Bundle): string {
   return hashOf(units.flatMap(({ code, affects }) => (affects.length > 0 ? code : [])));
+}
+
+/** Whether the statements that act on its state from outside its own program are the same. */
+function isSetUpAlike(...sides: [Linked, Linked]): boolean {
+  const [old, now] = sides.map((linked) => {
+    const { bindings } = linked.program;
+    if (Object.values(bindings).every(({ stability }) => stability === "fixed")) return "";
+    const bundle = bundleOf(linked);
+    const units = bundle.units.filter(({ defines }) => !defines.some((id) => Object.hasOwn(bindings, id)));
+    return loading({ ...bundle, units });
+  });
+  return old === now;
 }
 
 async function decide(
@@ -121,7 +144,12 @@ async function decide(
     const quick = (await services.timed("replay", () => look(QUICK))).found.get("");
     if (quick) return different(quick.inputs, quick.witness, "run");
     const { proveEquivalent } = await import("../../symbolic/index.js");
-    const options = { solver: rationed(services.solver), label: `preserve:${after.at.file}#${name}`, confirm };
+    const options = {
+      solver: rationed(services.solver),
+      label: `preserve:${after.at.file}#${name}`,
+      confirm,
+      twins: twinsOf(before, after),
+    };
     const outcome =
       loading(bundles[0]) === loading(bundles[1])
         ? await services.timed("prove", () => proveEquivalent(before.program, after.program, domain, options))

@@ -1,10 +1,39 @@
 // Two programs that differ only in the names of their variables behave alike, whatever else is in them.
+import type { Linked } from "../../code/functions/link.js";
+import { fileOf, nameOf } from "../../code/functions/module.js";
 import type { Program } from "../../ir/syntax.js";
 import { walk } from "../../ir/walk.js";
+import type { Twins } from "../../symbolic/api.js";
 
 /** It answers no if either holds something that the IR does not keep, or state that other code may change. */
-export function sameButForNames(a: Program, b: Program): boolean {
-  return isWhole(a) && isWhole(b) && canonical(a) === canonical(b);
+export function sameButForNames(before: Linked, after: Linked): boolean {
+  const [a, b] = [canonical(before.program), canonical(after.program)];
+  if (!isWhole(before.program) || !isWhole(after.program) || a.text !== b.text) return false;
+  // Two classes, symbols or objects that are written alike are still two.
+  const hasIdentity = (id: string): boolean =>
+    !/^(function|literal)$/.test(before.program.bindings[id]?.value.kind ?? "");
+  return a.ids.every((id, i) => i === 0 || !hasIdentity(id) || succeeds(before, after, id, b.ids[i] as string));
+}
+
+/** Whether a definition is another under its new name or in its new file: neither side has both. */
+function succeeds(before: Linked, after: Linked, old: string, now: string): boolean {
+  const defines = ({ modules }: Linked, id: string): boolean => modules.get(fileOf(id)).definitions.has(nameOf(id));
+  return old === now || (!defines(after, old) && !defines(before, now));
+}
+
+/**
+ * What may count as one object on both sides. An instance is as good as its methods, so a class must be unchanged,
+ * or else be one whose methods are compared in their own right.
+ */
+export function twinsOf(before: Linked, after: Linked): Twins {
+  const isCompared = (id: string): boolean =>
+    id === before.entry.id || [...before.modules.get(fileOf(id)).exports.values()].includes(nameOf(id));
+  const textOf = ({ program }: Linked, entry: string): string => canonical({ entry, bindings: program.bindings }).text;
+  return Object.keys(before.program.bindings).flatMap((old): Twins => {
+    const heirs = Object.keys(after.program.bindings).filter((now) => nameOf(now) === nameOf(old));
+    const now = heirs.find((each) => succeeds(before, after, old, each));
+    return now && (isCompared(old) || textOf(before, old) === textOf(after, now)) ? [[old, now]] : [];
+  });
 }
 
 function isWhole(program: Program): boolean {
@@ -17,7 +46,7 @@ function isWhole(program: Program): boolean {
 }
 
 /** Each binding, and each local name within one, is numbered by its first appearance. */
-function canonical({ entry, method, bindings }: Program): string {
+function canonical({ entry, method, bindings }: Program): { text: string; ids: string[] } {
   const numbered = (names: Map<string, number>, name: string): number =>
     names.get(name) ?? names.set(name, names.size).size - 1;
   const ids = new Map([[entry, 0]]);
@@ -32,5 +61,5 @@ function canonical({ entry, method, bindings }: Program): string {
     });
     texts.push(text);
   }
-  return texts.join("\n");
+  return { text: texts.join("\n"), ids: [...ids.keys()] };
 }

@@ -49,16 +49,33 @@ export function createRuntime(bundle: Bundle, parts: Parts): (command: Command, 
   let inputs: unknown[] = [];
   let outcome: { ending: Reply["ending"]; value: unknown; awaited?: boolean } | undefined;
 
+  const chainOf = (start: unknown): object[] => (start ? [start, ...chainOf(Object.getPrototypeOf(start))] : []);
+
+  /** A prototype that adds the arrow functions which an instance's fields would hold. */
+  function withMethodFields(instance: unknown, prototype: object): object {
+    const layer = Object.create(prototype);
+    for (const link of chainOf(prototype).reverse())
+      for (const [name, value] of Object.getOwnPropertyDescriptor(link, "$fields")?.value.call(instance) ?? [])
+        if (value) Object.defineProperty(layer, name, { value, writable: true, configurable: true });
+        else delete layer[name];
+    return Object.getOwnPropertyNames(layer).length > 0 ? layer : prototype;
+  }
+
   function callee(): [Callable, unknown] {
     const { method } = bundle;
-    const holder = method && (method.static ? owner : owner?.prototype);
+    let holder = method && (method.static ? owner : owner?.prototype);
     if (method && !holder) raise("it is not a class or an object");
     if (method?.name === "constructor") return [(...args) => construct(owner as unknown as Callable, args), undefined];
     let receiver = prepared[0];
     if (holder && method?.static) receiver ??= holder;
-    else if (holder) receiver = Object.setPrototypeOf(receiver ?? {}, holder);
-    const getter = method && Object.getOwnPropertyDescriptor(holder, method.name)?.get;
-    const found = getter ?? (method ? (holder as Record<string, unknown>)[method.name] : owner);
+    else if (holder) {
+      receiver ??= {};
+      holder = withMethodFields(receiver, holder as object);
+      Object.setPrototypeOf(receiver, holder as object);
+    }
+    const slot =
+      method && chainOf(holder).flatMap((link) => Object.getOwnPropertyDescriptor(link, method.name) ?? [])[0];
+    const found = method ? (slot?.get ?? slot?.value) : owner;
     return typeof found === "function"
       ? [found as Callable, receiver]
       : raise("it is not a function that can be called alone");

@@ -2,6 +2,7 @@
 
 import type { Term } from "../../solver/index.js";
 import * as t from "../../solver/index.js";
+import { isArray } from "../inputs/opaque.js";
 import { arrayOf, elementAt, filled, itemsOf, setItems, solid } from "../language/arrays.js";
 import { toText, toWhole } from "../language/convert.js";
 import { raiseIf } from "../language/errors.js";
@@ -293,15 +294,7 @@ export const ARRAY: BuiltIns = {
   Array: newArray,
   "Array.of": (m, args) => arrayOf(m, args),
   "Array.from": (m, args) => arrayFrom(m, args, "Array"),
-  "Array.isArray": (m, [value = UNDEFINED]) =>
-    v.boolean(
-      v.holds(value, (atom) => {
-        if (atom.kind !== "object") return atom.kind === "native" && atom.name === "Array.prototype";
-        return atom.class === "opaque" && atom.input && !atom.call
-          ? m.symbol("isArray", t.BOOL, [atom.input.id])
-          : atom.class === "Array";
-      }),
-    ),
+  "Array.isArray": (m, [value = UNDEFINED]) => v.boolean(v.holds(value, (atom) => isArray(m, atom))),
   "TypedArray.from": (m, args) => arrayFrom(m, args, "Uint8Array"),
   "TypedArray.of": (m, args) =>
     arrayOf(

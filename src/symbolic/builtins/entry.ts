@@ -3,6 +3,7 @@
 import type { Term } from "../../solver/index.js";
 import * as t from "../../solver/index.js";
 import { toWhole } from "../language/convert.js";
+import { calling, isUnused } from "../language/discarding.js";
 import { raiseIf } from "../language/errors.js";
 import { ZERO } from "../numbers/num.js";
 import type { Machine } from "../state/machine.js";
@@ -38,7 +39,9 @@ export function methodsOf(prototype: string, kind: Obj["class"], methods: Record
 
 export function callback(m: Machine, value: Value = UNDEFINED, self: Value = UNDEFINED): (...args: Value[]) => Value {
   raiseIf(m, t.not(holds(value, isCallable)), "TypeError");
-  return (...args) => m.language.call(m, value, self, args);
+  // It may be run again long after the built-in has returned.
+  const unused = isUnused(m);
+  return (...args) => calling(m, unused, () => m.language.call(m, value, self, args));
 }
 
 export function orDefault(m: Machine, value: Value = UNDEFINED, fallback: Value): Value {

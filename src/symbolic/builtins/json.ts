@@ -1,6 +1,6 @@
 // `JSON` and `structuredClone`.
 import * as t from "../../solver/index.js";
-import { arbitraryValue } from "../inputs/fresh.js";
+import { arbitraryValue, UNKNOWN } from "../inputs/fresh.js";
 import { arrayOf, itemsOf } from "../language/arrays.js";
 import { textOf } from "../language/convert.js";
 import { ownKeys } from "../language/enumerate.js";
@@ -31,7 +31,7 @@ function partsOf(m: Machine, object: Obj): [Atom, Value][] | undefined {
 }
 
 /** The value itself, if it is constant plain data. */
-function constantData(m: Machine, value: Value, depth = 0): { value: unknown } | undefined {
+export function constantData(m: Machine, value: Value, depth = 0): { value: unknown } | undefined {
   const atom = v.only(value);
   if (atom?.kind !== "object") return v.constantOf(atom);
   const parts =
@@ -47,6 +47,15 @@ function constantData(m: Machine, value: Value, depth = 0): { value: unknown } |
   };
 }
 
+/** An argument that holds nothing of the program's own, whose `toJSON` could do anything. */
+const isUnwritten = (m: Machine, atom: Atom): boolean =>
+  atom.kind === "object" &&
+  !!atom.input &&
+  !atom.vague &&
+  atom.class !== "opaque" &&
+  atom.proto.kind === "native" &&
+  !m.state.log;
+
 /** Gives up unless writing the value calls nothing and ends. */
 function checkWritable(m: Machine, value: Value, depth: number): void {
   m.split(value, (atom) => {
@@ -57,6 +66,8 @@ function checkWritable(m: Machine, value: Value, depth: number): void {
       const sample = list.at(m.fresh("k", t.INT));
       if (sample.every((one) => !v.isObject(one.atom) && one.atom.kind !== "bigint")) return undefined;
     }
+    // Somewhere in an argument there may be a cycle or a bigint.
+    if (isUnwritten(m, atom)) return void raiseIf(m, m.fresh("unwritable", t.BOOL), "TypeError");
     const parts = atom.kind === "object" && depth < MAX_DEPTH ? partsOf(m, atom) : undefined;
     for (const [, item] of parts ?? m.giveUp("`JSON.stringify` of an object whose properties are not all known"))
       checkWritable(m, item, depth + 1);
@@ -89,7 +100,11 @@ export const JSON_TEXT: BuiltIns = {
     checkWritable(m, value, 0);
     m.approximate("`JSON.stringify`");
     return m.branch(
-      v.holds(value, ({ kind }) => kind !== "undefined" && kind !== "symbol"),
+      v.holds(value, (atom) =>
+        atom.kind === "object" && atom.input && atom.class !== "Array"
+          ? m.fresh("written", t.BOOL)
+          : atom.kind !== "undefined" && atom.kind !== "symbol",
+      ),
       () => v.string(m.fresh("json", t.STRING)),
     );
   },
@@ -99,7 +114,7 @@ export const JSON_TEXT: BuiltIns = {
     if (typeof text.value === "string") return onHost(m, () => JSON.parse(text.value as string));
     m.approximate("`JSON.parse`");
     raiseIf(m, t.not(m.symbol("isJson", t.BOOL, [text])), "SyntaxError");
-    return arbitraryValue(m, "json");
+    return arbitraryValue(m, "json", UNKNOWN, "JSON.parse");
   },
   structuredClone: (m, [value]) => (value ? clone(m, value, new Set()) : raise(m, "TypeError")),
 };

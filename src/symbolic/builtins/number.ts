@@ -6,7 +6,7 @@ import { textOf, toNumber, toNumeric, toPrimitive, toText, toWhole } from "../la
 import { raise, raiseIf } from "../language/errors.js";
 import { ANY_NUMBER, identityOf, namedNumber } from "../numbers/arbitrary.js";
 import * as n from "../numbers/num.js";
-import { parsedNumber } from "../numbers/text.js";
+import { noteFixed, parsedNumber } from "../numbers/text.js";
 import type { Machine } from "../state/machine.js";
 import * as v from "../state/value.js";
 import { of, UNDEFINED, type Value } from "../state/value.js";
@@ -71,7 +71,9 @@ const formatted =
     const digits = wholeOr(m, given, t.int(least));
     const checked = name === "toFixed" ? t.TRUE : n.isFiniteNumber(num);
     raiseIf(m, t.and(checked, t.not(n.between(digits, { lo: least, hi: 100 }))), "RangeError");
-    return v.string(someText(m, name, [...identityOf(num), digits, v.holds(given ?? UNDEFINED, v.isNullish)], 1));
+    const text = someText(m, name, [...identityOf(num), digits, v.holds(given ?? UNDEFINED, v.isNullish)], 1);
+    if (name === "toFixed" && digits.value !== undefined) noteFixed(m, text, num, Number(digits.value));
+    return v.string(text);
   };
 
 const wrapped =

@@ -1,7 +1,9 @@
 // `Object` and the errors.
+
 import * as t from "../../solver/index.js";
+import { hasOwnMember, isOpaque } from "../inputs/opaque.js";
 import { arrayOf, solid } from "../language/arrays.js";
-import { toKey, toText } from "../language/convert.js";
+import { asName, toKey, toText } from "../language/convert.js";
 import { copyProperties, ownEntries, ownKeys } from "../language/enumerate.js";
 import { raise, raiseIf } from "../language/errors.js";
 import { iterate, withPairs } from "../language/iterate.js";
@@ -22,7 +24,9 @@ const onObject =
     m.split(value, (atom) => (v.isNullish(atom) ? raise(m, "TypeError") : run(m, atom, rest)));
 
 const hasOwn = onObject((m, atom, [key = UNDEFINED]) =>
-  m.split(toKey(m, key), (name) => v.boolean(ownSlot(m, atom, name).present)),
+  m.split(toKey(m, key), (name) =>
+    v.boolean(isOpaque(atom) ? hasOwnMember(m, atom, asName(m, name)) : ownSlot(m, atom, name).present),
+  ),
 );
 
 /** Runs `use` on the key and the value of each pair that an iterable gives. */
@@ -113,12 +117,12 @@ export const OBJECT: BuiltIns = {
     forEachPair(m, source, (key, value) => m.split(toKey(m, key), (name) => void define(m, object, name, value)));
     return of(object);
   },
-  // Whether it is frozen is not tracked: any later write to it leaves a gap.
+  // Any later write to it, on any path, leaves a gap.
   "Object.freeze": (m, [value = UNDEFINED]) =>
     m.split(value, (atom) => {
       if (atom.kind === "native" || (atom.kind === "object" && (atom.input || atom.class === "Uint8Array")))
         m.giveUp("freezing an argument");
-      if (atom.kind === "object") atom.readOnly ??= "a frozen object";
+      if (atom.kind === "object") Object.assign(atom, { frozen: true, readOnly: atom.readOnly ?? "a frozen object" });
       return of(atom);
     }),
   "Object.create": (m, [proto = UNDEFINED, properties]) =>

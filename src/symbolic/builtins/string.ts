@@ -9,10 +9,21 @@ import { wrap } from "../numbers/bitwise.js";
 import * as n from "../numbers/num.js";
 import { ONE, ZERO } from "../numbers/num.js";
 import type { Machine } from "../state/machine.js";
-import { inside, sequence } from "../state/sequence.js";
+import { inside, part, type Seq, sequence } from "../state/sequence.js";
 import * as v from "../state/value.js";
 import { UNDEFINED, type Value } from "../state/value.js";
-import { atLeast, atMost, type BuiltIn, type BuiltIns, clamped, prefixed, relative, span, wholeOr } from "./entry.js";
+import {
+  atLeast,
+  atMost,
+  type BuiltIn,
+  type BuiltIns,
+  clamped,
+  orDefault,
+  prefixed,
+  relative,
+  span,
+  wholeOr,
+} from "./entry.js";
 import { onHost, someText, withConstants } from "./fold.js";
 import { patternMethod } from "./regex.js";
 
@@ -145,12 +156,8 @@ const recased =
     return v.string(result);
   };
 
-function split(m: Machine, text: Term, separator: Term, length: Term): Value {
-  if (separator.value === "")
-    return arrayOf(
-      m,
-      sequence(length, 2 ** 31, (i) => v.string(str.at(text, i))),
-    );
+function split(m: Machine, text: Term, separator: Term, length: Term): Seq {
+  if (separator.value === "") return sequence(length, 2 ** 31, (i) => v.string(str.at(text, i)));
   m.giveUpIf(t.eq(separator, EMPTY), "`split` on a separator that may be empty");
   m.approximate("the later parts of a `split`");
   const count = m.bounded(m.symbol("parts", t.INT, [text, separator]), { lo: 1, hi: 2 ** 31 + 1 });
@@ -174,25 +181,22 @@ function split(m: Machine, text: Term, separator: Term, length: Term): Value {
     ),
   );
   const { term: path } = m.path;
-  return arrayOf(
-    m,
-    sequence(count, 2 ** 31 + 1, (i) => {
-      const part = m.symbol("part", t.STRING, [text, separator, i]);
-      const known = t.and(
-        t.implies(t.eq(i, ZERO), t.eq(part, first.head)),
-        t.implies(t.eq(i, ONE), t.eq(part, second.head)),
-      );
-      const last = t.implies(t.eq(t.add(i, ONE), count), str.endsWith(text, part));
-      m.facts.about(
-        part,
-        t.implies(
-          t.and(path, inside(i, count)),
-          t.and(t.not(str.contains(part, separator)), str.contains(text, part), known, last),
-        ),
-      );
-      return v.string(part);
-    }),
-  );
+  return sequence(count, 2 ** 31 + 1, (i) => {
+    const part = m.symbol("part", t.STRING, [text, separator, i]);
+    const known = t.and(
+      t.implies(t.eq(i, ZERO), t.eq(part, first.head)),
+      t.implies(t.eq(i, ONE), t.eq(part, second.head)),
+    );
+    const last = t.implies(t.eq(t.add(i, ONE), count), str.endsWith(text, part));
+    m.facts.about(
+      part,
+      t.implies(
+        t.and(path, inside(i, count)),
+        t.and(t.not(str.contains(part, separator)), str.contains(text, part), known, last),
+      ),
+    );
+    return v.string(part);
+  });
 }
 
 const replace =
@@ -379,9 +383,10 @@ export const STRING: BuiltIns = {
     toString: itself,
     valueOf: itself,
     split: withPattern("split", (m, [separator = UNDEFINED, limit], text, length) => {
-      if (limit || separator.some(({ atom }) => atom.kind === "undefined"))
-        m.giveUp("`split` with a limit or with no separator");
-      return split(m, text, textOf(m, separator), length);
+      if (separator.some(({ atom }) => atom.kind === "undefined")) m.giveUp("`split` with no separator");
+      const most = limit && wrap(m, toNumber(m, orDefault(m, limit, v.number(-1))), { lo: 0, hi: 2 ** 32 - 1 });
+      const parts = split(m, text, textOf(m, separator), length);
+      return arrayOf(m, most ? part(parts, ZERO, atMost(m, most.value, parts.length), most.hi) : parts);
     }),
     replace: withPattern("replace", replace(false)),
     replaceAll: withPattern("replaceAll", replace(true)),

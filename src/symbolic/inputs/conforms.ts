@@ -1,5 +1,6 @@
 // Whether a value has a type.
-import type { Type } from "../../ir/type.js";
+
+import type { Property, Type } from "../../ir/type.js";
 import type { Term } from "../../solver/index.js";
 import * as t from "../../solver/index.js";
 import { itemsOf } from "../language/arrays.js";
@@ -14,7 +15,8 @@ import { inside, type Seq } from "../state/sequence.js";
 import { refine } from "../state/state.js";
 import { lookUp } from "../state/table.js";
 import * as v from "../state/value.js";
-import { type Atom, type Obj, of, type Value } from "../state/value.js";
+import { type Atom, type Input, type Obj, of, type Value } from "../state/value.js";
+import { arrayView, isArray, isOpaque } from "./opaque.js";
 
 /**
  * A condition that can hold if the value is not of the type. It speaks of one arbitrary element where the type
@@ -84,8 +86,29 @@ function violates(m: Machine, atom: Atom, type: Type): Term {
     default:
       if (atom.kind !== "object") return t.TRUE;
       if (atom.input && bare(atom.input.type) === type && !m.state.log) return t.FALSE;
-      return objectViolates(m, atom, type);
+      return isOpaque(atom) ? opaqueViolates(m, atom, type) : objectViolates(m, atom, type);
   }
+}
+
+function opaqueViolates(m: Machine, object: Obj & { input: Input }, type: Type): Term {
+  const listed = isArray(m, object);
+  if (type.kind === "object") return object.call ? t.TRUE : t.or(listed, propertiesViolate(m, object, type.properties));
+  if (type.kind !== "array" && type.kind !== "tuple") return objectViolates(m, object, type);
+  return t.or(
+    t.not(listed),
+    when(m, listed, () => objectViolates(m, arrayView(m, object), type)),
+  );
+}
+
+function propertiesViolate(m: Machine, object: Obj, properties: Property[]): Term {
+  return t.anyOf(
+    properties.map(({ name, type, optional }) => {
+      const value = getNamed(m, of(object), name);
+      return when(m, optional ? v.holds(value, ({ kind }) => kind !== "undefined") : t.TRUE, () =>
+        mayViolate(m, value, type),
+      );
+    }),
+  );
 }
 
 function objectViolates(m: Machine, object: Obj, type: Type): Term {
@@ -136,15 +159,7 @@ function objectViolates(m: Machine, object: Obj, type: Type): Term {
         return t.anyOf(slots.map(({ present, value }) => when(m, present, () => mayViolate(m, value, type.value))));
       });
     case "object":
-      if (object.class === "Array" || object.call) return t.TRUE;
-      return t.anyOf(
-        type.properties.map(({ name, type: inner, optional }) => {
-          const value = getNamed(m, of(object), name);
-          return when(m, optional ? v.holds(value, ({ kind }) => kind !== "undefined") : t.TRUE, () =>
-            mayViolate(m, value, inner),
-          );
-        }),
-      );
+      return object.class === "Array" || object.call ? t.TRUE : propertiesViolate(m, object, type.properties);
     default:
       return unless("Uint8Array", () => t.FALSE);
   }

@@ -37,7 +37,7 @@ interface Inputs {
 
 export const inputs = (): Inputs => ({ asked: new Map(), faults: [] });
 const MAX_SIZE = 2 ** 30;
-const UNKNOWN: Type = { kind: "unknown" };
+export const UNKNOWN: Type = { kind: "unknown" };
 const PRIMITIVES = (["undefined", "null", "boolean", "number", "string", "bigint"] as const).map((kind) => ({ kind }));
 const CLASSES: Record<string, ObjectClass> = {
   array: "Array",
@@ -62,7 +62,7 @@ export function signatureOf(full: Type): string {
   return type.kind === "union" ? `(${type.members.map(signatureOf).join("|")})` : type.kind;
 }
 
-const escaped = (text: string): string => text.replace(/[#?%:]/g, (char) => `%${char.charCodeAt(0)}`);
+export const escaped = (text: string): string => text.replace(/[#?%:]/g, (char) => `%${char.charCodeAt(0)}`);
 
 function choice(m: Machine, source: Source, options: ((source: Source) => Value)[]): Value {
   const flags = options.slice(1).map((_, i) => m.symbol(`${source.name}.is${i}`, t.BOOL, source.args));
@@ -127,22 +127,26 @@ export function freshValue(m: Machine, type: Type, source: Source): Value {
         (inner) =>
           of({ ...objectAt(m, type, "opaque", inner), call: () => m.giveUp("calling a value of unknown type") }),
       ]);
-    default: {
-      const object = objectAt(m, type, CLASSES[type.kind] ?? "Object", source);
-      object.initial = contentOf(m, object, type, source);
-      if (type.kind === "function")
-        object.call = (_, args) => m.own(inputs).apply?.(object, source, args) ?? m.giveUp("this call");
-      return of(object);
-    }
+    default:
+      return of(objectOf(m, type, source));
   }
 }
 
-export function arbitraryValue(m: Machine, hint: string, type: Type = UNKNOWN): Value {
-  return freshValue(m, type, { name: m.freshName(hint), args: [], valid: m.path.term, root: "", foreign: true });
+export function objectOf(m: Machine, type: Type, source: Source, id?: Term): Obj {
+  const object = objectAt(m, type, CLASSES[type.kind] ?? "Object", source, id);
+  object.initial = contentOf(m, object, type, source);
+  if (type.kind === "function")
+    object.call = (_, args) => m.own(inputs).apply?.(object, source, args) ?? m.giveUp("this call");
+  return object;
 }
 
-function objectAt(m: Machine, type: Type, kind: ObjectClass, { name, args, root, foreign }: Source): Obj {
-  const input = { id: m.symbol(name, t.INT, args), type, root };
+/** With a `root`, it is no object that the function can write under another name. */
+export function arbitraryValue(m: Machine, hint: string, type: Type = UNKNOWN, root = ""): Value {
+  return freshValue(m, type, { name: m.freshName(hint), args: [], valid: m.path.term, root, foreign: true });
+}
+
+function objectAt(m: Machine, type: Type, kind: ObjectClass, { name, args, root, foreign }: Source, id?: Term): Obj {
+  const input = { id: id ?? m.symbol(name, t.INT, args), type, root };
   const unknown = foreign && { vague: true, readOnly: "an object that came from a call that is not followed" };
   return { kind: "object", serial: ++m.serial, class: kind, proto: v.prototypeNamed(kind), input, ...unknown };
 }

@@ -1,12 +1,15 @@
 // The arguments of a claim, and calls of the functions among them.
+
 import type { Param, Type } from "../../ir/type.js";
 import * as t from "../../solver/index.js";
 import { arrayOf } from "../language/arrays.js";
 import { bare } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
-import { type Atom, type Obj, of, UNDEFINED, type Value } from "../state/value.js";
+import { type Atom, type Obj, UNDEFINED, type Value } from "../state/value.js";
 import { mayViolate } from "./conforms.js";
+import { effectOf } from "./effects.js";
 import { freshValue, inputs, keyTerms, type Source, signatureOf } from "./fresh.js";
+import { holdsObjects, share } from "./sharing.js";
 
 type FunctionType = Type & { kind: "function" };
 
@@ -18,38 +21,6 @@ export interface Application {
 
 /** The calls that were made, from which a counterexample's function is written. */
 export const applications = (): Application[] => [];
-
-/** Whether a function that was passed in and gives nothing was called: all that such a call does is out of sight. */
-export function calledForEffect(m: Machine): boolean {
-  const isNothing = (type: Type): boolean => {
-    const inner = bare(type);
-    if (inner.kind === "union") return inner.members.every(isNothing);
-    return inner.kind === "promise" ? isNothing(inner.value) : inner.kind === "void" || inner.kind === "undefined";
-  };
-  return m.own(applications).some(({ fn }) => isNothing((bare(fn.input?.type as Type) as FunctionType).result));
-}
-
-/** Code that is not followed may keep these objects, or return them under another name. */
-export function share(m: Machine, value: Value, seen: Set<Obj> = new Set()): void {
-  for (const { atom } of value) {
-    if (atom.kind === "accessor" || (atom.kind === "object" && atom.call && !atom.input))
-      m.giveUp("handing a function to code that is not followed");
-    if (atom.kind !== "object" || atom.input || seen.has(atom)) continue;
-    seen.add(atom);
-    atom.readOnly ??= "an object that was handed to code that is not followed";
-    const { props, items, entries } = m.content(atom);
-    const listed = [...props.entries, ...(entries?.entries ?? [])].flatMap((entry) => [of(entry.key), entry.value]);
-    for (const inner of [...listed, ...(items?.items ?? (items ? [items.at(m.fresh("k", t.INT))] : []))])
-      share(m, inner, seen);
-  }
-}
-
-export const holdsObjects = (type: Type): boolean => {
-  const inner = bare(type);
-  return inner.kind === "union"
-    ? inner.members.some(holdsObjects)
-    : !/^(number|int|bigint|boolean|string|null|undefined|void|literal)$/.test(inner.kind);
-};
 
 /** A pure function gives equal results for equal values of its declared parameters. */
 function apply(m: Machine, fn: Obj, source: Source, given: Value[]): Value {
@@ -75,7 +46,7 @@ function apply(m: Machine, fn: Obj, source: Source, given: Value[]): Value {
     const terms = [fn.input?.id as t.Term, ...keys.flatMap(([, parts]) => parts)];
     return freshValue(m, type.result, { name, args: terms, valid: m.path.term, root: source.root, foreign: true });
   };
-  const result = withCases([]);
+  const result = effectOf(m, fn, source, args) ?? withCases([]);
   m.own(applications).push({ fn, args, result });
   return result;
 }

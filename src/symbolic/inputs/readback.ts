@@ -1,4 +1,5 @@
 // Turns a model into arguments. A reader asks for the terms that it needs, and is then given their values.
+
 import type { Param, Type } from "../../ir/type.js";
 import type { Constant, Term } from "../../solver/index.js";
 import * as t from "../../solver/index.js";
@@ -12,6 +13,7 @@ import type { Table } from "../state/table.js";
 import type { Atom, Obj, Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { arbitraryValue, keysAsked } from "./fresh.js";
+import { arrayViews, isArray, isOpaque, membersRead } from "./opaque.js";
 import { applications } from "./parameters.js";
 
 type Model = (term: Term) => Constant | undefined;
@@ -109,9 +111,25 @@ export function readback(m: Machine, params: readonly Param[], args: readonly Va
     };
   }
 
+  function opaque(input: Obj, depth: number): Read {
+    const view = m.own(arrayViews).get(input);
+    const [listed, items] = [ask(isArray(m, input)), view && list(view, depth + 1)];
+    const members = [...(m.own(membersRead).get(input) ?? [])].slice(0, MAX_KEYS_READ).map(([name, slot]) => ({
+      key: keySource(JSON.stringify(name)),
+      present: ask(slot.present),
+      held: value(slot.value, depth + 1),
+    }));
+    return (model) => {
+      if (listed(model) && (items || members.length === 0)) return items?.(model) ?? "[]";
+      const shown = members.filter(({ present }) => present(model)).map(({ key, held }) => `${key}: ${held(model)}`);
+      return shown.length > 0 ? `{ ${shown.join(", ")} }` : "{}";
+    };
+  }
+
   function object(input: Obj, depth: number): Read {
     const type = input.input && bare(input.input.type);
     const { props, entries, items } = input.initial ?? {};
+    if (isOpaque(input) && !input.call && depth <= 8) return opaque(input, depth);
     if (!type || !props || depth > 8) return () => (input.call ? "() => {}" : "{}");
     if (type.kind === "function") return fn(input, type, depth);
     if (type.kind === "promise") {

@@ -1,28 +1,55 @@
 // Classes.
+
 import type { ClassMember, Expr } from "../../ir/syntax.js";
+import { targetsOf, walk } from "../../ir/walk.js";
 import type { Machine } from "../state/machine.js";
 import { type Frame, Scope } from "../state/scope.js";
 import { listed } from "../state/sequence.js";
+import { tableOf } from "../state/table.js";
 import * as v from "../state/value.js";
 import { type Atom, type Obj, of, UNDEFINED, UNSET, type Value } from "../state/value.js";
 import { asName, toKey } from "./convert.js";
 import { raise, raiseIf } from "./errors.js";
 import { closure, defineAccessor, functionObject, instanceFor, invoke, orInstance } from "./functions.js";
-import { define, getNamed } from "./properties.js";
+import { chainOf, privateKeys } from "./private-names.js";
+import { define, getNamed, has } from "./properties.js";
 import { initialise, open, readCell } from "./variables.js";
 
 interface Field {
   key: Atom;
   member: ClassMember & { kind: "field" };
+  /** It holds an arrow function, which the class never replaces. */
+  isMethod: boolean;
+}
+
+/** The names of the properties that a class's code assigns. */
+function assignedBy(node: Expr): Set<unknown> {
+  const names = new Set<unknown>();
+  walk(node, (expr) => {
+    for (const place of expr.kind === "assign" ? targetsOf(expr.target) : [])
+      if (place.kind === "member" && place.key.kind === "literal") names.add(place.key.value);
+  });
+  return names;
+}
+
+function initialValue(m: Machine, { member, isMethod }: Field, self: Value, scope: Scope, home: Obj): Value {
+  const inner = new Scope(scope, m.path, { self: m.cell("this", self), home });
+  const value = member.value ? m.language.evaluate(m, member.value, inner) : UNDEFINED;
+  if (isMethod) (v.only(value) as Obj).isMethod = true;
+  return value;
 }
 
 function addFields(m: Machine, fields: Field[], self: Value, scope: Scope, home: Obj): void {
-  for (const { key, member } of fields) {
-    const inner = new Scope(scope, m.path, { self: m.cell("this", self), home });
-    const value = member.value ? m.language.evaluate(m, member.value, inner) : UNDEFINED;
-    m.split(self, (atom) =>
-      atom.kind === "object" ? void define(m, atom, key, value, member.private) : m.giveUp("a field on a built-in"),
-    );
+  for (const field of fields) {
+    const { key, member } = field;
+    const value = initialValue(m, field, self, scope, home);
+    m.split(self, (atom) => {
+      if (atom.kind !== "object") return m.giveUp("a field on a built-in");
+      // Whether it wipes the inherited value depends on TypeScript's `useDefineForClassFields`.
+      if (!member.value)
+        m.giveUpIf(v.truthy(has(m, atom, key)), "a field with no initial value that hides an inherited one");
+      return void define(m, atom, key, value, member.private);
+    });
   }
 }
 
@@ -38,16 +65,30 @@ export function defineClass(m: Machine, node: Expr & { kind: "class" }, outer: S
   if (node.name) initialise(m, scope, node.name, of(maker), true);
   scope.capture();
   const [fields, statics]: [Field[], Field[]] = [[], []];
+  const keys = privateKeys(node.members, parent);
+  const variable = assignedBy(node);
+  const methods = (self: Value): [string, Value][] =>
+    fields.flatMap((field): [string, Value][] => {
+      const name = v.nameOf(field.key);
+      return field.isMethod && name ? [[name, initialValue(m, field, self, scope, prototype)]] : [];
+    });
+  Object.assign(maker, { declares: { keys, variable, methods }, steady: node.steady });
+  prototype.steady = node.steady;
+  scope.owner = { maker, prototype };
   for (const member of node.members) {
-    const key = asName(m, fixed(toKey(m, m.language.evaluate(m, member.key, scope))));
+    const written = asName(m, fixed(toKey(m, m.language.evaluate(m, member.key, scope))));
+    const key = member.private ? v.textAtom(keys.get(v.nameOf(written) as string) as string) : written;
     const home = member.static ? maker : prototype;
-    if (member.kind === "field") (member.static ? statics : fields).push({ key, member });
-    else if (member.kind === "method") define(m, home, key, of(closure(m, member.fn, scope, home)), true);
+    if (member.kind === "field") {
+      const isMethod = member.value?.kind === "function" && member.value.fn.arrow && !variable.has(v.nameOf(written));
+      if (!isMethod && !member.static) variable.add(v.nameOf(key));
+      (member.static ? statics : fields).push({ key, member, isMethod });
+    } else if (member.kind === "method") define(m, home, key, of(closure(m, member.fn, scope, home)), true);
     else defineAccessor(m, home, key, member.kind, closure(m, member.fn, scope, home), true);
   }
   maker.call = () => raise(m, "TypeError");
   maker.construct = (args, target) => {
-    const frame: Frame = { self: m.cell("this", UNSET), home: prototype };
+    const frame: Frame = { self: m.cell("this", UNSET), home: prototype, target: of(target) };
     const start = (self: Value): Value => {
       raiseIf(
         m,
@@ -71,6 +112,21 @@ export function defineClass(m: Machine, node: Expr & { kind: "class" }, outer: S
       );
     return orInstance(m, returned, () => readCell(m, frame.self));
   };
+  // Static fields may name a top-level class before its declaration has ended.
+  if (m.origin?.syntax === node) m.origin.value = of(maker);
   addFields(m, statics, of(maker), scope, maker);
   return of(maker);
+}
+
+/** Makes an argument an instance. The methods that its fields would hold lie between it and the class's prototype. */
+export function makeInstance(m: Machine, object: Obj, maker: Atom | undefined, prototype: Obj): void {
+  const { serial } = m;
+  const classes = chainOf(maker).flatMap(({ declares }) => declares ?? []);
+  const methods = classes
+    .toReversed()
+    .flatMap((each) => each.methods(of(object)))
+    .filter(([key]) => !classes.some(({ variable }) => variable.has(key)));
+  const props = tableOf(Object.fromEntries(methods), true);
+  object.proto = methods.length > 0 ? m.allocate("Object", { props }, prototype) : prototype;
+  if (methods.length > 0) m.publish(m.state, serial, "a method", false);
 }

@@ -28,6 +28,8 @@ export function toPrimitive(m: Machine, value: Value, hint: "number" | "string" 
   if (!value.some(({ atom }) => isObject(atom))) return value;
   return m.split(value, (atom) => {
     if (!isObject(atom)) return of(atom);
+    if (atom.kind === "object" && atom.class === "opaque")
+      m.giveUp("converting an object of unknown type", "Give the value a type in the contract.");
     const asText = hint === "string" || (hint === "default" && atom.kind === "object" && atom.class === "Date");
     const attempt = ([name, ...others]: string[]): Value => {
       if (name === undefined) return raise(m, "TypeError");

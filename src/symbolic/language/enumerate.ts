@@ -1,8 +1,10 @@
 // Listing and copying the keys of objects, Maps and Sets.
+
 import type { Type } from "../../ir/type.js";
 import * as t from "../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../solver/index.js";
 import { freshValue, keysAsked } from "../inputs/fresh.js";
+import { asOnEntry } from "../inputs/old.js";
 import { whole, ZERO } from "../numbers/num.js";
 import { numberText } from "../numbers/text.js";
 import { bare, sameValueZero } from "../state/equality.js";
@@ -153,7 +155,7 @@ export function collectionEntries(m: Machine, object: Obj, pair: (key: Value, va
     m.giveUp("listing a collection of objects that is not all known");
   return mapped(keys, (key) =>
     pair(
-      key,
+      object.input?.old ? asOnEntry(m, key) : key,
       v.mapCases(key, (atom) => lookUp(table, atom).value),
     ),
   );

@@ -1,8 +1,10 @@
 // The meaning of each kind of expression.
+
 import type { Argument, Expr, LogicalOperator } from "../../ir/syntax.js";
 import * as t from "../../solver/index.js";
 import { regexObject } from "../builtins/regex.js";
 import { callWithSequence } from "../builtins/variadic.js";
+import { narrowed } from "../inputs/opaque.js";
 import { ONE } from "../numbers/num.js";
 import type { Machine } from "../state/machine.js";
 import { Scope } from "../state/scope.js";
@@ -14,12 +16,13 @@ import { arrayOf } from "./arrays.js";
 import { call, construct } from "./calls.js";
 import { defineClass } from "./classes.js";
 import { toKey, toNumeric } from "./convert.js";
+import { calling, isDiscarded } from "./discarding.js";
 import { copyProperties } from "./enumerate.js";
-import { closure, defineAccessor } from "./functions.js";
+import { closure, defineAccessor, isSloppy, steadied } from "./functions.js";
 import { collect } from "./iterate.js";
 import { globalNamed } from "./natives.js";
 import { binary, concatenate, unary } from "./operators.js";
-import { bind, placeOf } from "./patterns.js";
+import { bind, keyIn, placeOf } from "./patterns.js";
 import { resolve, timing } from "./promises.js";
 import { define, get, remove } from "./properties.js";
 import { readCell, readVariable } from "./variables.js";
@@ -56,17 +59,15 @@ function compute(m: Machine, expr: Expr, scope: Scope): Value {
     case "binding":
       return scope.bindings?.(expr.id) ?? m.giveUp(`\`${expr.id}\``);
     case "global":
+      if (expr.name === "new.target")
+        return scope.frame?.target ?? m.giveUp("`new.target` outside a class's constructor");
       return globalNamed(expr.name) ?? m.giveUp(`the global \`${expr.name}\``, "Pass what it gives in as an argument.");
     case "this":
-      return scope.frame
-        ? readCell(m, scope.frame.self)
-        : scope.find("this")
-          ? readVariable(m, scope, "this")
-          : UNDEFINED;
+      return receiver(m, scope);
     case "array":
-      return arrayOf(m, list(m, expr.items, scope));
+      return steadied(arrayOf(m, list(m, expr.items, scope)), expr);
     case "object":
-      return objectLiteral(m, expr, scope);
+      return steadied(objectLiteral(m, expr, scope), expr);
     case "member":
       return member(m, expr, scope, (found) => found);
     case "call":
@@ -120,6 +121,13 @@ function compute(m: Machine, expr: Expr, scope: Scope): Value {
     case "unsupported":
       return m.giveUp(expr.what);
   }
+}
+
+function receiver(m: Machine, scope: Scope): Value {
+  if (!scope.frame) return scope.find("this") ? readVariable(m, scope, "this") : UNDEFINED;
+  const self = readCell(m, scope.frame.self);
+  if (isSloppy(m)) m.giveUpIf(t.not(v.holds(self, v.isObject)), "`this` of a plain call outside strict mode");
+  return self;
 }
 
 function logical(m: Machine, operator: LogicalOperator, left: Value, right: () => Value): Value {
@@ -208,8 +216,10 @@ function member(m: Machine, expr: Node<"member">, scope: Scope, use: (found: Val
       self,
     );
   }
-  const object = unlessNullish(m, evaluate(m, expr.object, scope), expr.optional);
-  const key = toKey(m, evaluate(m, expr.key, scope));
+  const holder = unlessNullish(m, evaluate(m, expr.object, scope), expr.optional);
+  const key = keyIn(m, expr, holder, scope);
+  const ofArrays = key.some(({ atom }) => atom.kind === "number" || (v.nameOf(atom) ?? "") in Array.prototype);
+  const object = ofArrays ? narrowed(m, holder) : holder;
   return use(
     refine(
       m.path,
@@ -225,8 +235,11 @@ function callExpression(m: Machine, expr: Node<"call">, scope: Scope, awaited: b
     const args = list(m, expr.args, scope);
     m.at = expr.at;
     m.own(timing).awaited = awaited && callee.every(({ atom }) => atom.kind === "object");
-    if (args.items) return call(m, callee, self, [...args.items]);
-    return m.split(callee, (atom) => callWithSequence(m, atom, refine(m.path, self), args));
+    return calling(m, isDiscarded(m, expr), () =>
+      args.items
+        ? call(m, callee, self, [...args.items])
+        : m.split(callee, (atom) => callWithSequence(m, atom, refine(m.path, self), args)),
+    );
   };
   const { callee } = expr;
   if (callee.kind === "super")

@@ -1,6 +1,7 @@
 // Functions written in the program.
-import type { Fn } from "../../ir/syntax.js";
-import { parametersOf } from "../../ir/walk.js";
+
+import type { Fn, Steady } from "../../ir/syntax.js";
+import { arityOf, parametersOf } from "../../ir/walk.js";
 import * as t from "../../solver/index.js";
 import type { Machine } from "../state/machine.js";
 import type { Path } from "../state/path.js";
@@ -10,6 +11,7 @@ import { tableOf } from "../state/table.js";
 import * as v from "../state/value.js";
 import { type Atom, type Obj, of, UNDEFINED, type Value } from "../state/value.js";
 import { arrayOf, elementAt } from "./arrays.js";
+import { dropping, isUnused } from "./discarding.js";
 import { bind } from "./patterns.js";
 import { promiseOf, timing } from "./promises.js";
 import { define, getNamed } from "./properties.js";
@@ -26,6 +28,15 @@ interface Calls {
 }
 
 export const calls = (): Calls => ({ stack: [] });
+
+/** Whether the code that is running is outside strict mode, where a failed write is silent and `this` is never primitive. */
+export const isSloppy = (m: Machine): boolean => m.own(calls).stack.at(-1)?.fn.sloppy === true;
+
+/** Notes what is known of the syntax that has just made an object. */
+export function steadied(made: Value, syntax: Steady | undefined): Value {
+  (v.only(made) as Obj).steady = syntax?.steady;
+  return made;
+}
 
 function limitRecursion(m: Machine, fn: Fn): void {
   const { stack } = m.own(calls);
@@ -54,7 +65,7 @@ export function invoke(m: Machine, fn: Fn, outer: Scope, args: Seq, frame?: Fram
     within(open(m, outer, parametersOf(fn), frame), (scope) => {
       for (const [i, param] of fn.params.entries())
         bind(m, param, () => (args.items ? (args.items[i] ?? UNDEFINED) : elementAt(m, args, t.int(i))), scope, "let");
-      if (fn.rest) bind(m, fn.rest, () => arrayOf(m, after(args, fn.params.length)), scope, "let");
+      if (fn.rest) bind(m, fn.rest, () => steadied(arrayOf(m, after(args, fn.params.length)), fn.rest), scope, "let");
       const [first] = fn.body;
       if (fn.body.length === 1 && first?.kind === "return" && first.value)
         return m.language.evaluate(m, first.value, scope);
@@ -68,7 +79,8 @@ export function invoke(m: Machine, fn: Fn, outer: Scope, args: Seq, frame?: Fram
   limitRecursion(m, fn);
   stack.push({ fn, path: m.path });
   try {
-    return fn.async ? promiseOf(m, run, awaited) : run();
+    const results = isUnused(m) ? fn.body.flatMap((each) => (each.kind === "return" && each.value) || []) : [];
+    return dropping(m, results, () => (fn.async ? promiseOf(m, run, awaited) : run()));
   } finally {
     stack.pop();
     m.at = at;
@@ -87,15 +99,14 @@ export const orInstance = (m: Machine, returned: Value, instance: () => Value): 
   m.split(returned, (atom) => (v.isObject(atom) ? of(atom) : instance()));
 
 export function functionObject(m: Machine, fn: Fn | undefined, proto?: Atom): Obj {
-  const required = fn?.params.findIndex(({ kind }) => kind === "default") ?? 0;
-  const length = v.number(required < 0 ? (fn?.params.length ?? 0) : required);
+  const length = v.number(fn ? arityOf(fn) : 0);
   return m.allocate("Function", { props: tableOf({ length }, true) }, proto);
 }
 
 /** `home` is the object or prototype that a method belongs to. */
 export function closure(m: Machine, fn: Fn, scope: Scope, home?: Obj): Obj {
   scope.capture();
-  const object = functionObject(m, fn);
+  const object = Object.assign(functionObject(m, fn), { steady: fn.steady });
   const spread = (self: Value, args: Seq): Value => {
     const { recursion, stack } = m.own(calls);
     if (recursion?.of === object && stack.length > 0) return recursion.apply(self, args);

@@ -2,6 +2,7 @@
 
 import type { Term } from "../../solver/index.js";
 import * as t from "../../solver/index.js";
+import { narrowed } from "../inputs/opaque.js";
 import { ONE, ZERO } from "../numbers/num.js";
 import type { Machine } from "../state/machine.js";
 import { listed, mapped, type Seq, sequence } from "../state/sequence.js";
@@ -88,7 +89,8 @@ export function iterate(m: Machine, atom: Atom): () => Seq {
 }
 
 /** All the items of an iterable, with holes read as `undefined`. */
-export function collect(m: Machine, value: Value): Seq {
+export function collect(m: Machine, given: Value): Seq {
+  const value = narrowed(m, given);
   const copy = (atom: Atom): Seq => {
     const seq = iterate(m, atom)();
     m.spend((seq.items?.length ?? 0) >> 3);

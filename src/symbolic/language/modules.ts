@@ -24,15 +24,15 @@ export function moduleScope(m: Machine, program: Program): Scope {
   const scope = new Scope();
   const loaded = new Map<string, Aside | "loading">();
 
-  function load(name: string, binding: Binding): Aside {
+  function load(id: string, name: string, binding: Binding): Aside {
     const { origin: outer, serial, probes } = m;
-    const origin: Origin = { name, loaded: false };
+    const origin: Origin = { id, name, syntax: binding.value, loaded: false };
     const stack = m.own(calls).stack.splice(0);
     Object.assign(m, { origin, probes: 0 });
     try {
       const result = m.aside(m.root, () => evaluate(m, binding.value, scope), true);
       if (result.end) m.publish(result.end.state, serial, `\`${name}\``, false);
-      origin.loaded = true;
+      Object.assign(origin, { loaded: true, value: result.end?.value });
       if (binding.stability === "contents") origin.volatile = assignedIn(program);
       return result;
     } finally {
@@ -46,9 +46,10 @@ export function moduleScope(m: Machine, program: Program): Scope {
     const name = id.slice(id.lastIndexOf("#") + 1);
     if (!binding) return m.giveUp(`\`${name}\``);
     if (binding.stability === "variable") return m.giveUpOnState({ name });
-    if (!loaded.has(id)) loaded.set(id, "loading").set(id, load(name, binding));
+    if (!loaded.has(id)) loaded.set(id, "loading").set(id, load(id, name, binding));
     const result = loaded.get(id) as Aside | "loading";
-    if (result === "loading") return m.giveUp(`\`${name}\`, which is read while it is being made,`);
+    const early = m.origin?.syntax === binding.value && m.origin.value;
+    if (result === "loading") return early || m.giveUp(`\`${name}\`, which is read while it is being made,`);
     const [gap] = result.gaps;
     if (gap)
       return m.gap({ reason: gap.reason, help: gap.help, at: binding.value.kind === "unsupported" ? m.at : gap.at });

@@ -1,8 +1,10 @@
 // Unary and binary operators on values of any type.
+
 import { applyBinary } from "../../ir/operators.js";
 import type { BinaryOperator, UnaryOperator } from "../../ir/syntax.js";
 import * as t from "../../solver/index.js";
 import { FALSE, type Term } from "../../solver/index.js";
+import { inherits, isOpaque, mayBeInstance } from "../inputs/opaque.js";
 import { add, divide, multiply, noteDouble, remainder, subtract } from "../numbers/arithmetic.js";
 import { type BitwiseOperator, bitwise } from "../numbers/bitwise.js";
 import * as n from "../numbers/num.js";
@@ -109,9 +111,11 @@ function looselyEqual(m: Machine, left: Value, right: Value): Value {
 
 function instanceOf(m: Machine, atom: Atom, maker: Atom): Value {
   if (!v.isCallable(maker)) raise(m, "TypeError");
+  if (isOpaque(maker)) m.giveUp("`instanceof` a value of unknown type");
   if (!v.isObject(atom)) return v.boolean(false);
   return m.split(getNamed(m, of(maker), "prototype"), (prototype) => {
     if (!v.isObject(prototype)) m.giveUp("`instanceof` a function that has no prototype");
+    if (mayBeInstance(atom, prototype)) return v.boolean(inherits(m, atom, prototype));
     let found = FALSE;
     for (let link = prototypeOf(m, atom); link.kind !== "null"; link = prototypeOf(m, link))
       found = t.or(found, strictlyEqual(of(link), of(prototype)));

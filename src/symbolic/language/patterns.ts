@@ -1,4 +1,5 @@
 // Places that can be assigned, and destructuring into them.
+
 import type { Expr, Pattern } from "../../ir/syntax.js";
 import * as t from "../../solver/index.js";
 import type { Machine } from "../state/machine.js";
@@ -10,12 +11,19 @@ import { toKey } from "./convert.js";
 import { copyProperties } from "./enumerate.js";
 import { raiseIf } from "./errors.js";
 import { collect } from "./iterate.js";
+import { privateKey } from "./private-names.js";
 import { get, remove, set } from "./properties.js";
 import { assignVariable, initialise, readVariable } from "./variables.js";
 
 export interface Place {
   read(): Value;
   write(value: Value): void;
+}
+
+/** The key by which a member is found in an object. */
+export function keyIn(m: Machine, member: Expr & { kind: "member" }, object: Value, scope: Scope): Value {
+  const key = toKey(m, m.language.evaluate(m, member.key, scope));
+  return member.private ? privateKey(m, key, object, scope) : key;
 }
 
 export function placeOf(m: Machine, target: Expr, scope: Scope): Place {
@@ -28,7 +36,7 @@ export function placeOf(m: Machine, target: Expr, scope: Scope): Place {
   if (target.kind !== "member" || target.object.kind === "super")
     return m.giveUp(target.kind === "unsupported" ? target.what : "this assignment");
   const object = m.language.evaluate(m, target.object, scope);
-  const key = toKey(m, m.language.evaluate(m, target.key, scope));
+  const key = keyIn(m, target, object, scope);
   return {
     read: () => m.split(key, (name) => get(m, object, name)),
     write: (value) => void m.split(key, (name) => void set(m, object, name, value)),

@@ -1,6 +1,8 @@
 // Reading, writing and deleting properties, along the prototype chain.
+
 import * as t from "../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../solver/index.js";
+import { isOpaque, opaqueSlot } from "../inputs/opaque.js";
 import { wrap } from "../numbers/bitwise.js";
 import * as n from "../numbers/num.js";
 import type { Machine } from "../state/machine.js";
@@ -11,6 +13,7 @@ import { type Atom, type Obj, of, UNDEFINED, type Value } from "../state/value.j
 import { filled, isList, itemsOf, setElement, setItems, withLength } from "./arrays.js";
 import { asName, textLength, toNumber } from "./convert.js";
 import { raise, raiseIf } from "./errors.js";
+import { isSloppy } from "./functions.js";
 import { nativeKeys, nativeProperty, nativePrototype } from "./natives.js";
 
 const WRAPPERS: Record<string, string> = {
@@ -72,6 +75,11 @@ export function ownSlot(m: Machine, atom: Atom, key: Atom): Slot {
   if (atom.kind !== "object") return ABSENT;
   const name = asName(m, key);
   const slot = lookUp(m.content(atom).props, name);
+  if (atom.class === "Function" && !atom.input && v.nameOf(name) === "name" && slot.present === FALSE) {
+    // A bundler may change it.
+    m.approximate("the `name` of a function");
+    return { present: TRUE, value: v.string(m.symbol(`name#${atom.serial}`, t.STRING)) };
+  }
   const unlisted = atom.class === "Function" ? ["name", "length"] : atom.class === "Error" ? ["stack"] : [];
   for (const hidden of name.kind === "string" ? unlisted : [])
     m.giveUpIf(
@@ -95,6 +103,10 @@ function find(
   missing: () => Value | undefined,
 ): Value {
   if (start.kind === "null") return missing() ?? UNDEFINED;
+  if (isOpaque(start)) {
+    const slot = opaqueSlot(m, start, asName(m, key));
+    return m.branch(slot.present, () => found(slot.value, start), missing);
+  }
   const { present, value } = ownSlot(m, start, key);
   const next = (): Value => find(m, start.kind === "object" ? start.proto : prototypeOf(m, start), key, found, missing);
   return m.branch(present, () => found(value, start), next);
@@ -139,9 +151,12 @@ export function define(m: Machine, object: Obj, key: Atom, value: Value, hidden 
 
 export const toByte = (m: Machine, value: Value): Value => v.number(wrap(m, toNumber(m, value), { lo: 0, hi: 255 }));
 
+const refuseWrite = (m: Machine): never =>
+  isSloppy(m) ? m.giveUp("a write that fails outside strict mode") : raise(m, "TypeError");
+
 function setInList(m: Machine, array: Obj, key: Atom, value: Value): boolean {
   if (v.nameOf(key) === "length") {
-    if (array.class !== "Array") raise(m, "TypeError");
+    if (array.class !== "Array") refuseWrite(m);
     const length = toNumber(m, value);
     raiseIf(m, t.not(t.and(n.hasNoFraction(length), n.within(length, 0, MAX_ARRAY_LENGTH))), "RangeError");
     setItems(m, array, withLength(itemsOf(m, array), t.floor(length.value), length.hi));
@@ -161,13 +176,13 @@ function setInList(m: Machine, array: Obj, key: Atom, value: Value): boolean {
 export function set(m: Machine, object: Value, key: Atom, value: Value): void {
   m.split(object, (atom) => {
     if (atom.kind === "native") m.giveUp(`a write to \`${atom.name}\``);
-    if (atom.kind !== "object") raise(m, "TypeError");
+    if (atom.kind !== "object") return v.isNullish(atom) ? raise(m, "TypeError") : refuseWrite(m);
     if (isList(atom) && setInList(m, atom, key, value)) return undefined;
     const name = asName(m, key);
     const throughSetter = (held: Atom, holder: Atom): Value | undefined => {
       if (held.kind !== "accessor") return v.boolean(false);
       if (held.set) m.language.call(m, held.set, of(atom), [value]);
-      else if (holder.kind !== "native" || holder.name !== "Object.prototype") raise(m, "TypeError");
+      else if (holder.kind !== "native" || holder.name !== "Object.prototype") refuseWrite(m);
       else
         m.giveUpIf(
           v.holds(value, (one) => v.isObject(one) || one.kind === "null"),

@@ -1,7 +1,9 @@
 // The meaning of each kind of statement.
+
 import type { Statement } from "../../ir/syntax.js";
 import { namesOf } from "../../ir/walk.js";
 import * as t from "../../solver/index.js";
+import { narrowed } from "../inputs/opaque.js";
 import { countUp, repeat } from "../loops/loop.js";
 import { strictlyEqual } from "../state/equality.js";
 import type { Exit, Machine } from "../state/machine.js";
@@ -11,6 +13,7 @@ import type { Outcome } from "../state/state.js";
 import * as v from "../state/value.js";
 import { UNDEFINED, type Value } from "../state/value.js";
 import { filled, solid } from "./arrays.js";
+import { dropping } from "./discarding.js";
 import { ownKeys } from "./enumerate.js";
 import { evaluate } from "./expressions.js";
 import { iterate } from "./iterate.js";
@@ -43,7 +46,7 @@ function run(m: Machine, statement: Statement, scope: Scope, labels: string[]): 
     case "declare":
       return void bind(m, statement.pattern, () => value(statement.value), scope, statement.constant ? "const" : "let");
     case "expression":
-      return void value(statement.expr);
+      return void dropping(m, [statement.expr], () => value(statement.expr));
     case "block":
       return block(m, statement.body, scope);
     case "if":
@@ -123,7 +126,7 @@ function keysForIn(m: Machine, atom: v.Atom): () => Seq {
 }
 
 function each(m: Machine, node: Node<"each">, scope: Scope, labels: string[]): Value {
-  return m.split(evaluate(m, node.source, scope), (source) => {
+  return m.split(narrowed(m, evaluate(m, node.source, scope)), (source) => {
     if (node.over === "keys" && v.isNullish(source)) return undefined;
     const items = node.over === "keys" ? keysForIn(m, source) : iterate(m, source);
     const visit = (item: Value): Value =>

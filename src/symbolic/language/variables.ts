@@ -1,4 +1,5 @@
 // Declaring, reading and assigning variables.
+
 import type { Statement } from "../../ir/syntax.js";
 import { namesOf } from "../../ir/walk.js";
 import { asOnEntry } from "../inputs/old.js";
@@ -7,6 +8,7 @@ import { Scope } from "../state/scope.js";
 import type { Cell } from "../state/state.js";
 import { of, UNSET, type Value } from "../state/value.js";
 import { raise } from "./errors.js";
+import { timing } from "./promises.js";
 
 const declared = new WeakMap<readonly Statement[], string[]>();
 
@@ -46,7 +48,13 @@ export function initialise(m: Machine, scope: Scope, name: string, value: Value,
 export function readCell(m: Machine, cell: Cell): Value {
   const value = m.read(cell);
   if (!value.some(({ atom }) => atom.kind === "unset")) return value;
-  return m.split(value, (atom) => (atom.kind === "unset" ? raise(m, "ReferenceError") : of(atom)));
+  return m.split(value, (atom) => {
+    if (atom.kind !== "unset") return of(atom);
+    // What follows a wait is run early here, and may really find the variable declared.
+    return m.own(timing).waits > 0
+      ? m.giveUp(`reading \`${cell.name}\`, perhaps before its declaration,`)
+      : raise(m, "ReferenceError");
+  });
 }
 
 export function readVariable(m: Machine, scope: Scope, name: string): Value {

@@ -2,7 +2,7 @@
 import type { Type } from "../../ir/type.js";
 import type { Term } from "../../solver/index.js";
 import * as t from "../../solver/index.js";
-import { freshValue, keyTerms, signatureOf } from "../inputs/fresh.js";
+import { freshValue, keyTerms, signatureOf, UNKNOWN } from "../inputs/fresh.js";
 import { kindOf, type NumberKind, namedNumber } from "../numbers/arbitrary.js";
 import { SAFE } from "../numbers/num.js";
 import type { Content } from "../state/content.js";
@@ -192,8 +192,6 @@ export class Widening {
     return shape;
   }
 }
-
-const UNKNOWN: Type = { kind: "unknown" };
 
 /** Names one value: `name(...args)`, which exists when `valid` holds. */
 export interface Naming {

@@ -3,7 +3,9 @@
 import type { Term } from "../../solver/index.js";
 import * as t from "../../solver/index.js";
 import type { Machine } from "../state/machine.js";
+import type { Path } from "../state/path.js";
 import { ANY_NUMBER, identityOf, namedNumber } from "./arbitrary.js";
+import { divide, times } from "./arithmetic.js";
 import * as n from "./num.js";
 
 const DIGIT = t.re.range("0", "9");
@@ -50,8 +52,42 @@ export function numberText(m: Machine, num: n.Num): Term {
   return t.ite(safe, integer, special);
 }
 
+/** The texts that `toFixed` has given, each with its operands as they are on a path. */
+const fixedTexts = (): Map<Term, { num: n.Num; digits: number; path: Path }> => new Map();
+
+/** States the form of `num.toFixed(digits)`, and remembers what it spells. */
+export function noteFixed(m: Machine, text: Term, num: n.Num, digits: number): void {
+  // Said as a regular language, this would stall the solver.
+  const [before, after] = ["before", "after"].map((side) => m.symbol(`${side} the point`, t.STRING, [text])) as [
+    Term,
+    Term,
+  ];
+  const sizes = t.and(t.le(n.ONE, t.str.length(before)), t.eq(t.str.length(after), t.int(digits)));
+  const form = digits > 0 ? t.and(t.eq(text, t.str.concat(before, t.text("."), after)), sizes) : t.TRUE;
+  m.know(text, t.implies(n.within(num, -n.SAFE, n.SAFE), form));
+  if (digits <= MAX_EXACT_DIGITS) m.own(fixedTexts).set(text, { num, digits, path: m.path });
+}
+
+/** `toFixed` rounds the exact value, halves away from zero, to a count of units; parsing divides that by their number. */
+function parsedFixed(m: Machine, num: n.Num, digits: number, otherwise: n.Num): n.Num {
+  const scale = 10 ** digits;
+  const most = Math.min(Math.ceil(n.magnitude(num)), Math.floor(n.SAFE / scale));
+  if (!(most >= 0) || num.float) return otherwise;
+  const small = n.within(num, -most, most);
+  const units = t.floor(t.add(t.toReal(times(t.int(scale), n.absolute(num).value)), t.ratio(1n, 2n)));
+  const size = divide(m, n.whole(t.ite(small, units, n.ZERO), 0, most * scale), n.constant(scale));
+  return n.choose(small, n.choose(n.less(num, n.constant(0)), n.negate(size), size), otherwise);
+}
+
 /** `Number(text)`, `parseInt` or `parseFloat`: exact for a short run of digits, and otherwise some function of the text. */
 export function parsedNumber(m: Machine, name: string, text: Term): n.Num {
+  const fixed = name.startsWith("parseInt") ? undefined : m.own(fixedTexts).get(text);
+  if (fixed && m.path.descendsFrom(fixed.path))
+    return parsedFixed(m, fixed.num, fixed.digits, parsedText(m, name, text));
+  return parsedText(m, name, text);
+}
+
+function parsedText(m: Machine, name: string, text: Term): n.Num {
   m.approximate(`\`${name}\` of text that is not a run of digits`);
   const other = namedNumber(m, name, [text], { ...ANY_NUMBER, whole: name.startsWith("parseInt") });
   const digits = t.str.matches(text, t.re.repeat(DIGIT, 1, MAX_EXACT_DIGITS));

@@ -4,7 +4,7 @@ import type { Behaviour } from "../../ir/type.js";
 import * as t from "../../solver/index.js";
 import { mayViolate } from "../inputs/conforms.js";
 import { arbitraryValue } from "../inputs/fresh.js";
-import { holdsObjects, share } from "../inputs/parameters.js";
+import { holdsObjects, share } from "../inputs/sharing.js";
 import { arrayOf, elementAt } from "../language/arrays.js";
 import { promiseOf, timing } from "../language/promises.js";
 import { scopeOf } from "../language/variables.js";

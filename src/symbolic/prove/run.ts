@@ -1,11 +1,16 @@
 // Running a program's entry, and judging clauses about it.
+
 import type { Expr, Program } from "../../ir/syntax.js";
-import type { Clause, Param } from "../../ir/type.js";
+import type { Clause, Param, Type } from "../../ir/type.js";
 import type { Term } from "../../solver/index.js";
 import * as t from "../../solver/index.js";
 import { callWithSequence } from "../builtins/variadic.js";
+import { freshValue } from "../inputs/fresh.js";
+import { isOpaque } from "../inputs/opaque.js";
+import { makeInstance } from "../language/classes.js";
 import { collect } from "../language/iterate.js";
 import { moduleScope } from "../language/modules.js";
+import { chainOf } from "../language/private-names.js";
 import { resolve, timing } from "../language/promises.js";
 import { getNamed } from "../language/properties.js";
 import { scopeOf } from "../language/variables.js";
@@ -18,25 +23,42 @@ import { UNDEFINED, type Value } from "../state/value.js";
 
 export interface Entry {
   fn: Value;
-  /** The class of a static method. */
-  owner?: Value;
-  /** It is a class, to be called with `new`. */
-  constructs?: boolean;
+  /** Its `this`. With none it is a class, to be called with `new`. */
+  receiver?: Value;
+}
+
+/** A `this` that the signature leaves out may be anything that the function could be called on. */
+function anyReceiver(m: Machine, type: Type): Value {
+  return m.strategy.concrete
+    ? UNDEFINED
+    : freshValue(m, type, { name: "$this", args: [], valid: t.TRUE, root: "this" });
 }
 
 /** The function under proof. An argument called `this` becomes an instance of its class. */
 export function entryOf(m: Machine, program: Program, self?: Value): Entry {
+  const { method } = program;
   const target = moduleScope(m, program).bindings?.(program.entry) as Value;
-  if (!program.method) return { fn: target };
-  if (program.method.static) return { fn: getNamed(m, target, program.method.name), owner: target };
-  if (program.method.name === "constructor") return { fn: target, constructs: true };
+  if (!method) return { fn: target, receiver: self ?? anyReceiver(m, { kind: "unknown" }) };
+  if (method.static) return { fn: getNamed(m, target, method.name), receiver: self ?? target };
+  if (method.name === "constructor") return { fn: target };
   const prototype = v.only(getNamed(m, target, "prototype"));
   if (prototype?.kind !== "object") return m.giveUp("a method of what is no class");
-  for (const { atom } of self ?? []) if (atom.kind === "object" && atom.class === "Object") atom.proto = prototype;
-  const slot = m.content(prototype).props.entries.find(({ key }) => v.nameOf(key) === program.method?.name);
-  const held = v.only(slot?.value);
-  if (held?.kind === "accessor") return { fn: held.get ?? held.set ?? UNDEFINED };
-  return { fn: slot?.value ?? m.giveUp("a method that its class does not declare with `name() {}`") };
+  const receiver = self ?? anyReceiver(m, { kind: "object", properties: [] });
+  const declared = (start: v.Atom): Value => {
+    const entries = chainOf(start).flatMap((link) => m.content(link).props.entries);
+    const slot = entries.find(({ key }) => v.nameOf(key) === method.name);
+    const held = v.only(slot?.value);
+    if (held?.kind === "accessor") return held.get ?? held.set ?? UNDEFINED;
+    return slot?.value ?? m.giveUp("a method that is held in a field which may change");
+  };
+  const fn = v.mapCases(receiver, (atom) => {
+    // Its properties may be the class's own getters, which must not pass for data.
+    if (isOpaque(atom)) atom.input = { ...atom.input, root: "" };
+    if (atom.kind !== "object" || atom.class !== "Object") return declared(prototype);
+    makeInstance(m, atom, v.only(target), prototype);
+    return declared(atom.proto);
+  });
+  return { fn, receiver };
 }
 
 export const selfOf = (params: readonly Param[], args: readonly Value[]): Value | undefined =>
@@ -45,15 +67,15 @@ export const selfOf = (params: readonly Param[], args: readonly Value[]): Value 
 /** Calls it as a contract's signature says. What it returns may be a promise. */
 export function startEntry(
   m: Machine,
-  { fn, owner, constructs }: Entry,
+  { fn, receiver: self }: Entry,
   params: readonly Pick<Param, "name" | "rest">[],
   args: readonly Value[],
 ): Value {
   const skipped = params[0]?.name === "this" ? 1 : 0;
-  const self = skipped ? (args[0] as Value) : (owner ?? UNDEFINED);
+
   const rest = params.at(-1)?.rest ? collect(m, args.at(-1) as Value) : listed([]);
   const given = concatenated(listed(args.slice(skipped, params.at(-1)?.rest ? -1 : undefined)), rest);
-  if (constructs)
+  if (!self)
     return m.language.construct(m, fn, [...(given.items ?? m.giveUp("a constructor with any number of arguments"))]);
   m.own(timing).awaited = true;
   return given.items

@@ -225,7 +225,7 @@ export class Machine {
   content(object: Obj): Content {
     if (object.class === "opaque")
       this.giveUp("looking into a value of unknown type", "Give the value a type in the contract.");
-    if (object.origin?.volatile) this.giveUpOnState(object.origin);
+    if (object.origin?.volatile && !object.steady) this.giveUpOnState(object.origin);
     return contentIn({ store: this.store, log: this.log }, object);
   }
 

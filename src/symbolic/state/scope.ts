@@ -8,6 +8,8 @@ export interface Frame {
   self: Cell;
   /** The object whose prototype `super.name` reads. */
   home?: Obj;
+  /** In a class's constructor: `new.target`. */
+  target?: Value;
   /** In the constructor of a derived class. */
   callSuper?(args: Value[]): Value;
 }
@@ -24,6 +26,8 @@ export class Scope {
   branching = false;
   /** Inside `old(...)`. */
   onEntry = false;
+  /** Of a class's body: the class, and its prototype. */
+  owner: { maker: Obj; prototype: Obj } | undefined;
 
   /** Gives the value of a top-level name. */
   bindings: ((id: string) => Value) | undefined;

@@ -53,18 +53,41 @@ export interface Obj {
   input?: Input;
   /** Why a write to it cannot be followed. */
   readOnly?: string;
+  /** It was frozen, on some path. */
+  frozen?: boolean;
   /** It stands for an object that may also be known under another name. */
   vague?: boolean;
   origin?: Origin;
+  /** Nothing writes to it, whatever else of its origin may change. */
+  steady?: boolean;
+  /** Of a class. */
+  declares?: Declared;
+  /** An arrow function in a field, which counts as a method. */
+  isMethod?: boolean;
   /** Of a regular expression. */
   pattern?: { source: string; flags: string };
   /** Of an iterator: throws doubt on the path if its source has changed. */
   recheck?(): void;
 }
 
+export interface Declared {
+  /** The keys that its private names stand for. */
+  keys: ReadonlyMap<string, string>;
+  /** The keys of its fields that are no methods, and of what its code assigns. */
+  variable: ReadonlySet<unknown>;
+  /** Its other fields, for one instance. */
+  methods(self: Value): [key: string, method: Value][];
+}
+
 /** The top-level name whose initialiser made a variable or an object. */
 export interface Origin {
+  /** Its key in `Program.bindings`. */
+  id: string;
   name: string;
+  /** Its initialiser. */
+  syntax: unknown;
+  /** Once it is known. */
+  value?: Value;
   loaded: boolean;
   /** If other code may have changed what it holds since: the names of the variables that are ever assigned. */
   volatile?: ReadonlySet<string>;
@@ -200,4 +223,12 @@ export function leavesOf(value: Value): Term[] {
   };
   const terms = value.flatMap(({ guard, atom }) => [guard, ...inner(atom)]);
   return t.subterms(terms).filter(({ op }) => op === "variable" || op === "call");
+}
+
+/** The top-level name that stands for this very object, or for the class or function whose prototype it is. */
+export function bindingOf(object: Obj): string | undefined {
+  const named = only(object.origin?.value);
+  const slot =
+    named?.kind === "object" ? named.initial?.props.entries.find(({ key }) => nameOf(key) === "prototype") : undefined;
+  return named === object || only(slot?.value) === object ? object.origin?.id : undefined;
 }

@@ -44,7 +44,7 @@ test.each([
   ["@sealed class C {} const f = () => new C();", "a decorator"],
   ["async function f(xs) { for await (const x of xs); }", "`for await`"],
   ["function f(r) { using x = r; }", "`using`"],
-  ["namespace N { export const a = 1; } const f = () => N.a;", "a namespace"],
+  ["namespace N { export let a = 1; } const f = () => N.a;", "a namespace"],
   ["function f(n) {\n// @invariant n >\nwhile (n) n--; }", "a hint that does not parse"],
 ])("%s is marked as unsupported", (code, what) => {
   const found: string[] = [];

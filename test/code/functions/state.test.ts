@@ -69,6 +69,11 @@ describe("a table may change", () => {
     "export class G { static { T.a = 2; } }",
     "export const g = () => tag`${T}`;",
     "export namespace G { T.a = 2; }",
+    "namespace N { export const t = T; } export const g = () => N.t.a++;",
+    "const api = { search(q) { q.a = 2; } }; export const g = () => api.search(T);",
+    "export const g = (history) => history.replace(T);",
+    "const B = { size: T }; export const g = () => ({ ...B }).size.a++;",
+    "function set() { const all = arguments; all[0].a = 2; } export const g = () => set(T);",
   ])("through %s", (other) => {
     expect(stability(`const T = { a: 1, row: { n: 1 } }; ${other}\n${reader}`)).toBe("contents");
   });
@@ -78,6 +83,8 @@ describe("a table may change", () => {
     "const T = new Map(); export const g = (k) => { T.set(k, 1); };",
     "const T = { n: 0, next() { return this.n++; } };",
     "const T = Object.freeze({ row: {} }); send(T);",
+    'const T = "a,b".split(",").map((x) => ({ x })); export const g = () => { T[0].x = 1; };',
+    'const T = /a/.exec("a"); export const g = () => { T[0] = 1; };',
     "const T = (() => { let n = 0; return () => n++; })();",
     "const T = /a/g; export const g = (s) => T.test(s);",
     "class T { static n = 0; static next() { return this.n++; } }",

@@ -177,3 +177,11 @@ describe("by testing", () => {
     ]);
   });
 });
+
+test.each([
+  "function g() { return this; } const h = () => g() === undefined;",
+  'const h = () => { try { "a".k = 1; } catch { return true; } return false; };',
+])("outside strict mode, %s is not proved", async (code) => {
+  const rare = `${code} exports.f = (n) => n * 3 !== 123456 || h();`;
+  expect(await faultsOf({ "src/f.js": rare }, "f(n: int): boolean", "ensures result")).not.toEqual([]);
+});

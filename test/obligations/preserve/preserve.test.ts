@@ -118,7 +118,11 @@ describe("is skipped", () => {
   test.each([
     ["export const f = () => Math.random();", "export const f = () => 1 - Math.random();", "cannot compare"],
     ["export const f = (d: Date) => d.getTime();", "export const f = (d: Date) => +d;", "may not be a real `Date`"],
-    ["export const f = (cb: () => void) => { cb(); };", "export const f = (cb: () => void) => {};", "for its effect"],
+    [
+      "export const f = (cb: () => void) => { cb(); };",
+      "export const f = (cb: () => void) => {};",
+      "the calls that it makes",
+    ],
     [
       "export const f = (o: { a: 1 }) => Object.assign({}, o);",
       "export const f = (o: { a: 1 }) => ({ ...o });",

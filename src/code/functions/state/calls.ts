@@ -52,8 +52,9 @@ export function callValue(heap: Heap, callees: Places, call: Call, receiver: Pla
 
 export function callMethod(heap: Heap, receivers: Places, name: string | undefined, call: Call): Places {
   const matching = MATCHING.has(name ?? "");
-  const given = matching ? { ...call, args: [NONE, ...call.args.slice(1)] } : call;
-  // With no object in sight the receiver is a primitive, whose methods keep nothing.
+  const [first = NONE, ...others] = call.args;
+  const given = matching ? { ...call, args: [new Set([...first].filter(({ regex }) => !regex)), ...others] } : call;
+  // With no object in sight the receiver is a primitive or a plain regular expression, whose methods keep nothing.
   if (receivers.size === 0) {
     if (!heap.settled) return NONE;
     if (/^(call|apply|bind)$/.test(name ?? "call")) return callUnknown(heap, call, NONE);
@@ -61,7 +62,11 @@ export function callMethod(heap: Heap, receivers: Places, name: string | undefin
       [...union(...call.args)].filter(({ kind }) => kind === "function"),
       call.at,
     );
-    return matching && name?.startsWith("replace") === false ? new Set([heap.made(call.site, "data")]) : NONE;
+    if (!/^(split|match|matchAll|exec)$/.test(name ?? "")) return NONE;
+    const parts = Object.assign(heap.made(call.site, "data"), { indexed: true });
+    // A match holds further objects, such as its groups.
+    if (name !== "split") heap.hold(parts, undefined, [parts]);
+    return new Set([parts]);
   }
   const reads = ASKING.has(name ?? "") || PICKING.has(name ?? "") || COPYING.has(name ?? "");
   return union(
@@ -69,10 +74,16 @@ export function callMethod(heap: Heap, receivers: Places, name: string | undefin
       const self = new Set([receiver]);
       if (receiver.indexed)
         return reads ? callReader(heap, receiver, name as string, call) : callUnknown(heap, given, self);
-      const own = callValue(heap, heap.read(self, name), given, receiver.kind === "global" ? NONE : self);
+      const own = callValue(
+        heap,
+        heap.read(self, name),
+        receiver.kind === "unknown" ? given : call,
+        receiver.kind === "global" ? NONE : self,
+      );
       const isOwn =
         receiver.kind === "global" || (name === undefined ? receiver.named.size > 0 : receiver.named.has(name));
-      return isOwn || reads ? own : union(own, callUnknown(heap, given, receiver.kind === "class" ? NONE : self));
+      const onlyAsks = name === "hasOwnProperty" || name === "toString";
+      return isOwn || onlyAsks ? own : union(own, callUnknown(heap, given, receiver.kind === "class" ? NONE : self));
     }),
   );
 }
@@ -122,9 +133,14 @@ function callGlobal(heap: Heap, name: string, call: Call): Places {
     return first;
   }
   if (!COPIES.test(name) || (name !== "RegExp" && others.length > 0)) return callUnknown(heap, call, NONE);
+  // With neither `g` nor `y`, a regular expression remembers nothing.
+  if (name === "RegExp" && first.size === 0 && !/[gy]/.test(others.length > 0 ? (call.key ?? "g") : "")) return NONE;
   const copy: Place = heap.made(call.site, name === "Map" ? "map" : "data");
   const items = /keys|Names|RegExp/.test(name) ? NONE : heap.read(first, undefined);
   copy.indexed = !/fromEntries|Clone/.test(name);
+  copy.regex = name === "RegExp";
+  // The parts of a deep copy are copies too, which nothing else names.
+  if (name === "structuredClone") heap.hold(copy, undefined, [copy]);
   heap.hold(copy, undefined, name.endsWith("fromEntries") ? heap.read(items, undefined) : items);
   if (name.endsWith(".entries")) heap.hold(copy, undefined, [copy]);
   return new Set([copy]);

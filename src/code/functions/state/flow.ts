@@ -139,7 +139,9 @@ export class Flow {
       case "super":
         return frame.receiver;
       case "regex":
-        return /[gy]/.test(expr.flags) ? this.#made(expr, expr.flags.includes("y") ? heap.unknown : NONE) : NONE;
+        if (!/[gy]/.test(expr.flags)) return NONE;
+        heap.made(expr, "data").regex = true;
+        return this.#made(expr, expr.flags.includes("y") ? heap.unknown : NONE);
       case "array":
         return this.#made(expr, union(...expr.items.map((item) => this.#argument(item, frame))));
       case "object":
@@ -206,9 +208,9 @@ export class Flow {
     return union([namespace], this.heap.unknown);
   }
 
-  #made(site: unknown, items: Places): Places {
+  #made(site: unknown, items: Places, indexed = true): Places {
     const place = this.heap.made(site, "data");
-    place.indexed = true;
+    place.indexed = indexed;
     this.heap.hold(place, undefined, items);
     return new Set([place]);
   }
@@ -221,6 +223,7 @@ export class Flow {
     const { heap } = this;
     const holder = heap.made(expr, expr.kind === "object" ? "data" : "class");
     if (expr.kind === "class") {
+      holder.closure = frame.results !== undefined;
       holder.sturdy = !expr.members.some((member) => member.kind === "field" && member.static);
       if (expr.parent) heap.hold(holder, undefined, this.#items(this.#value(expr.parent, frame)));
       if (expr.construct) heap.escape([this.#function(expr.construct, frame)], expr.at);
@@ -308,7 +311,8 @@ export class Flow {
           this.#value(key, frame);
           this.#bind(inner, this.#property(value, keyOf(key)), frame);
         }
-      if (pattern.rest) this.#bind(pattern.rest, this.#made(pattern, this.#items(value)), frame);
+      if (pattern.rest)
+        this.#bind(pattern.rest, this.#made(pattern, this.#items(value), pattern.kind === "array"), frame);
     }
   }
 

@@ -19,11 +19,13 @@ export class Place {
   escapedAt?: Span;
   /** An array or a collection: its methods are the standard ones. */
   indexed = false;
+  /** A regular expression that remembers where it matched. */
+  regex = false;
   /** A function's parameters, receiver and results. */
   readonly inputs: Set<Place>[] = [];
   readonly receiver: Set<Place> = new Set();
   readonly results: Set<Place> = new Set();
-  /** A function made inside another, which may keep variables of its own. */
+  /** A function or a class made inside a function, which may keep variables of its own. */
   closure = false;
 
   constructor(
@@ -79,6 +81,11 @@ export class Heap {
     return place;
   }
 
+  /** Each piece of syntax that makes objects, with those objects. */
+  get sites(): ReadonlyMap<unknown, Place> {
+    return this.#made;
+  }
+
   global(written: string[]): Place {
     const path = GLOBAL_OBJECT.test(written[0] ?? "") ? written.slice(1) : written;
     return isStandard(path) ? this.made(path.join("."), "global", path) : this.#unknown;
@@ -120,7 +127,7 @@ export class Heap {
       else if (key === "constructor") found.add(this.anyClass);
       if (key === "__proto__" || (object === this.anyClass && key === "prototype"))
         found.add(this.global(["?", "prototype"]));
-      if ((key === "length" || key === "size") && !object.named.has(key) && object.kind !== "unknown") continue;
+      if ((key === "length" || key === "size") && object.indexed) continue;
       for (const place of object.kind === "unknown" || object.changedAt ? [...held, ...this.unknown] : held)
         found.add(place);
     }

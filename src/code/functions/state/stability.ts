@@ -12,18 +12,22 @@ export type Trust = Pick<Binding, "stability" | "changedAt">;
 /** The source files, tests aside, in which a word stands. */
 export type Mentioning = (word: string) => string[];
 
+export interface StateJudgement {
+  trust: Map<string, Trust>;
+  patches: Patch[];
+  /** The pieces of syntax whose objects nothing changes, even where the name that holds them is not `fixed`. */
+  steady: Set<unknown>;
+}
+
 const MAX_IMPORTERS = 40;
 
 /**
  * Analyses the modules that have been read, and those that can reach the tables among `ids` through an export.
  * Nothing if the first are too much to analyse.
  */
-export function judgeState(
-  modules: Modules,
-  ids: string[],
-  mentioning: Mentioning,
-): { trust: Map<string, Trust>; patches: Patch[] } | undefined {
+export function judgeState(modules: Modules, ids: string[], mentioning: Mentioning): StateJudgement | undefined {
   const trust = new Map<string, Trust>();
+  const isUnchanged = (id: string): boolean => !trust.get(id)?.changedAt;
   const searched = new Set<string>();
   const sought = new Map<string, string[]>();
   const limit = modules.read.size + MAX_IMPORTERS;
@@ -33,7 +37,7 @@ export function judgeState(
     const current = flow;
     for (const id of open) trust.set(id, trustIn(current, id));
     const exposed = open.flatMap((id) => {
-      const tables = new Set(trust.get(id)?.stability === "fixed" ? tablesIn(current, id) : []);
+      const tables = new Set(isUnchanged(id) ? tablesIn(current, id) : []);
       const exposures = exposuresOf(current, tables).filter((each) => !searched.has(JSON.stringify(each)));
       return exposures.length > 0 ? { id, exposures } : [];
     });
@@ -48,14 +52,28 @@ export function judgeState(
         if (exposure.named) sought.set(exposure.word, [...(sought.get(exposure.word) ?? []), exposure.id]);
       }
     }
-    open = open.filter((id) => trust.get(id)?.stability === "fixed");
-    if (!exposed.some(({ id }) => open.includes(id))) return { trust, patches };
+    open = open.filter(isUnchanged);
+    if (!exposed.some(({ id }) => open.includes(id))) return { trust, patches, steady: steadyIn(current, open) };
     flow = analyse(modules, sought);
     if (flow) continue;
     for (const id of open) if (tablesIn(current, id).length > 0) trust.set(id, { stability: "contents" });
-    return { trust, patches };
+    return { trust, patches, steady: new Set() };
   }
   return undefined;
+}
+
+/** `searched` are the names whose importers have all been read. What only other names hold may be written unseen. */
+function steadyIn(flow: Flow, searched: string[]): Set<unknown> {
+  const heldBy = (ids: string[]): Set<Place> => closure(ids.flatMap((id) => [...flow.valueOf(id)]));
+  const all = [...flow.modules.read.values()].flatMap(({ file, definitions }) =>
+    [...definitions.keys()].map((name) => idOf(file, name)),
+  );
+  const [named, seen] = [heldBy(all), heldBy(searched)];
+  const isSteady = (place: Place): boolean =>
+    !place.changedAt &&
+    !(place.kind === "class" && flow.heap.anyClass.changedAt) &&
+    (seen.has(place) || !named.has(place));
+  return new Set([...flow.heap.sites].flatMap(([site, place]) => (isSteady(place) ? [site] : [])));
 }
 
 function analyse(modules: Modules, sought: Map<string, string[]>): Flow | undefined {
@@ -73,13 +91,14 @@ function trustIn(flow: Flow, id: string): Trust {
   const early = definition.redefined || (definition.kind === "var" && isReadEarly(module, nameOf(id)));
   const assignedAt = flow.reassigned.get(id) ?? flow.evaluating.get(module.file) ?? (early ? definition.at : undefined);
   if (assignedAt) return { stability: "variable", changedAt: assignedAt };
+  const { value } = definition;
   const places = [...closure(flow.valueOf(id))];
   const changedAt =
     places.find((place) => place.changedAt)?.changedAt ??
     (places.some(({ kind }) => kind === "class") ? flow.heap.anyClass.changedAt : undefined);
   // A class's accessors and inherited members read as unknown, but only its fields can hold state.
   const isOpaque =
-    !(definition.kind === "class" && places[0]?.sturdy) &&
+    !(value.kind === "class" && value.parent?.kind !== "call" && places[0]?.sturdy) &&
     places.some((place) => place.kind === "unknown" || place.closure);
   return changedAt || isOpaque ? { stability: "contents", changedAt } : { stability: "fixed" };
 }

@@ -1,0 +1,67 @@
+// From TypeScript to the JavaScript that the sandbox runs.
+import { hasModifier, type TS, ts, unwrapped } from "./compiler.js";
+import type { Module, Unit } from "./module.js";
+
+/** The statements without their types. One run of the compiler serves them all. */
+export function erased({ file }: Module, units: Unit[]): string[] {
+  const sources = units.map(({ source }) => source);
+  let separator = "$next";
+  while (sources.some((source) => source.includes(separator))) separator += "_";
+  const { outputText } = ts.transpileModule(sources.map((source) => `${separator};\n{${source}\n}`).join("\n"), {
+    fileName: /x$|js$/.test(file) ? "unit.tsx" : "unit.ts",
+    compilerOptions: { target: ts.ScriptTarget.ESNext, jsx: ts.JsxEmit.Preserve, removeComments: true },
+    transformers: { after: [forSandbox] },
+  });
+  return outputText
+    .split(`${separator};`)
+    .slice(1)
+    .map((block) => block.slice(block.indexOf("{") + 1, block.lastIndexOf("}")));
+}
+
+/**
+ * The last digits of `a ** b` depend on the engine, so the sandbox asks the host's. And top-level names are found
+ * through `with`, which would make its object the `this` of a plain call.
+ */
+const forSandbox: TS.TransformerFactory<TS.SourceFile> = (context) => {
+  const { factory } = context;
+  const visit = (original: TS.Node): TS.Node => {
+    const node = ts.visitEachChild(original, visit, context);
+    if (ts.isCallExpression(node) && ts.isIdentifier(node.expression) && node.expression.text !== "eval") {
+      const callee = factory.createParenthesizedExpression(
+        factory.createComma(factory.createNumericLiteral(0), node.expression),
+      );
+      return ts.isCallChain(node)
+        ? factory.updateCallChain(node, callee, node.questionDotToken, undefined, node.arguments)
+        : factory.updateCallExpression(node, callee, undefined, node.arguments);
+    }
+    if (ts.isClassLike(node)) return withFieldList(factory, node);
+    if (!ts.isBinaryExpression(node)) return node;
+    const power = factory.createCallExpression(factory.createIdentifier("$power"), undefined, [node.left, node.right]);
+    const { kind } = node.operatorToken;
+    if (kind === ts.SyntaxKind.AsteriskAsteriskToken) return power;
+    const assigns = kind === ts.SyntaxKind.AsteriskAsteriskEqualsToken && ts.isIdentifier(node.left);
+    return assigns ? factory.createAssignment(node.left, power) : node;
+  };
+  return (source) => visit(source) as TS.SourceFile;
+};
+
+/**
+ * A replay's `this` is plain data, which no constructor has given the arrow functions in its class's fields. So a class
+ * gets a method that lists its fields, with those functions.
+ */
+function withFieldList(factory: TS.NodeFactory, node: TS.ClassLikeDeclaration): TS.Node {
+  const fields = node.members.filter(ts.isPropertyDeclaration).flatMap((field) => {
+    const value = field.initializer && unwrapped(field.initializer);
+    if (!ts.isIdentifier(field.name) || hasModifier(field, ts.SyntaxKind.StaticKeyword)) return [];
+    const arrow = value && ts.isArrowFunction(value) ? [value] : [];
+    return factory.createArrayLiteralExpression([factory.createStringLiteral(field.name.text), ...arrow]);
+  });
+  if (fields.length === 0) return node;
+  const body = factory.createBlock([factory.createReturnStatement(factory.createArrayLiteralExpression(fields))]);
+  const members = [
+    ...node.members,
+    factory.createMethodDeclaration(undefined, undefined, "$fields", undefined, undefined, [], undefined, body),
+  ];
+  const update = ts.isClassDeclaration(node) ? factory.updateClassDeclaration : factory.updateClassExpression;
+  return update(node as never, node.modifiers, node.name, undefined, node.heritageClauses, members);
+}
