@@ -1,5 +1,5 @@
 // Guesses at what a function ensures, from its types and from what it was seen to return.
-import { unionOf } from "../../code/functions/types/convert.js";
+import { unionOf } from "../../code/functions/types/algebra.js";
 import { isIdentifier, printValue } from "../../ir/print.js";
 import type { Param, Type } from "../../ir/type.js";
 import { isPlain } from "../contract/inputs/source.js";

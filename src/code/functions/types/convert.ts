@@ -1,13 +1,13 @@
 // TypeScript annotations as sets of values. What has no counterpart is widened to `unknown`, and noted.
 import type { Param, Property, Type } from "../../../ir/type.js";
-import { lowerEnum } from "../classes.js";
 import { hasModifier, type TS, ts } from "../compiler.js";
-import { Context } from "../context.js";
-import type { Declarations, TypeDeclaration } from "./declarations.js";
+import { indexed, keysOf, merged, standard, UNDEFINED, UNKNOWN, unionOf } from "./algebra.js";
+import { constantType, enumObject, enumType, literalType } from "./constants.js";
+
+import { type Declarations, isDeclaredLocally, type TypeDeclaration } from "./declarations.js";
 
 const Syntax = ts.SyntaxKind;
-export const UNKNOWN: Type = { kind: "unknown" };
-const UNDEFINED: Type = { kind: "undefined" };
+
 const MAX_DEPTH = 12;
 const MAX_PARTS = 2000;
 
@@ -27,11 +27,12 @@ const KEYWORDS = new Map<TS.SyntaxKind, Type>([
 /** The arguments of the generic declaration that is being read. */
 type Given = ReadonlyMap<string, Type>;
 
-export function unionOf(members: Type[]): Type {
-  const flat = members.flatMap((member) => (member.kind === "union" ? member.members : member));
-  const distinct = [...new Map(flat.map((member) => [JSON.stringify(member), member])).values()];
-  if (distinct.some(({ kind }) => kind === "unknown")) return UNKNOWN;
-  return distinct.length === 1 ? (distinct[0] as Type) : { kind: "union", members: distinct };
+/** What the function's code shows of its inputs. */
+export interface Usage {
+  /** The property names that it has. */
+  mentioned: ReadonlySet<unknown>;
+  /** It uses bit operators, so a numeric enum may be a set of flags. */
+  flags: boolean;
 }
 
 export class Converter {
@@ -39,11 +40,12 @@ export class Converter {
   readonly widened: string[] = [];
   #depth = 0;
   #parts = 0;
+  /** No property may be left out. */
+  #listing = false;
 
-  /** `mentioned` holds the property names that the function's code has. */
   constructor(
     readonly declarations: Declarations,
-    readonly mentioned: ReadonlySet<unknown>,
+    readonly usage: Usage,
   ) {}
 
   type(node: TS.TypeNode | undefined, given: Given = new Map()): Type {
@@ -75,6 +77,12 @@ export class Converter {
     if (ts.isNumericLiteral(ts.isPrefixUnaryExpression(node) ? node.operand : node)) return { kind: "number" };
     if (ts.isStringLiteralLike(node)) return { kind: "string" };
     if (node.kind === Syntax.TrueKeyword || node.kind === Syntax.FalseKeyword) return { kind: "boolean" };
+    if (ts.isAssertionExpression(node) && !ts.isConstTypeReference(node.type)) return this.type(node.type);
+    if (ts.isNewExpression(node) && node.typeArguments && /^(Map|Set)$/.test(node.expression.getText()))
+      return standard(
+        node.expression.getText(),
+        node.typeArguments.map((each) => this.type(each)),
+      ) as Type;
     this.widened.push(`typeof ${node.getText().slice(0, 40)}`);
     return UNKNOWN;
   }
@@ -90,7 +98,7 @@ export class Converter {
     const properties: Property[] = [];
     for (const member of members) {
       const { name, type: annotation, questionToken, initializer } = member as TS.PropertyDeclaration;
-      if (!name || !(ts.isIdentifier(name) || ts.isStringLiteral(name))) return undefined;
+      if (!name || !(ts.isMemberName(name) || ts.isStringLiteral(name))) return undefined;
       if (hasModifier(member, Syntax.StaticKeyword)) continue;
       const noted = this.widened.length;
       const type = ts.isMethodSignature(member)
@@ -98,7 +106,8 @@ export class Converter {
         : annotation
           ? this.type(annotation, given)
           : this.ofValue(initializer);
-      if (this.widened.length > noted && !this.mentioned.has(name.text)) this.widened.length = noted;
+      if (this.widened.length > noted && !this.#listing && !this.usage.mentioned.has(name.text))
+        this.widened.length = noted;
       else properties.push({ name: name.text, type, ...(questionToken && { optional: true }) });
     }
     return { kind: "object", properties };
@@ -115,7 +124,12 @@ export class Converter {
       return inner(node.type);
     if (ts.isJSDocOptionalType(node)) return unionOf([inner(node.type), UNDEFINED]);
     if (ts.isJSDocNullableType(node)) return unionOf([inner(node.type), { kind: "null" }]);
-    if (ts.isTypeOperatorNode(node)) return node.operator === Syntax.ReadonlyKeyword ? inner(node.type) : undefined;
+    if (ts.isTypeOperatorNode(node)) {
+      if (node.operator === Syntax.KeyOfKeyword) return this.#keysOf(node.type, given);
+      return node.operator === Syntax.ReadonlyKeyword ? inner(node.type) : undefined;
+    }
+    if (ts.isIndexedAccessTypeNode(node)) return exactly(indexed(inner(node.objectType), inner(node.indexType)));
+    if (ts.isTypeQueryNode(node)) return exactly(this.#typeOf(node));
     if (ts.isLiteralTypeNode(node)) return literalType(node.literal);
     if (ts.isUnionTypeNode(node)) return unionOf(node.types.map(inner));
     if (ts.isIntersectionTypeNode(node)) return merged(node.types.map(inner));
@@ -134,17 +148,44 @@ export class Converter {
     const name = ts.isTypeReferenceNode(node)
       ? node.typeName
       : ts.isExpressionWithTypeArguments(node) && node.expression;
+    if (name && ts.isQualifiedName(name)) return this.#enumMember(name);
     return name && ts.isIdentifier(name)
       ? this.#named(name, (node as TS.TypeReferenceNode).typeArguments?.map(inner) ?? [], given)
       : undefined;
   }
 
+  #typeOf({ exprName }: TS.TypeQueryNode): Type | undefined {
+    const found = ts.isIdentifier(exprName) ? this.declarations.value(exprName) : undefined;
+    if (found && ts.isEnumDeclaration(found)) return enumObject(found);
+    if (!found?.initializer) return undefined;
+    return found.type ? this.type(found.type) : constantType(found.initializer);
+  }
+
+  /** A type parameter may have more keys than its constraint, and a type's arguments may have lost some. */
+  #keysOf(node: TS.TypeNode, given: Given): Type | undefined {
+    const isPlain =
+      ts.isTypeReferenceNode(node) &&
+      !node.typeArguments &&
+      ts.isIdentifier(node.typeName) &&
+      !typeParameter(node.typeName);
+    const [listing, noted] = [this.#listing, this.widened.length];
+    this.#listing = true;
+    const type = ts.isTypeQueryNode(node) ? this.#typeOf(node) : isPlain ? this.type(node, given) : undefined;
+    [this.#listing, this.widened.length] = [listing, noted];
+    return type && keysOf(type);
+  }
+
+  #enumMember({ left, right }: TS.QualifiedName): Type | undefined {
+    const found = ts.isIdentifier(left) && this.declarations.value(left);
+    const object = found && ts.isEnumDeclaration(found) ? enumObject(found) : undefined;
+    return object?.properties.find(({ name }) => name === right.text)?.type;
+  }
+
   #named(name: TS.Identifier, args: Type[], given: Given): Type | undefined {
     if (given.has(name.text)) return given.get(name.text);
-    for (let scope: TS.Node | undefined = name; scope; scope = scope.parent) {
-      const parameter = (scope as TS.SignatureDeclaration).typeParameters?.find((each) => each.name.text === name.text);
-      if (parameter) return this.type(parameter.constraint, given);
-    }
+    const parameter = typeParameter(name);
+    if (parameter) return this.type(parameter.constraint, given);
+    if (isDeclaredLocally(name)) return undefined;
     const found = this.declarations.find(name.getSourceFile().fileName, name.text);
     if (found.length === 0) return standard(name.text, args);
     const parts = found.map((declaration) => this.#declared(declaration, args) ?? UNKNOWN);
@@ -153,7 +194,7 @@ export class Converter {
 
   #declared(node: TypeDeclaration, args: Type[]): Type | undefined {
     if (ts.isClassDeclaration(node)) return undefined;
-    if (ts.isEnumDeclaration(node)) return enumType(node);
+    if (ts.isEnumDeclaration(node)) return enumType(node, this.usage.flags);
     const given = new Map(node.typeParameters?.map((each, i) => [each.name.text, args[i] ?? this.type(each.default)]));
     if (ts.isTypeAliasDeclaration(node)) return this.type(node.type, given);
     const parents = node.heritageClauses?.flatMap(({ types }) => types.map((parent) => this.type(parent, given))) ?? [];
@@ -161,79 +202,14 @@ export class Converter {
   }
 }
 
-function literalType(node: TS.Node): Type | undefined {
-  if (node.kind === Syntax.NullKeyword) return { kind: "null" };
-  if (ts.isStringLiteralLike(node)) return { kind: "literal", value: node.text };
-  if (node.kind === Syntax.TrueKeyword || node.kind === Syntax.FalseKeyword)
-    return { kind: "literal", value: node.kind === Syntax.TrueKeyword };
-  const value = Number(node.getText().replaceAll("_", ""));
-  return Number.isFinite(value) ? { kind: "literal", value } : undefined;
-}
+/** A type that was derived from a constant or a property, unless some part of it was lost without a note. */
+const exactly = (type: Type | undefined): Type | undefined =>
+  JSON.stringify(type)?.includes('"unknown"') ? undefined : type;
 
-function enumType(node: TS.EnumDeclaration): Type | undefined {
-  const lowered = lowerEnum(new Context("", node.getSourceFile()), node);
-  if (lowered.kind !== "object" || lowered.members.length === 0) return undefined;
-  const values = lowered.members.flatMap((member) => {
-    if (member.kind !== "property" || member.key.kind !== "literal" || member.value.kind !== "literal") return [];
-    return Number.isNaN(Number(member.key.value)) ? (member.value.value as string | number) : [];
-  });
-  return unionOf(values.map((value) => ({ kind: "literal", value })));
-}
-
-function merged(parts: Type[]): Type | undefined {
-  const [first] = parts;
-  if (parts.length === 1) return first?.kind === "unknown" ? undefined : first;
-  // `string & { __brand: "Id" }` is a string at run time.
-  const primitive = parts.find(({ kind }) => kind === "string" || kind === "number" || kind === "bigint");
-  if (primitive || parts.some(({ kind }) => kind !== "object")) return primitive;
-  const all = parts.flatMap((part) => (part.kind === "object" ? part.properties : []));
-  return { kind: "object", properties: [...new Map(all.map((property) => [property.name, property])).values()] };
-}
-
-function standard(name: string, [first = UNKNOWN, second = UNKNOWN]: Type[]): Type | undefined {
-  const keys = (type: Type): string[] | undefined => {
-    const members = type.kind === "union" ? type.members : [type];
-    return members.every(({ kind }) => kind === "literal")
-      ? members.map((each) => `${(each as { value: unknown }).value}`)
-      : undefined;
-  };
-  const reshaped = (change: (properties: Property[]) => Property[]): Type | undefined =>
-    first.kind === "object"
-      ? { kind: "object", properties: change(first.properties) }
-      : first.kind === "record"
-        ? first
-        : undefined;
-  switch (name.replace(/^Readonly(?=.)/, "")) {
-    case "Array":
-      return { kind: "array", element: first };
-    case "Set":
-      return { kind: "set", element: first };
-    case "Map":
-      return { kind: "map", key: first, value: second };
-    case "Promise":
-      return { kind: "promise", value: first };
-    case "Uint8Array":
-      return { kind: "bytes" };
-    case "Readonly":
-    case "NoInfer":
-      return first;
-    case "Record": {
-      const properties = keys(first)?.map((key) => ({ name: key, type: second }));
-      return properties
-        ? { kind: "object", properties }
-        : first.kind === "string"
-          ? { kind: "record", value: second }
-          : undefined;
-    }
-    case "Partial":
-    case "Required":
-      return reshaped((all) => all.map((property) => ({ ...property, optional: name === "Partial" })));
-    case "Pick":
-    case "Omit":
-      return (
-        keys(second) && reshaped((all) => all.filter((each) => keys(second)?.includes(each.name) === (name === "Pick")))
-      );
-    default:
-      return undefined;
+function typeParameter(name: TS.Identifier): TS.TypeParameterDeclaration | undefined {
+  for (let scope: TS.Node | undefined = name; scope; scope = scope.parent) {
+    const parameter = (scope as TS.SignatureDeclaration).typeParameters?.find((each) => each.name.text === name.text);
+    if (parameter) return parameter;
   }
+  return undefined;
 }

@@ -23,11 +23,41 @@ export class Declarations {
   }
 
   /** Several, if an interface is declared in parts. */
-  find(file: string, name: string, seen: Set<string> = new Set()): TypeDeclaration[] {
+  find(file: string, name: string): TypeDeclaration[] {
+    return this.#search(file, name, (statements) => statements.filter(isTypeDeclaration));
+  }
+
+  /** The top-level constant or enum that a name stands for, unless a parameter may hide it. */
+  value(name: TS.Identifier): TS.VariableDeclaration | TS.EnumDeclaration | undefined {
+    const isHidden = ts.findAncestor(
+      name,
+      (node) =>
+        ts.isModuleBlock(node) ||
+        ts.isBlock(node) ||
+        (ts.isFunctionLike(node) && node.parameters.some((each) => each.name.getText() === name.text)),
+    );
+    const found = this.#search(name.getSourceFile().fileName, name.text, (statements) =>
+      statements.flatMap((node): (TS.VariableDeclaration | TS.EnumDeclaration)[] =>
+        ts.isEnumDeclaration(node)
+          ? [node]
+          : ts.isVariableStatement(node)
+            ? [...node.declarationList.declarations]
+            : [],
+      ),
+    );
+    return isHidden || found.length > 1 ? undefined : found[0];
+  }
+
+  #search<T extends TS.NamedDeclaration>(
+    file: string,
+    name: string,
+    declared: (statements: readonly TS.Statement[]) => T[],
+    seen: Set<string> = new Set(),
+  ): T[] {
     if (seen.has(`${file}#${name}`)) return [];
     seen.add(`${file}#${name}`);
     const { statements } = this.tree(file);
-    const own = statements.filter(isTypeDeclaration).filter((node) => node.name?.text === name);
+    const own = declared(statements).filter((node) => node.name?.getText() === name);
     if (own.length > 0) return own;
     for (const node of statements) {
       const list = ts.isImportDeclaration(node)
@@ -39,7 +69,7 @@ export class Declarations {
       if (!element && !isStar) continue;
       const { moduleSpecifier } = node as TS.ExportDeclaration;
       const source = moduleSpecifier ? this.#fileFor(file, moduleSpecifier) : file;
-      const found = source ? this.find(source, element?.propertyName?.text ?? name, seen) : [];
+      const found = source ? this.#search(source, element?.propertyName?.text ?? name, declared, seen) : [];
       if (found.length > 0) return found;
     }
     return [];
@@ -61,4 +91,12 @@ function isTypeDeclaration(node: TS.Statement): node is TypeDeclaration {
     ts.isEnumDeclaration(node) ||
     ts.isClassDeclaration(node)
   );
+}
+
+/** Whether a function or a namespace around a type's name declares it, and so hides any at the top level. */
+export function isDeclaredLocally(name: TS.Identifier): boolean {
+  const declares = (node: TS.Node): boolean =>
+    (ts.isBlock(node) || ts.isModuleBlock(node)) &&
+    node.statements.some((each) => isTypeDeclaration(each) && each.name?.text === name.text);
+  return ts.findAncestor(name, declares) !== undefined;
 }

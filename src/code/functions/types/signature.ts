@@ -5,8 +5,11 @@ import { walk } from "../../../ir/walk.js";
 import { hasModifier, type TS, ts } from "../compiler.js";
 import type { Linked } from "../link.js";
 import { functionIn } from "../listing.js";
-import { Converter, UNKNOWN } from "./convert.js";
+import { UNKNOWN } from "./algebra.js";
+import { Converter, type Usage } from "./convert.js";
 import { Declarations } from "./declarations.js";
+
+const MAX_PARENTS = 8;
 
 export interface Signature {
   fn: Fn;
@@ -27,7 +30,7 @@ export function signatureOf({ modules, entry, program }: Linked): Signature | un
   const node = functionAt(declarations.tree(fn.at.file), fn);
   const constructs = program.method?.name === "constructor";
   if (!node) return constructs && fn.params.length === 0 && !fn.rest ? { fn, params: [], widened: [] } : undefined;
-  const converter = new Converter(declarations, namesIn(program));
+  const converter = new Converter(declarations, usageIn(program));
   const contextual =
     ts.isVariableDeclaration(node.parent) && node.parent.type ? converter.type(node.parent.type) : undefined;
   const params = converter.params(node.parameters).map((param, index) => {
@@ -36,7 +39,7 @@ export function signatureOf({ modules, entry, program }: Linked): Signature | un
   });
   const owner = ts.findAncestor(node, ts.isClassLike);
   if (owner && !constructs && program.method?.static === false && params[0]?.name !== "this") {
-    params.unshift({ name: "this", type: converter.object(fieldsOf(owner)) ?? UNKNOWN });
+    params.unshift({ name: "this", type: converter.object(withInherited(declarations, owner)) ?? UNKNOWN });
     if (fieldsOf(owner).length === 0 || guardsItsState(owner)) converter.widened.push(owner.name?.text ?? "this");
   }
   const isOverloaded = ts.isFunctionDeclaration(node) && siblings(node).length > 1;
@@ -66,8 +69,24 @@ function siblings(node: TS.FunctionDeclaration): TS.Statement[] {
 function fieldsOf({ members }: TS.ClassLikeDeclaration): (TS.PropertyDeclaration | TS.ParameterDeclaration)[] {
   const construct = members.filter(ts.isConstructorDeclaration).find(({ body }) => body);
   const declared = construct?.parameters.filter((each) => ts.isParameterPropertyDeclaration(each, construct)) ?? [];
-  const fields = members.filter(ts.isPropertyDeclaration).filter(({ name }) => ts.isIdentifier(name));
+  const isMethod = ({ type, initializer }: TS.PropertyDeclaration): boolean =>
+    !type && !!initializer && ts.isArrowFunction(initializer);
+  const fields = members
+    .filter(ts.isPropertyDeclaration)
+    .filter((each) => ts.isMemberName(each.name) && !isMethod(each));
   return [...fields.filter((each) => !hasModifier(each, ts.SyntaxKind.StaticKeyword)), ...declared];
+}
+
+function withInherited(
+  declarations: Declarations,
+  node: TS.ClassLikeDeclaration,
+  depth = MAX_PARENTS,
+): ReturnType<typeof fieldsOf> {
+  const name = node.heritageClauses?.find(({ token }) => token === ts.SyntaxKind.ExtendsKeyword)?.types[0]?.expression;
+  const [parent] = name && depth > 0 ? declarations.find(node.getSourceFile().fileName, name.getText()) : [];
+  const own = fieldsOf(node);
+  const inherited = parent && ts.isClassDeclaration(parent) ? withInherited(declarations, parent, depth - 1) : [];
+  return [...own, ...inherited.filter((field) => !own.some((each) => each.name.getText() === field.name.getText()))];
 }
 
 /** Whether some combinations of its fields may be out of a caller's reach. */
@@ -86,8 +105,11 @@ function guardsItsState({ members, heritageClauses }: TS.ClassLikeDeclaration): 
   );
 }
 
-function namesIn(program: Program): Set<unknown> {
-  const names = new Set<unknown>();
-  walk(program, (expr) => (expr.kind === "literal" && names.add(expr.value) ? false : undefined));
-  return names;
+function usageIn(program: Program): Usage {
+  const usage = { mentioned: new Set<unknown>(), flags: false };
+  walk(program, (expr) => {
+    if (expr.kind === "literal") usage.mentioned.add(expr.value);
+    if (expr.kind === "binary" || expr.kind === "assign") usage.flags ||= /^[&|^]$/.test(expr.operator ?? "");
+  });
+  return usage;
 }

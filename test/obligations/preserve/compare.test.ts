@@ -1,0 +1,78 @@
+// What two versions of a file come to, with no repository.
+import { expect, test } from "vitest";
+import { changedFunctions } from "../../../src/obligations/preserve/changed.js";
+import { compareVersions } from "../../../src/obligations/preserve/compare.js";
+import { proofServices } from "../../support/contracts.js";
+import { snapshotOf } from "../../support/memory.js";
+
+/** In the text, `«old|new»` marks what changes. */
+async function verdicts(text: string, others: Record<string, string> = {}) {
+  const [base, head] = ["$1", "$2"].map((side) =>
+    snapshotOf({ ...others, "f.ts": text.replace(/«(.*?)\|(.*?)»/g, side) }),
+  );
+  const services = proofServices();
+  const files = [{ path: "f.ts", oldPath: "f.ts", status: "modified" as const }];
+  const all = await changedFunctions({ base, head, files }, services.cache, () => true);
+  const compared = all
+    .filter(({ exported }) => exported)
+    .map(async (changed) => `${changed.name} ${(await compareVersions({ base, head, changed }, services)).status}`);
+  return Promise.all(compared);
+}
+
+const STORE = "class S { n = 0; add() { this.n++ } } const a = new S(), b = new S();";
+
+test.each([
+  // Things that are written alike, but are not one.
+  [
+    "f unknown",
+    "export class A extends Error {} export class B extends Error {} export function f() { throw new «A|B»() }",
+  ],
+  ["f unknown", `${STORE} export const f = () => «a|b».n`],
+  ["f unknown", `${STORE} «a|b».add(); export const f = (k: number) => (k * 3 === 123456 ? a.n : 0)`],
+  ["f unknown", "const a = [], b = []; export const g = () => a.push(1) + b.pop(); export const f = () => «a|b»"],
+  ["f unknown", "class I { n() { return «1|2» } } export const f = () => new I()"],
+  [
+    "f same",
+    "export class E extends Error {} export function f(b: boolean) { «if (b) throw new E()|if (!b) return; throw new E()» }",
+  ],
+  ["f unknown", 'export function f() { throw new Error(""«, { cause: 1 }|») }'],
+  ["f unknown", "export const f = () => «|Object.freeze»({})"],
+  // Calls to the outside.
+  ["f unknown", "export async function f(db: { put(b: boolean): Promise<boolean> }) { «await db.put(true)|» }"],
+  ["f unknown", "export function f(send: (b: boolean) => boolean) { «[true].forEach((b) => send(b))|» }"],
+  ["f unknown", "export async function f(go: () => Promise<void>) { try { return «await |»go() } catch {} }"],
+  [
+    "f unknown",
+    "export function f(o: { b: boolean }, put: (o: {}) => void) { «o.b = true; put(o)|put(o); o.b = true» }",
+  ],
+  ["f same", "export function f(log: (n: number) => void, b: boolean) { «if (b) log(1); else log(2)|log(b ? 1 : 2)» }"],
+  [
+    "f same",
+    "export async function f(db: { get(): Promise<{ n: number }> }) { «return (await db.get()).n|const { n } = await db.get(); return n» }",
+  ],
+  // Types.
+  ["f different", "enum P { R = 1, W = 2 } export const f = (p: P) => «(p & P.R) !== 0|p === P.R»"],
+  ["f same", 'const R = { a: 1, b: 2 }; export const f = (k: keyof typeof R) => «R[k]|k === "a" ? 1 : 2»'],
+  ["f same", 'const R = ["a", "b"] as const; export const f = (k: (typeof R)[number]) => «k === "a"|k !== "b"»'],
+  ["f different", 'interface O { a: Date; b: 1 } export const f = (k: keyof O) => «k === "b"|true»'],
+  ["f same", "enum K { A, B } export const f = (s: { k: K.A } | { k: K.B }) => «s.k === K.A|s.k !== K.B»"],
+  // Classes.
+  [
+    "A.constructor same,A.add same",
+    "export class A { #n = 0; add(k: number) { «this.#n += k|this.#n = k + this.#n» } }",
+  ],
+  ["A.constructor same,A.add different", "export class A { n = 0; add = (k: number) => { this.n «+|-»= k } }"],
+  ["A.get unknown", "export class B { get() { return 1 } } export class A extends B { «|get() { return 2 }» }"],
+  // Nothing that holds code changes in silence.
+  ["N.f different", "export namespace N { export const f = () => «1|2» }"],
+  ["api.f different", "const f = () => «1|2»; export const api = Object.freeze({ f })"],
+  ["f unknown", 'import { memo } from "lodash"; export const f = memo(() => «1|2»)'],
+  ["api unknown", "export const api = { users: { f: () => «1|2» } }"],
+  ["A unknown", "export class A { set x(n) { this.n = «n|-n» } }"],
+  ["", "export const RATE = «1|2»"],
+])("%s: %s", async (expected, text) => expect((await verdicts(text)).join()).toBe(expected));
+
+test("an export that now leads to another file is compared", async () => {
+  const others = { "a.ts": "export const f = () => 1", "b.ts": "export const f = () => 2" };
+  expect(await verdicts('export { f } from "./«a|b».js"', others)).toEqual(["f different"]);
+});
