@@ -17,7 +17,7 @@ import { transformSync } from "esbuild";
 import { expect, onTestFinished } from "vitest";
 import type { GateOptions } from "../../src/gate/options.js";
 import { gate, passes, textOf } from "../support/gate.js";
-import type { Block } from "../support/pages.js";
+import { type Block, pageText } from "../support/pages.js";
 import { BIN, PROJECT, Scratch, temporaryFolder } from "../support/scratch.js";
 
 /** What a page takes for granted. Keys are the first words of a command or block. */
@@ -69,10 +69,11 @@ export class Reader extends Scratch {
 
   /** What `npm install --save-dev proviso-gate` leaves; `scripts/try-package.mjs` does it in earnest. */
   install() {
+    for (const name of Object.keys(JSON.parse(pageText("package.json")).bin))
+      this.write({ [`node_modules/.bin/${name}`]: { link: BIN } });
     return this.write({
       ".gitignore": "node_modules\n",
       "node_modules/proviso-gate": { link: PROJECT },
-      "node_modules/.bin/proviso": { link: BIN },
     });
   }
 

@@ -44,6 +44,7 @@ test("the public interface is as released", async () => {
       .flatMap((name) => name.replace("type ", "").trim() || [])
       .map((name) => `export ${name}`),
     ...Object.keys(await import("../../src/index.js")).map((name) => `function ${name}`),
+    ...Object.keys(JSON.parse(pageText("package.json")).bin).map((name) => `bin ${name}`),
     ...(await commandLines()),
     ...Object.keys(FORMATS).map((name) => `format ${name}`),
     ...Object.entries(TOOLS).flatMap(([name, { input }]) =>
