@@ -170,6 +170,7 @@ export class Sampler {
       .flatMap((glob) => unbraced(glob.replace(/^!/, "")));
     const written = (glob: string, folders: string, name: string) =>
       glob.replace(/\*\*$/, `${folders}${name}`).replaceAll("**/", folders).replaceAll("*", "a");
+    // A word such as "a/" looks like a glob, but git holds no path with an empty name in it.
     this.paths = [
       "a.ts",
       ...shapes.flatMap((glob) => [
@@ -177,7 +178,7 @@ export class Sampler {
         written(glob, "legacy/", "a.css"),
         written(glob, "src/", "a.test.ts"),
       ]),
-    ];
+    ].filter((path) => !path.split("/").includes(""));
   }
 
   pick<T>(items: readonly T[]): T {
