@@ -1,9 +1,13 @@
 // No damage makes a reader crash, hang, or point outside its text.
 import fc from "fast-check";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { UnreadableReport } from "../../src/evidence/result.js";
 import { ProvisoError } from "../../src/findings/finding.js";
+import { applyPatch } from "../../src/repo/patch.js";
+import { Repository } from "../../src/repo/repository.js";
+import { headState } from "../../src/repo/states.js";
 import { damaged, RUNS, stretched } from "../support/damage.js";
+import { Scratch } from "../support/scratch.js";
 import { READERS, solver } from "./readers.js";
 
 afterAll(() => solver.close());
@@ -32,11 +36,23 @@ test.each(Object.entries(READERS))("%s", async (_, reader) => {
   }
 });
 
+test("a patch", async () => {
+  const scratch = new Scratch().commit({ "a b.txt": "one\ntwo\n", "c.txt": "c\n" });
+  const patch = scratch.stage({ "a b.txt": "one\n2\n", "c.txt": null, "d/c.txt": "c\n" }).git("diff", "--cached");
+  const repo = new Repository(scratch.dir);
+  onTestFinished(() => repo.close());
+  const read = (text: string) => applyPatch(repo, headState(repo), text) && [];
+  const property = fc.asyncProperty(damaged(patch), (text) => survives([patch, read], text));
+  await fc.assert(property, { ...RUNS, numRuns: Math.ceil(RUNS.numRuns / 10), endOnFailure: true });
+});
+
 test.each([
   [".gitignore", "*.l".repeat(10_000)],
   ["a workflow", `on: issues\njobs: { a: { uses: ./${"a/".repeat(20_000)}b.yml } }`],
   ["an agent's payload", '{"loop_count":{"toString":1},"command":[{"toString":1}]}'],
   ["a lease", READERS["a lease"][0].replace("src/", "a".repeat(30_000))],
   ["lefthook.yml", "a: *b\n"],
+  ["lefthook.yml", "a: &\0 b\n"],
+  [".pre-commit-config.yaml", "repos: { a: &a b }\nc: *a\n"],
   [".pre-commit-config.yaml", "default_install_hook_types: [*a]\n"],
 ])("%s that once crashed its reader", (name, text) => survives(READERS[name], text));

@@ -10,6 +10,7 @@ import { declaredTests } from "../../src/evidence/declared.js";
 import { readJsonReport } from "../../src/evidence/json-report.js";
 import { readJunit } from "../../src/evidence/junit.js";
 import { locateTests } from "../../src/evidence/locate.js";
+import { commandsIn } from "../../src/github/voices.js";
 import { skipIn } from "../../src/hooks/agent/guard.js";
 import { parseEvent } from "../../src/hooks/agent/protocols.js";
 import { parseDuration } from "../../src/ledger/duration.js";
@@ -206,6 +207,10 @@ jobs:
   "a commit's message": [
     "feat(a)!: b\n\n# c\nFeature: d, e\nCo-authored-by: F <f@example.com>\n# ------------------------ >8 ------------------------\n",
     placeless((text) => describeCommit(withoutComments(text), text, [])),
+  ],
+  "a pull request's comment": [
+    `> a\n<!-- b --><pre>c</pre>\n~~~ts\nd\n~~~\n/proviso override ${"0f".repeat(16)} e\n`,
+    placeless(commandsIn),
   ],
   "an approval": [
     stored("override.json"),

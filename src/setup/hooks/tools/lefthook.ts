@@ -49,5 +49,5 @@ function withEntries(text: string, name: string, command: string): string | unde
       if (!isMap(document.getIn(place))) document.setIn(place, document.createNode({}));
     document.setIn([hook, "commands", "proviso"], document.createNode(job));
   }
-  return withLineEndsOf(text, printed(document, text));
+  return withLineEndsOf(text, printed(document, text, name));
 }

@@ -5,7 +5,7 @@ import { LOCAL_HOOKS, type LocalHook } from "../../../platform/hook-names.js";
 import { withLineEndsOf } from "../../../text/decode.js";
 import { callsProviso } from "../script.js";
 import type { Checkout, HookTool, Trial } from "./tool.js";
-import { printed, read } from "./yaml.js";
+import { printed, read, unreadable } from "./yaml.js";
 
 export const tool: HookTool = {
   install: ["pre-commit", "install"],
@@ -69,12 +69,13 @@ function withEntries(text: string, name: string, command: string): string {
     default_install_hook_types: [...new Set([...before, ...LOCAL_HOOKS])],
   };
   const repos = document.get("repos");
+  if (repos && !isSeq(repos)) throw unreadable(name, "its `repos` is not a list");
   const spliced = isSeq(repos) && !repos.flow && repos.range && !document.has("default_install_hook_types");
   if (spliced) return withLineEndsOf(text, withItem(text, repos.range as Range, { repo: "local", hooks }, settings));
   if (!isSeq(repos)) document.set("repos", document.createNode([]));
   document.addIn(["repos"], document.createNode({ repo: "local", hooks }));
   for (const [key, list] of Object.entries(settings)) document.set(key, document.createNode(list, { flow: true }));
-  return withLineEndsOf(text, printed(document, text));
+  return withLineEndsOf(text, printed(document, text, name));
 }
 
 /** Adds lines after a list and alters none: no printer keeps the `-   repo:` layout of pre-commit's own samples. */

@@ -2,32 +2,36 @@
 import { type Document, isMap, parseDocument } from "yaml";
 import { ProvisoError } from "../../../findings/finding.js";
 
-export function read(text: string, name: string): Document {
-  let cause: string | undefined = "it is not a mapping";
-  try {
-    const document: Document = parseDocument(text);
-    const [error] = document.errors;
-    if (error) throw error;
-    // An alias without its anchor shows only when it is followed.
-    document.toJS({ mapAsMap: true });
-    if (document.contents === null || isMap(document.contents)) return document;
-  } catch (error) {
-    cause = (error as Error).message.split("\n")[0];
-  }
-  throw new ProvisoError(
-    "bad-hook-config",
-    `\`${name}\` cannot be read: ${cause}`,
-    "Mend it, and run `proviso init` again.",
-  );
+export function unreadable(name: string, cause: string): ProvisoError {
+  const message = `\`${name}\` cannot be read: ${cause.split("\n")[0]}`;
+  return new ProvisoError("bad-hook-config", message, "Mend it, and run `proviso init` again.");
 }
 
-export function printed(document: Document, original: string): string {
-  return document.toString({
+/** The library finds some faults, such as an alias without its anchor, only as it converts or prints. */
+function attempt<T>(name: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw unreadable(name, (error as Error).message);
+  }
+}
+
+export function read(text: string, name: string): Document {
+  const document: Document = attempt(name, () => parseDocument(text));
+  if (document.errors[0]) throw unreadable(name, document.errors[0].message);
+  if (document.contents !== null && !isMap(document.contents)) throw unreadable(name, "it is not a mapping");
+  attempt(name, () => document.toJS({ mapAsMap: true }));
+  return document;
+}
+
+export function printed(document: Document, original: string, name: string): string {
+  const layout = {
     lineWidth: 0,
     indent: /^ +(?=[^\s#])/m.exec(original)?.[0].length ?? 2,
     indentSeq: !/^-/m.test(original),
     flowCollectionPadding: original.includes(": [ "),
-  });
+  };
+  return attempt(name, () => document.toString(layout));
 }
 
 export const isYaml = (name: string): boolean => /\.ya?ml$/.test(name);
