@@ -50,3 +50,6 @@ export interface Behaviour {
   ensures: Clause[];
   modifies: string[];
 }
+
+/** The inputs that a function is claimed to handle. */
+export type Domain = Pick<Behaviour, "params" | "requires">;

@@ -1,7 +1,7 @@
 // What the prover is asked, and what it answers.
 import type { Span } from "../ir/span.js";
 import type { Expr } from "../ir/syntax.js";
-import type { Param } from "../ir/type.js";
+import type { Param, Type } from "../ir/type.js";
 import type { Solver } from "../solver/runner.js";
 
 /** JavaScript source by parameter name, in parameter order. It may name an earlier parameter; a rest parameter's is an array. */
@@ -60,6 +60,8 @@ export type Twins = [before: string, after: string][];
 
 export interface EquivalenceOptions<Witness> extends ProofOptions {
   twins?: Twins;
+  /** What the old function is declared to return. It is proved before anything relies on it. */
+  result?: Type;
   /** Runs both functions on a candidate. Undefined means that they behaved alike. */
   confirm(inputs: Inputs): Witness | undefined | Promise<Witness | undefined>;
 }

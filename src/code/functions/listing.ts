@@ -17,8 +17,8 @@ export interface Listed {
   /** Absent if the definition holds code that no name of this form reaches; `name` is then the definition's. */
   fn?: Fn;
   at: Span;
-  /** It is a method of a parent class. `exported` says whether that class is. */
-  inherited?: { exported: boolean };
+  /** It is a method of a parent class. It is `covered` if it does the same in an exported one. */
+  inherited?: { covered: boolean };
 }
 
 type Locals = ReadonlyMap<string, Expr>;
@@ -28,7 +28,7 @@ interface Method {
   static: boolean;
   /** Absent for a member that may hold code, but is not plainly a function that can be called by its name. */
   fn?: Fn;
-  inherited?: { exported: boolean };
+  inherited?: Listed["inherited"];
 }
 
 /** The syntax that makes a value, through aliases, `Object.freeze`, and what a factory ends by returning. */
@@ -102,10 +102,15 @@ function methodsOf(modules: Modules, written: Expr, steps = MAX_STEPS): Method[]
     : { params: [], body: [], arrow: false, at: value.at };
   const fn = value.construct ?? (hasFields ? implicit : undefined);
   const own = fn ? [{ name: "constructor", static: false, fn }, ...methods] : methods;
+  // An inherited method may call one that is overridden.
+  const overrides = methods.some(({ name }) => parents.some((each) => each.name === name));
   const kept = parents.filter(({ name }) => !own.some((each) => each.name === name));
   return [
     ...own,
-    ...kept.map((method) => ({ ...method, inherited: { exported: exported || !!method.inherited?.exported } })),
+    ...kept.map((method) => ({
+      ...method,
+      inherited: { covered: !overrides && (exported || !!method.inherited?.covered) },
+    })),
   ];
 }
 
@@ -131,7 +136,7 @@ export function functionsIn(modules: Modules, id: string, name: string, exported
     fn ? [{ name: `${name}.${method}`, id, exported, fn, at: fn.at, inherited }] : [],
   );
   const holdsMore = /^(object|class)$/.test(plainly(modules, value)[0].kind)
-    ? redefined || methods.some((method) => !method.fn && !method.inherited?.exported)
+    ? redefined || methods.some((method) => !method.fn && !method.inherited?.covered)
     : mayHoldCode(modules, value);
   return holdsMore ? [...listed, { name, id, exported, at }] : listed;
 }
@@ -140,6 +145,8 @@ export function functionsIn(modules: Modules, id: string, name: string, exported
 export function functionsOf(modules: Modules, file: string): Listed[] {
   const names = exportedNames(modules, file);
   return [...modules.get(file).definitions.keys()].flatMap((local) => {
+    // `module.exports = { a, b }` only lists names.
+    if (local === DEFAULT && modules.exported(file, "default", NEVER)?.kind === "namespace") return [];
     const id = idOf(file, local);
     const name = names.get(id) ?? (local === DEFAULT ? "default" : local);
     return functionsIn(modules, id, name, names.has(id) || local === DEFAULT);

@@ -1,5 +1,6 @@
 // Looks for a counterexample by running. It proves nothing, but most faults show at some edge value.
 
+import type { Domain } from "../../ir/type.js";
 import { withoutSpans } from "../../ir/walk.js";
 import { type Inconclusive, type Sandbox, using } from "../../sandbox/sandbox.js";
 import type { Inputs } from "../../symbolic/api.js";
@@ -7,7 +8,6 @@ import { hashOf } from "../../text/hash.js";
 import { argumentsFor, mayAdmit } from "./inputs/generate.js";
 import { shrinking } from "./inputs/shrink.js";
 import { inputsOf } from "./inputs/source.js";
-import type { Domain } from "./trial.js";
 
 export interface Effort {
   inputs: number;

@@ -3,14 +3,11 @@ import { evaluate, type Host, type Locals, Unevaluable } from "../../ir/evaluate
 import { inType, mismatchOf } from "../../ir/membership.js";
 import { printType, printValue } from "../../ir/print.js";
 import type { Expr } from "../../ir/syntax.js";
-import type { Behaviour, Clause, Param, Type } from "../../ir/type.js";
+import type { Behaviour, Clause, Domain, Param, Type } from "../../ir/type.js";
 import { rewrite } from "../../ir/walk.js";
 import type { Completion, Inconclusive, Moment, Sandbox } from "../../sandbox/sandbox.js";
 import { reachable, show } from "../../sandbox/values.js";
 import type { Claim, Inputs } from "../../symbolic/api.js";
-
-/** The inputs that a function is claimed to handle. */
-export type Domain = Pick<Behaviour, "params" | "requires">;
 
 export interface Failure {
   claim: Claim;

@@ -119,8 +119,8 @@ export async function changedFunctions(
     for (const { name, id, exported, fn, at, inherited } of before.functions(oldFile)) {
       const next = now.find((each) => each.name === name);
       if (next && before.fingerprint(id) === after.fingerprint(next.id)) continue;
-      // An exported parent answers for its own methods, until they are overridden.
-      if (inherited?.exported && (!next || next.inherited)) continue;
+      // An exported parent answers for its own methods, until one is overridden.
+      if (inherited?.covered && (!next || next.inherited?.covered)) continue;
       if (!fn && !(exported && (next || now.some((each) => each.name.startsWith(`${name}.`))))) continue;
       const homes = next || !exported ? [] : files.filter(({ path }) => READABLE.test(path) && isNewIn(path, name));
       const home = homes.length === 1 ? (homes[0] as ChangedFile).path : file;

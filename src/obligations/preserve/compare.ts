@@ -4,6 +4,7 @@ import { type Linked, link } from "../../code/functions/link.js";
 import { signatureOf } from "../../code/functions/types/signature.js";
 import type { Engine, Location } from "../../findings/finding.js";
 import { printType } from "../../ir/print.js";
+import type { Domain, Type } from "../../ir/type.js";
 import { withoutSpans } from "../../ir/walk.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import type { Bundle } from "../../sandbox/bundle.js";
@@ -15,7 +16,6 @@ import { callOf } from "../contract/inputs/source.js";
 import type { ProofServices } from "../contract/judge.js";
 import { rationed } from "../contract/ration.js";
 import { type Effort, QUICK, type Search, search, THOROUGH } from "../contract/search.js";
-import type { Domain } from "../contract/trial.js";
 import { inTurn } from "../contract/turns.js";
 import { locationOf } from "../contract/wording.js";
 import type { ChangedFunction } from "./changed.js";
@@ -36,12 +36,14 @@ type Verdict =
 
 export type Comparison = Verdict & { location: Location; cached?: boolean };
 
+type Declared = Domain & { result?: Type };
+
 export interface Question {
   base: Snapshot;
   head: Snapshot;
   changed: ChangedFunction;
   /** From its contract, if it has one. */
-  domain?: Domain;
+  domain?: Declared;
 }
 
 export function compareVersions(
@@ -62,7 +64,7 @@ export function compareVersions(
     const signature = domain ? { ...domain, widened: [] } : signatureOf(before);
     if (!signature)
       return { status: "unknown", reason: "its parameters have no declaration to read types from", location };
-    const inputs = { params: signature.params, requires: domain?.requires ?? [] };
+    const inputs = { params: signature.params, requires: domain?.requires ?? [], result: signature.result };
     const bundles: [Bundle, Bundle] = [bundleOf(before), bundleOf(after)];
     const twins = twinsOf(before, after);
     const key = hashOf(
@@ -118,7 +120,7 @@ async function decide(
   name: string,
   [before, after]: [Linked, Linked],
   bundles: [Bundle, Bundle],
-  domain: Domain,
+  domain: Declared,
   services: ProofServices,
 ): Promise<Verdict> {
   const sandboxes: [Sandbox, Sandbox] = [new Sandbox(bundles[0]), new Sandbox(bundles[1])];
@@ -149,6 +151,7 @@ async function decide(
       label: `preserve:${after.at.file}#${name}`,
       confirm,
       twins: twinsOf(before, after),
+      result: domain.result,
     };
     const outcome =
       loading(bundles[0]) === loading(bundles[1])

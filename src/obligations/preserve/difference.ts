@@ -1,8 +1,10 @@
 // Runs two versions of a function on the same arguments.
+
+import type { Domain } from "../../ir/type.js";
 import type { Completion, Inconclusive, Sandbox } from "../../sandbox/sandbox.js";
 import type { WireObject, WireValue } from "../../sandbox/wire.js";
 import type { Inputs } from "../../symbolic/api.js";
-import { admits, type Domain, outcomeOf, unlessUnevaluable } from "../contract/trial.js";
+import { admits, outcomeOf, unlessUnevaluable } from "../contract/trial.js";
 
 export interface Difference {
   before: string;

@@ -26,6 +26,7 @@ const isVolatile = ({ origin, steady }: Obj): boolean => origin?.volatile !== un
 export class Comparison {
   private readonly m: Machine;
   private readonly twins: Twins;
+  private readonly pairs: [Obj, Obj, when: Term][] = [];
   private readonly states: [State, State];
 
   constructor(m: Machine, states: [State, State], twins: Twins) {
@@ -75,7 +76,23 @@ export class Comparison {
       JSON.stringify(a.pattern) !== JSON.stringify(b.pattern)
     )
       return TRUE;
+    if (a.class !== "Error") this.pair(a, b);
     return this.objects(a, b, depth + 1);
+  }
+
+  /** An object that one side gives in two places is not two equal ones: a caller may write to it. */
+  private pair(a: Obj, b: Obj): void {
+    const { m } = this;
+    m.spend(this.pairs.length);
+    const clashes = this.pairs.filter(([x, y]) => (x === a) !== (y === b)).map(([, , when]) => when);
+    const clash = t.or(t.bool(!a.vague !== !b.vague), ...clashes);
+    if (clash !== FALSE)
+      m.gaps.push({
+        reason: "the objects in its result may be shared differently",
+        at: m.at,
+        when: t.and(m.path.term, clash),
+      });
+    this.pairs.push([a, b, m.path.term]);
   }
 
   /** Whether two objects are what one top-level name stands for, before and after. */

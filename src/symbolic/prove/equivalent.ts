@@ -1,21 +1,25 @@
 // Whether two functions behave alike: the same result, the same class of error, the same writes to their arguments.
+
 import type { Program } from "../../ir/syntax.js";
-import type { Behaviour } from "../../ir/type.js";
+import type { Domain, Type } from "../../ir/type.js";
 import * as t from "../../solver/index.js";
 import { FALSE, type Term } from "../../solver/index.js";
-import type { EquivalenceOptions, Outcome, Twins } from "../api.js";
+import type { EquivalenceOptions, Outcome } from "../api.js";
+import { mayViolate } from "../inputs/conforms.js";
 import { startTracing } from "../inputs/effects.js";
+import { holdsObjects } from "../inputs/sharing.js";
+import { calls } from "../language/functions.js";
 import { goals } from "../loops/candidates.js";
-import type { Machine } from "../state/machine.js";
+import type { Gap, Machine } from "../state/machine.js";
 import type { Path } from "../state/path.js";
+import type { Seq } from "../state/sequence.js";
 import { contentIn, type State } from "../state/state.js";
 import type { Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { Comparison } from "./comparison.js";
+import { byCounterpart } from "./recursion.js";
 import { entryOf, isPromise, judge, scopeFor, selfOf, settled, startEntry, truthOf } from "./run.js";
 import { type Goal, search } from "./search.js";
-
-type Domain = Pick<Behaviour, "params" | "requires">;
 
 interface Side {
   threw: Term;
@@ -23,17 +27,32 @@ interface Side {
   promised: Term;
   value: Value;
   state: State;
+  /** On some path it writes to an argument, or calls out. */
+  acts: boolean;
   /** The machine's serial when it ended. */
   serial: number;
+}
+
+/** Where a side is not the pure function with this type of result that its recursive calls were taken for. */
+function breaches(m: Machine, { state, threw, promised, value, acts }: Side, result: Type): Gap[] {
+  const { fails, gaps } = judge(m, state, () => {
+    m.assume(t.not(threw));
+    return t.or(promised, mayViolate(m, value, result));
+  });
+  const reason = "a recursive function that has effects, or may not return its declared type, is beyond the prover";
+  return [...gaps, { reason, at: undefined, when: acts ? state.path.term : fails }];
 }
 
 function pose(
   m: Machine,
   programs: [Program, Program],
-  { params, requires }: Domain,
-  twins: Twins,
+  domain: Domain,
+  { twins = [], result }: Pick<EquivalenceOptions<unknown>, "twins" | "result">,
   args: Value[],
 ): Goal {
+  const { params, requires } = domain;
+  /** The type that recursive calls were taken to give. */
+  let assumed: Type | undefined;
   const trace = startTracing(m);
   const run = (program: Program, path: Path): Side => {
     m.state = { ...m.root, path };
@@ -45,6 +64,13 @@ function pose(
     const entry = entryOf(m, program, view);
     // The further properties of `this` are those that its class does not have.
     for (const [i, { atom }] of self?.entries() ?? []) if (atom.kind === "object") Object.assign(atom, view?.[i]?.atom);
+    const of = v.only(entry.fn);
+    const apply = (receiver: Value, given: Seq): Value => {
+      assumed = result;
+      return byCounterpart(m, domain, result as Type, receiver, given);
+    };
+    const recurs = of?.kind === "object" && result && !holdsObjects(result) && m.strategy.summarise;
+    m.own(calls).recursion = recurs ? { of, apply } : undefined;
     let promised = FALSE;
     const caught = (error: Value): Value => {
       m.write(flag, v.boolean(true));
@@ -53,13 +79,20 @@ function pose(
     const value = m.catching(
       ({ kind }) => kind === "throw",
       () => {
-        const result = startEntry(m, entry, params, args);
-        promised = t.and(m.path.term, v.holds(result, isPromise));
-        return settled(m, result);
+        const returned = startEntry(m, entry, params, args);
+        promised = t.and(m.path.term, v.holds(returned, isPromise));
+        return settled(m, returned);
       },
       caught,
     );
-    return { threw: v.truthy(m.read(flag)), promised, value, state: m.state, serial: m.serial };
+    return {
+      threw: v.truthy(m.read(flag)),
+      promised,
+      value,
+      state: m.state,
+      acts: m.writes.some(({ target }) => target === trace || "input" in target),
+      serial: m.serial,
+    };
   };
   let goal: Goal = { violation: FALSE, gaps: [] };
   m.attempt(() => {
@@ -74,7 +107,7 @@ function pose(
       return atom?.kind === "object" && atom.class === "Array" ? contentIn(state, atom).items : undefined;
     };
     const compare = new Comparison(m, [before.state, after.state], twins);
-    const calls = judge(m, m.state, () => compare.objects(trace, trace, 0));
+    const traces = judge(m, m.state, () => compare.objects(trace, trace, 0));
     const reason = "the calls that it makes to what was passed in may differ";
     const written = new Set(
       m.writes.flatMap(({ target }) => (target.kind === "object" && target.input ? [target] : [])),
@@ -87,7 +120,15 @@ function pose(
       ]);
       return t.or(v.truthy(outcomes), ...[...written].map((object) => compare.objects(object, object, 0)));
     });
-    goal = { violation: fails, gaps: [...gaps, ...calls.gaps, { reason, at: undefined, when: calls.fails }] };
+    goal = {
+      violation: fails,
+      gaps: [
+        ...gaps,
+        ...traces.gaps,
+        { reason, at: undefined, when: traces.fails },
+        ...(assumed ? [before, after].flatMap((side) => breaches(m, side, assumed as Type)) : []),
+      ],
+    };
     return undefined;
   });
   return { ...goal, gaps: [...m.gaps, ...goal.gaps] };
@@ -104,7 +145,7 @@ export async function proveEquivalent<Witness>(
       params: domain.params,
       count: 1,
       comparing: true,
-      pose: (m, args) => [pose(m, [before, after], domain, options.twins ?? [], args)],
+      pose: (m, args) => [pose(m, [before, after], domain, options, args)],
       confirm: (inputs) => options.confirm(inputs),
     },
     options,

@@ -37,6 +37,7 @@ test.each([
   ],
   ["f unknown", 'export function f() { throw new Error(""«, { cause: 1 }|») }'],
   ["f unknown", "export const f = () => «|Object.freeze»({})"],
+  ["f unknown", "export const f = () => «[[], []]|Array(2).fill([])»"],
   // Calls to the outside.
   ["f unknown", "export async function f(db: { put(b: boolean): Promise<boolean> }) { «await db.put(true)|» }"],
   ["f unknown", "export function f(send: (b: boolean) => boolean) { «[true].forEach((b) => send(b))|» }"],
@@ -56,12 +57,27 @@ test.each([
   ["f same", 'const R = ["a", "b"] as const; export const f = (k: (typeof R)[number]) => «k === "a"|k !== "b"»'],
   ["f different", 'interface O { a: Date; b: 1 } export const f = (k: keyof O) => «k === "b"|true»'],
   ["f same", "enum K { A, B } export const f = (s: { k: K.A } | { k: K.B }) => «s.k === K.A|s.k !== K.B»"],
+  // Recursion.
+  [
+    "f same",
+    "export function f(a: number, b: number): number { «if (b === 0) return a; return f(b, a % b)|return b !== 0 ? f(b, a % b) : a» }",
+  ],
+  ["f different", "export function f(n: number): boolean { return n * 3 === 123456 ? «f(0)|f(1)» : n === 0 }"],
+  ["f different", "export function f(n: number): boolean { return n * 3 === 123456 ? «f(0)|!!f(0)» : 5 }"],
+  [
+    "f different",
+    "export function f(o: { n: number }, k: number): null { if (k * 3 === 123456) «f(o, 0)|»; if (k === 0) o.n = 7; return null }",
+  ],
   // Classes.
   [
     "A.constructor same,A.add same",
     "export class A { #n = 0; add(k: number) { «this.#n += k|this.#n = k + this.#n» } }",
   ],
   ["A.constructor same,A.add different", "export class A { n = 0; add = (k: number) => { this.n «+|-»= k } }"],
+  [
+    "A.k same,A.m same,B.k same,B.m unknown",
+    "export class A { k() { return 1 } m() { return «this.k()|1» } } export class B extends A { k() { return 2 } }",
+  ],
   ["A.get unknown", "export class B { get() { return 1 } } export class A extends B { «|get() { return 2 }» }"],
   // Nothing that holds code changes in silence.
   ["N.f different", "export namespace N { export const f = () => «1|2» }"],
@@ -69,6 +85,7 @@ test.each([
   ["f unknown", 'import { memo } from "lodash"; export const f = memo(() => «1|2»)'],
   ["api unknown", "export const api = { users: { f: () => «1|2» } }"],
   ["A unknown", "export class A { set x(n) { this.n = «n|-n» } }"],
+  ["f different", "const f = () => «1|2»; module.exports = { f }"],
   ["", "export const RATE = «1|2»"],
 ])("%s: %s", async (expected, text) => expect((await verdicts(text)).join()).toBe(expected));
 

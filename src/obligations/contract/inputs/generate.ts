@@ -3,8 +3,7 @@ import fc from "fast-check";
 import { evaluate } from "../../../ir/evaluate.js";
 import { inType } from "../../../ir/membership.js";
 import { printType } from "../../../ir/print.js";
-import type { Type } from "../../../ir/type.js";
-import type { Domain } from "../trial.js";
+import type { Domain, Type } from "../../../ir/type.js";
 import { Bounds, type Constants, constantsIn, type Range } from "./clues.js";
 import { sourceOf, Written } from "./source.js";
 
