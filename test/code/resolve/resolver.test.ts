@@ -60,7 +60,9 @@ describe("beyond what tsc reads", () => {
 
   test("links are followed, and a loop of them ends", () => {
     expect(leadsTo({ "db/b.ts": "" }, "./data/b", "src/a.ts", { "src/data": "../db" })).toBe("db/b.ts");
-    expect(leadsTo({}, "./x/b", "src/a.ts", { "src/x": "y", "src/y": "x" })).toBe("leads to no tracked file");
+    expect(leadsTo({}, "./x/b", "src/a.ts", { "src/x": "y", "src/y": "x" })).toBe(
+      "passes more than the limit of 40 links",
+    );
   });
 
   test("every condition that some build takes is a target", () => {
