@@ -654,6 +654,16 @@ export const applications: Record<string, Case> = {
     "const f = (x) => Number(x.toFixed(2))",
     "(x: number): number { requires x >= 0 && x <= 100 ensures result >= 0 && result <= 100 }",
   ],
+  "an escape by a function": [
+    "proved",
+    `const f = (s) => s.replace(/[&<]/g, (c) => (c === "&" ? "&amp;" : "&lt;"))`,
+    '(s: string): string { ensures s !== "ab" || result === s }',
+  ],
+  "a group that may not take part": [
+    "open",
+    "const f = (s) => s.replace(/a(b)?/, (_, b) => b.length)",
+    "(s: string): string",
+  ],
   "a weekday": [
     "proved",
     "const f = (t) => new Date(t).getUTCDay()",

@@ -41,7 +41,7 @@ export function bundleOf({ program, entry, modules, loaded, patchedAt }: Linked)
     const mentions = units.map((unit) => slicer.mentionsOf(module, unit));
     bundle.scopes[module.file] = mentions.reduce((all, { links }) => mergeLinks(all, links), Object.create(null));
     bundle.globals.push(...mentions.flatMap(({ globals }) => [...globals]));
-    const bodies = erased(module, units);
+    const bodies = erased(module, units, program.method?.static === false && program.method.name !== "constructor");
     bundle.units.push(...units.map((unit, i) => bundled(module, unit, bodies[i] ?? "", affected.get(unit) ?? [])));
   }
   return bundle;

@@ -9,6 +9,7 @@ import { lowerBody, lowerFn } from "./functions.js";
 import { keyOf, literal, local, member, run, target, thunk, unsupported } from "./nodes.js";
 
 const Syntax = ts.SyntaxKind;
+export const ORDERED_FIELD = "a field that reads `this` beside parameter properties";
 
 export function lowerClass(cx: Context, node: TS.ClassLikeDeclaration): Expr {
   const at = cx.at(node);
@@ -78,8 +79,8 @@ function orderFree(field: ClassMember & { kind: "field" }, properties: string[])
   walk(value, (expr) => {
     readsThis ||= expr.kind === "this";
   });
-  const what = "a field that reads `this` beside parameter properties";
-  return readsThis ? { ...field, value: unsupported(what, value.at, [value]) } : field;
+
+  return readsThis ? { ...field, value: unsupported(ORDERED_FIELD, value.at, [value]) } : field;
 }
 
 /** The object that an enum compiles to, reverse entries included. */

@@ -1,16 +1,34 @@
 // From TypeScript to the JavaScript that the sandbox runs.
+import { walk } from "../../ir/walk.js";
+import { ORDERED_FIELD } from "./classes.js";
 import { hasModifier, type TS, ts, unwrapped } from "./compiler.js";
-import type { Module, Unit } from "./module.js";
+import { codeOf, type Module, type Unit } from "./module.js";
 
-/** The statements without their types. One run of the compiler serves them all. */
-export function erased({ file }: Module, units: Unit[]): string[] {
+/** The statements without their types. One run of the compiler serves them all. `onData`: a method will run on plain data. */
+export function erased(module: Module, units: Unit[], onData: boolean): string[] {
+  const { file } = module;
+  // TypeScript accepts such a field only where it assigns fields after parameter properties.
+  let useDefineForClassFields = true;
+  walk(
+    units.map((unit) => codeOf(module, unit)),
+    (expr) => {
+      useDefineForClassFields &&= expr.kind !== "unsupported" || expr.what !== ORDERED_FIELD;
+    },
+  );
   const sources = units.map(({ source }) => source);
   let separator = "$next";
   while (sources.some((source) => source.includes(separator))) separator += "_";
   const { outputText } = ts.transpileModule(sources.map((source) => `${separator};\n{${source}\n}`).join("\n"), {
     fileName: /x$|js$/.test(file) ? "unit.tsx" : "unit.ts",
-    compilerOptions: { target: ts.ScriptTarget.ESNext, jsx: ts.JsxEmit.Preserve, removeComments: true },
-    transformers: { after: [forSandbox] },
+    compilerOptions: {
+      target: ts.ScriptTarget.ESNext,
+      jsx: ts.JsxEmit.Preserve,
+      removeComments: true,
+      useDefineForClassFields,
+    },
+    transformers: {
+      after: [forSandbox, ...(onData ? [listingFields] : []), ...(/\.[cm]?tsx?$/.test(file) ? [guardingFields] : [])],
+    },
   });
   return outputText
     .split(`${separator};`)
@@ -34,7 +52,7 @@ const forSandbox: TS.TransformerFactory<TS.SourceFile> = (context) => {
         ? factory.updateCallChain(node, callee, node.questionDotToken, undefined, node.arguments)
         : factory.updateCallExpression(node, callee, undefined, node.arguments);
     }
-    if (ts.isClassLike(node)) return withFieldList(factory, node);
+
     if (!ts.isBinaryExpression(node)) return node;
     const power = factory.createCallExpression(factory.createIdentifier("$power"), undefined, [node.left, node.right]);
     const { kind } = node.operatorToken;
@@ -49,19 +67,49 @@ const forSandbox: TS.TransformerFactory<TS.SourceFile> = (context) => {
  * A replay's `this` is plain data, which no constructor has given the arrow functions in its class's fields. So a class
  * gets a method that lists its fields, with those functions.
  */
-function withFieldList(factory: TS.NodeFactory, node: TS.ClassLikeDeclaration): TS.Node {
+const listingFields = onClasses((factory, node) => {
   const fields = node.members.filter(ts.isPropertyDeclaration).flatMap((field) => {
     const value = field.initializer && unwrapped(field.initializer);
     if (!ts.isIdentifier(field.name) || hasModifier(field, ts.SyntaxKind.StaticKeyword)) return [];
     const arrow = value && ts.isArrowFunction(value) ? [value] : [];
     return factory.createArrayLiteralExpression([factory.createStringLiteral(field.name.text), ...arrow]);
   });
-  if (fields.length === 0) return node;
+  if (fields.length === 0) return node.members;
   const body = factory.createBlock([factory.createReturnStatement(factory.createArrayLiteralExpression(fields))]);
-  const members = [
+  return [
     ...node.members,
     factory.createMethodDeclaration(undefined, undefined, "$fields", undefined, undefined, [], undefined, body),
   ];
-  const update = ts.isClassDeclaration(node) ? factory.updateClassDeclaration : factory.updateClassExpression;
-  return update(node as never, node.modifiers, node.name, undefined, node.heritageClauses, members);
+});
+
+/** Whether a field with no initial value wipes an inherited one depends on the compiler's options, so a run may not. */
+const guardingFields = onClasses((factory, node) => {
+  const construct = node.members.find(ts.isConstructorDeclaration);
+  const text = (construct && ts.getParseTreeNode(construct)?.getText(ts.getOriginalNode(node).getSourceFile())) ?? "";
+  return node.members.map((member) => {
+    if (!node.heritageClauses?.length || !ts.isPropertyDeclaration(member) || member.initializer) return member;
+    const { name, modifiers } = member;
+    if (!ts.isIdentifier(name) || ts.isParameter(ts.getOriginalNode(member)) || text.includes(`this.${name.text} =`))
+      return member;
+    const check = factory.createCallExpression(factory.createIdentifier("$unset"), undefined, [
+      factory.createThis(),
+      factory.createStringLiteral(name.text),
+    ]);
+    return factory.updatePropertyDeclaration(member, modifiers, name, undefined, undefined, check);
+  });
+});
+
+function onClasses(
+  change: (factory: TS.NodeFactory, node: TS.ClassLikeDeclaration) => readonly TS.ClassElement[],
+): TS.TransformerFactory<TS.SourceFile> {
+  return (context) => {
+    const { factory } = context;
+    const visit = (original: TS.Node): TS.Node => {
+      const node = ts.visitEachChild(original, visit, context);
+      if (!ts.isClassLike(node)) return node;
+      const update = ts.isClassDeclaration(node) ? factory.updateClassDeclaration : factory.updateClassExpression;
+      return update(node as never, node.modifiers, node.name, undefined, node.heritageClauses, change(factory, node));
+    };
+    return (source) => visit(source) as TS.SourceFile;
+  };
 }

@@ -24,6 +24,11 @@ export function installEnvironment(observer: Observer, mentioned: string[]): () 
       ? observer.doubt("`Math.hypot` depends on the engine")
       : observer.math("hypot", +(all.length ? (all[0] as 0) : 0), +(all.length > 1 ? (all[1] as 0) : 0)),
   );
+  define(globalThis, "$unset", (object: Record<string, unknown>, name: string) =>
+    object[name] === undefined
+      ? undefined
+      : observer.doubt(`whether the field \`${name}\` is wiped depends on \`useDefineForClassFields\``),
+  );
   define(globalThis, "$power", (x: number, y: number) =>
     typeof x === "bigint" || typeof y === "bigint" ? x ** y : observer.math("pow", +x, +y),
   );

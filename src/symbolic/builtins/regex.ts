@@ -1,4 +1,5 @@
 // Regular expressions: run on constant text, and otherwise known by the language that they accept.
+
 import vm from "node:vm";
 import type { Term } from "../../solver/index.js";
 import * as t from "../../solver/index.js";
@@ -10,6 +11,7 @@ import { define, getNamed } from "../language/properties.js";
 import * as n from "../numbers/num.js";
 import { Exhausted, type Machine } from "../state/machine.js";
 import { listed, sequence } from "../state/sequence.js";
+import { existedAt } from "../state/state.js";
 import { tableOf } from "../state/table.js";
 import * as v from "../state/value.js";
 import { type Obj, of, UNDEFINED, type Value } from "../state/value.js";
@@ -125,6 +127,28 @@ function replaceKnown(m: Machine, text: string, object: Obj, by: Value): Value {
   return concatenate(m, result, v.string(text.slice(done)));
 }
 
+/** The function is tried on any match, and must neither write nor throw. The text that it makes is not known. */
+function replaceByFunction(m: Machine, text: Term, object: Obj, replacer: Value): Value {
+  const { source, flags } = compiled(m, object);
+  if (/\(\?<[^=!]/.test(source)) m.giveUp("named groups in unknown text");
+  const [found, { serial }] = [finds(m, object, text), m];
+  const trial = m.aside(m.state, () => {
+    m.assume(found);
+    const groups = Array.from(new RegExp(`|${source}`, flags).exec("") ?? [], (_, i) => {
+      const group = v.string(m.fresh("group", t.STRING));
+      return i === 0 ? group : v.merge(m.fresh("took part", t.BOOL), group, UNDEFINED);
+    });
+    const index = n.whole(m.bounded(m.fresh("index", t.INT), { lo: 0, hi: 2 ** 31 }), 0, 2 ** 31);
+    return toText(m, callback(m, replacer)(...groups, v.number(index), v.string(text)));
+  });
+  if (trial.writes.some(({ target }) => existedAt(target, serial))) m.giveUp("`replace` with a function that writes");
+  const reason = "the function given to `replace` may throw";
+  const thrown = trial.exits.map(({ state }) => ({ reason, at: m.at, when: state.path.term }));
+  m.adopt({ gaps: [...trial.gaps, ...thrown], summaries: trial.summaries });
+  m.approximate("`replace` with a function");
+  return v.string(t.ite(found, m.fresh("replaced", t.STRING), text));
+}
+
 /** A string's `match`, `matchAll`, `search`, `split`, `replace` or `replaceAll` with a regular expression. */
 export function patternMethod(m: Machine, name: string, text: Term, object: Obj, [second = UNDEFINED]: Value[]): Value {
   const { source, flags } = compiled(m, object);
@@ -159,6 +183,8 @@ export function patternMethod(m: Machine, name: string, text: Term, object: Obj,
       sequence(count, 2 ** 31 + 1, (i) => v.string(someText(m, label, [text, i]))),
     );
   }
+  if (name.startsWith("replace") && second.every(({ atom }) => v.isCallable(atom)))
+    return replaceByFunction(m, text, object, second);
   if (!name.startsWith("replace") || second.some(({ atom }) => v.isObject(atom)))
     return m.giveUp(`this \`${name}\` on unknown text`);
   const [found, by] = [finds(m, object, text), textOf(m, second)];

@@ -20,10 +20,12 @@ interface Field {
   member: ClassMember & { kind: "field" };
   /** It holds an arrow function, which the class never replaces. */
   isMethod: boolean;
+  /** One of the constructor's own statements assigns it. */
+  isSetAtOnce: boolean;
 }
 
-/** The names of the properties that a class's code assigns. */
-function assignedBy(node: Expr): Set<unknown> {
+/** The names of the properties that some code assigns. */
+function assignedBy(node: unknown): Set<unknown> {
   const names = new Set<unknown>();
   walk(node, (expr) => {
     for (const place of expr.kind === "assign" ? targetsOf(expr.target) : [])
@@ -46,7 +48,7 @@ function addFields(m: Machine, fields: Field[], self: Value, scope: Scope, home:
     m.split(self, (atom) => {
       if (atom.kind !== "object") return m.giveUp("a field on a built-in");
       // Whether it wipes the inherited value depends on TypeScript's `useDefineForClassFields`.
-      if (!member.value)
+      if (!member.value && !field.isSetAtOnce)
         m.giveUpIf(v.truthy(has(m, atom, key)), "a field with no initial value that hides an inherited one");
       return void define(m, atom, key, value, member.private);
     });
@@ -67,6 +69,7 @@ export function defineClass(m: Machine, node: Expr & { kind: "class" }, outer: S
   const [fields, statics]: [Field[], Field[]] = [[], []];
   const keys = privateKeys(node.members, parent);
   const variable = assignedBy(node);
+  const setAtOnce = assignedBy(node.construct?.body.filter(({ kind }) => kind === "expression"));
   const methods = (self: Value): [string, Value][] =>
     fields.flatMap((field): [string, Value][] => {
       const name = v.nameOf(field.key);
@@ -82,7 +85,7 @@ export function defineClass(m: Machine, node: Expr & { kind: "class" }, outer: S
     if (member.kind === "field") {
       const isMethod = member.value?.kind === "function" && member.value.fn.arrow && !variable.has(v.nameOf(written));
       if (!isMethod && !member.static) variable.add(v.nameOf(key));
-      (member.static ? statics : fields).push({ key, member, isMethod });
+      (member.static ? statics : fields).push({ key, member, isMethod, isSetAtOnce: setAtOnce.has(v.nameOf(written)) });
     } else if (member.kind === "method") define(m, home, key, of(closure(m, member.fn, scope, home)), true);
     else defineAccessor(m, home, key, member.kind, closure(m, member.fn, scope, home), true);
   }

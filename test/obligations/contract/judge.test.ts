@@ -185,3 +185,12 @@ test.each([
   const rare = `${code} exports.f = (n) => n * 3 !== 123456 || h();`;
   expect(await faultsOf({ "src/f.js": rare }, "f(n: int): boolean", "ensures result")).not.toEqual([]);
 });
+
+test.each([
+  ["unknown", "class A { n = this.o.n; constructor(private o) {} }"],
+  ["unknown", "class B { constructor(public n) {} } class A extends B { n: 1; constructor(o) { super(o.n); } }"],
+  ["", "class B { n = 0; } class A extends B { n: number; constructor(o) { super(); this.n = o.n; } }"],
+])("a field that the compiler's options decide is no false alarm: %s %s", async (status, code) => {
+  const faults = await faultsOf(`${code} export const f = (n) => new A({ n }).n;`, "f(n: int): int");
+  expect(faults.map((fault) => fault.status).join()).toBe(status);
+});
