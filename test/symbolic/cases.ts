@@ -660,9 +660,9 @@ export const applications: Record<string, Case> = {
     '(s: string): string { ensures s !== "ab" || result === s }',
   ],
   "a group that may not take part": [
-    "open",
-    "const f = (s) => s.replace(/a(b)?/, (_, b) => b.length)",
-    "(s: string): string",
+    "refuted",
+    "const f = (s) => s.replace(/a(b)?/, (_, b) => b.valueOf())",
+    '(s: string): string { requires s === "a" }',
   ],
   "a weekday": [
     "proved",

@@ -166,7 +166,7 @@ function comparingIdentities(root: Expr): Expr {
 }
 
 /** The positions of the arguments that the call has changed, other than through those which it may change. */
-export function writtenBy(params: Param[], before: Moment, after: Moment, allowed: string[] = []): number[] {
+function writtenBy(params: Param[], before: Moment, after: Moment, allowed: string[] = []): number[] {
   const free = reachable(
     before.graph,
     params.flatMap(({ name }, i) => (allowed.includes(name) ? [before.args[i]] : [])),

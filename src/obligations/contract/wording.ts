@@ -17,7 +17,7 @@ export const locationOf = ({ file, line, column }: Span): Location => ({ file, l
 const oneLine = (text: string): string => text.replace(/\s+/g, " ");
 
 /** Where the module state that a function reads may be changed. */
-export function unstableState({ bindings }: Program): string[] {
+function unstableState({ bindings }: Program): string[] {
   return Object.entries(bindings)
     .flatMap(([id, { changedAt }]) =>
       changedAt ? `\`${nameOf(id)}\` may be changed at ${changedAt.file}:${changedAt.line}` : [],

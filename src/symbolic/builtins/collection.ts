@@ -9,7 +9,7 @@ import * as n from "../numbers/num.js";
 import { sameValueZero } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
 import { after, inside, type Seq } from "../state/sequence.js";
-import { byKey, lookUp, NO_ENTRIES, type Table, tableOf, withEntry, withoutEntry } from "../state/table.js";
+import { byKey, lookUp, NO_ENTRIES, normalKey, type Table, tableOf, withEntry, withoutEntry } from "../state/table.js";
 import * as v from "../state/value.js";
 import { type Atom, type Obj, of, UNDEFINED, type Value } from "../state/value.js";
 import { isLong } from "./each.js";
@@ -23,12 +23,8 @@ function update(m: Machine, self: Obj, change: (table: Table) => Table): void {
   m.change(self, (content) => ({ ...content, entries: change(content.entries as Table) }));
 }
 
-/** A key of -0 is stored as 0. */
-const normal = (key: Atom): Atom =>
-  key.kind === "number" ? { kind: "number", num: n.choose(key.num.minus, n.constant(0), key.num) } : key;
-
 function put(m: Machine, self: Obj, key: Value = UNDEFINED, value: Value = UNDEFINED): Value {
-  m.split(key, (atom) => void update(m, self, (table) => withEntry(table, normal(atom), value)));
+  m.split(key, (atom) => void update(m, self, (table) => withEntry(table, normalKey(atom), value)));
   return of(self);
 }
 
@@ -82,7 +78,7 @@ function distinctItems(m: Machine, { length, at }: Seq): Table {
   });
   const baseKey = (pick: t.Term): Value => {
     m.facts.about(pick, t.implies(t.and(path, t.lt(n.ZERO, length)), inside(pick, length)));
-    return v.mapCases(filled(at(pick)), (atom) => of(normal(atom)));
+    return v.mapCases(filled(at(pick)), (atom) => of(normalKey(atom)));
   };
   return { entries: [], base, baseKey, size };
 }

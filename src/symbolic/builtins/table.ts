@@ -2,8 +2,9 @@
 import { getNamed } from "../language/properties.js";
 import type { Machine } from "../state/machine.js";
 import { type Atom, isObject, of, only, UNDEFINED, type Value } from "../state/value.js";
-import { ARRAY, ARRAY_CONSTRUCTORS } from "./array.js";
+import { ARRAY } from "./array.js";
 import { ARRAY_CALLBACKS } from "./array-callbacks.js";
+import { ARRAY_CONSTRUCTORS, ARRAY_MAKING } from "./array-making.js";
 import { COLLECTION, COLLECTION_CONSTRUCTORS } from "./collection.js";
 import type { BuiltIns, Constructors } from "./entry.js";
 import { FOLDED_ONLY, folded } from "./fold.js";
@@ -16,6 +17,8 @@ import { REFLECTION } from "./reflection.js";
 import { REGEX, REGEX_CONSTRUCTORS } from "./regex.js";
 import { SORT } from "./sort.js";
 import { STRING } from "./string.js";
+import { STRING_PATTERNS } from "./string-patterns.js";
+import { STRING_RESHAPING } from "./string-reshaping.js";
 import { WORLD, WORLD_CONSTRUCTORS } from "./world.js";
 
 const FUNCTIONS: BuiltIns = {
@@ -23,8 +26,11 @@ const FUNCTIONS: BuiltIns = {
   ...MATH,
   ...NUMBER,
   ...STRING,
+  ...STRING_PATTERNS,
+  ...STRING_RESHAPING,
   ...REGEX,
   ...ARRAY,
+  ...ARRAY_MAKING,
   ...ARRAY_CALLBACKS,
   ...SORT,
   ...OBJECT,

@@ -11,7 +11,7 @@ import { bare } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
 import { inside, listed, MAX_ARRAY_LENGTH, sequence } from "../state/sequence.js";
 import { refine } from "../state/state.js";
-import { ABSENT, byKey, NO_PROPERTIES, over, type Slot, type Table } from "../state/table.js";
+import { ABSENT, byKey, NO_PROPERTIES, normalKey, over, type Slot, type Table } from "../state/table.js";
 import * as v from "../state/value.js";
 import { type Atom, type Obj, type ObjectClass, of, type Value } from "../state/value.js";
 
@@ -236,9 +236,7 @@ function contentOf(m: Machine, object: Obj, type: Type, outer: Source): Content 
     case "set": {
       const size = m.bounded(symbol("size", t.INT), { lo: 0, hi: MAX_SIZE });
       const find = (key: Atom): Slot => {
-        const normal: Atom =
-          key.kind === "number" ? { kind: "number", num: n.choose(key.num.minus, n.constant(0), key.num) } : key;
-        const slot = keyed("entry", normal, type.kind === "map" ? type.value : { kind: "undefined" });
+        const slot = keyed("entry", normalKey(key), type.kind === "map" ? type.value : { kind: "undefined" });
         m.facts.about(slot.present, t.implies(slot.present, t.lt(n.ZERO, size)));
         return slot;
       };

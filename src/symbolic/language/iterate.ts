@@ -63,7 +63,7 @@ export function iteratorOver(m: Machine, source: Obj, items: Seq): Value {
   return of(iterator);
 }
 
-export function defaultItems(m: Machine, object: Obj): Seq {
+function defaultItems(m: Machine, object: Obj): Seq {
   if (object.class === "Set") return collectionEntries(m, object, (key) => key);
   return withPairs(m, (pair) => collectionEntries(m, object, pair));
 }

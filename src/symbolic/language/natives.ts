@@ -47,7 +47,7 @@ function host(): Library {
 }
 
 export const hostObject = (name: string): object | undefined => host().objects.get(name);
-export const nativeNamed = (name: string): Atom | undefined => host().atoms.get(hostObject(name));
+const nativeNamed = (name: string): Atom | undefined => host().atoms.get(hostObject(name));
 export const nativeKeys = (name: string): string[] => Object.getOwnPropertyNames(hostObject(name));
 
 export function nativePrototype(name: string): Atom {

@@ -2,13 +2,14 @@
 // leaves an `Exit` for whoever handles it; one that meets something unmodelled leaves a `Gap`, and no proof is
 // complete until every gap is shown to be unreachable.
 import type { Span } from "../../ir/span.js";
-import type { Expr, Hint, Statement } from "../../ir/syntax.js";
+import type { Expr, Statement } from "../../ir/syntax.js";
 import * as t from "../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../solver/index.js";
 import { between, type Num, type Range } from "../numbers/num.js";
 import type { Content } from "./content.js";
 import { Facts } from "./facts.js";
 import { Path } from "./path.js";
+import type { Aside, Exit, Gap, Remark, Summary, Write } from "./records.js";
 import type { Scope } from "./scope.js";
 import {
   type Cell,
@@ -33,6 +34,8 @@ import {
   type Value,
 } from "./value.js";
 
+export type * from "./records.js";
+
 export interface Strategy {
   /** `exact` is Int and Real with rounding errors; `float` is Float64 and bit-vectors. */
   encoding: "exact" | "float";
@@ -53,47 +56,6 @@ export interface Language {
   get(m: Machine, object: Value, key: Atom): Value;
   call(m: Machine, callee: Value, self: Value, args: Value[]): Value;
   construct(m: Machine, callee: Value, args: Value[], target?: Atom): Value;
-}
-
-export interface Exit extends Outcome {
-  kind: "return" | "throw" | "break" | "continue";
-  label?: unknown;
-}
-
-export interface Remark {
-  reason: string;
-  at: Span | undefined;
-  help?: string;
-}
-
-export interface Gap extends Remark {
-  when: Term;
-  /** A loop or recursion was cut here. */
-  cut?: boolean;
-}
-
-export interface Write {
-  target: Cell | Obj;
-  /** The property, if only one of known name was set. */
-  key?: string;
-  when: Term;
-}
-
-/** A possible invariant. It may be assumed only once it is shown that it never `fails`. */
-export interface Candidate {
-  /** At the head of an arbitrary iteration. */
-  holds: Term;
-  failsOnEntry: Term;
-  failsAfterStep: Term;
-  hint?: Hint;
-}
-
-/** A loop that was replaced by one arbitrary iteration. */
-export interface Summary {
-  at: Span | undefined;
-  /** Stands in the path condition for the candidates that turn out to hold. */
-  invariant: Term;
-  candidates(): Candidate[];
 }
 
 /** Thrown to unwind a path that has ended. It is no `Error`, which would cost a stack trace. */
@@ -428,13 +390,4 @@ export class Machine {
       Object.assign(place, { initial: held, readOnly: reason }, place.kind === "object" && { vague });
     }
   }
-}
-
-export interface Aside {
-  end: Outcome | undefined;
-  exits: Exit[];
-  gaps: Gap[];
-  writes: Write[];
-  summaries: Summary[];
-  losses: number;
 }

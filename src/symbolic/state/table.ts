@@ -1,6 +1,8 @@
 // The properties of an object, or the entries of a Map or Set, as an immutable table whose keys may be symbolic.
+
 import * as t from "../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../solver/index.js";
+import * as n from "../numbers/num.js";
 import { ONE, ZERO } from "../numbers/num.js";
 import { sameKey } from "./equality.js";
 import { type Atom, merge, NOTHING, nameOf, textAtom, type Value } from "./value.js";
@@ -28,6 +30,10 @@ export interface Table {
   /** The order of `entries` cannot be relied on. */
   unordered?: boolean;
 }
+
+/** A Map or a Set stores a key of -0 as 0. */
+export const normalKey = (key: Atom): Atom =>
+  key.kind === "number" ? { kind: "number", num: n.choose(key.num.minus, n.constant(0), key.num) } : key;
 
 export const ABSENT: Slot = { present: FALSE, value: NOTHING };
 export const NO_PROPERTIES: Table = { entries: [] };
