@@ -6,6 +6,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { build, transform } from "esbuild";
 import { writeNotices } from "./notices.mjs";
+import { packsOf } from "./packs.mjs";
 import { root, sourceFiles, sourceHash } from "./sources.mjs";
 import { writeTypes } from "./types.mjs";
 
@@ -51,6 +52,7 @@ const chunkOf = (source) => {
 };
 
 fs.rmSync(dist, { recursive: true, force: true });
+const chunks = new Map();
 await Promise.all(
   outputFiles.map(async (output) => {
     const { code } = await transform(output.text, {
@@ -62,12 +64,16 @@ await Promise.all(
     const url = code.includes("$moduleUrl")
       ? 'const $moduleUrl = require("node:url").pathToFileURL(__filename).href;'
       : "";
-    emit(`chunks/${path.basename(output.path)}`, `"use strict";${url}\n${code}`);
+    chunks.set(path.basename(output.path), `"use strict";${url}\n${code}`);
   }),
 );
+const packs = packsOf(metafile, chunks);
+for (const [file, text] of chunks) emit(`chunks/${file}`, text);
+for (const { file, text } of packs) emit(`chunks/${file}`, text);
+const packFor = JSON.stringify(Object.fromEntries(packs.map(({ trigger, file }) => [trigger, file])));
 
 for (const [name, source] of Object.entries(programs)) {
-  const contents = `import { boot } from "./src/boot.ts"; boot(__dirname + "/chunks", "${chunkOf(source).file}");`;
+  const contents = `import { boot } from "./src/boot.ts"; boot(__dirname + "/chunks", "${chunkOf(source).file}", ${packFor});`;
   const {
     outputFiles: [starter],
   } = await build({ ...common, stdin: { contents, resolveDir: root }, format: "cjs" });

@@ -8,6 +8,7 @@ import path from "node:path";
 import vm from "node:vm";
 
 type Loaded = { exports: unknown };
+type Body = (exports: unknown, load: (id: string) => unknown, module: Loaded, file: string, folder: string) => void;
 type Internals = { _extensions: Record<".js", (module: Loaded, file: string) => void> };
 
 const SMALLEST_CACHED = 2 << 10;
@@ -74,8 +75,8 @@ class CodeCache {
   }
 }
 
-/** `entry` is a file of `chunks/`, whose names hold a hash of their content. */
-export function boot(chunks: string, entry: string): void {
+/** `entry` is a file of `chunks/`, whose names hold a hash of their content. `packs` names the pack that a chunk brings in. */
+export function boot(chunks: string, entry: string, packs: Record<string, string>): void {
   const [command, hook, moment] = process.argv.slice(2);
   // A worker inherits the environment, but not the arguments.
   if (command === "ci" || hook === "pre-receive" || process.argv.includes("--no-cache"))
@@ -83,23 +84,27 @@ export function boot(chunks: string, entry: string): void {
   const folder = moment === "before-tool" ? undefined : cacheFolder();
   const cache = folder === undefined ? undefined : new CodeCache(folder);
 
-  const run = (module: Loaded, file: string, name: string, load: (id: string) => unknown): void => {
+  const compile = (file: string, name: string): Body => {
     const source = `(function (exports, require, module, __filename, __dirname) {${fs.readFileSync(file, "utf8")}\n})`;
     const script =
       cache && source.length >= SMALLEST_CACHED
         ? cache.compile(source, file, name)
         : new vm.Script(source, { filename: file });
-    script.runInThisContext().call(module.exports, module.exports, load, module, file, path.dirname(file));
+    return script.runInThisContext();
   };
 
   const loaded = new Map<string, Loaded>();
+  const packed: Record<string, Body> = {};
   const loadChunk = (id: string): unknown => {
     if (!id.startsWith("./")) return require(id);
-    let module = loaded.get(id);
+    const name = id.slice(2);
+    let module = loaded.get(name);
     if (!module) {
       module = { exports: {} };
-      loaded.set(id, module);
-      run(module, path.join(chunks, id), id.slice(2), loadChunk);
+      loaded.set(name, module);
+      if (packs[name]) Object.assign(packed, loadChunk(`./${packs[name]}`));
+      const file = chunks + path.sep + name;
+      (packed[name] ?? compile(file, name)).call(module.exports, module.exports, loadChunk, module, file, chunks);
     }
     return module.exports;
   };
@@ -109,7 +114,8 @@ export function boot(chunks: string, entry: string): void {
   extensions[".js"] = (module, file) => {
     if (!cache || !LARGE_DEPENDENCIES.test(file)) return usual(module, file);
     const { size, ino, ctimeMs } = fs.statSync(file);
-    run(module, file, `${path.basename(file)}-${size}-${ino}-${ctimeMs}`, Module.createRequire(file));
+    const body = compile(file, `${path.basename(file)}-${size}-${ino}-${ctimeMs}`);
+    body.call(module.exports, module.exports, Module.createRequire(file), module, file, path.dirname(file));
   };
   loadChunk(`./${entry}`);
 }

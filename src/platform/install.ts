@@ -1,4 +1,5 @@
 // Where this copy of Proviso lies. The only module that may use `import.meta`, since the build moves code between files.
+import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
@@ -38,4 +39,11 @@ export function loadDependency<T>(name: keyof typeof DEPENDENCIES): T {
 
 export function dependencyPath(specifier: string): string {
   return load.resolve(specifier);
+}
+
+/** A dependency's package.json. Node's own search comes last, since following `exports` loads its ES module resolver. */
+export function manifestOf(name: string): string {
+  const places = (load.resolve.paths(name) ?? []).map((folder) => path.join(folder, name, "package.json"));
+  const found = places.find((place) => fs.existsSync(place));
+  return found ? fs.realpathSync.native(found) : dependencyPath(`${name}/package.json`);
 }

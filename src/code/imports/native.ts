@@ -2,7 +2,7 @@
 // and it is no ES module, which older releases of Node 20 could not `require`.
 import { createRequire } from "node:module";
 import type { ParseResult, ParserOptions, Program } from "oxc-parser";
-import { dependencyPath } from "../../platform/install.js";
+import { manifestOf } from "../../platform/install.js";
 
 /** Each part can be read once, and `program` is JSON text. */
 type Result = Omit<ParseResult, "program"> & { program: string };
@@ -13,7 +13,7 @@ interface Parser {
 }
 
 function loadParser(): Parser {
-  const load = createRequire(dependencyPath("oxc-parser/package.json"));
+  const load = createRequire(manifestOf("oxc-parser"));
   const builds: Record<string, (() => Parser)[]> = {
     "linux-x64": [() => load("@oxc-parser/binding-linux-x64-gnu"), () => load("@oxc-parser/binding-linux-x64-musl")],
     "linux-arm64": [
