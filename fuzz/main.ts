@@ -16,7 +16,7 @@ const BATCHES_PER_CHECK = 40;
 const option = (fallback: string) => ({ type: "string", default: fallback }) as const;
 const { values } = parseArgs({
   options: {
-    programs: option("140000"),
+    programs: option("150000"),
     claims: option("2000"),
     "built-ins": option("3000"),
     only: option(""),
