@@ -31,8 +31,8 @@ export class ImportChange {
   /** Whether an import of an untouched file could now lead elsewhere. */
   disturbs(): boolean {
     if (this.#disturbs === undefined) {
-      const disturbance = disturbanceOf(this.#base, this.#head, this.#touched);
-      this.#disturbs = disturbance === "everything" || disturbance.size > 0;
+      const { everything, stems, ifSettings } = disturbanceOf(this.#base, this.#head, this.#touched);
+      this.#disturbs = everything || stems.size + ifSettings.length > 0;
     }
     return this.#disturbs;
   }

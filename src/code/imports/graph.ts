@@ -72,6 +72,11 @@ export async function importsOf(snapshot: Snapshot, cache: Cache, files: readonl
   return files.map((file) => known.get(file) as FileImports);
 }
 
+/** The resolver that the next call of `importsOf` will use. */
+export function resolverOfGraph(snapshot: Snapshot, cache: Cache): Resolver {
+  return graphOf(snapshot, cache).resolver;
+}
+
 /** The graph as a flat list, by default of every source file below the root. */
 export async function importEdges(
   snapshot: Snapshot,

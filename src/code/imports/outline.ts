@@ -4,9 +4,9 @@ import { ProvisoError } from "../../findings/finding.js";
 import type { Cache } from "../../repo/cache.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { hashOf } from "../../text/hash.js";
-import { type Disturbance, disturbanceOf } from "../resolve/disturbance.js";
+import { type Disturbance, disturbanceOf, isNamedAsSettings } from "../resolve/disturbance.js";
 import { isSourceFile } from "../resolve/paths.js";
-import { type FileImports, importsOf, sourceFilesOf } from "./graph.js";
+import { type FileImports, importsOf, resolverOfGraph, sourceFilesOf } from "./graph.js";
 
 /** The source files that an outline must hold. It also holds all that they reach at run time. */
 export interface Scope {
@@ -26,6 +26,7 @@ interface Stored {
   files: string[];
   runs: (number[] | null)[];
   stems: string[];
+  settings: string[];
 }
 
 /** An outline is stored again once this many of its files have had to be redone. */
@@ -62,6 +63,8 @@ export class Outline {
   /** The files that were outlined anew since the outline that this one was moved from. */
   readonly redone: string[] = [];
   readonly #stems: string[];
+  /** The files that were looked for as settings under other names. It only grows, so descendants share it. */
+  readonly #settings: Set<string>;
   readonly #scope: Scope;
   readonly #cache: Cache;
   #drift = 0;
@@ -72,6 +75,7 @@ export class Outline {
     scope: Scope,
     from: Pick<Outline, "numbering" | "runs">,
     stems: string[],
+    settings: Set<string>,
   ) {
     this.snapshot = snapshot;
     this.#cache = cache;
@@ -79,6 +83,7 @@ export class Outline {
     this.numbering = from.numbering;
     this.runs = [...from.runs];
     this.#stems = [...stems];
+    this.#settings = settings;
   }
 
   /**
@@ -106,8 +111,15 @@ export class Outline {
     recent?: Outline,
     stored?: Stored,
   ): Promise<Outline> {
-    const restored = ({ tree, files, runs, stems }: Stored): Outline =>
-      new Outline(snapshot.ofTree(tree), cache, scope, { numbering: new Numbering(files), runs }, stems);
+    const restored = ({ tree, files, runs, stems, settings }: Stored): Outline =>
+      new Outline(
+        snapshot.ofTree(tree),
+        cache,
+        scope,
+        { numbering: new Numbering(files), runs },
+        stems,
+        new Set(settings),
+      );
     try {
       const start = recent ?? (stored && restored(stored));
       if (start) return await start.movedTo(snapshot);
@@ -115,7 +127,7 @@ export class Outline {
       // The stored state was never committed, or has been pruned since.
       if (!(error instanceof ProvisoError && error.diagnostic.code === "missing-object")) throw error;
     }
-    const outline = new Outline(snapshot, cache, scope, { numbering: new Numbering([]), runs: [] }, []);
+    const outline = new Outline(snapshot, cache, scope, { numbering: new Numbering([]), runs: [] }, [], new Set());
     await outline.#redo(scope.files(snapshot));
     outline.#drift = DRIFT_KEPT;
     return outline;
@@ -123,7 +135,7 @@ export class Outline {
 
   async movedTo(snapshot: Snapshot): Promise<Outline> {
     const touched = this.snapshot.differences(snapshot);
-    const moved = new Outline(snapshot, this.#cache, this.#scope, this, this.#stems);
+    const moved = new Outline(snapshot, this.#cache, this.#scope, this, this.#stems, this.#settings);
     const held = touched.filter((file) => this.runsOf(file) !== undefined || this.#scope.includes(file));
     await moved.#redo([...held, ...this.#disturbedBy(disturbanceOf(this.snapshot, snapshot, touched))]);
     moved.#drift = this.#drift + Math.max(touched.length, moved.redone.length);
@@ -137,14 +149,16 @@ export class Outline {
   #stored(): Stored {
     const files = [...this.numbering.files];
     const runs = files.map((_, number) => this.runs[number] ?? null);
-    return { tree: this.snapshot.id, files, runs, stems: files.map((_, number) => this.#stems[number] ?? "") };
+    const stems = files.map((_, number) => this.#stems[number] ?? "");
+    return { tree: this.snapshot.id, files, runs, stems, settings: [...this.#settings] };
   }
 
-  #disturbedBy(disturbance: Disturbance): string[] {
+  #disturbedBy({ everything, stems, ifSettings }: Disturbance): string[] {
     const { files } = this.numbering;
-    if (disturbance === "everything") return files.filter((_, number) => this.runs[number]);
-    if (disturbance.size === 0) return [];
-    const sought = new Set([...disturbance].map(stemCode));
+    if (everything || ifSettings.some((file) => this.#settings.has(file)))
+      return files.filter((_, number) => this.runs[number]);
+    if (stems.size === 0) return [];
+    const sought = new Set([...stems].map(stemCode));
     return files.filter((_, number) => {
       const codes = this.runs[number] ? (this.#stems[number] ?? "") : "";
       for (let at = 0; at < codes.length; at += CODE_LENGTH)
@@ -158,10 +172,12 @@ export class Outline {
     for (let pending = first; pending.length > 0; ) {
       const files = [...new Set(pending)].filter((file) => isSourceFile(file) && !seen.has(file));
       const reached = new Set<number>();
+      const resolver = resolverOfGraph(this.snapshot, this.#cache);
       for (const facts of await importsOf(this.snapshot, this.#cache, files)) {
         seen.add(facts.file);
         for (const number of this.#set(facts)) reached.add(number);
       }
+      for (const file of resolver.files.consulted()) if (!isNamedAsSettings(file)) this.#settings.add(file);
       pending = [...reached].flatMap((number) => (this.runs[number] ? [] : (this.numbering.files[number] as string)));
     }
     for (const file of seen) this.redone.push(file);

@@ -1,58 +1,84 @@
 // How far a change can alter where the imports of untouched files lead.
 import type { Snapshot } from "../../repo/snapshot.js";
-import { isJson, type Json, MAX_SETTINGS_LENGTH, parseSettings } from "./files.js";
+import { isJson, type Json, parseSettings } from "./files.js";
 import { DEPENDENCY_FIELDS, dependencyOn, ENTRY_FIELDS } from "./manifest.js";
 import { nameOf, rootedAt, stemOf } from "./paths.js";
 import { RESOLUTION_OPTIONS } from "./tsconfig.js";
 import { pnpmPackages } from "./workspaces.js";
 
-/** Any resolution, or only those that looked for one of these stems. */
-export type Disturbance = "everything" | ReadonlySet<string>;
+export interface Disturbance {
+  /** Any resolution may have changed. */
+  everything: boolean;
+  /** Those that looked for one of these stems may have. */
+  stems: Set<string>;
+  /** Any may have, if one of these files serves as settings, though its name does not say so. From the repository's top. */
+  ifSettings: string[];
+}
 
 const MANIFEST_FIELDS = ["name", "type", "exports", "imports", "workspaces", "tsconfig", ...ENTRY_FIELDS];
 const PROJECT_FIELDS = ["extends", "files", "include", "exclude", "references"];
 const PROJECT_NAME = /^[jt]sconfig.*\.json$/;
-const MAY_BE_A_BASE = /"(?:compilerOptions|extends|files|include|exclude)"|\\u00[4-7]/;
+const OTHER_NAMES = ["package.json", "lerna.json", "pnpm-workspace.yaml"];
+
+/** Whether the name alone says that a file holds settings. Any other may be extended, referred to or linked to. */
+export function isNamedAsSettings(file: string): boolean {
+  return OTHER_NAMES.includes(nameOf(file)) || PROJECT_NAME.test(nameOf(file));
+}
 
 export function disturbanceOf(before: Snapshot, after: Snapshot, touched: Iterable<string>): Disturbance {
-  const stems = new Set<string>();
+  const found: Disturbance = { everything: false, stems: new Set(), ifSettings: [] };
+  const everything = { ...found, everything: true };
   const { toTop } = rootedAt(after.prefix);
   for (const file of touched) {
     const [was, is] = [before.entry(file)?.kind, after.entry(file)?.kind];
-    if (was === "symlink" || is === "symlink" || (was === "submodule") !== (is === "submodule")) return "everything";
+    if (was === "symlink" || is === "symlink" || (was === "submodule") !== (is === "submodule")) return everything;
     const name = nameOf(file);
-    if (was !== is || name === ".gitignore") stems.add(stemOf(toTop(file)));
-    if (!/\.jsonc?$|^pnpm-workspace\.yaml$/.test(name) || name === "package-lock.json") continue;
-    const [old, now] = [settingsIn(before, file), settingsIn(after, file)];
-    if (old.layout !== now.layout) return "everything";
-    for (const dependency of new Set([...old.dependencies.keys(), ...now.dependencies.keys()])) {
-      if (old.dependencies.get(dependency) !== now.dependencies.get(dependency)) stems.add(dependency);
+    if (was !== is || name === ".gitignore") found.stems.add(stemOf(toTop(file)));
+    if (isNamedAsSettings(file)) {
+      const [old, now] = [settingsIn(before, file), settingsIn(after, file)];
+      if (old.layout !== now.layout) return everything;
+      for (const dependency of new Set([...old.dependencies.keys(), ...now.dependencies.keys()])) {
+        if (old.dependencies.get(dependency) !== now.dependencies.get(dependency)) found.stems.add(dependency);
+      }
+    } else if (was !== is || (mayBeSettings(name) && asAnySettings(before, file) !== asAnySettings(after, file))) {
+      found.ifSettings.push(toTop(file));
     }
   }
-  return stems;
+  return found;
 }
 
-/** What resolution reads of a settings file. A new version, script or lint option leaves it as it was. */
+function mayBeSettings(name: string): boolean {
+  return /\.jsonc?$/.test(name) && name !== "package-lock.json";
+}
+
+/** All that resolution could read of a JSON file, in whichever role. */
+function asAnySettings(snapshot: Snapshot, file: string): string {
+  const json = parseSettings(snapshot.text(file) ?? "");
+  const fields = [...MANIFEST_FIELDS, ...PROJECT_FIELDS, ...DEPENDENCY_FIELDS, "packages"];
+  return json ? JSON.stringify([picked(json, fields), optionsOf(json)]) : "unreadable";
+}
+
+/** What resolution reads of a file that is named as settings. A new version, script or lint option leaves it as it was. */
 function settingsIn(snapshot: Snapshot, file: string): { layout: string; dependencies: Map<string, string> } {
   const name = nameOf(file);
   const text = snapshot.text(file);
   const only = (layout: unknown) => ({ layout: JSON.stringify(layout), dependencies: new Map<string, string>() });
   if (text === undefined) return only(null);
   if (name === "pnpm-workspace.yaml") return only(pnpmPackages(text));
-  const named = name === "package.json" || name === "lerna.json" || PROJECT_NAME.test(name);
-  if (!named && (text.length > MAX_SETTINGS_LENGTH || !MAY_BE_A_BASE.test(text))) return only(null);
   const json = parseSettings(text);
   if (!json) return only("unreadable");
   if (name === "lerna.json") return only([json.packages]);
-  const options = isJson(json.compilerOptions) ? json.compilerOptions : {};
-  const project = [picked(json, PROJECT_FIELDS), picked(options, RESOLUTION_OPTIONS)];
-  if (name !== "package.json") return only(named || project.some((part) => part.length > 0) ? project : null);
+  if (name !== "package.json") return only([picked(json, PROJECT_FIELDS), optionsOf(json)]);
   const names = DEPENDENCY_FIELDS.flatMap((field) => (isJson(json[field]) ? Object.keys(json[field]) : []));
   const source = (range = ""): string => (/:|^\./.test(range) ? range : "registry");
   return {
-    ...only([picked(json, MANIFEST_FIELDS), picked(options, RESOLUTION_OPTIONS)]),
+    ...only([picked(json, MANIFEST_FIELDS), optionsOf(json)]),
     dependencies: new Map(names.map((dependency) => [dependency, source(dependencyOn(json, dependency))])),
   };
+}
+
+function optionsOf(json: Json): [string, unknown][] {
+  return picked(isJson(json.compilerOptions) ? json.compilerOptions : {}, RESOLUTION_OPTIONS);
 }
 
 function picked(json: Json, keys: readonly string[]): [string, unknown][] {

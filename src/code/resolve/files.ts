@@ -98,6 +98,11 @@ export class Files {
     return remembered(this.#texts, path, () => (kind === "file" ? this.whole.text(path) : undefined));
   }
 
+  /** Every file whose text was asked for, there or not, with links followed. */
+  consulted(): string[] {
+    return [...this.#texts.keys()];
+  }
+
   /** Reads many settings files in one round trip. */
   preload(files: string[]): void {
     const paths = files.map((file) => this.place(file)).flatMap(({ kind, path }) => (kind === "file" ? path : []));
@@ -127,7 +132,9 @@ export class Files {
   isIgnored(file: string): boolean {
     for (const folder of ancestors(folderOf(file))) {
       const rules = remembered(this.#ignores, folder, () => {
-        const text = this.text(child(folder, ".gitignore"));
+        // Git does not follow a link of this name.
+        const name = child(folder, ".gitignore");
+        const text = this.whole.entry(name)?.kind === "file" ? this.whole.text(name) : undefined;
         return text === undefined ? undefined : ignore({ ignorecase: false, allowRelativePaths: true }).add(text);
       });
       const relative = below(folder, file);

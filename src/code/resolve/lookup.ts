@@ -106,7 +106,10 @@ export class Lookup {
     const exact = /\.[cm]?jsx?$/.test(path) ? [] : this.#existing([path]);
     // An asset or a TypeScript file, named in full. Without an extension, tsc prefers a script of that name.
     if (exact.length > 0 && /\.[^./]+$/.test(path)) return exact;
-    const found = this.#existing(this.#spellings(path, suffixes));
+    const spellings = this.#spellings(path, suffixes);
+    // A suffix such as `_web` makes another stem.
+    if (suffixes.some(Boolean)) for (const spelling of spellings) this.stems.add(stemOf(spelling));
+    const found = this.#existing(spellings);
     const others = runs(found) || exact.length > 0 ? exact : this.#existing(LAST_RESORTS.map((end) => path + end));
     const platforms = runs(found) || others.length > 0 ? [] : this.#existing(PLATFORMS.map((end) => path + end));
     return [...found, ...[...others, ...platforms].map((target): Target => ({ ...target, beyondTsc: true }))];

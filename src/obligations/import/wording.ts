@@ -182,7 +182,9 @@ function doubtWords({ specifier, computed, problem }: Import): Words {
   return {
     subject: `unresolved:${shown.replace(/^(?:\.\.?\/)+/, "")}`,
     message: `\`${shown}\` ${problem}`,
-    help: "Correct the import, or `git add` the file that it names. An alias has to stand in a tsconfig's `paths` or in the `imports` of package.json.",
+    help: problem?.startsWith("depends on ")
+      ? "Mend that file; the import itself may be right."
+      : "Correct the import, or `git add` the file that it names. An alias has to stand in a tsconfig's `paths` or in the `imports` of package.json.",
   };
 }
 

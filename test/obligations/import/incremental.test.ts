@@ -58,7 +58,11 @@ const source = fc
   .map((list) => list.map(([how, name]) => `import ${how}"${name}";`).join("\n"));
 const settings: Record<string, (string | null)[]> = {
   "tsconfig.json": [json({ extends: "./base.json" }), json({ compilerOptions: { verbatimModuleSyntax: true } }), "{"],
-  "base.json": ["a", "b", "c"].map((folder) => json({ compilerOptions: { paths: { "@x": [`./${folder}/x`] } } })),
+  "base.json": [
+    ...["a", "b", "c"].map((folder) => json({ compilerOptions: { paths: { "@x": [`./${folder}/x`] } } })),
+    "{}",
+    "{",
+  ],
   "package.json": [
     ...["./b/y.js", "./c/y.js"].map((target) => json({ imports: { "#y": target } })),
     ...[{}, { pkg: "file:./c" }, { pkg: "npm:other" }].map((dependencies) => json({ workspaces: ["*"], dependencies })),

@@ -24,6 +24,59 @@ const raised = async (repo: Scratch) =>
     .filter(({ kind }) => kind === "import")
     .map(({ location, status }) => `${location?.file} ${status}`);
 
+describe("an untouched file is raised when its import moves because", () => {
+  const paths = json({ compilerOptions: { paths: { "@x": ["../src/db/rows"] } } });
+  const suffixes = json({ compilerOptions: { moduleSuffixes: ["_web", ""] } });
+  const moves: Record<string, [before: Files, edit: Files, says: RegExp]> = {
+    "an empty base no longer parses": [
+      { "tsconfig.json": json({ extends: "./cfg/base" }), "cfg/base.json": "{}" },
+      { "cfg/base.json": "{" },
+      /Mend that file/,
+    ],
+    "an empty base that hid another is deleted": [
+      {
+        "tsconfig.json": json({ extends: "./cfg", compilerOptions: {} }),
+        "cfg.json": "{}",
+        "cfg/tsconfig.json": paths,
+        "src/ui/page.ts": `import "@x";`,
+      },
+      { "cfg.json": null },
+      /does not use `db`/,
+    ],
+    "a project that is referred to is added": [
+      {
+        "tsconfig.json": json({
+          files: [],
+          references: [{ path: "./app.json" }],
+          compilerOptions: { baseUrl: "src/core" },
+        }),
+        "src/ui/page.ts": `import "../core/rate"; import "rate";`,
+      },
+      { "app.json": "{}" },
+      /may not import|package/,
+    ],
+    "a file with one of the `moduleSuffixes` is added": [
+      { "tsconfig.json": suffixes, "src/ui/page.ts": `import "../core/rate";` },
+      { "src/core/rate_web.ts": "" },
+      /rate_web/,
+    ],
+  };
+  test.each(Object.entries(moves))("%s", async (_, [before, edit, says]) => {
+    const repo = shop({ ui: "uses core  packages none", core: `exposes "src/core/rate.ts"` }, before);
+    await gate(repo, { all: true });
+    const report = await gate(repo.stage(edit));
+    blocks(report, { file: "src/ui/page.ts" });
+    expect(textOf(report)).toMatch(says);
+  });
+
+  test("the file that package.json links to is edited", async () => {
+    const manifest = (target: string) => ({ "meta.json": json({ imports: { "#x": target } }) });
+    const repo = shop({}, { ...manifest("./src/core/rate.ts"), "src/ui/page.ts": `import "#x";` });
+    repo.commit({ "package.json": { link: "meta.json" } });
+    blocks(await gate(repo.stage(manifest("./src/db/rows.ts"))), { file: "src/ui/page.ts" });
+  });
+});
+
 describe("clauses", () => {
   test("`uses`: the refusal shows the import, the clause and the reason", async () => {
     const report = await gate(
