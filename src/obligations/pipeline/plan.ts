@@ -1,9 +1,9 @@
 // One obligation for each workflow file: no outsider can hijack it.
 
-import path from "node:path";
 import type { Pipeline } from "../../dsl/spec.js";
 import type { Diagnostic, Finding } from "../../findings/finding.js";
 import { memoise } from "../../repo/cache.js";
+import { stillHolds } from "../../repo/reads.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { placeOf } from "../place.js";
 import type { Job, Planner } from "../plan.js";
@@ -13,7 +13,8 @@ const CALLED = /(^|\/)(action|\.github\/workflows\/[^/]+)\.ya?ml$/;
 
 export const plan: Planner = async (job) => {
   const { spec, head, diff, focus } = job;
-  const touched = [...(diff?.change.touched ?? [])].filter((file) => YAML.test(file));
+  // Once a script is gone from the repository, an artifact may supply it.
+  const touched = [...(diff?.change.touched ?? [])].filter((file) => YAML.test(file) || !head.entry(file));
   const tasks = [];
   for (const pipeline of spec.pipelines) {
     if (focus?.declarations && !focus.declarations.has(pipeline.key)) continue;
@@ -53,17 +54,15 @@ function matchesNothing({ name, at }: Pipeline): Diagnostic {
   };
 }
 
-/** A workflow is raised by an edit to itself, to what it calls, or to a workflow that it follows. */
-async function dependsOn({ head, services }: Job, file: string, touched: string[]): Promise<boolean> {
-  if (touched.includes(file)) return true;
-  const called = touched.filter((name) => CALLED.test(name)).map((name) => path.posix.join(head.prefix, name));
-  if (called.length === 0) return false;
+/** A workflow is raised by an edit to itself, to what it calls or follows, and by the loss of a file that it runs. */
+async function dependsOn({ head, diff, services }: Job, file: string, touched: string[]): Promise<boolean> {
+  if (!diff || touched.includes(file)) return true;
+  if (!touched.some((name) => CALLED.test(name) || !head.entry(name))) return false;
   const { reads } = await memoise(services.cache, "pipeline-reads", file, head, async (snapshot) => {
     (await import("./prove.js")).readWorkflow(snapshot, file);
     return true;
   });
-  const listsWorkflows = Object.keys(reads).some((question) => question.startsWith("match:"));
-  return called.some((name) => `kind:${name}` in reads || (listsWorkflows && name.startsWith(".github/workflows/")));
+  return !stillHolds(reads, diff.base);
 }
 
 async function discharge({ head, services, settings }: Job, pipeline: Pipeline, file: string): Promise<Finding[]> {

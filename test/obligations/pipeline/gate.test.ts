@@ -44,6 +44,21 @@ test("an edit raises the workflows that call or follow the file, and no others",
   expect(report.obligations.filter(({ id }) => id.includes(FILE))).toEqual([]);
 });
 
+test("deleting a script raises the workflow that would now take it from a fork's artifact", async () => {
+  const download = "uses: actions/download-artifact@v4\nwith:\n  run-id: ${{ github.event.workflow_run.id }}";
+  const steps = ["uses: actions/checkout@v4", download, "run: ./tools/publish.sh"];
+  const repo = new Scratch().commit({
+    ...SPEC,
+    ".github/workflows/ci.yml": `name: CI\n${workflow("pull_request", ["run: make"])}`,
+    [FILE]: workflow("{ workflow_run: { workflows: [CI] } }", steps),
+    "tools/publish.sh": "",
+    "tools/other.sh": "",
+  });
+  passes(await gate(repo, { all: true }));
+  expect((await gate(repo.stage({ "tools/other.sh": null }))).obligations).toEqual([]);
+  blocks(await gate(repo.stage({ "tools/publish.sh": null })), { kind: "pipeline", file: FILE });
+});
+
 test("a workflow that does not parse blocks, unless it is old and untouched", async () => {
   const repo = new Scratch().commit({ [FILE]: "on: [push\n" });
   passes(await gate(repo.stage(SPEC)), { kind: "pipeline", status: "inherited" });
