@@ -7,14 +7,16 @@ import { createSolver } from "../solver/runner.js";
 import { DiskCache } from "./disk-cache.js";
 import type { GateOptions } from "./options.js";
 
-export type SessionOptions = Pick<GateOptions, "cwd" | "cache" | "authority" | "emitSmt" | "onProgress">;
+export type SessionOptions = Pick<GateOptions, "cwd" | "cache" | "authority" | "emitSmt" | "timings" | "onProgress">;
 
 /** An open repository with its cache and solver. It holds only what is keyed by content, so it can serve many checks. */
 export class Session {
   readonly repo: Repository;
   readonly services: Services;
-  /** Milliseconds by stage. Stages nest and overlap, so they need not add up. */
-  readonly timings: Record<string, number> = {};
+  /** Milliseconds by stage. A stage may lie inside another, as `prove` does in `contract`. */
+  readonly #timings: Record<string, number> = {};
+  readonly #running = new Map<string, { count: number; since: number }>();
+  readonly #opened = process.uptime();
   readonly #disk: DiskCache | undefined;
 
   constructor(options: SessionOptions = {}) {
@@ -29,6 +31,7 @@ export class Session {
       solver: createSolver({ emitSmt: options.emitSmt && path.resolve(options.cwd ?? ".", options.emitSmt) }),
       progress: options.onProgress ?? (() => {}),
       timed: (stage, work) => this.timed(stage, work),
+      measuring: options.timings,
       workTree: repo.workTree,
       storage: stored ? storage : undefined,
       isAncestor: (earlier, commit) => repo.isAncestor(earlier, commit),
@@ -39,13 +42,21 @@ export class Session {
     };
   }
 
+  /** Time in which several pieces of one stage's work run counts once. */
   async timed<T>(stage: string, work: () => T | Promise<T>): Promise<T> {
-    const start = process.uptime();
+    const running = this.#running.get(stage) ?? { count: 0, since: 0 };
+    this.#running.set(stage, running);
+    this.#timings[stage] ??= 0;
+    if (running.count++ === 0) running.since = process.uptime();
     try {
       return await work();
     } finally {
-      this.timings[stage] = (this.timings[stage] ?? 0) + (process.uptime() - start) * 1000;
+      if (--running.count === 0) this.#timings[stage] += (process.uptime() - running.since) * 1000;
     }
+  }
+
+  get timings(): Record<string, number> {
+    return { ...this.#timings, total: (process.uptime() - this.#opened) * 1000 };
   }
 
   save(): void {

@@ -14,6 +14,8 @@ export interface Services {
   progress(text: string): void;
   /** Accounts work to a stage of `--timings`. */
   timed<T>(stage: string, work: () => T | Promise<T>): Promise<T>;
+  /** `--timings` was asked for, so kinds take turns: on one thread, each would be charged for all the others' work. */
+  measuring?: boolean;
   /** Native paths, for evidence alone: the checkout whose dependencies are linked in, and a folder that outlives the run. */
   workTree: string | undefined;
   storage: string | undefined;

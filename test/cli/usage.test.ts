@@ -64,6 +64,19 @@ test("`--timings` names the stages", async () => {
   );
 });
 
+test("`--timings` charges no kind for another's work, and progress names what is still at work", async () => {
+  const spec = `component all { files "src/**" }
+    contract one(): int in "src/one.ts" { ensures result === 1 }
+    rule short { for f in files  must f.lines < 9 }`;
+  const repo = new Scratch().commit({ "spec/a.proviso": spec, "src/one.ts": "export const one = () => 1;" });
+  const said: string[] = [];
+  const { timings = {} } = await gate(repo, { all: true, timings: true, onProgress: (text) => said.push(text) });
+  const kinds = [timings.import, timings.contract, timings.rule];
+  // Each figure is rounded.
+  expect(kinds.reduce((sum, time) => sum + time)).toBeLessThanOrEqual(timings.total + kinds.length);
+  expect(said[said.indexOf("import: 1 of 1") + 1]).toBe("contract, rule");
+});
+
 test("a pass of no commits says that it did not judge the work tree", async () => {
   const repo = shop().commit({ "a.txt": "a\n" }).write(trespass);
   for (const options of [{ base: "main" }, { range: "HEAD..HEAD~1" }])

@@ -35,18 +35,24 @@ export function jobOf(parts: Omit<Job, "findingsOf">): Job {
 }
 
 export async function discharge(job: Job, kinds: KindEntry[], shard?: Shard): Promise<Finding[]> {
-  const work = kinds
-    .filter((entry) => entry.applies(job))
-    .map((entry) =>
-      job.services.timed(entry.kind, async () => {
-        const tasks = await (await entry.load()).plan(job);
-        return runAll(
-          tasks.filter(({ key }) => inShard(`${entry.kind}:${key}`, shard)),
-          (done, count) => job.services.progress(`${entry.kind}: ${done} of ${count}`),
-        );
-      }),
-    );
-  return (await settled(work)).flat();
+  const { services } = job;
+  const unfinished = new Set(kinds.filter((entry) => entry.applies(job)));
+  const run = (entry: KindEntry): Promise<Finding[]> =>
+    services.timed(entry.kind, async () => {
+      const tasks = await (await entry.load()).plan(job);
+      const findings = await runAll(
+        tasks.filter(({ key }) => inShard(`${entry.kind}:${key}`, shard)),
+        (done, count) => services.progress(`${entry.kind}: ${done} of ${count}`),
+      );
+      // The last word of a kind that has finished must not stand for those that keep the user waiting.
+      unfinished.delete(entry);
+      if (unfinished.size > 0) services.progress([...unfinished].map(({ kind }) => kind).join(", "));
+      return findings;
+    });
+  if (!services.measuring) return (await settled([...unfinished].map(run))).flat();
+  const found: Finding[][] = [];
+  for (const entry of [...unfinished]) found.push(await run(entry));
+  return found.flat();
 }
 
 async function runAll(tasks: Task[], onProgress: (done: number, count: number) => void): Promise<Finding[]> {
