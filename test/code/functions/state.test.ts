@@ -23,6 +23,12 @@ describe("a table stays fixed", () => {
     expect(stability(rows + use)).toBe("fixed");
   });
 
+  test("when it is a map made from an object's entries, whose values are handed out", () => {
+    const table = "const T = new Map(Object.entries({ a: 1 })); export const f = (k) => T.get(k);";
+    expect(stability(table)).toBe("fixed");
+    expect(stability(table.replace("1", "{ n: 1 }"))).toBe("contents");
+  });
+
   test("when it is frozen, whoever gets it", () => {
     expect(stability(`export const T = Object.freeze({ a: 1 }); send(T); ${reader}`)).toBe("fixed");
   });

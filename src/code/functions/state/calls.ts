@@ -141,7 +141,9 @@ function callGlobal(heap: Heap, name: string, call: Call): Places {
   copy.regex = name === "RegExp";
   // The parts of a deep copy are copies too, which nothing else names.
   if (name === "structuredClone") heap.hold(copy, undefined, [copy]);
-  heap.hold(copy, undefined, name.endsWith("fromEntries") ? heap.read(items, undefined) : items);
-  if (name.endsWith(".entries")) heap.hold(copy, undefined, [copy]);
+  // Entries are arrays of their own, so that a value taken from one is not mistaken for the list.
+  const holder = name.endsWith(".entries") ? Object.assign(heap.made(copy, "data"), { indexed: true }) : copy;
+  heap.hold(holder, undefined, name.endsWith("fromEntries") ? heap.read(items, undefined) : items);
+  if (holder !== copy) heap.hold(copy, undefined, [holder]);
   return new Set([copy]);
 }
