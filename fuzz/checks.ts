@@ -23,12 +23,13 @@ const templates = [...new Set(Object.values(EXPRESSIONS).flat())];
 const sampling =
   (sample: (seed: number) => Sample, judge: (sample: Sample) => string | Promise<string>) =>
   async (seed: number): Promise<Trial> => {
-    const one = sample(seed);
+    let one: Sample | undefined;
     try {
+      one = sample(seed);
       const verdict = await judge(one);
       return { verdict, failure: verdict === "differs" || verdict === "proved" ? shown(one) : undefined };
     } catch (error) {
-      return { verdict: "crashed", failure: `${shown(one)}\n${(error as Error).stack}` };
+      return { verdict: "crashed", failure: `${one ? shown(one) : ""}\n${(error as Error).stack}` };
     }
   };
 

@@ -87,9 +87,9 @@ export const STATEMENTS: string[] = [
   $a = $a.splice($I, $I, $N);  if ($a.length > 1) $a[1] = $N;  $a.length = Math.min($a.length, 1);  $a.sort((p, q) => p - q);
   o.n = $I;  p.n += $I;  p.k ??= $I;  delete o.k;  r[$S] = $I;  delete r[$S];  [$n, $n = $N] = $A;  ({ n: $n, k: $n = $N } = { ...o, ...($B ? p : {}) });
   { const { n, ...rest } = p; $n = rest.k ?? n; }  { const [, ...rest] = $A; $a = rest; }
-  for (let i = 0; i < $I % 4; i++) { $n += i; $_ }  for (const q of $A.slice()) { if (q > $N) continue; $n += q; $_ }
+  for (let i = 0; i < +$I % 4; i++) { $n += i; $_ }  for (const q of $A.slice()) { if (q > $N) continue; $n += q; $_ }
   for (const q of $A.slice()) { if (q < $N) break; $n = q; }  for (const c of $S) $s = c + $s;  for (const k in r) $n += r[k];
-  { let i = $I % 5; while (i-- > 0) $_ }  { let i = 0; do $_ while (++i < $I % 3); }  for (const [i, q] of $A.entries()) $n += i * q;
+  { let i = $I % 5; while (i-- > 0) $_ }  { let i = 0; do $_ while (++i < +$I % 3); }  for (const [i, q] of $A.entries()) $n += i * q;
   { const out = []; for (let i = 0; i < xs.length; i++) if (xs[i] > $N) out.push(xs[i]); $a = out; }  for (let i = 0; i < xs.length; i++) xs[i] = $I;
   out: for (let i = 0; i < 2; i++) for (const q of $A) { if (q > $N) continue out; if ($B) break out; $n++; }
   $A.slice().forEach((q) => { $n -= q; });  for (const item of items) { item.n += $I; $n += item.n; }  $n = items.filter((item) => item !== o).length;
