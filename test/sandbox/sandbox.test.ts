@@ -66,6 +66,11 @@ describe("a run", () => {
     expect(await run(files)).toBe('returned [2, 1, 3, "A", 7, 8]');
   });
 
+  test("an enum counts on from a constant", async () => {
+    const code = 'const Z = 2; const enum K { A = Z, B, "c d", E } export const f = () => [K.B, K.E];';
+    expect(await run(code)).toBe("returned [3, 5]");
+  });
+
   test("starts from freshly loaded modules", async () => {
     const code = "let n = 0; const add = (k) => { n += k; }; add(10); export const f = () => ++n;";
     expect(await runs(code, [[], []])).toEqual(["returned 11", "returned 11"]);

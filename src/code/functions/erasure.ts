@@ -27,6 +27,7 @@ export function erased(module: Module, units: Unit[], onData: boolean): string[]
       useDefineForClassFields,
     },
     transformers: {
+      before: [countingOn],
       after: [forSandbox, ...(onData ? [listingFields] : []), ...(/\.[cm]?tsx?$/.test(file) ? [guardingFields] : [])],
     },
   });
@@ -35,6 +36,26 @@ export function erased(module: Module, units: Unit[], onData: boolean): string[]
     .slice(1)
     .map((block) => block.slice(block.indexOf("{") + 1, block.lastIndexOf("}")));
 }
+
+/** A statement is compiled without the constants that it names, so an enum must count on from one as it runs. */
+const countingOn: TS.TransformerFactory<TS.SourceFile> = (context) => {
+  const { factory } = context;
+  const visit = (original: TS.Node): TS.Node => {
+    const node = ts.visitEachChild(original, visit, context);
+    if (!ts.isEnumDeclaration(node)) return node;
+    const members = node.members.map((member, i) => {
+      const previous = node.members[i - 1]?.name;
+      if (member.initializer || !previous || !("text" in previous)) return member;
+      const before = factory.createElementAccessExpression(
+        factory.createIdentifier(node.name.text),
+        factory.createStringLiteral(previous.text),
+      );
+      return factory.updateEnumMember(member, member.name, factory.createAdd(before, factory.createNumericLiteral(1)));
+    });
+    return factory.updateEnumDeclaration(node, node.modifiers, node.name, members);
+  };
+  return (source) => visit(source) as TS.SourceFile;
+};
 
 /**
  * The last digits of `a ** b` depend on the engine, so the sandbox asks the host's. And top-level names are found
