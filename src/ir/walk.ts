@@ -95,3 +95,12 @@ export function arityOf({ params, length }: Fn): number {
   const required = params.findIndex(({ kind }) => kind === "default");
   return length ?? (required < 0 ? params.length : required);
 }
+
+/** Whether `this` or `super` occurs anywhere in some syntax. */
+export function mentionsThis(node: unknown): boolean {
+  let found = false;
+  walk(node, ({ kind }) => {
+    found ||= kind === "this" || kind === "super";
+  });
+  return found;
+}

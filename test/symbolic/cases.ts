@@ -566,6 +566,87 @@ const VALIDATOR = `function f(x) {
 }`;
 const BUCKET = "class B { #has = (n) => n <= this.left; take = (n) => { if (this.#has(n)) this.left -= n } }";
 
+const ROWS = "(rows: { n: int }[][]): void { requires rows.length > 0 && rows[0].length > 0 modifies rows ensures";
+
+/** False claims that rest on what a summary or an induction leaves out. */
+export const summaries: Record<string, Case> = {
+  "an inner loop writes to the elements": [
+    "open",
+    "function f(rows) { for (const row of rows) for (const cell of row) cell.n = 1 }",
+    `${ROWS} rows[0][0].n === old(rows[0][0].n) }`,
+  ],
+  "a set that a loop fills holds the function's own object": [
+    "refuted",
+    "function f(n) { const o = {}, s = new Set(); for (let i = 0; i < n; i++) s.add(o); return [...s].includes(o) }",
+    "(n: int): boolean { ensures !result }",
+  ],
+  "a late iteration freezes what the next writes": [
+    "open",
+    "function f(n) { const o = {}; for (let i = 0; i < n; i++) { o.x = 1; if (i === 5000) Object.freeze(o) } }",
+    "(n: int): void { requires n < 1e6 }",
+  ],
+  "a callback runs before a declaration": [
+    "refuted",
+    "function f(xs) { const ys = xs.map(() => { try { return z } catch { return 0 } }); const z = 1; return ys }",
+    "(xs: int[]): int[] { requires xs.length > 99 ensures result[0] === 1 }",
+  ],
+  "recursion on an instance of a subclass": [
+    "open",
+    "class A { k() { return 1 } m(n) { return n <= 0 ? this.k() : new B().m(n - 1) } } class B extends A { k() { return 2 } }",
+    "A.m(this: {}, n: int): int { ensures result === 1 }",
+  ],
+  "recursion on the same instance": [
+    "proved",
+    "class A { get k() { return this.n } m(n) { return n <= 0 ? this.k : this.m(n - 1) } }",
+    "A.m(this: { n: int }, n: int): int { ensures result === this.n }",
+  ],
+  "recursion that swaps two functions": [
+    "refuted",
+    "const f = (n, g, h) => n <= 0 ? g() : f(n - 1, h, g)",
+    "(n: int, g: () => int, h: () => string): int",
+  ],
+  "recursion that hands a function on": [
+    "proved",
+    "const f = (n, g) => n <= 0 ? { all: [g(0)] } : { all: f(n - 1, g).all }",
+    "(n: int, g: (x: int) => int): { all: int[] }",
+  ],
+  "recursion that returns a function": [
+    "refuted",
+    "function f(n) { if (n > 0 && !Number.isInteger(f(n - 1)())) throw new Error(); return () => 0.5 }",
+    "(n: int): () => int",
+  ],
+  "recursion that throws before it has a promise": [
+    "open",
+    "function f(n) { if (n < 0) throw new Error(); return n === 0 ? f(-1).catch(() => 1) : Promise.resolve(1) }",
+    "(n: int): Promise<int> { throws n < 0 }",
+  ],
+  "options replace an arrow function": [
+    "open",
+    "class A { g = () => 1; constructor(options) { Object.assign(this, options) } m() { return this.g() } }",
+    "A.m(this: {}): int { ensures result === 1 }",
+  ],
+  "a callback hands back an heir": [
+    "open",
+    "function f(g) { const p = { n: 1 }, r = g(Object.create(p)), n = r.n; p.n = 2; return n === r.n }",
+    "(g: (o: { n: int }) => { n: int }): boolean { ensures result }",
+  ],
+  "a pattern writes to its own source": [
+    "refuted",
+    "function f(xs) { let a; [xs[1], a] = xs; return a }",
+    "(xs: int[]): int { requires xs.length > 1 modifies xs ensures result === old(xs[1]) }",
+  ],
+  "a default value does not see a `var`": [
+    "refuted",
+    "function f(a, g = () => a) { var a = 2; return g() }",
+    "(a: int): int { ensures result === 2 }",
+  ],
+  "a namespace may be the `this` of its constant": [
+    "open",
+    "namespace N { export const g = function () { return !this }; export function h() { return g() } }",
+    "N.h(): boolean { ensures result }",
+  ],
+};
+
 export const applications: Record<string, Case> = {
   "a validator": ["proved", VALIDATOR, "(x: unknown): { id: string, tags: string[] } { may throw }"],
   "a field that it does not check": ["open", VALIDATOR, "(x: unknown): { n: int } { may throw }"],

@@ -82,6 +82,20 @@ test.each([
   );
 });
 
+const SERVICE = "s: { count: (k: int) => int, add: (k: int) => void }";
+
+test.each([
+  [SERVICE, "(s) => { const n = s.count(1); s.add(1); return n }", "(s) => { s.add(1); return s.count(1) }"],
+  [SERVICE, "(s) => { s.add(1) }", "({ add }) => { add(1) }"],
+  ["n: int", "(n) => new (class { g = () => n })().g", "(n) => new (class { g = () => n + 1 })().g"],
+  ["x: boolean", "(x) => { const o = {}; if (x) Object.freeze(o); return o }", "() => Object.freeze({})"],
+  ["xs: int[]", "(xs) => xs.values()", "(xs) => [...xs].values()"],
+])("not proved alike: (%s) %s against %s", async (list, before, after) => {
+  const [a, b] = [before, after].map((code) => programOf(`const f = ${code}`));
+  const domain = { params: paramsOf(list), requires: [] };
+  expect((await proveEquivalent(a, b, domain, { solver, confirm: () => undefined })).status).toBe("unknown");
+});
+
 test("a claim about expressions is proved, or refuted by values that were evaluated", async () => {
   const params = paramsOf("n: int, names: string[]");
   const expr = (text: string) => parseExpression(text).expr;

@@ -25,10 +25,21 @@ export function lowerFn(cx: Context, node: TS.FunctionLikeDeclaration): Fn {
       const fn: Fn = { name, params, rest, body: lowerBody(cx, node.body, names), arrow, at };
       if (hasModifier(node, ts.SyntaxKind.AsyncKeyword)) fn.async = true;
       if (!cx.strict) fn.sloppy = true;
-      const called = used.size > 0 ? withArguments(fn) : fn;
+      const plain = used.size > 0 ? withArguments(fn) : fn;
+      const called = splitsParameter(node, fn) ? refused(plain, "a `var` that is named like a parameter") : plain;
       return node.asteriskToken ? refused(called, "a generator") : called;
     }),
   );
+}
+
+/** Such a `var` is a second variable, which a function among the default values does not see. */
+function splitsParameter({ body }: TS.FunctionLikeDeclaration, fn: Fn): boolean {
+  let closes = false;
+  walk([fn.params, fn.rest], ({ kind }) => {
+    closes ||= kind === "function" || kind === "class";
+  });
+  const vars = closes && body && ts.isBlock(body) ? varNames(body.statements) : [];
+  return vars.some((name) => parametersOf(fn).includes(name));
 }
 
 /** Statements that are a function's whole body, or like one. */

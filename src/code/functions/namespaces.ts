@@ -1,6 +1,6 @@
 // A TypeScript namespace is the object of what its body exports.
 import type { Expr, ObjectMember, Statement } from "../../ir/syntax.js";
-import { targetsOf, walk } from "../../ir/walk.js";
+import { mentionsThis, targetsOf, walk } from "../../ir/walk.js";
 import { hasModifier, type TS, ts } from "./compiler.js";
 import { type Context, lexicalNames, varNames } from "./context.js";
 import { lowerBody } from "./functions.js";
@@ -36,6 +36,10 @@ function contentsOf(
   let followed = new Set(all).size === all.length && !body.statements.some(ts.isImportEqualsDeclaration);
   followed &&= exported.every(
     (each) => !ts.isVariableStatement(each) || each.declarationList.flags & ts.NodeFlags.Const,
+  );
+  // Whether a plain call of an exported constant has the namespace as its `this` depends on the compiler.
+  followed &&= !statements.some(
+    (each) => each.kind === "declare" && each.constant && each.value?.kind === "function" && mentionsThis(each.value),
   );
   walk(statements, (expr) => {
     const written = expr.kind === "assign" ? targetsOf(expr.target) : [];

@@ -122,7 +122,11 @@ export const OBJECT: BuiltIns = {
     m.split(value, (atom) => {
       if (atom.kind === "native" || (atom.kind === "object" && (atom.input || atom.class === "Uint8Array")))
         m.giveUp("freezing an argument");
-      if (atom.kind === "object") Object.assign(atom, { frozen: true, readOnly: atom.readOnly ?? "a frozen object" });
+      if (atom.kind === "object")
+        Object.assign(atom, {
+          frozen: t.or(atom.frozen ?? t.FALSE, m.path.term),
+          readOnly: atom.readOnly ?? "a frozen object",
+        });
       return of(atom);
     }),
   "Object.create": (m, [proto = UNDEFINED, properties]) =>

@@ -1,10 +1,12 @@
 // Whether a value has a type.
 
+import { printType } from "../../ir/print.js";
 import type { Property, Type } from "../../ir/type.js";
 import type { Term } from "../../solver/index.js";
 import * as t from "../../solver/index.js";
 import { itemsOf } from "../language/arrays.js";
 import { collectionEntries } from "../language/enumerate.js";
+import { chainOf } from "../language/private-names.js";
 import { resolve } from "../language/promises.js";
 import { getNamed } from "../language/properties.js";
 import { scopeOf } from "../language/variables.js";
@@ -31,6 +33,30 @@ export function mayViolate(m: Machine, value: Value, type: Type): Term {
   return t.or(end ? t.and(end.state.path.since(path), v.truthy(end.value)) : t.FALSE, ...thrown);
 }
 
+const strictness = (): { plain: boolean } => ({ plain: false });
+
+/** The same, but the value must also be what is assumed of an argument of that type: plain, dense and pure. */
+export function mayBeIrregular(m: Machine, value: Value, type: Type): Term {
+  const state = m.own(strictness);
+  const { plain } = state;
+  state.plain = true;
+  try {
+    return mayViolate(m, value, type);
+  } finally {
+    state.plain = plain;
+  }
+}
+
+function isIrregular(m: Machine, atom: Atom, type: Type): boolean {
+  if (type.kind === "function")
+    return atom.kind !== "object" || !atom.input || printType(bare(atom.input.type)) !== printType(type);
+  if (atom.kind !== "object") return atom.kind === "unset";
+  if (!/^(object|record|unknown)$/.test(type.kind)) return false;
+  if (type.kind !== "unknown" && (atom.class !== "Object" || atom.proto.kind === "null")) return true;
+  const entries = chainOf(atom).flatMap((link) => (isOpaque(link) ? [] : m.content(link).props.entries));
+  return entries.some(({ value }) => value.some((one) => one.atom.kind === "accessor"));
+}
+
 function when(m: Machine, condition: Term, violation: () => Term): Term {
   return v.truthy(
     m.branch(
@@ -48,6 +74,7 @@ function someItem(m: Machine, seq: Seq, type: Type): Term {
 }
 
 function violates(m: Machine, atom: Atom, type: Type): Term {
+  if (m.own(strictness).plain && isIrregular(m, atom, type)) return t.TRUE;
   switch (type.kind) {
     case "unknown":
       return t.FALSE;

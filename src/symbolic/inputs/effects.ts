@@ -11,7 +11,7 @@ import { bare } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
 import { listed } from "../state/sequence.js";
 import { NO_PROPERTIES } from "../state/table.js";
-import { type Obj, of, prototypeNamed, type Value } from "../state/value.js";
+import { mapCases, type Obj, of, prototypeNamed, UNDEFINED, type Value } from "../state/value.js";
 import { freshValue, type Source, signatureOf, UNKNOWN } from "./fresh.js";
 import { holdsObjects, share } from "./sharing.js";
 
@@ -25,6 +25,12 @@ export function startTracing(m: Machine): Obj {
   return trace;
 }
 
+/** In a comparison, how many calls to the outside have been made. Any of them may change what a query answers. */
+export function callsSoFar(m: Machine): t.Term[] {
+  const { trace } = m.own(effects);
+  return trace ? [itemsOf(m, trace).length] : [];
+}
+
 function suggestsEffect(full: Type): boolean {
   const type = bare(full);
   if (type.kind === "union") return type.members.some((member) => /^(void|promise)$/.test(bare(member).kind));
@@ -32,7 +38,7 @@ function suggestsEffect(full: Type): boolean {
 }
 
 /** The result of calling a function that was passed in; nothing if the call is taken for a pure one. */
-export function effectOf(m: Machine, fn: Obj, source: Source, args: Value[]): Value | undefined {
+export function effectOf(m: Machine, fn: Obj, source: Source, self: Value, args: Value[]): Value | undefined {
   const { trace } = m.own(effects);
   const { params, result } = bare(fn.input?.type as Type) as Type & { kind: "function" };
   const isService = !source.name.startsWith("$") && holdsObjects(result);
@@ -42,7 +48,9 @@ export function effectOf(m: Machine, fn: Obj, source: Source, args: Value[]): Va
   // The traces are compared at the end, so what the call could see must still be there.
   if (args.flat().some(({ atom }) => atom.kind === "object"))
     m.frozen.push((target) => "input" in target && "an argument after a call that may have read it");
-  push(m, trace, arrayOf(m, [of(fn), ...args]));
+  // A method that is called apart from its object has lost its `this`.
+  const receiver = mapCases(self, (atom) => (atom.kind === "object" && atom.input ? of(atom) : UNDEFINED));
+  push(m, trace, arrayOf(m, [of(fn), receiver, ...args]));
   const any = (name: string, type: Type): Value =>
     freshValue(m, type, {
       name: `${name}:${signatureOf(type)}`,

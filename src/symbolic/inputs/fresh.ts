@@ -32,7 +32,7 @@ interface Inputs {
   /** When a `where` condition throws. */
   faults: Term[];
   /** The meaning of a function that was passed in. */
-  apply?(fn: Obj, source: Source, args: Value[]): Value;
+  apply?(fn: Obj, source: Source, self: Value, args: Value[]): Value;
 }
 
 export const inputs = (): Inputs => ({ asked: new Map(), faults: [] });
@@ -136,7 +136,7 @@ export function objectOf(m: Machine, type: Type, source: Source, id?: Term): Obj
   const object = objectAt(m, type, CLASSES[type.kind] ?? "Object", source, id);
   object.initial = contentOf(m, object, type, source);
   if (type.kind === "function")
-    object.call = (_, args) => m.own(inputs).apply?.(object, source, args) ?? m.giveUp("this call");
+    object.call = (self, args) => m.own(inputs).apply?.(object, source, self, args) ?? m.giveUp("this call");
   return object;
 }
 

@@ -7,7 +7,7 @@ import { bare } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
 import { type Atom, type Obj, UNDEFINED, type Value } from "../state/value.js";
 import { mayViolate } from "./conforms.js";
-import { effectOf } from "./effects.js";
+import { callsSoFar, effectOf } from "./effects.js";
 import { freshValue, inputs, keyTerms, type Source, signatureOf } from "./fresh.js";
 import { holdsObjects, share } from "./sharing.js";
 
@@ -23,7 +23,7 @@ export interface Application {
 export const applications = (): Application[] => [];
 
 /** A pure function gives equal results for equal values of its declared parameters. */
-function apply(m: Machine, fn: Obj, source: Source, given: Value[]): Value {
+function apply(m: Machine, fn: Obj, source: Source, self: Value, given: Value[]): Value {
   const type = bare(fn.input?.type as Type) as FunctionType;
   const args = type.params.flatMap(({ rest }, i) => (rest ? given.slice(i) : [given[i] ?? UNDEFINED]));
   for (const [i, param] of type.params.entries()) {
@@ -43,10 +43,10 @@ function apply(m: Machine, fn: Obj, source: Source, given: Value[]): Value {
     const changing =
       m.state.log && args.flat().some(({ atom }) => atom.kind === "object") ? m.freshName("call") : "call";
     const name = `${changing}(${keys.map(([kind]) => kind)}):${signatureOf(type.result)}`;
-    const terms = [fn.input?.id as t.Term, ...keys.flatMap(([, parts]) => parts)];
+    const terms = [fn.input?.id as t.Term, ...callsSoFar(m), ...keys.flatMap(([, parts]) => parts)];
     return freshValue(m, type.result, { name, args: terms, valid: m.path.term, root: source.root, foreign: true });
   };
-  const result = effectOf(m, fn, source, args) ?? withCases([]);
+  const result = effectOf(m, fn, source, self, args) ?? withCases([]);
   m.own(applications).push({ fn, args, result });
   return result;
 }
@@ -58,6 +58,6 @@ function wholeValue(m: Machine, value: Value): [string, t.Term[]] {
 }
 
 export function freshArguments(m: Machine, params: readonly Param[]): Value[] {
-  m.own(inputs).apply = (fn, source, args) => apply(m, fn, source, args);
+  m.own(inputs).apply = (fn, source, self, args) => apply(m, fn, source, self, args);
   return params.map(({ name, type }) => freshValue(m, type, { name: `$${name}`, args: [], valid: t.TRUE, root: name }));
 }

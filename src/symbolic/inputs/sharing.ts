@@ -3,7 +3,7 @@ import type { Type } from "../../ir/type.js";
 import * as t from "../../solver/index.js";
 import { bare } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
-import { type Obj, of, type Value } from "../state/value.js";
+import { nameOf, type Obj, of, type Value } from "../state/value.js";
 
 /** Code that is not followed may keep these objects, or return them under another name. */
 export function share(m: Machine, value: Value, seen: Set<Obj> = new Set()): void {
@@ -14,6 +14,10 @@ export function share(m: Machine, value: Value, seen: Set<Obj> = new Set()): voi
     seen.add(atom);
     atom.readOnly ??= "an object that was handed to code that is not followed";
     const { props, items, entries } = m.content(atom);
+    // A class's prototype is left out, but not one that `Object.create` was given.
+    const { proto } = atom;
+    if (proto.kind === "object" && !m.content(proto).props.entries.some(({ key }) => nameOf(key) === "constructor"))
+      share(m, of(proto), seen);
     const listed = [...props.entries, ...(entries?.entries ?? [])].flatMap((entry) => [of(entry.key), entry.value]);
     for (const inner of [...listed, ...(items?.items ?? (items ? [items.at(m.fresh("k", t.INT))] : []))])
       share(m, inner, seen);

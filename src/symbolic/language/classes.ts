@@ -34,10 +34,23 @@ function assignedBy(node: unknown): Set<unknown> {
   return names;
 }
 
-function initialValue(m: Machine, { member, isMethod }: Field, self: Value, scope: Scope, home: Obj): Value {
+/** Whether some code writes to `this` under names that it does not spell, as `Object.assign(this, options)` does. */
+function assignsAnyName(node: unknown): boolean {
+  let found = false;
+  walk(node, (expr) => {
+    for (const place of expr.kind === "assign" ? targetsOf(expr.target) : [])
+      found ||= place.kind === "member" && place.object.kind === "this" && place.key.kind !== "literal";
+    if (expr.kind !== "call" || expr.callee.kind !== "member" || expr.args[0]?.kind !== "this") return;
+    const { object, key } = expr.callee;
+    found ||= object.kind === "global" && key.kind === "literal" && /^(assign|set$|define)/.test(String(key.value));
+  });
+  return found;
+}
+
+function initialValue(m: Machine, { key, member, isMethod }: Field, self: Value, scope: Scope, home: Obj): Value {
   const inner = new Scope(scope, m.path, { self: m.cell("this", self), home });
   const value = member.value ? m.language.evaluate(m, member.value, inner) : UNDEFINED;
-  if (isMethod) (v.only(value) as Obj).isMethod = true;
+  if (isMethod) (v.only(value) as Obj).method = { of: v.only(self), key };
   return value;
 }
 
@@ -68,7 +81,8 @@ export function defineClass(m: Machine, node: Expr & { kind: "class" }, outer: S
   scope.capture();
   const [fields, statics]: [Field[], Field[]] = [[], []];
   const keys = privateKeys(node.members, parent);
-  const variable = assignedBy(node);
+  const [assigned, anyName] = [assignedBy(node), assignsAnyName(node)];
+  const variable = { has: (key: unknown): boolean => assigned.has(key) || (anyName && !String(key).startsWith("#")) };
   const setAtOnce = assignedBy(node.construct?.body.filter(({ kind }) => kind === "expression"));
   const methods = (self: Value): [string, Value][] =>
     fields.flatMap((field): [string, Value][] => {
@@ -84,7 +98,7 @@ export function defineClass(m: Machine, node: Expr & { kind: "class" }, outer: S
     const home = member.static ? maker : prototype;
     if (member.kind === "field") {
       const isMethod = member.value?.kind === "function" && member.value.fn.arrow && !variable.has(v.nameOf(written));
-      if (!isMethod && !member.static) variable.add(v.nameOf(key));
+      if (!isMethod && !member.static) assigned.add(v.nameOf(key));
       (member.static ? statics : fields).push({ key, member, isMethod, isSetAtOnce: setAtOnce.has(v.nameOf(written)) });
     } else if (member.kind === "method") define(m, home, key, of(closure(m, member.fn, scope, home)), true);
     else defineAccessor(m, home, key, member.kind, closure(m, member.fn, scope, home), true);

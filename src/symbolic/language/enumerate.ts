@@ -33,7 +33,7 @@ function knownKey(m: Machine, { entries, base, baseKey, size }: Table, name: str
 }
 
 /** The keys of a table in some order: each is present, none repeats, and every key that the run has asked for is there. */
-function someOrder(m: Machine, table: Table, keyType: Type): Seq {
+function someOrder(m: Machine, table: Table, keyType: Type, foreign = false): Seq {
   const known = m.own(enumerations).get(table);
   if (known && m.path.descendsFrom(known.path)) return known.keys;
   m.approximate("the order of keys that are not all known");
@@ -45,7 +45,8 @@ function someOrder(m: Machine, table: Table, keyType: Type): Seq {
   const seen: [Term, Value][] = [];
   const keys = sequence(length, most, (index) => {
     const valid = t.and(path.term, inside(index, length));
-    const key = knownKey(m, table, name, index) ?? freshValue(m, keyType, { name, args: [index], valid, root: "" });
+    const key =
+      knownKey(m, table, name, index) ?? freshValue(m, keyType, { name, args: [index], valid, root: "", foreign });
     const distinct = seen
       .slice(-MAX_KEYS_PLACED)
       .map(([i, other]) => t.implies(t.and(inside(i, length), sameValueZero(key, other)), t.eq(i, index)));
@@ -150,7 +151,8 @@ export function collectionEntries(m: Machine, object: Obj, pair: (key: Value, va
     return compacted(table.entries.map(({ present, key, value }) => [present, pair(of(key), value)]));
   const type = object.input && table === object.initial?.entries ? bare(object.input.type) : undefined;
   const keyType = type?.kind === "map" ? type.key : type?.kind === "set" ? type.element : undefined;
-  const keys = someOrder(m, table, keyType ?? { kind: "unknown" });
+  // Unless it is as it was passed in, a key may be an object that the function made.
+  const keys = someOrder(m, table, keyType ?? { kind: "unknown" }, !keyType || object.vague);
   if (!keyType && table.entries.some(({ key }) => v.isObject(key)))
     m.giveUp("listing a collection of objects that is not all known");
   return mapped(keys, (key) =>

@@ -1,7 +1,7 @@
 // Functions written in the program.
 
 import type { Fn, Steady } from "../../ir/syntax.js";
-import { arityOf, parametersOf } from "../../ir/walk.js";
+import { arityOf, mentionsThis, parametersOf } from "../../ir/walk.js";
 import * as t from "../../solver/index.js";
 import type { Machine } from "../state/machine.js";
 import type { Path } from "../state/path.js";
@@ -23,8 +23,8 @@ const MAX_BRANCHING_DEPTH = 12;
 
 interface Calls {
   stack: { fn: Fn; path: Path }[];
-  /** Stands in for a call of the function under proof from within itself. */
-  recursion?: { of: Obj; apply(self: Value, args: Seq): Value };
+  /** Stands in for a call of the function under proof from within itself, on a `this` that the claim covers. */
+  recursion?: { of: Obj; covers(self: Value): boolean; apply(self: Value, args: Seq): Value };
 }
 
 export const calls = (): Calls => ({ stack: [] });
@@ -109,7 +109,8 @@ export function closure(m: Machine, fn: Fn, scope: Scope, home?: Obj): Obj {
   const object = Object.assign(functionObject(m, fn), { steady: fn.steady });
   const spread = (self: Value, args: Seq): Value => {
     const { recursion, stack } = m.own(calls);
-    if (recursion?.of === object && stack.length > 0) return recursion.apply(self, args);
+    const recurs = recursion?.of === object && stack.length > 0;
+    if (recurs && (recursion.covers(self) || !mentionsThis(fn))) return recursion.apply(self, args);
     return invoke(m, fn, scope, args, fn.arrow ? undefined : { self: m.cell("this", self), home });
   };
   Object.assign(object, { spread, call: (self: Value, args: Value[]) => spread(self, listed(args)) });

@@ -4,7 +4,7 @@ import type { Expr, Pattern } from "../../ir/syntax.js";
 import * as t from "../../solver/index.js";
 import type { Machine } from "../state/machine.js";
 import type { Scope } from "../state/scope.js";
-import { after } from "../state/sequence.js";
+import { after, type Seq } from "../state/sequence.js";
 import { holds, isNullish, of, type Value } from "../state/value.js";
 import { arrayOf, elementAt } from "./arrays.js";
 import { toKey } from "./convert.js";
@@ -61,10 +61,15 @@ export function bind(m: Machine, pattern: Pattern, produce: () => Value, scope: 
     };
     bind(m, pattern.pattern, orDefault, scope, how);
   } else if (pattern.kind === "array") {
-    const items = collect(m, produce());
+    const source = produce();
+    const [first, writes] = [collect(m, source), m.writes.length];
+    // An array is read as the pattern goes, which may write to it.
+    const isList = source.every(({ atom }) => atom.kind !== "object" || /Array|opaque/.test(atom.class));
+    const items = (): Seq =>
+      isList && m.writes.slice(writes).some(({ target }) => target.kind === "object") ? collect(m, source) : first;
     for (const [i, item] of pattern.items.entries())
-      if (item) bind(m, item, () => elementAt(m, items, t.int(i)), scope, how);
-    if (pattern.rest) bind(m, pattern.rest, () => arrayOf(m, after(items, pattern.items.length)), scope, how);
+      if (item) bind(m, item, () => elementAt(m, items(), t.int(i)), scope, how);
+    if (pattern.rest) bind(m, pattern.rest, () => arrayOf(m, after(items(), pattern.items.length)), scope, how);
   } else bindProperties(m, pattern, produce(), scope, how);
 }
 

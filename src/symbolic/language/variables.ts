@@ -39,7 +39,7 @@ export function within<T>(scope: Scope, run: (scope: Scope) => T): T {
 export function initialise(m: Machine, scope: Scope, name: string, value: Value, constant = false): void {
   const cell = scope.cells.get(name) as Cell;
   // A first value needs no place in the store, unless another path could see the variable without passing here.
-  const unseen = !scope.branching && (scope.path === m.path || !scope.captured);
+  const unseen = !scope.branching && !cell.readEarly && (scope.path === m.path || !scope.captured);
   if (unseen && cell.constant === undefined) cell.initial = value;
   else m.write(cell, value);
   cell.constant = constant;
@@ -48,6 +48,7 @@ export function initialise(m: Machine, scope: Scope, name: string, value: Value,
 export function readCell(m: Machine, cell: Cell): Value {
   const value = m.read(cell);
   if (!value.some(({ atom }) => atom.kind === "unset")) return value;
+  cell.readEarly = true;
   return m.split(value, (atom) => {
     if (atom.kind !== "unset") return of(atom);
     // What follows a wait is run early here, and may really find the variable declared.

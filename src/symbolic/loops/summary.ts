@@ -9,7 +9,7 @@ import type { Machine, Write } from "../state/machine.js";
 import { type Cell, existedAt } from "../state/state.js";
 import { lookUp, withEntry, withoutEntry } from "../state/table.js";
 import { predates } from "../state/terms.js";
-import { type Atom, type Obj, textAtom, UNDEFINED, type Value } from "../state/value.js";
+import { type Atom, type Input, type Obj, textAtom, UNDEFINED, type Value } from "../state/value.js";
 import { candidatesFor, type Observed } from "./candidates.js";
 import type { Loop } from "./loop.js";
 import { anyContent, anyValue, type ContentShape, type Shape, Widening } from "./shape.js";
@@ -86,10 +86,12 @@ function scatteredPlace(m: Machine, like: Obj, key: string): Place & { written: 
     written: [],
     read: () => UNDEFINED,
     widen(widening) {
-      for (const { target, when } of this.written)
-        m.branch(when, () => {
-          return void widening.value(shape, lookUp(m.content(target as Obj).props, name).value);
-        });
+      const add = (object: Obj): undefined => void widening.value(shape, lookUp(m.content(object).props, name).value);
+      for (const { target, when, repeated } of this.written as (Write & { target: Obj & { input: Input } })[]) {
+        // An inner loop was left on another path than its write's, and may have written to any object of the type.
+        if (repeated) add({ ...target, input: { ...target.input, id: m.fresh("written", t.INT) } });
+        else m.branch(when, () => add(target));
+      }
     },
     scramble(valid) {
       const label = m.freshName(key);
@@ -174,7 +176,12 @@ export function summarise(m: Machine, loop: Loop): never {
       if (gap) m.gap(gap);
     }
     if (widening.grew) continue;
-    m.adopt(trial);
+    m.adopt({ ...trial, writes: trial.writes.map((write) => ({ ...write, repeated: true })) });
+    // What one iteration freezes or hands out after writing to it, the next may not write.
+    for (const { target, when } of end ? trial.writes : []) {
+      const refusal = existedAt(target, serial) && m.refusal(target);
+      if (refusal) m.gaps.push({ reason: `a write to ${refusal} is beyond the prover`, at: loop.at, when });
+    }
     const run = { loop, entry, head, end: end?.state, places, serial, operands: m.operands.slice(operands) };
     loop.scope?.capture();
     if (!m.speculative) m.summaries.push({ at: loop.at, invariant, candidates: () => candidatesFor(m, run) });

@@ -20,6 +20,19 @@ function withoutWording(table: Table): Table {
   return ["name", "message"].reduce((rest, key) => withoutEntry(rest, v.textAtom(key)), table);
 }
 
+const METHOD: Atom = { kind: "native", name: "method", callable: true };
+
+/** An arrow function that is still in its own field is compared under its own name, like a class's other methods. */
+function withoutMethods(table: Table, owner: Obj): Table {
+  const masked = (atom: Atom, key: Atom): Atom =>
+    atom.kind === "object" && atom.method?.of === owner && atom.method.key === key ? METHOD : atom;
+  const entries = table.entries.map((entry) => ({
+    ...entry,
+    value: entry.value.map(({ guard, atom }) => ({ guard, atom: masked(atom, entry.key) })),
+  }));
+  return entries.some(({ value }) => value.some(({ atom }) => atom === METHOD)) ? { ...table, entries } : table;
+}
+
 const isVolatile = ({ origin, steady }: Obj): boolean => origin?.volatile !== undefined && !steady;
 
 /** Each method gives a condition that can hold if the two sides differ. */
@@ -62,14 +75,14 @@ export class Comparison {
     if (a.kind !== "object" || b.kind !== "object" || (a.input && !a.vague) || (b.input && !b.vague))
       return t.not(sameValue(of(a), of(b)));
     if (a.input && b.input) return t.not(t.eq(a.input.id, b.input.id));
-    // Like a class's other methods, it is compared under its own name.
-    if (a.isMethod && b.isMethod) return FALSE;
     if (a.call || b.call || a.input || b.input || depth > MAX_DEPTH)
       return m.giveUp(a.call ? "comparing functions" : "comparing these objects");
     // Module state is known only as it was on loading, which tells nothing unless both sides give the same object.
     const state = [a, b].find(isVolatile)?.origin;
     if (state && !(isVolatile(a) && isVolatile(b) && this.areTwins(a, b))) m.giveUpOnState(state);
-    if (a.frozen !== b.frozen) m.giveUp("comparing a frozen object with one that is not");
+    if (a.class === "Iterator") m.giveUp("comparing iterators");
+    const frozenAlike = a.frozen && b.frozen ? t.eq(a.frozen, b.frozen) : t.bool(a.frozen === b.frozen);
+    m.giveUpIf(t.not(frozenAlike), "comparing a frozen object with one that is not");
     if (
       a.class !== b.class ||
       !this.sameLineage(a.proto, b.proto) ||
@@ -112,7 +125,7 @@ export class Comparison {
     if (x === y && a.input) return FALSE;
     const visible = (table: Table): Table => (a.class === "Error" ? withoutWording(table) : table);
     return t.or(
-      this.tables(visible(x.props), visible(y.props), depth),
+      this.tables(visible(withoutMethods(x.props, a)), visible(withoutMethods(y.props, b)), depth),
       x.items && y.items ? this.sequences(x.items, y.items, depth) : FALSE,
       x.entries && y.entries ? this.collections(x.entries, y.entries, depth) : FALSE,
     );

@@ -4,10 +4,11 @@ import type { Behaviour, Clause, Type } from "../../ir/type.js";
 import * as t from "../../solver/index.js";
 import { FALSE, type Term } from "../../solver/index.js";
 import type { Claim, ClaimOutcome, ContractOptions, ProofOptions } from "../api.js";
-import { mayViolate } from "../inputs/conforms.js";
+import { mayBeIrregular, mayViolate } from "../inputs/conforms.js";
 import { inputs } from "../inputs/fresh.js";
 import { freshArguments } from "../inputs/parameters.js";
 import { readback } from "../inputs/readback.js";
+import { holdsObjects } from "../inputs/sharing.js";
 import { calls } from "../language/functions.js";
 import { createMachine } from "../language/interpreter.js";
 import { scopeOf } from "../language/variables.js";
@@ -22,6 +23,7 @@ import { guessesFrom } from "./guesses.js";
 import { byContract } from "./recursion.js";
 import {
   anyHolds,
+  coveredBy,
   type Entry,
   entryOf,
   isPromise,
@@ -83,9 +85,20 @@ function pose(m: Machine, program: Program, behaviour: Behaviour, claims: Claim[
       );
     };
     if (target?.kind === "object" && m.strategy.summarise && behaviour.modifies.length === 0 && m.strategy.unroll > 0)
-      m.own(calls).recursion = { of: target, apply };
+      m.own(calls).recursion = { of: target, covers: coveredBy(program, entry), apply };
     m.own(loopGoals).guess = guessesFrom(m, behaviour, args);
-    returned = startEntry(m, entry, params, args);
+    try {
+      returned = startEntry(m, entry, params, args);
+    } finally {
+      // A recursive call is taken to give a promise, or to throw at once, as the type of the result says.
+      const promises = bare(behaviour.result).kind === "promise";
+      const when = promises
+        ? t.anyOf(m.exits.map(({ state }) => state.path.term))
+        : t.and(m.path.term, v.holds(returned, isPromise));
+      const reason =
+        "recursion that returns a promise on some calls only, or not by its contract's type, is beyond the prover";
+      if (inductive && when !== FALSE) m.gaps.push({ reason, at: m.at, when });
+    }
     return settled(m, returned);
   });
   // A promise and the value that it settles to are different results.
@@ -96,7 +109,17 @@ function pose(m: Machine, program: Program, behaviour: Behaviour, claims: Claim[
   const onReturn = (violation: (end: Outcome) => Term): Judgement =>
     end ? judge(m, end.state, () => violation(end)) : { fails: FALSE, gaps: [] };
   const judgement = (claim: Claim): Judgement => {
-    if (claim.kind === "result") return onReturn((outcome) => t.and(t.not(mustThrow), illTyped(outcome)));
+    if (claim.kind === "result")
+      return onReturn((outcome) => {
+        // A recursive call's result was taken for plain data.
+        const type = settledType(behaviour.result);
+        if (inductive && holdsObjects(type))
+          m.giveUpIf(
+            mayBeIrregular(m, outcome.value, type),
+            "a recursive function whose result may not be plain data of its type",
+          );
+        return t.and(t.not(mustThrow), illTyped(outcome));
+      });
     if (claim.kind === "modifies") return { fails: trespasses(behaviour, args, m.writes), gaps: [] };
     if (claim.kind === "requires") return { fails: t.or(faults, ...m.own(inputs).faults), gaps: [] };
     if (claim.kind === "throws") {

@@ -18,7 +18,7 @@ import type { Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { Comparison } from "./comparison.js";
 import { byCounterpart } from "./recursion.js";
-import { entryOf, isPromise, judge, scopeFor, selfOf, settled, startEntry, truthOf } from "./run.js";
+import { coveredBy, entryOf, isPromise, judge, scopeFor, selfOf, settled, startEntry, truthOf } from "./run.js";
 import { type Goal, search } from "./search.js";
 
 interface Side {
@@ -70,7 +70,7 @@ function pose(
       return byCounterpart(m, domain, result as Type, receiver, given);
     };
     const recurs = of?.kind === "object" && result && !holdsObjects(result) && m.strategy.summarise;
-    m.own(calls).recursion = recurs ? { of, apply } : undefined;
+    m.own(calls).recursion = recurs ? { of, covers: coveredBy(program, entry), apply } : undefined;
     let promised = FALSE;
     const caught = (error: Value): Value => {
       m.write(flag, v.boolean(true));

@@ -1,7 +1,7 @@
 // A recursive call is replaced by what is being proved of the function, which is induction on the depth of calls.
 import type { Behaviour, Domain, Type } from "../../ir/type.js";
 import * as t from "../../solver/index.js";
-import { mayViolate } from "../inputs/conforms.js";
+import { mayBeIrregular, mayViolate } from "../inputs/conforms.js";
 import { arbitraryValue, freshValue, keyTerms, UNKNOWN } from "../inputs/fresh.js";
 import { holdsObjects, share } from "../inputs/sharing.js";
 import { arrayOf, elementAt } from "../language/arrays.js";
@@ -32,7 +32,10 @@ function admitted(m: Machine, { params, requires }: Domain, self: Value, given: 
   for (const [i, { name, type }] of params.entries()) {
     const arg = args[i] as Value;
     m.branch(mayViolate(m, arg, type), () => outside(`the type of \`${name}\``));
-    if (holdsObjects(type)) share(m, arg);
+    if (!holdsObjects(type)) continue;
+    share(m, arg);
+    if (i >= skipped)
+      m.giveUpIf(mayBeIrregular(m, arg, type), `a recursive call whose \`${name}\` is not plain data of its type`);
   }
   const scope = scopeFor(m, params, args);
   const clause = (what: string, run: () => undefined): void =>

@@ -61,6 +61,15 @@ export function entryOf(m: Machine, program: Program, self?: Value): Entry {
   return { fn, receiver };
 }
 
+/** A claim about a method covers its owner, or the instances of its very class; any other says what `this` may be. */
+export const coveredBy =
+  ({ method }: Program, { receiver = [] }: Entry) =>
+  (self: Value): boolean => {
+    const alike = (atom: v.Atom, own: v.Atom): boolean =>
+      atom === own || (!method?.static && atom.kind === "object" && own.kind === "object" && atom.proto === own.proto);
+    return !method || self.every(({ atom }) => receiver.some((own) => alike(atom, own.atom)));
+  };
+
 export const selfOf = (params: readonly Param[], args: readonly Value[]): Value | undefined =>
   params[0]?.name === "this" ? args[0] : undefined;
 

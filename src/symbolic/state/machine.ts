@@ -204,9 +204,14 @@ export class Machine {
     this.log = logged(this.log, { ...write, when: TRUE });
   }
 
+  /** What this is, if a write to it cannot be followed from here on. */
+  refusal(target: Cell | Obj): string | undefined {
+    return target.readOnly ?? (this.frozen.map((rule) => rule(target)).find(Boolean) || undefined);
+  }
+
   private record(target: Cell | Obj, key?: string): void {
     if (target.origin?.loaded) this.giveUpOnState(target.origin);
-    const reason = target.readOnly ?? this.frozen.map((rule) => rule(target)).find(Boolean);
+    const reason = this.refusal(target);
     if (reason) this.giveUp(`a write to ${reason}`);
     this.writes.push({ target, key, when: this.path.term });
   }

@@ -27,6 +27,8 @@ export interface Write {
   /** The property, if only one of known name was set. */
   key?: string;
   when: Term;
+  /** It was made in an arbitrary iteration of a loop, and stands for the writes of all the others. */
+  repeated?: boolean;
 }
 
 /** A possible invariant. It may be assumed only once it is shown that it never `fails`. */

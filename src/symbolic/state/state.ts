@@ -16,6 +16,8 @@ export interface Cell {
   initial: Value;
   /** Undefined until it is declared. */
   constant?: boolean;
+  /** Some path has read it before its declaration. */
+  readEarly?: boolean;
   /** Nothing can read it any more. */
   dead?: boolean;
   readOnly?: string;

@@ -53,8 +53,8 @@ export interface Obj {
   input?: Input;
   /** Why a write to it cannot be followed. */
   readOnly?: string;
-  /** It was frozen, on some path. */
-  frozen?: boolean;
+  /** The paths on which it was frozen. */
+  frozen?: Term;
   /** It stands for an object that may also be known under another name. */
   vague?: boolean;
   origin?: Origin;
@@ -62,8 +62,8 @@ export interface Obj {
   steady?: boolean;
   /** Of a class. */
   declares?: Declared;
-  /** An arrow function in a field, which counts as a method. */
-  isMethod?: boolean;
+  /** Of an arrow function in a field, which counts as a method: the object and the key that it was made for. */
+  method?: { of: Atom | undefined; key: Atom };
   /** Of a regular expression. */
   pattern?: { source: string; flags: string };
   /** Of an iterator: throws doubt on the path if its source has changed. */
@@ -74,7 +74,7 @@ export interface Declared {
   /** The keys that its private names stand for. */
   keys: ReadonlyMap<string, string>;
   /** The keys of its fields that are no methods, and of what its code assigns. */
-  variable: ReadonlySet<unknown>;
+  variable: Pick<ReadonlySet<unknown>, "has">;
   /** Its other fields, for one instance. */
   methods(self: Value): [key: string, method: Value][];
 }
