@@ -45,7 +45,17 @@ describe("a table stays fixed", () => {
 
 describe("a table may change", () => {
   test.each([
+    "const T = new Set(); [1].forEach(T.add, T);",
+    "const T = new Uint8Array(4); export const g = () => new DataView(T.buffer).setUint8(0, 1);",
+    "class T { static a = 0; constructor() { new.target.a++; } }",
+    "const T = { a: 0, ...{ up() { this.a++; } } }; export const g = () => (T?.up)();",
+  ])("in %s", (code) => expect(stability(`${code} ${reader}`)).toBe("contents"));
+
+  test.each([
     "T.a = 2;",
+    "[1].forEach(Array.prototype.push, T);",
+    "JSON.stringify(T, (_, part) => Object.assign(part, { a: 2 }));",
+    "class K { static [Symbol.hasInstance](o) { o.a++; } } export const g = () => T instanceof K;",
     "export function g() { T.a++; }",
     "export function g() { delete T?.a; }",
     "export function g() { [T.a] = [1]; }",

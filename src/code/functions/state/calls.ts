@@ -104,6 +104,9 @@ function callReader(heap: Heap, receiver: Place, name: string, call: Call): Plac
   const args = [carried, elements, ...(folding ? [NONE] : []), new Set([receiver])];
   const searches = /^(includes|indexOf|lastIndexOf|has|get|hasOwnProperty|concat)$/.test(name);
   const answers = searches ? NONE : callValue(heap, callbacks, { ...call, args, fresh: false, key: undefined }, rest);
+  // As in `names.forEach(table.add, table)`, a built-in may write to the `this` that it is given.
+  const isFollowed = callbacks.size > 0 ? [...callbacks].every(({ kind }) => kind === "function") : !heap.settled;
+  if (!searches && !folding && !isFollowed) heap.escape(rest, call.at);
   if (ASKING.has(name)) return NONE;
   const kept = name.endsWith("ap") ? answers : union(elements, rest, folding ? answers : NONE);
   heap.hold(total, undefined, /^(flat|concat)/.test(name) ? closure(kept) : kept);
@@ -115,6 +118,9 @@ function callReader(heap: Heap, receiver: Place, name: string, call: Call): Plac
 function callGlobal(heap: Heap, name: string, call: Call): Places {
   const [first = NONE, ...others] = call.args;
   if (call.spread && !ONLY_READS.test(name)) return callUnknown(heap, call, NONE);
+  // A replacer is handed every part of the value.
+  const replacers = name === "JSON.stringify" ? [...(others[0] ?? NONE)] : [];
+  if (replacers.some(({ indexed }) => !indexed)) return callUnknown(heap, call, NONE);
   if (ONLY_READS.test(name)) {
     heap.escape(
       [...union(...others)].filter(({ kind }) => kind === "function"),

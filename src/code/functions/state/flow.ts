@@ -112,7 +112,15 @@ export class Flow {
   }
 
   /** An object that is not known may be a namespace that holds what is sought. */
-  #property(objects: Places, key: string | undefined): Places {
+  #property(objects: Places, written: Expr): Places {
+    const key = keyOf(written);
+    // A typed array can be written through any other view of its buffer.
+    if (key === "buffer")
+      this.heap.write(
+        [...objects].filter(({ indexed }) => indexed),
+        undefined,
+        written.at,
+      );
     const ids =
       key !== undefined && [...this.heap.unknown].every((place) => objects.has(place)) && this.sought.get(key);
     const found = this.heap.read(objects, key);
@@ -133,6 +141,7 @@ export class Flow {
       case "local":
         return setAt(frame.locals, expr.name);
       case "global":
+        if (expr.name === "new.target") return union([heap.anyClass], heap.unknown);
         if (expr.name === "eval") this.evaluating.set(expr.at.file, expr.at);
         return /^(undefined|NaN|Infinity)$/.test(expr.name) ? NONE : new Set([heap.global([expr.name])]);
       case "this":
@@ -151,7 +160,7 @@ export class Flow {
         return new Set([this.#function(expr.fn, frame)]);
       case "member":
         value(expr.key);
-        return this.#property(value(expr.object), keyOf(expr.key));
+        return this.#property(value(expr.object), expr.key);
       case "call":
       case "new":
         return this.#call(expr, frame);
@@ -178,9 +187,15 @@ export class Flow {
         if (expr.operator !== "delete") value(expr.operand);
         else this.#store(expr.operand.kind === "chain" ? expr.operand.expr : expr.operand, NONE, frame);
         return NONE;
-      case "binary":
+      case "binary": {
+        const [left, right] = [value(expr.left), value(expr.right)];
+        // A class may answer `instanceof` with a method of its own.
+        if (expr.operator === "instanceof" && [...right].some(({ others }) => others.size > 0))
+          heap.escape(left, expr.at);
+        return NONE;
+      }
       case "template":
-        for (const part of expr.kind === "binary" ? [expr.left, expr.right] : expr.parts) value(part);
+        expr.parts.forEach(value);
         return NONE;
       case "unsupported":
         heap.escape(union(...(expr.parts ?? []).map(value)), expr.at);
@@ -266,7 +281,9 @@ export class Flow {
   }
 
   #call(expr: Expr & { kind: "call" | "new" }, frame: Frame): Places {
-    const { callee, args, at } = expr;
+    const { args, at } = expr;
+    // Parentheses around an optional chain keep its receiver.
+    const callee = expr.callee.kind === "chain" ? expr.callee.expr : expr.callee;
     const loaded = this.#loaded(expr);
     if (loaded) return loaded;
     const call: Call = {
@@ -309,7 +326,7 @@ export class Flow {
       else
         for (const { key, pattern: inner } of pattern.properties) {
           this.#value(key, frame);
-          this.#bind(inner, this.#property(value, keyOf(key)), frame);
+          this.#bind(inner, this.#property(value, key), frame);
         }
       if (pattern.rest)
         this.#bind(pattern.rest, this.#made(pattern, this.#items(value), pattern.kind === "array"), frame);
