@@ -71,6 +71,11 @@ describe("a run", () => {
     expect(await run(code)).toBe("returned [3, 5]");
   });
 
+  test("and gives a constant text no reverse entry", async () => {
+    const code = 'const S = "s"; enum K { A, B = S } export const f = () => Object.keys(K);';
+    expect(await run(code)).toBe('returned ["0", "A", "B"]');
+  });
+
   test("starts from freshly loaded modules", async () => {
     const code = "let n = 0; const add = (k) => { n += k; }; add(10); export const f = () => ++n;";
     expect(await runs(code, [[], []])).toEqual(["returned 11", "returned 11"]);

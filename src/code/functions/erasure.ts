@@ -28,7 +28,12 @@ export function erased(module: Module, units: Unit[], onData: boolean): string[]
     },
     transformers: {
       before: [countingOn],
-      after: [forSandbox, ...(onData ? [listingFields] : []), ...(/\.[cm]?tsx?$/.test(file) ? [guardingFields] : [])],
+      after: [
+        withoutNamesOfTexts,
+        forSandbox,
+        ...(onData ? [listingFields] : []),
+        ...(/\.[cm]?tsx?$/.test(file) ? [guardingFields] : []),
+      ],
     },
   });
   return outputText
@@ -53,6 +58,26 @@ const countingOn: TS.TransformerFactory<TS.SourceFile> = (context) => {
       return factory.updateEnumMember(member, member.name, factory.createAdd(before, factory.createNumericLiteral(1)));
     });
     return factory.updateEnumDeclaration(node, node.modifiers, node.name, members);
+  };
+  return (source) => visit(source) as TS.SourceFile;
+};
+
+/** For the same reason it must find out then whether a member is text, which gets no reverse entry. */
+const withoutNamesOfTexts: TS.TransformerFactory<TS.SourceFile> = (context) => {
+  const { factory } = context;
+  const visit = (original: TS.Node): TS.Node => {
+    const node = ts.visitEachChild(original, visit, context);
+    // The compiler writes `K[K["A"] = value] = "A"`.
+    if (!ts.isBinaryExpression(node) || ts.getParseTreeNode(node) || !ts.isElementAccessExpression(node.left))
+      return node;
+    const { expression: owner, argumentExpression: member } = node.left;
+    if (!ts.isBinaryExpression(member) || !ts.isStringLiteral(node.right)) return node;
+    const isText = factory.createStrictEquality(
+      factory.createTypeOfExpression(member),
+      factory.createStringLiteral("string"),
+    );
+    const reverse = factory.createElementAccessExpression(owner, member.left);
+    return factory.createLogicalOr(isText, factory.createAssignment(reverse, node.right));
   };
   return (source) => visit(source) as TS.SourceFile;
 };
