@@ -165,3 +165,6 @@ export interface Program {
   /** By `file#name`. */
   bindings: Record<string, Binding>;
 }
+
+/** The name of a made-up global: the error of a failed check of `node:assert`. */
+export const ASSERTION_ERROR = "assert.AssertionError";

@@ -1,7 +1,14 @@
 // What a replay loads: the top-level statements that one function depends on, as JavaScript.
 
+/** A part of `node:assert`: `*` is its namespace, `default` the function that holds the checks, and any other name a member. */
+export interface Assertion {
+  strict: boolean;
+  name: string;
+}
+
 /** What a top-level name stands for. */
-export type Link = { id: string; path: string[] } | { members: Record<string, Link> } | { outside: string };
+export type Link =
+  { id: string; path: string[] } | { members: Record<string, Link> } | { outside: string; assertion?: Assertion };
 
 export interface BundledUnit {
   file: string;

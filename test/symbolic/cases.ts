@@ -647,6 +647,46 @@ export const summaries: Record<string, Case> = {
   ],
 };
 
+const EQUAL = "function f(a, b) { assert.equal(a, b) }";
+
+export const assertions: Record<string, Case> = {
+  "an assertion is a guard": [
+    "proved",
+    'import assert from "node:assert"; function f(n) { assert(n > 0, "positive"); assert.ok(n < 9); return n }',
+    "(n: int): int { throws n <= 0 || n >= 9 ensures result > 0 }",
+  ],
+  "one that can fail is replayed": [
+    "refuted",
+    'import { ok } from "assert"; function f(n) { ok(n !== 7) }',
+    "(n: int): void",
+  ],
+  "equality is loose": [
+    "proved",
+    `import * as assert from "node:assert"; ${EQUAL}`,
+    "(a: null, b: int | undefined): void { throws b !== undefined }",
+  ],
+  "and so is its replay": [
+    "refuted",
+    `import assert from "node:assert"; ${EQUAL}`,
+    '(a: 1, b: "1"): void { throws true }',
+  ],
+  "unless the module is strict": [
+    "refuted",
+    `import { strict as assert } from "node:assert"; ${EQUAL}`,
+    "(a: null, b: undefined): void",
+  ],
+  "strict equality is that of Object.is": [
+    "proved",
+    'const assert = require("node:assert"); function f(a, b) { assert.strictEqual(a, b) }',
+    "(a: number, b: number): void { throws !Object.is(a, b) }",
+  ],
+  "other checks are not followed": [
+    /node:assert/,
+    'import assert from "node:assert/strict"; function f(a) { assert.deepEqual(a, 1) }',
+    "(a: int): void",
+  ],
+};
+
 export const applications: Record<string, Case> = {
   "a validator": ["proved", VALIDATOR, "(x: unknown): { id: string, tags: string[] } { may throw }"],
   "a field that it does not check": ["open", VALIDATOR, "(x: unknown): { n: int } { may throw }"],

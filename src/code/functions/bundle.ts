@@ -131,7 +131,7 @@ class Slicer {
 
 function linkOf(meaning: Meaning): Link {
   if (meaning.kind === "binding") return { id: meaning.id, path: meaning.path };
-  return meaning.kind === "outside" ? { outside: meaning.what } : { members: {} };
+  return meaning.kind === "outside" ? { outside: meaning.what, assertion: meaning.assertion } : { members: {} };
 }
 
 /** The scope in which `name`, or `namespace.name`, gives this link. */

@@ -2,8 +2,10 @@
 import type { Expr } from "../../ir/syntax.js";
 import { rewrite, walk } from "../../ir/walk.js";
 import type { Snapshot } from "../../repo/snapshot.js";
+import type { Assertion } from "../../sandbox/bundle.js";
 import { remembered } from "../resolve/files.js";
 import { type Resolver, resolverFor } from "../resolve/resolver.js";
+import { assertionCall, importedAssertion, memberOf } from "./assertions.js";
 import { codeOf, DEFAULT, type Definition, fileOf, type Import, idOf, type Module, nameOf } from "./module.js";
 import { keyOf, member, unsupported } from "./nodes.js";
 import { lowerModule } from "./top-level.js";
@@ -12,7 +14,7 @@ export type Meaning =
   /** A definition, or with `path` a property below it. */
   | { kind: "binding"; id: string; path: string[] }
   | { kind: "namespace"; file: string }
-  | { kind: "outside"; what: string };
+  | { kind: "outside"; what: string; assertion?: Assertion };
 
 /** Whether a look-up of this exported name may read a file that has not been read yet. */
 export type Curiosity = (name: string) => boolean;
@@ -141,15 +143,26 @@ export class Modules {
   linked<T>(code: T): T {
     return rewrite(code, (expr) => {
       const meaning = this.meaningOf(expr);
-      return meaning && expressionOf(meaning, expr);
+      if (meaning || expr.kind !== "call") return meaning && expressionOf(meaning, expr);
+      const assertion = this.#assertionOf(expr.callee);
+      return assertion && assertionCall(assertion, { ...expr, args: this.linked(expr.args) });
     });
+  }
+
+  #assertionOf(expr: Expr): Assertion | undefined {
+    const meaning = this.meaningOf(expr);
+    if (meaning || expr.kind !== "member") return meaning?.kind === "outside" ? meaning.assertion : undefined;
+    const object = this.#assertionOf(expr.object);
+    return object && memberOf(object, keyOf(expr.key) ?? "");
   }
 
   #imported(file: string, source: Import, curious: Curiosity, seen: Set<string>): Meaning {
     const { specifier, name } = source;
     const found = this.fileFor(file, source);
-    if (!found)
-      return outside(name === "*" || name === "default" ? `\`${specifier}\`` : `\`${name}\` from \`${specifier}\``);
+    if (!found) {
+      const what = name === "*" || name === "default" ? `\`${specifier}\`` : `\`${name}\` from \`${specifier}\``;
+      return { kind: "outside", what, assertion: importedAssertion(source) };
+    }
     if (name === "*" && !this.read.has(found) && !curious(name)) return { kind: "namespace", file: found };
     return this.exported(found, name, curious, seen) ?? unexported(name, found);
   }

@@ -1,5 +1,5 @@
 // Runs inside the sandbox, from its source text: it may use nothing from outside its own body.
-import type { Bundle, Link } from "../bundle.js";
+import type { Assertion, Bundle, Link } from "../bundle.js";
 
 export interface Doubts {
   raise(reason: string): never;
@@ -22,6 +22,40 @@ export function createLoader(bundle: Bundle, doubts: Doubts): () => unknown {
     }
   });
 
+  class AssertionError extends Error {
+    override name = "AssertionError";
+    code = "ERR_ASSERTION";
+  }
+  const check = (holds: unknown, message: unknown): void => {
+    if (holds) return;
+    if (Object(message) === message) doubts.raise("the message of a failed assertion is an object");
+    const error = new AssertionError(String(message ?? "an assertion failed"));
+    const get = (): never => doubts.raise("it reads the details of a failed assertion");
+    for (const key of ["actual", "expected", "operator", "generatedMessage"])
+      Object.defineProperty(error, key, { get });
+    throw error;
+  };
+  /** Primitives of two kinds are loosely equal when each is at most the other. */
+  const looselyEqual = (a: unknown, b: unknown): boolean => {
+    if ([a, b].some((value) => value === null || value === undefined)) return (a ?? null) === (b ?? null);
+    if (typeof a === typeof b) return a === b;
+    if (Object(a) === a || Object(b) === b) doubts.raise("it asserts that an object loosely equals something else");
+    return typeof a !== "symbol" && typeof b !== "symbol" && (a as 0) <= (b as 0) && (a as 0) >= (b as 0);
+  };
+  const assertion = ({ strict, name }: Assertion): unknown => {
+    const refuse = (): never => doubts.raise("it needs more of `node:assert` than `ok`, `equal` and `strictEqual`");
+    const ok = (value: unknown, message: unknown): void => check(value, message);
+    const equal = (...args: unknown[]): void => {
+      const [actual, expected, message] = args.length < 2 ? refuse() : args;
+      check(Object.is(actual, expected) || (!strict && name === "equal" && looselyEqual(actual, expected)), message);
+    };
+    if (name === "ok" || name === "equal" || name === "strictEqual") return name === "ok" ? ok : equal;
+    const get = (_: object, key: string): unknown =>
+      assertion(key === "strict" ? { strict: true, name: "default" } : { strict, name: key });
+    const traps = { get, set: refuse, has: refuse, ownKeys: refuse };
+    return name === "default" || name === "*" ? new Proxy(name === "*" ? {} : ok, traps) : refuse();
+  };
+
   return () => {
     const cells = new Map<string, [Accessors, string]>();
     const spoilt = new Map<string, string>();
@@ -31,7 +65,8 @@ export function createLoader(bundle: Bundle, doubts: Doubts): () => unknown {
       return cells.get(id) ?? doubts.raise(`\`${id.split("#").pop()}\` is read before its module has loaded`);
     };
     const read = (link: Link): unknown => {
-      if ("outside" in link) return doubts.raise(`it needs ${link.outside}`);
+      if ("outside" in link)
+        return link.assertion ? assertion(link.assertion) : doubts.raise(`it needs ${link.outside}`);
       if ("members" in link) return namespace(link.members);
       const [names, name] = cell(link.id);
       return link.path.reduce((object, key) => (object as Accessors)[key], names[name]);

@@ -1,9 +1,11 @@
 // The meaning of each kind of expression.
 
 import type { Argument, Expr, LogicalOperator } from "../../ir/syntax.js";
+import { ASSERTION_ERROR } from "../../ir/syntax.js";
 import * as t from "../../solver/index.js";
 import { regexObject } from "../builtins/regex.js";
 import { callWithSequence } from "../builtins/variadic.js";
+import { freshValue, UNKNOWN } from "../inputs/fresh.js";
 import { narrowed } from "../inputs/opaque.js";
 import { ONE } from "../numbers/num.js";
 import type { Machine } from "../state/machine.js";
@@ -59,6 +61,7 @@ function compute(m: Machine, expr: Expr, scope: Scope): Value {
     case "binding":
       return scope.bindings?.(expr.id) ?? m.giveUp(`\`${expr.id}\``);
     case "global":
+      if (expr.name === ASSERTION_ERROR) return assertionError(m);
       if (expr.name === "new.target")
         return scope.frame?.target ?? m.giveUp("`new.target` outside a class's constructor");
       return globalNamed(expr.name) ?? m.giveUp(`the global \`${expr.name}\``, "Pass what it gives in as an argument.");
@@ -121,6 +124,11 @@ function compute(m: Machine, expr: Expr, scope: Scope): Value {
     case "unsupported":
       return m.giveUp(expr.what);
   }
+}
+
+/** Its details count as wording, so nothing is known of it but that each side of a comparison throws the like. */
+function assertionError(m: Machine): Value {
+  return freshValue(m, UNKNOWN, { name: ASSERTION_ERROR, args: [], valid: t.TRUE, root: "", foreign: true });
 }
 
 function receiver(m: Machine, scope: Scope): Value {
