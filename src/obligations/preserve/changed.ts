@@ -2,7 +2,8 @@
 import { functionsIn, functionsOf, type Listed } from "../../code/functions/listing.js";
 import { fileOf, nameOf } from "../../code/functions/module.js";
 import { Modules } from "../../code/functions/modules.js";
-import { importEdges, sourceFilesOf } from "../../code/imports/graph.js";
+import { ImportChange } from "../../code/imports/affected.js";
+import { importEdges } from "../../code/imports/graph.js";
 import type { Span } from "../../ir/span.js";
 import { walk, withoutSpans } from "../../ir/walk.js";
 import type { Cache } from "../../repo/cache.js";
@@ -25,6 +26,8 @@ export interface ChangedFunction {
   at: Span;
   /** Why its two versions cannot be compared, if that is plain already. */
   obstacle?: string;
+  /** Only if its own file is untouched: how many definitions it reaches. */
+  reach?: number;
 }
 
 export interface Sides {
@@ -50,10 +53,14 @@ class Side {
     return this.has(file) ? functionsOf(this.modules, file) : [];
   }
 
-  fingerprint(id: string): string {
+  reachOf(id: string): string[] {
     const reached = new Set([id]);
     for (const next of reached) for (const needed of this.#definition(next).needs) reached.add(needed);
-    return hashOf([...reached].map((each) => this.#definition(each).hash));
+    return [...reached];
+  }
+
+  fingerprint(id: string): string {
+    return hashOf(this.reachOf(id).map((each) => this.#definition(each).hash));
   }
 
   /** Everything that other files can get from this one. */
@@ -100,12 +107,8 @@ export async function changedFunctions(
   const [before, after] = [new Side(base), new Side(head)];
   const oldPaths = new Map(files.map(({ path, oldPath }) => [path, oldPath]));
   const queue = new Set(files.map(({ path }) => path));
-  // A changed setting or a file that came or went can redirect any import.
-  const redirects = files.some(({ path, status }) =>
-    status !== "modified" ? READABLE.test(path) : /(?:^|\/)(?:package|[tj]sconfig[^/]*)\.json$/.test(path),
-  );
   const importers = await importersIn(head, cache);
-  if (redirects) for (const file of await redirected(base, head, cache)) queue.add(file);
+  for (const file of await new ImportChange(base, head, cache).importers()) queue.add(file);
   const changed: ChangedFunction[] = [];
   for (const file of queue) {
     const oldFile = oldPaths.get(file) ?? file;
@@ -124,7 +127,8 @@ export async function changedFunctions(
       if (!fn && !(exported && (next || now.some((each) => each.name.startsWith(`${name}.`))))) continue;
       const homes = next || !exported ? [] : files.filter(({ path }) => READABLE.test(path) && isNewIn(path, name));
       const home = homes.length === 1 ? (homes[0] as ChangedFile).path : file;
-      changed.push({ name, oldFile, file: home, exported, at, obstacle: fn ? undefined : UNLISTED });
+      const reach = isEdited ? undefined : before.reachOf(id).length;
+      changed.push({ name, oldFile, file: home, exported, at, obstacle: fn ? undefined : UNLISTED, reach });
     }
     for (const { name, fn, at } of isEdited ? redirectedExports(before, after, oldFile, file) : [])
       if (!changed.some((each) => each.name === name && each.oldFile === oldFile))
@@ -163,13 +167,4 @@ async function importersIn(snapshot: Snapshot, cache: Cache): Promise<Map<string
     importers.get(to)?.push(from);
   }
   return importers;
-}
-
-/** The files in which some import leads elsewhere than it did. */
-async function redirected(base: Snapshot, head: Snapshot, cache: Cache): Promise<string[]> {
-  const shared = sourceFilesOf(head).filter((file) => base.entry(file));
-  const keys = async (side: Snapshot): Promise<string[]> =>
-    (await importEdges(side, cache, shared)).map(({ from, specifier, to }) => `${from}\0${specifier}\0${to}`);
-  const earlier = new Set(await keys(base));
-  return (await keys(head)).flatMap((key) => (earlier.has(key) ? [] : key.slice(0, key.indexOf("\0"))));
 }

@@ -7,7 +7,10 @@ import type { Planner, Task } from "../plan.js";
 import type { ChangedFunction } from "./changed.js";
 import type { Comparison } from "./compare.js";
 
-const MAY_BE_READ = /\.(?:[cm]?[jt]s|[jt]sx|json)$/;
+const MAY_BE_READ = /\.(?:[cm]?[jt]s|[jt]sx|json)$|pnpm-workspace\.yaml$/;
+/** A helper may have hundreds of callers, and a large one takes seconds to compare. */
+const MOST_CALLERS = 10;
+const TOO_MANY = `its file is untouched, and it is past the limit of ${MOST_CALLERS} such callers in one commit`;
 
 export const plan: Planner = async ({ spec, head, diff, services, focus }) => {
   if (!diff) return [];
@@ -29,7 +32,7 @@ export const plan: Planner = async ({ spec, head, diff, services, focus }) => {
   const scopes = binding.map((preserve) => ({ preserve, covers: globMatcher(preserve.files) }));
   const inScope = (file: string): boolean => scopes.some(({ covers }) => covers(file));
   const functions = await changedFunctions({ base, head, files: change.files }, services.cache, inScope);
-  return functions.flatMap((changed): Task | [] => {
+  return withinLimit(functions).flatMap((changed): Task | [] => {
     const { name, file, oldFile, exported } = changed;
     const covering = scopes.filter(({ covers }) => covers(file) || covers(oldFile)).map(({ preserve }) => preserve);
     const preserve = covering.find(({ sealed }) => sealed) ?? covering[0];
@@ -43,6 +46,13 @@ export const plan: Planner = async ({ spec, head, diff, services, focus }) => {
     return { key: `preserve:${oldFile}#${name}`, discharge };
   });
 };
+
+/** The callers that reach least are compared: they are nearest to the change, and likeliest to be decided. */
+function withinLimit(functions: ChangedFunction[]): ChangedFunction[] {
+  const callers = functions.filter(({ exported, reach, obstacle }) => exported && reach !== undefined && !obstacle);
+  const beyond = new Set(callers.sort((a, b) => (a.reach ?? 0) - (b.reach ?? 0)).slice(MOST_CALLERS));
+  return functions.map((changed) => (beyond.has(changed) ? { ...changed, obstacle: TOO_MANY } : changed));
+}
 
 function declaredBy({
   key,

@@ -10,6 +10,29 @@ function refactor(before: string | Files, after: string | Files, message = "refa
   return gate(repo, { staged: true, message });
 }
 
+test("a function is compared when an extended tsconfig sends its import elsewhere", async () => {
+  const base = (file: string) => ({ "base.json": JSON.stringify({ compilerOptions: { paths: { "@k": [file] } } }) });
+  const before = {
+    "tsconfig.json": '{ "extends": "./base.json" }',
+    ...base("./src/a"),
+    "src/a.ts": "export const K = 1;",
+    "src/b.ts": "export const K = 2;",
+    "src/f.ts": 'import { K } from "@k";\nexport const f = (n: number) => n + K;',
+  };
+  blocks(await refactor(before, base("./src/b")), { name: "f", status: "refuted" });
+});
+
+test("of a helper's many callers, the smallest are compared and the rest are skipped", async () => {
+  const callers = Array.from({ length: 10 }, (_, n) => `export const g${n} = () => K + ${n};`);
+  const source = ['import { K } from "./k";', "export const far = () => g0();", ...callers].join("\n");
+  const report = await refactor(
+    { "src/k.ts": "export const K = 1;", "src/f.ts": source },
+    { "src/k.ts": "export const K = 2;" },
+  );
+  expect(report.obligations.filter(({ status }) => status === "refuted")).toHaveLength(10);
+  expect(has(report, { name: "far", status: "skipped" }).message).toContain("limit of 10");
+});
+
 describe("is proved", () => {
   test.each([
     [
