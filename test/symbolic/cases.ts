@@ -610,6 +610,11 @@ export const summaries: Record<string, Case> = {
     "const f = (n, g) => n <= 0 ? { all: [g(0)] } : { all: f(n - 1, g).all }",
     "(n: int, g: (x: int) => int): { all: int[] }",
   ],
+  "recursion on an array with a property": [
+    "refuted",
+    'const f = (n, xs) => n <= 0 ? xs.index === undefined : f(n - 1, "a".match(/a/))',
+    "(n: int, xs: string[]): boolean { ensures result }",
+  ],
   "recursion that returns a function": [
     "refuted",
     "function f(n) { if (n > 0 && !Number.isInteger(f(n - 1)())) throw new Error(); return () => 0.5 }",

@@ -89,6 +89,13 @@ test.each([
   [SERVICE, "(s) => { s.add(1) }", "({ add }) => { add(1) }"],
   ["n: int", "(n) => new (class { g = () => n })().g", "(n) => new (class { g = () => n + 1 })().g"],
   ["x: boolean", "(x) => { const o = {}; if (x) Object.freeze(o); return o }", "() => Object.freeze({})"],
+  [
+    "xs: { n: int }[]",
+    "(xs) => { if (xs.length > 0) for (let i = 0; ; i++) { const x = xs[i]; x.n = 0; if (i >= xs.length - 1) return } }",
+    "(xs) => { if (xs.length > 0) xs[xs.length - 1].n = 0 }",
+  ],
+  ["xs: Uint8Array", "(xs) => xs.subarray(1)", "(xs) => xs.slice(1)"],
+  ["n: int", "() => YES, YES = Object.freeze({})", "() => NO, NO = Object.freeze({})"],
   ["xs: int[]", "(xs) => xs.values()", "(xs) => [...xs].values()"],
 ])("not proved alike: (%s) %s against %s", async (list, before, after) => {
   const [a, b] = [before, after].map((code) => programOf(`const f = ${code}`));

@@ -272,7 +272,7 @@ export const ARRAY: BuiltIns = {
           (target === self || target.serial === serial || !!(self.input && target.input)) &&
           "bytes that a `subarray` shares",
       );
-      return of(view);
+      return of(Object.assign(view, { isView: true }));
     },
   }),
 };

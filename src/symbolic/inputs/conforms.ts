@@ -51,10 +51,14 @@ function isIrregular(m: Machine, atom: Atom, type: Type): boolean {
   if (type.kind === "function")
     return atom.kind !== "object" || !atom.input || printType(bare(atom.input.type)) !== printType(type);
   if (atom.kind !== "object") return atom.kind === "unset";
+  if (atom.class === "Array" && m.content(atom).props.entries.length > 0) return true;
   if (!/^(object|record|unknown)$/.test(type.kind)) return false;
   if (type.kind !== "unknown" && (atom.class !== "Object" || atom.proto.kind === "null")) return true;
-  const entries = chainOf(atom).flatMap((link) => (isOpaque(link) ? [] : m.content(link).props.entries));
-  return entries.some(({ value }) => value.some((one) => one.atom.kind === "accessor"));
+  const [own = [], ...inherited] = chainOf(atom).map((link) => (isOpaque(link) ? [] : m.content(link).props.entries));
+  return (
+    inherited.flat().some(({ hidden }) => !hidden) ||
+    [own, ...inherited].flat().some(({ value }) => value.some((one) => one.atom.kind === "accessor"))
+  );
 }
 
 function when(m: Machine, condition: Term, violation: () => Term): Term {

@@ -6,10 +6,10 @@ import * as t from "../../solver/index.js";
 import type { Content } from "../state/content.js";
 import { aliases } from "../state/equality.js";
 import type { Machine, Write } from "../state/machine.js";
-import { type Cell, existedAt } from "../state/state.js";
+import { type Cell, existedAt, standIn } from "../state/state.js";
 import { lookUp, withEntry, withoutEntry } from "../state/table.js";
 import { predates } from "../state/terms.js";
-import { type Atom, type Input, type Obj, textAtom, UNDEFINED, type Value } from "../state/value.js";
+import { type Atom, type Obj, textAtom, UNDEFINED, type Value } from "../state/value.js";
 import { candidatesFor, type Observed } from "./candidates.js";
 import type { Loop } from "./loop.js";
 import { anyContent, anyValue, type ContentShape, type Shape, Widening } from "./shape.js";
@@ -87,9 +87,9 @@ function scatteredPlace(m: Machine, like: Obj, key: string): Place & { written: 
     read: () => UNDEFINED,
     widen(widening) {
       const add = (object: Obj): undefined => void widening.value(shape, lookUp(m.content(object).props, name).value);
-      for (const { target, when, repeated } of this.written as (Write & { target: Obj & { input: Input } })[]) {
+      for (const { target, when, repeated } of this.written as (Write & { target: Obj })[]) {
         // An inner loop was left on another path than its write's, and may have written to any object of the type.
-        if (repeated) add({ ...target, input: { ...target.input, id: m.fresh("written", t.INT) } });
+        if (repeated) add(standIn(target, m.fresh("written", t.INT)));
         else m.branch(when, () => add(target));
       }
     },

@@ -81,6 +81,10 @@ export class Comparison {
     const state = [a, b].find(isVolatile)?.origin;
     if (state && !(isVolatile(a) && isVolatile(b) && this.areTwins(a, b))) m.giveUpOnState(state);
     if (a.class === "Iterator") m.giveUp("comparing iterators");
+    if (a.isView !== b.isView) m.giveUp("comparing a `subarray` with a copy");
+    // A caller can tell two constants apart, however alike they look.
+    const [first, second] = [a, b].map((one) => v.bindingOf(one) && one.origin?.name);
+    if (first && second && first !== second) m.giveUp(`comparing \`${first}\` with \`${second}\``);
     const frozenAlike = a.frozen && b.frozen ? t.eq(a.frozen, b.frozen) : t.bool(a.frozen === b.frozen);
     m.giveUpIf(t.not(frozenAlike), "comparing a frozen object with one that is not");
     if (

@@ -13,7 +13,7 @@ import { goals } from "../loops/candidates.js";
 import type { Gap, Machine } from "../state/machine.js";
 import type { Path } from "../state/path.js";
 import type { Seq } from "../state/sequence.js";
-import { contentIn, type State } from "../state/state.js";
+import { contentIn, type State, scatteredIn, standIn } from "../state/state.js";
 import type { Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { Comparison } from "./comparison.js";
@@ -112,6 +112,8 @@ function pose(
     const written = new Set(
       m.writes.flatMap(({ target }) => (target.kind === "object" && target.input ? [target] : [])),
     );
+    for (const like of [before.state, after.state].flatMap(scatteredIn))
+      written.add(standIn(like, m.fresh("written", t.INT)));
     const { fails, gaps } = judge(m, m.state, () => {
       const alike = t.and(t.eq(before.threw, after.threw), t.eq(before.promised, after.promised));
       const outcomes = m.cases([

@@ -70,6 +70,16 @@ export function contentIn({ store, log }: Omit<State, "path">, object: Obj): Con
   return content;
 }
 
+/** The same object under an open identity, which shows every write that may have reached one of its type. */
+export const standIn = (object: Obj, id: Term): Obj => ({ ...object, input: object.input && { ...object.input, id } });
+
+/** An object for each write of a loop that reaches any number of them. */
+export function scatteredIn({ log }: State): Obj[] {
+  const targets: Obj[] = [];
+  for (let write = log; write; write = write.previous) if (write.reaches) targets.push(write.target);
+  return targets;
+}
+
 export function refineNumber(path: Path, num: n.Num): n.Num {
   if (num.known !== undefined) return num;
   const nan = path.decide(num.nan);
