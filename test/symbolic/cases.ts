@@ -455,6 +455,21 @@ export const loops: Record<string, Case> = {
     "function f(k, n) { let p = 1; for (let i = 0; i < k; i++) p *= 2; let left = n, taken = 0; while (left > 0) { if (left % 2) { left--; taken++ } else { left -= 2; taken += 2 } } return [p, taken] }",
     "(k: int, n: int): int[] { requires k >= 0 && k <= 3 && n >= 0 && n < 1e6 ensures result[0] <= 8 && result[1] === n }",
   ],
+  "a property that is absent before the loop is no number": [
+    "refuted",
+    'function f(xs) { const seen = {}; for (const x of xs) { if ("size" in seen) break; seen.size = xs.length } return 1 }',
+    "(xs: int[]): int { ensures result === 2 }",
+  ],
+  "a variable that a loop points at another array": [
+    /no invariant was found/,
+    "function f(xs) { let row = [0]; for (let i = 0; i < xs.length; i++) row = [i]; return row[0] }",
+    "(xs: int[]): int { ensures result < 500 }",
+  ],
+  "a variable that a loop gives one of many texts": [
+    /no invariant was found/,
+    'function f(xs) { let s = null; for (let i = 0; i < xs.length; i++) if (i > 500) s = ["a", "b", "c", "d", "e", "f", "g", "h", "i"][i % 9]; return s }',
+    "(xs: int[]): string | null { ensures result === null }",
+  ],
   "a triangle by a hint": [
     "proved",
     "function f(n) { let s = 0;\n// @invariant i <= n + 1 && 2 * s === i * (i - 1)\nfor (let i = 1; i <= n; i++) s += i; return s }",

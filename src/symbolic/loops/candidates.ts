@@ -1,5 +1,6 @@
 // Guesses at a loop's invariants. Any formula will do, since each is checked before it is assumed, provided that
-// apart from the places that the loop writes it mentions only what is fixed before the loop.
+// apart from the places that the loop writes it mentions only what is fixed before the loop, and that it speaks of
+// values and never of how they are represented, which differs between a loop's entry, head and end.
 import * as t from "../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../solver/index.js";
 import { isList } from "../language/arrays.js";
@@ -58,7 +59,7 @@ function quantity(m: Machine, value: Value): Term | undefined {
   if (atom?.kind === "bigint") return atom.term;
   if (atom?.kind === "object")
     return atom.class === "opaque" ? undefined : (m.content(atom).items?.length ?? m.content(atom).entries?.size);
-  if (!value.every((one) => one.atom.kind === "string")) return undefined;
+  if (value.length === 0 || !value.every((one) => one.atom.kind === "string")) return undefined;
   return value.reduceRight(
     (rest, one) => t.ite(one.guard, t.str.length((one.atom as { term: Term }).term), rest),
     n.ZERO,
@@ -200,15 +201,11 @@ function frames(m: Machine, run: Run, counter: Measure): (() => Term)[] {
 function kinds(m: Machine, run: Run, counters: Measure[]): (() => Term)[] {
   return run.places.flatMap((place) => {
     const head = inState(m, run.head, place.read) ?? [];
-    const tests =
-      head.length > 1
-        ? head.map(
-            ({ atom }) =>
-              (other: v.Atom) =>
-                other.kind !== atom.kind || v.nameOf(other) !== v.nameOf(atom),
-          )
-        : [];
-    const checks: ((atom: v.Atom) => Term | boolean)[] = [...tests];
+    const isNot =
+      (atom: v.Atom) =>
+      (other: v.Atom): Term | boolean =>
+        other.kind !== atom.kind || (v.nameOf(atom) !== undefined && t.not(sameValue(v.of(atom), v.of(other))));
+    const checks = head.length > 1 ? head.map(({ atom }) => isNot(atom)) : [];
     if (head.some(({ atom }) => atom.kind === "number" && atom.num.nan !== FALSE))
       checks.push((atom) => atom.kind !== "number" || t.not(atom.num.nan));
     if (head.some(({ atom }) => atom.kind === "boolean"))
@@ -279,16 +276,19 @@ function counterparts(m: Machine, run: Run, measures: Measure[], done: () => Ter
 export function candidatesFor(m: Machine, run: Run): Candidate[] {
   const iterations = m.fresh("iterations", t.INT);
   let done = n.ZERO;
+  // Where a guess cannot be evaluated it both may hold and may fail: the head's values are vaguer than those that
+  // reach it, so a guess can be followed on entry and after a step, and still not there.
   const judge = (state: State | undefined, test: () => Term): { holds: Term; fails: Term } => {
     if (!state) return { holds: TRUE, fails: FALSE };
     done = state === run.entry ? n.ZERO : state === run.head ? iterations : t.add(iterations, n.ONE);
     const { end, exits, gaps, writes } = m.aside(state, () => v.boolean(test()), true);
-    if (writes.some(({ target }) => existedAt(target, run.serial))) return { holds: FALSE, fails: state.path.term };
+    if (writes.some(({ target }) => existedAt(target, run.serial)))
+      return { holds: state.path.term, fails: state.path.term };
     const [reached, truth] = end ? [end.state.path, v.truthy(end.value)] : [undefined, FALSE];
-    const broken = [...exits.map((exit) => exit.state.path.term), ...gaps.map(({ when }) => when)];
+    const lost = [...exits.map((exit) => exit.state.path.term), ...gaps.map(({ when }) => when)];
     return {
-      holds: t.and(reached?.term ?? FALSE, truth),
-      fails: t.or(t.and(reached?.term ?? FALSE, t.not(truth)), ...broken),
+      holds: t.or(t.and(reached?.term ?? FALSE, truth), ...lost),
+      fails: t.or(t.and(reached?.term ?? FALSE, t.not(truth)), ...lost),
     };
   };
   const candidate = (test: () => Term, hint?: Candidate["hint"]): Candidate[] => {
@@ -319,6 +319,6 @@ export function candidatesFor(m: Machine, run: Run): Candidate[] {
     scope ? candidate(() => v.truthy(m.language.evaluate(m, hint.expr, scope)), hint) : [],
   );
   const all = [...hinted, ...guesses.flatMap((guess) => candidate(guess))];
-  const seen = new Set<Term>([run.head.path.term]);
+  const seen = new Set<Term>([run.head.path.term, FALSE]);
   return all.filter(({ holds, hint }) => hint || (!seen.has(holds) && seen.add(holds)));
 }

@@ -9,7 +9,7 @@ import type { Machine, Write } from "../state/machine.js";
 import { type Cell, existedAt, standIn } from "../state/state.js";
 import { lookUp, withEntry, withoutEntry } from "../state/table.js";
 import { predates } from "../state/terms.js";
-import { type Atom, type Obj, textAtom, UNDEFINED, type Value } from "../state/value.js";
+import { type Atom, merge, type Obj, textAtom, UNDEFINED, type Value } from "../state/value.js";
 import { candidatesFor, type Observed } from "./candidates.js";
 import type { Loop } from "./loop.js";
 import { anyContent, anyValue, type ContentShape, type Shape, Widening } from "./shape.js";
@@ -40,7 +40,8 @@ function propertyPlace(m: Machine, object: Obj, key: string): Place {
   return {
     target: object,
     key,
-    read: () => slot().value,
+    // What lies in an absent slot need not fit the shape, so no invariant may speak of it.
+    read: () => merge(m.decide(slot().present), slot().value, UNDEFINED),
     widen(widening) {
       widening.value(shape, slot().value);
       if (!optional && m.decide(slot().present) !== t.TRUE) [optional, widening.grew] = [true, true];
