@@ -41,6 +41,9 @@ interface Node extends Term {
 const NONE: readonly Term[] = [];
 let lastId = 0;
 
+/** How many terms this process has built. */
+export const termsMade = (): number => lastId;
+
 function node(
   op: string,
   sort: Sort,

@@ -7,6 +7,8 @@ import { Random } from "../../fuzz/random.js";
 import { ENCODINGS, generated, sampleOf, shown, single } from "../../fuzz/samples.js";
 import { EXPRESSIONS, STATEMENTS } from "../../fuzz/templates.js";
 import { builtInNames } from "../../src/symbolic/builtins/table.js";
+import { evaluateCall } from "../../src/symbolic/index.js";
+import { programOf } from "../support/program.js";
 import { solver } from "./support.js";
 
 const seeds = (count: number) => Array.from({ length: count }, (_, i) => i + 1);
@@ -25,6 +27,15 @@ test("generated programs mean what they do in Node", () => {
 test("a loop over an arbitrary value is inexact, and ends", () => {
   const code = programWith("for (const c of String(Math.sin(1))) text += c; return [text];");
   expect(compareRun(sampleOf(code, new Random(1)))).toBe("inexact");
+});
+
+test("sorting an arbitrary list again and again meets a limit, and does not fill the memory", () => {
+  const code = `function f() {
+    let list = [1, 2, 3].slice(Math.log2(0.4) | 0).flatMap((q) => [q, q]);
+    for (let i = 0; i < 12; i++) if (Math.sinh(i) > 2) list.sort((p, q) => p - q);
+    return list[0];
+  }`;
+  expect(evaluateCall(programOf(code), [])).toMatchObject({ reason: expect.stringContaining("400000 terms") });
 });
 
 test("each built-in and operator agrees with Node on edge values", () => {

@@ -128,6 +128,7 @@ export function select(
   const sourceOf = (j: Term): Term => {
     const source = m.symbol(`${name}.source`, t.INT, [j]);
     if (picks.some((other) => t.same(other, j))) return source;
+    m.spend(picks.length);
     const ordered = picks
       .slice(0, MAX_ORDERED_PICKS)
       .map((other) => t.implies(inside(other, count), t.eq(t.lt(other, j), t.lt(sourceOf(other), source))));

@@ -80,6 +80,8 @@ function permuted(m: Machine, seq: Seq, order: number): Seq {
   const subject = m.symbol(name, t.BOOL);
   const picks: Term[] = [];
   const pick = (j: Term): Term => {
+    // Each pick reads several items of the sequence below, so sorting again and again multiplies them.
+    m.spend(1);
     const source = sourceOf(j);
     if (picks.some((other) => t.same(other, j))) return source;
     const ordered = (order === 0 ? [] : picks.slice(0, MAX_ORDERED_PICKS)).map((other) => {

@@ -3,7 +3,7 @@ import type { Program } from "../../ir/syntax.js";
 import type { Evaluation } from "../api.js";
 import { fromJavaScript, toJavaScript } from "../inputs/concrete.js";
 import { createMachine } from "../language/interpreter.js";
-import { Exhausted } from "../state/machine.js";
+import { Exhausted } from "../state/budget.js";
 import type { Obj, Value } from "../state/value.js";
 import { callEntry, entryOf } from "./run.js";
 

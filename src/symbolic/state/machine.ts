@@ -1,11 +1,13 @@
 // One symbolic run. Both sides of a branch are executed and their states are joined. A path that ends abruptly
 // leaves an `Exit` for whoever handles it; one that meets something unmodelled leaves a `Gap`, and no proof is
 // complete until every gap is shown to be unreachable.
+
 import type { Span } from "../../ir/span.js";
 import type { Expr, Statement } from "../../ir/syntax.js";
 import * as t from "../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../solver/index.js";
 import { between, type Num, type Range } from "../numbers/num.js";
+import { Budget } from "./budget.js";
 import type { Content } from "./content.js";
 import { Facts } from "./facts.js";
 import { Path } from "./path.js";
@@ -61,10 +63,6 @@ export interface Language {
 /** Thrown to unwind a path that has ended. It is no `Error`, which would cost a stack trace. */
 const ENDED = Object.freeze({});
 
-export class Exhausted extends Error {}
-
-const MAX_STEPS = 1_500_000;
-
 export class Machine {
   readonly strategy: Strategy;
   readonly language: Language;
@@ -97,7 +95,7 @@ export class Machine {
   private log: Log | undefined;
   /** Counts the paths that ended with no exit. */
   private losses = 0;
-  private steps = MAX_STEPS;
+  private readonly budget = new Budget();
   private readonly symbols = new Map<string, Term>();
   private readonly extensions = new Map<unknown, unknown>();
 
@@ -114,8 +112,7 @@ export class Machine {
   }
 
   spend(steps: number): void {
-    this.steps -= steps;
-    if (this.steps < 0) throw new Exhausted(`following it takes more than the limit of ${MAX_STEPS} steps`);
+    this.budget.spend(steps);
   }
 
   // Names
