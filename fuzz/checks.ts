@@ -13,7 +13,7 @@ export interface Trial {
 
 interface Check {
   /** The option that says how many seeds it gets; without one it runs once. */
-  size?: "programs" | "claims" | "built-ins";
+  size?: "programs" | "claims" | "built-ins" | "loops";
   run(seed: number): Promise<Trial>;
 }
 
@@ -45,7 +45,7 @@ export const CHECKS: Record<string, Check> = {
 };
 for (const [name, { strategy, sample }] of Object.entries(ENCODINGS))
   CHECKS[`false claims, ${name}`] = {
-    size: "claims",
+    size: name.startsWith("loops") ? "loops" : "claims",
     run: sampling(sample, (one) => putFalseClaim(one, strategy, solver)),
   };
 for (const [name, fault] of Object.entries(FAULTS))

@@ -15,11 +15,11 @@ export interface Fault {
   right: string;
   wrong: string;
   encoding: string;
-  /** An expression on which it shows soonest. */
-  template: string;
+  /** An expression on which it shows soonest. Without one, the encoding's own programs have to show it. */
+  template?: string;
 }
 
-const [EXACT, SUMMARY] = ["Int and Real", "structures, by invariants"];
+const [EXACT, SUMMARY, LOOPS] = ["Int and Real", "structures, by invariants", "loops and aliases, by invariants"];
 
 export const FAULTS: Record<string, Fault> = {
   "integers never round": {
@@ -92,6 +92,18 @@ export const FAULTS: Record<string, Fault> = {
     encoding: SUMMARY,
     template: "xs.reduce((p) => p + 1, 0)",
   },
+  "an outer loop misses what an inner one writes to elements": {
+    file: "loops/summary.ts",
+    right: "if (repeated) add",
+    wrong: "if (false) add",
+    encoding: LOOPS,
+  },
+  "a property that a loop adds or deletes is always there": {
+    file: "loops/summary.ts",
+    right: 'optional ? m.fresh("present", t.BOOL) : t.TRUE',
+    wrong: "t.TRUE",
+    encoding: LOOPS,
+  },
 };
 
 export async function proverWith({ file, right, wrong }: Fault): Promise<typeof comparisons> {
@@ -120,13 +132,13 @@ export async function proverWith({ file, right, wrong }: Fault): Promise<typeof 
 }
 
 /** How many false claims it took until the faulty prover proved one. */
-export async function claimsToCatch(fault: Fault, solver: Solver, limit = 400): Promise<number | undefined> {
+export async function claimsToCatch(fault: Fault, solver: Solver, limit = 600): Promise<number | undefined> {
   const { putFalseClaim } = await proverWith(fault);
-  const sample = single(fault.template, 0);
+  const { strategy, sample } = ENCODINGS[fault.encoding];
+  const fixed = fault.template && single(fault.template, 0);
   for (let seed = 1; seed <= limit; seed++) {
-    const inputs = argumentsFor(new Random(seed));
-    if ((await putFalseClaim({ ...sample, inputs }, ENCODINGS[fault.encoding].strategy, solver)) === "proved")
-      return seed;
+    const one = fixed ? { ...fixed, inputs: argumentsFor(new Random(seed)) } : sample(seed);
+    if ((await putFalseClaim(one, strategy, solver)) === "proved") return seed;
   }
   return undefined;
 }

@@ -1,4 +1,4 @@
-// npm run fuzz -- [--programs N] [--claims N] [--built-ins N] [--only TEXT] [--seed N] [--jobs N]
+// npm run fuzz -- [--programs N] [--claims N] [--built-ins N] [--loops N] [--only TEXT] [--seed N] [--jobs N]
 // Compares the prover with Node, in a process per core, and exits with 1 at any disagreement.
 import { fork } from "node:child_process";
 import { once } from "node:events";
@@ -8,6 +8,7 @@ import { CHECKS, type Trial } from "./checks.js";
 
 interface Batch {
   name: string;
+  turn: number;
   seeds: number[];
 }
 
@@ -19,6 +20,7 @@ const { values } = parseArgs({
     programs: option("150000"),
     claims: option("2000"),
     "built-ins": option("3000"),
+    loops: option("1000"),
     only: option(""),
     seed: option("1"),
     jobs: option(String(os.availableParallelism())),
@@ -40,8 +42,11 @@ async function direct(): Promise<void> {
     const seeds = Array.from({ length: size ? Number(values[size]) : 1 }, (_, i) => Number(values.seed) + i);
     const step = Math.ceil(seeds.length / BATCHES_PER_CHECK);
     tallies.set(name, { left: seeds.length, counts: {} });
-    for (let i = 0; i < seeds.length; i += step) batches.push({ name, seeds: seeds.slice(i, i + step) });
+    for (let i = 0; i < seeds.length; i += step)
+      batches.push({ name, turn: i / step, seeds: seeds.slice(i, i + step) });
   }
+  // The checks take turns, so that a fault in any of them shows early.
+  batches.sort((a, b) => a.turn - b.turn);
   if (batches.length === 0) throw new Error(`nothing to run; the checks are:\n${Object.keys(CHECKS).join("\n")}`);
 
   function record({ name, seeds }: Batch, trials: Trial[]): void {

@@ -3,6 +3,7 @@ import type { Strategy } from "../src/symbolic/state/machine.js";
 import { programOf } from "../test/support/program.js";
 import type { Sample } from "./compare.js";
 import { argumentsFor, Generator, programWith } from "./generate.js";
+import { loopProgram } from "./loops.js";
 import { Random } from "./random.js";
 
 export function sampleOf(code: string, random: Random): Sample {
@@ -36,6 +37,13 @@ export const ENCODINGS: Record<string, { strategy: Strategy; sample(seed: number
   "structures, by invariants": {
     strategy: { encoding: "exact", unroll: 0, summarise: true, guess: true },
     sample: (seed) => generated(seed, 1, 1),
+  },
+  "loops and aliases, by invariants": {
+    strategy: { encoding: "exact", unroll: 0, summarise: true, guess: true },
+    sample(seed) {
+      const random = new Random(seed);
+      return sampleOf(loopProgram(random), random);
+    },
   },
 };
 
