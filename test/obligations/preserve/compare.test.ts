@@ -7,8 +7,9 @@ import { snapshotOf } from "../../support/memory.js";
 
 /** In the text, `«old|new»` marks what changes. */
 async function verdicts(text: string, others: Record<string, string> = {}) {
+  const rest = snapshotOf(others);
   const [base, head] = ["$1", "$2"].map((side) =>
-    snapshotOf({ ...others, "f.ts": text.replace(/«(.*?)\|(.*?)»/g, side) }),
+    rest.with(new Map([["f.ts", text.replace(/«(.*?)\|(.*?)»/g, side)]])),
   );
   const services = proofServices();
   const files = [{ path: "f.ts", oldPath: "f.ts", status: "modified" as const }];
