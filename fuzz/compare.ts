@@ -11,7 +11,8 @@ import { callEntry, entryOf, judge } from "../src/engines/javascript/prove/run.j
 import { Session } from "../src/engines/javascript/prove/session.js";
 import { Exhausted } from "../src/engines/javascript/state/budget.js";
 import { sameValue, strictlyEqual } from "../src/engines/javascript/state/equality.js";
-import type { Machine, Strategy } from "../src/engines/javascript/state/machine.js";
+import type { Machine } from "../src/engines/javascript/state/machine.js";
+import type { Strategy } from "../src/engines/javascript/state/strategy.js";
 import { lookUp } from "../src/engines/javascript/state/table.js";
 import * as v from "../src/engines/javascript/state/value.js";
 import type { Program } from "../src/ir/syntax.js";

@@ -1,5 +1,5 @@
 // Samples by seed, and the strategies that they are put to.
-import type { Strategy } from "../src/engines/javascript/state/machine.js";
+import type { Strategy } from "../src/engines/javascript/state/strategy.js";
 import { programOf } from "../test/support/program.js";
 import type { Sample } from "./compare.js";
 import { argumentsFor, Generator, programWith } from "./generate.js";

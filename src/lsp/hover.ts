@@ -1,7 +1,7 @@
 import type { Hover } from "vscode-languageserver";
 import type { Obligation } from "../base/findings/report.js";
+import { keyOf } from "../dsl/check/declaration-key.js";
 import { casesOf, typeText } from "../dsl/check/shapes.js";
-import { keyOf } from "../dsl/check/symbols.js";
 import type { Mention } from "../dsl/check/unit.js";
 import type { Span } from "../ir/span.js";
 import { blockAt, summaryOf } from "./completion.js";

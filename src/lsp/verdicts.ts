@@ -4,7 +4,7 @@ import path from "node:path";
 import { type CodeLens, type Diagnostic, DiagnosticSeverity } from "vscode-languageserver";
 import { bindings, type Location, type Status } from "../base/findings/finding.js";
 import type { Obligation, Report } from "../base/findings/report.js";
-import { keyOf } from "../dsl/check/symbols.js";
+import { keyOf } from "../dsl/check/declaration-key.js";
 import { BUILT_IN } from "../dsl/sources.js";
 import { editorDiagnostic, rangeOf } from "./convert.js";
 import type { Project } from "./project.js";

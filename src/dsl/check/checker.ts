@@ -8,6 +8,7 @@ import { checkContract, checkDefine, checkRule, checkType, checkValue } from "./
 import { Body } from "./body.js";
 import { checkAssume, checkPolicy } from "./call-declarations.js";
 import { cyclesOf, cycleText } from "./cycles.js";
+import { keyOf } from "./declaration-key.js";
 import {
   checkComponent,
   checkEvidence,
@@ -19,7 +20,7 @@ import {
   checkRequirementSource,
   checkWaiver,
 } from "./records.js";
-import { keyOf, type Symbols } from "./symbols.js";
+import type { Symbols } from "./symbols.js";
 import { type Surroundings, Unit } from "./unit.js";
 import { checkWorkflow } from "./workflows.js";
 

@@ -16,9 +16,9 @@ import type { ClauseNode, Word } from "../tree.js";
 import type { DeclarationKind } from "../vocabulary.js";
 import type { Own } from "./behaviour.js";
 import type { Body } from "./body.js";
+import { keyOf } from "./declaration-key.js";
 import { checkGlob } from "./globs.js";
 import { UNKNOWN } from "./shapes.js";
-import { keyOf } from "./symbols.js";
 
 export function checkOwner(body: Body): Own<Owner> {
   const { unit } = body;

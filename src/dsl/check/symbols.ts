@@ -1,5 +1,5 @@
 // Every name that a spec declares. Each kind has names of its own, except that `define` and `value` share theirs.
-import path from "node:path";
+
 import { isIdentifier } from "../../ir/print.js";
 import type { Span } from "../../ir/span.js";
 import { isFact, UNRESERVED_FACTS } from "../facts.js";
@@ -7,6 +7,7 @@ import type { MarkdownRequirement } from "../markdown/requirement-names.js";
 import { type Problem, quote } from "../problems.js";
 import type { DeclarationNode } from "../tree.js";
 import type { DeclarationKind } from "../vocabulary.js";
+import { keyOf } from "./declaration-key.js";
 import { GLOBAL_TYPES } from "./members.js";
 import { isBuiltInType } from "./types.js";
 
@@ -17,14 +18,6 @@ export interface Symbols {
   /** From each name of a requirement, in the spec or in Markdown, to those that go by it. */
   requirements: ReadonlyMap<string, { id: string; at: Span }[]>;
   problems: Problem[];
-}
-
-export function keyOf({ kind, name, file, words, clauses }: DeclarationNode): string {
-  if (kind === "contract") return `contract:${path.posix.normalize(file?.text ?? "")}#${name.text}`;
-  if (kind === "assume") return `assume:${file ? `${path.posix.normalize(file.text)}#` : ""}${name.text}`;
-  const globs = [...(words ?? []), ...clauses.flatMap((clause) => (clause.keyword.text === "for" ? clause.words : []))];
-  if (kind === "waive") return `waive:${name.text}:${globs.map(({ text }) => text).join(",")}`;
-  return kind === "requirements" ? `requirements:${globs.map(({ text }) => text).join(",")}` : `${kind}:${name.text}`;
 }
 
 /** These may be declared under one name several times, with another file or other globs. */

@@ -7,7 +7,8 @@ import { Fault, misspelt, type Problem, quote } from "../problems.js";
 import type { Declared, Fact } from "../spec.js";
 import type { DeclarationNode } from "../tree.js";
 import type { DeclarationKind } from "../vocabulary.js";
-import { keyOf, type Symbols } from "./symbols.js";
+import { keyOf } from "./declaration-key.js";
+import type { Symbols } from "./symbols.js";
 
 const STEPS_PER_CANDIDATE = 10;
 const STEPS_PER_NAME = 10;

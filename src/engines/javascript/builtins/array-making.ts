@@ -6,7 +6,7 @@ import { collect } from "../language/iterate.js";
 import { getNamed, toByte } from "../language/properties.js";
 import * as n from "../numbers/num.js";
 import { ZERO } from "../numbers/num.js";
-import { isArray } from "../outside/members.js";
+import { isArray } from "../outside/array-views.js";
 import type { Machine } from "../state/machine.js";
 import * as s from "../state/sequence.js";
 import { listed, type Seq } from "../state/sequence.js";

@@ -5,7 +5,7 @@ import { arrayOf, itemsOf, solid } from "../language/arrays.js";
 import { collect } from "../language/iterate.js";
 import { promiseOf, resolve, settledPromise, waitForOthers } from "../language/promises.js";
 import { boundaryOf } from "../outside/boundary.js";
-import { failure, whenPassedFailure } from "../outside/calls.js";
+import { failure, whenPassedFailure } from "../outside/failures.js";
 import { step } from "../outside/trace.js";
 import { splitOutside } from "../outside/values.js";
 import type { Machine } from "../state/machine.js";

@@ -2,11 +2,10 @@
 
 import * as t from "../../../solver/index.js";
 import { arrayOf, solid } from "../language/arrays.js";
-import { toKey, toText } from "../language/convert.js";
+import { concatenate, toKey, toText } from "../language/convert.js";
 import { copyProperties, ownEntries, ownKeys } from "../language/enumerate.js";
 import { raise, raiseIf } from "../language/errors.js";
 import { iterate, withPairs } from "../language/iterate.js";
-import { concatenate } from "../language/operators.js";
 import { define, get, getNamed, has, ownSlot, prototypeOf, set } from "../language/properties.js";
 import { countUp } from "../loops/loop.js";
 import { asPlainData } from "../outside/members.js";

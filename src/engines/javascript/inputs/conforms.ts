@@ -6,21 +6,20 @@ import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
 import { itemsOf } from "../language/arrays.js";
 import { collectionEntries } from "../language/enumerate.js";
-import { chainOf } from "../language/private-names.js";
 import { getNamed } from "../language/properties.js";
-import { scopeOf } from "../language/variables.js";
 import { isSafeInteger } from "../numbers/num.js";
+import { arrayView, isArray } from "../outside/array-views.js";
 import { boundaryOf } from "../outside/boundary.js";
-import { arrayView, isArray } from "../outside/members.js";
 import { isOpaque } from "../outside/values.js";
 import { bare, strictlyEqual } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
+import { scopeOf } from "../state/scope.js";
 import { inside, type Seq } from "../state/sequence.js";
 import { refine } from "../state/state.js";
 import { lookUp } from "../state/table.js";
 import type { Outside } from "../state/value.js";
 import * as v from "../state/value.js";
-import { type Atom, type Obj, of, type Value } from "../state/value.js";
+import { type Atom, chainOf, type Obj, of, type Value } from "../state/value.js";
 
 /**
  * A condition that can hold if the value is not of the type. It speaks of one arbitrary element where the type

@@ -4,14 +4,14 @@
 import type { Clause, Type } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
-import { scopeOf } from "../language/variables.js";
-import { ANY_INT, ANY_NUMBER, ANY_TIME, identityOf, namedNumber } from "../numbers/arbitrary.js";
+import { ANY_INT, ANY_NUMBER, ANY_TIME, namedNumber } from "../numbers/arbitrary.js";
 import * as n from "../numbers/num.js";
-import { failure, failureFlags } from "../outside/calls.js";
+import { failure, failureFlags } from "../outside/failures.js";
 import { newRoot, outsideAt, outsideInput, UNKNOWN } from "../outside/values.js";
 import type { Content } from "../state/content.js";
 import { bare } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
+import { scopeOf } from "../state/scope.js";
 import { inside, listed, MAX_ARRAY_LENGTH, sequence } from "../state/sequence.js";
 import { refine } from "../state/state.js";
 import { ABSENT, byKey, NO_PROPERTIES, normalKey, over, type Slot, type Table } from "../state/table.js";
@@ -19,6 +19,7 @@ import { COMPUTED, ELEMENT, stepInto, type Trail, trailFrom } from "../state/tra
 import * as v from "../state/value.js";
 import { type Atom, type Obj, type ObjectClass, of, type Value } from "../state/value.js";
 import { holdsObjects } from "./sharing.js";
+import { keyTerms } from "./value-keys.js";
 
 /** The value is `name(...args)`. */
 export interface Source {
@@ -159,13 +160,6 @@ function objectAt(m: Machine, type: Type, kind: ObjectClass, source: Source, giv
   const input = isOutside && trail ? outsideInput(id, type, trail) : { id, type, root };
   const unknown = foreign && { vague: true, readOnly: "an object that came from a call that is not followed" };
   return { kind: "object", serial: ++m.serial, class: kind, proto: v.prototypeNamed(kind), input, trail, ...unknown };
-}
-
-/** A key as arguments of a function, and a name for their sorts. */
-export function keyTerms(m: Machine, key: Atom): [string, Term[]] {
-  if (key.kind === "number") return [key.num.float ? "float" : "number", identityOf(key.num)];
-  if (key.kind === "object") return key.input && !key.vague ? ["object", [key.input.id]] : [m.freshName("object"), []];
-  return "term" in key ? [key.kind, [key.term]] : [key.kind === "native" ? key.name : key.kind, []];
 }
 
 function stepFor(key: Atom): string {

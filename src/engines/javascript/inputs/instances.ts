@@ -2,11 +2,11 @@
 
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
-import { chainOf } from "../language/private-names.js";
 import { isOpaque } from "../outside/values.js";
 import type { Machine } from "../state/machine.js";
 import type { Atom, Input, Obj } from "../state/value.js";
 import * as v from "../state/value.js";
+import { chainOf } from "../state/value.js";
 import { escaped } from "./fresh.js";
 
 /** Whether an argument's prototype is open: a type lists properties, and says nothing of classes that could have them. */

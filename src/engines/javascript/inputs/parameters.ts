@@ -3,7 +3,7 @@ import { bare } from "../../../ir/bare-type.js";
 import type { Param, Type } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
 import { arrayOf } from "../language/arrays.js";
-import { boundaryOf, learn, momentOf } from "../outside/boundary.js";
+import { boundaryOf, learn } from "../outside/boundary.js";
 import { callOutside } from "../outside/calls.js";
 import { aliasedArguments } from "../outside/contents.js";
 import type { Machine } from "../state/machine.js";
@@ -11,7 +11,7 @@ import { listed } from "../state/sequence.js";
 import { Name, type Place, type Trail, trailFrom } from "../state/trail.js";
 import { type Obj, of, outsidesIn, UNDEFINED, type Value } from "../state/value.js";
 import { mayViolate } from "./conforms.js";
-import { freshValue, inputs, keyTerms } from "./fresh.js";
+import { freshValue, inputs } from "./fresh.js";
 
 type FunctionType = Type & { kind: "function" };
 
@@ -43,32 +43,6 @@ function apply(m: Machine, fn: Obj, given: Value[], self: Value): Value {
   if (boundaryOf(m).comparing && !isPure)
     return callOutside(m, { callee, fn: of(fn), self, args: listed(given), known });
   return callOutside(m, { callee, self: UNDEFINED, args: listed(args), known });
-}
-
-/** Equal lists of terms mean equal values, though not the other way round. */
-export function wholeValue(m: Machine, value: Value): [string, t.Term[]] {
-  const [outside] = outsidesIn(value);
-  if (outside && value.every(({ atom }) => atom.outside === outside)) return ["outside", [outside.id]];
-  const parts = value.map(({ guard, atom }) => [guard, ...keyTerms(m, atom)] as const);
-  return [`[${parts.map(([, kind]) => kind)}]`, parts.flatMap(([guard, , terms]) => [guard, ...terms])];
-}
-
-/** One Int for a value, which is the same for equal values of whichever cases. */
-export function valueKey(m: Machine, value: Value): t.Term {
-  const keyOf = (atom: Value[number]["atom"]): t.Term => {
-    const [kind, terms] = keyTerms(m, atom);
-    return m.symbol(`key of ${kind}`, t.INT, terms);
-  };
-  const [last, ...others] = value.toReversed();
-  return others.reduce((rest, { guard, atom }) => t.ite(guard, keyOf(atom), rest), last ? keyOf(last.atom) : t.int(0));
-}
-
-/** What the outcome of a deterministic call is a function of. Objects count with what they hold. */
-export function argumentKey(m: Machine, args: readonly Value[]): { kinds: string; terms: t.Term[] } {
-  const terms = args.map((arg) => valueKey(m, arg));
-  if (!args.flat().some(({ atom }) => atom.kind === "object")) return { kinds: `${args.length}`, terms };
-  if (m.state.log) return { kinds: m.freshName("written"), terms };
-  return { kinds: `${args.length} at a time`, terms: [...terms, momentOf(m).value] };
 }
 
 /** The start of the paths into an argument. */

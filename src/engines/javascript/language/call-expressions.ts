@@ -1,7 +1,8 @@
 // Reading a member, and the call expression.
-import type { Expr } from "../../../ir/syntax.js";
+import type { Argument, Expr } from "../../../ir/syntax.js";
 import { FALSE } from "../../../solver/index.js";
-import { isPositional, withArraysApart } from "../outside/members.js";
+import { withArraysApart } from "../outside/array-views.js";
+import { isPositional } from "../outside/members.js";
 import {
   breakAt,
   type Chain,
@@ -15,9 +16,11 @@ import {
   readProperty,
 } from "../outside/methods.js";
 import { alsoNamed, splitOutside } from "../outside/values.js";
+import { timing } from "../state/call-stack.js";
 import type { Machine } from "../state/machine.js";
 import type { Scope } from "../state/scope.js";
 import type { Seq } from "../state/sequence.js";
+import { concatenated, listed } from "../state/sequence.js";
 import { refine } from "../state/state.js";
 import { mapGuarded, unite } from "../state/trail.js";
 import * as v from "../state/value.js";
@@ -25,10 +28,9 @@ import { of, UNDEFINED, type Value } from "../state/value.js";
 import { callWith } from "./calls.js";
 import { toKey } from "./convert.js";
 import { raiseIf } from "./errors.js";
-import { evaluate, fixedCount, list } from "./expressions.js";
 import { fieldNames } from "./field-names.js";
+import { collect } from "./iterate.js";
 import { keyIn } from "./patterns.js";
-import { timing } from "./promises.js";
 import { get } from "./properties.js";
 import { readCell } from "./variables.js";
 
@@ -46,7 +48,10 @@ function memberOfSuper(m: Machine, expr: Member, scope: Scope): { found: Value; 
   if (!frame?.home) return m.giveUp("`super` here");
   const self = readCell(m, frame.self);
   const parent = of(frame.home.proto);
-  return { found: m.split(toKey(m, evaluate(m, expr.key, scope)), (key) => get(m, parent, key, self)), self };
+  return {
+    found: m.split(toKey(m, m.language.evaluate(m, expr.key, scope)), (key) => get(m, parent, key, self)),
+    self,
+  };
 }
 
 function readFrom(m: Machine, holder: Value, expr: Member, scope: Scope): Value {
@@ -58,7 +63,7 @@ function readFrom(m: Machine, holder: Value, expr: Member, scope: Scope): Value 
 
 export function member(m: Machine, expr: Member, scope: Scope): Value {
   if (expr.object.kind === "super") return memberOfSuper(m, expr, scope).found;
-  return readFrom(m, unlessNullish(m, evaluate(m, expr.object, scope), expr.optional), expr, scope);
+  return readFrom(m, unlessNullish(m, m.language.evaluate(m, expr.object, scope), expr.optional), expr, scope);
 }
 
 function nextLink(m: Machine, chain: Chain, expr: Member, scope: Scope): Chain {
@@ -71,7 +76,7 @@ function nextLink(m: Machine, chain: Chain, expr: Member, scope: Scope): Chain {
 /** The object that a method is called on. */
 function holderOf(m: Machine, expr: Expr, scope: Scope): Chain {
   if (expr.kind !== "member" || expr.object.kind === "super")
-    return { value: evaluate(m, expr, scope), isBroken: FALSE };
+    return { value: m.language.evaluate(m, expr, scope), isBroken: FALSE };
   m.spend(1);
   return nextLink(m, holderOf(m, expr.object, scope), expr, scope);
 }
@@ -92,11 +97,11 @@ export function callExpression(m: Machine, expr: Expr & { kind: "call" }, scope:
     );
   };
   const withArguments = (found: Value, self: Value): Value =>
-    apply(unlessNullish(m, found, expr.optional), self, list(m, expr.args, scope));
+    apply(unlessNullish(m, found, expr.optional), self, evaluateList(m, expr.args, scope));
   if (callee.kind === "super")
-    return scope.frame?.callSuper?.(fixedCount(m, list(m, expr.args, scope))) ?? m.giveUp("`super` here");
+    return scope.frame?.callSuper?.(fixedCount(m, evaluateList(m, expr.args, scope))) ?? m.giveUp("`super` here");
   if (callee.kind === "chain") return m.giveUp("calling an optional chain in parentheses");
-  if (callee.kind !== "member") return withArguments(evaluate(m, callee, scope), UNDEFINED);
+  if (callee.kind !== "member") return withArguments(m.language.evaluate(m, callee, scope), UNDEFINED);
   if (callee.object.kind === "super") {
     const { found, self } = memberOfSuper(m, callee, scope);
     return withArguments(found, self);
@@ -114,7 +119,7 @@ export function callExpression(m: Machine, expr: Expr & { kind: "call" }, scope:
   breakAt(m, chain);
   const holder = unlessNullish(m, chain.value, callee.optional);
   raiseIf(m, v.holds(holder, v.isNullish), "TypeError");
-  const args = list(m, expr.args, scope);
+  const args = evaluateList(m, expr.args, scope);
   const ordinary = (self: Value): Value => apply(get(m, self, v.textAtom(key)), self, args);
   const either = (outside: v.Outside, cases: Value): Value => {
     m.at = expr.at;
@@ -123,3 +128,21 @@ export function callExpression(m: Machine, expr: Expr & { kind: "call" }, scope:
   };
   return splitOutside(m, refine(m.path, holder), either, ordinary);
 }
+
+/** The items of an array literal, or the arguments of a call, with each spread expanded. */
+export function evaluateList(m: Machine, items: Argument[], scope: Scope): Seq {
+  let seq: Seq = listed([]);
+  let plain: Value[] = [];
+  for (const item of items) {
+    if (item.kind === "spread") {
+      const before = concatenated(seq, listed(plain));
+      seq = concatenated(before, collect(m, m.language.evaluate(m, item.operand, scope)));
+      plain = [];
+    } else plain.push(m.language.evaluate(m, item, scope));
+  }
+  return concatenated(seq, listed(plain));
+}
+
+export const fixedCount = (m: Machine, args: Seq): Value[] => [
+  ...(args.items ?? m.giveUp("spreading an array of unknown length into a call")),
+];

@@ -8,12 +8,12 @@ import { type Frame, Scope } from "../state/scope.js";
 import { listed } from "../state/sequence.js";
 import { tableOf } from "../state/table.js";
 import * as v from "../state/value.js";
-import { type Atom, type Obj, of, UNDEFINED, UNSET, type Value } from "../state/value.js";
+import { type Atom, chainOf, type Obj, of, UNDEFINED, UNSET, type Value } from "../state/value.js";
 import { asName, toKey } from "./convert.js";
 import { Decoration } from "./decorators.js";
 import { raise, raiseIf } from "./errors.js";
 import { closure, defineAccessor, functionObject, instanceFor, invoke, orInstance } from "./functions.js";
-import { chainOf, privateKeys } from "./private-names.js";
+import { privateKeys } from "./private-names.js";
 import { define, getNamed, has } from "./properties.js";
 import { initialise, open, readCell } from "./variables.js";
 

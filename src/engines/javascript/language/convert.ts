@@ -5,10 +5,11 @@ import * as t from "../../../solver/index.js";
 import { toInteger } from "../numbers/arithmetic.js";
 import * as n from "../numbers/num.js";
 import { integerText, numberText, parsedNumber } from "../numbers/text.js";
-import { outsideNumeric, outsidePrimitive, outsideText } from "../outside/operators.js";
+import { outsideNumeric, outsidePrimitive, outsideText } from "../outside/conversions.js";
 import { isOpaque, splitOutside } from "../outside/values.js";
 import type { Machine } from "../state/machine.js";
 import { refineNumber } from "../state/state.js";
+import * as v from "../state/value.js";
 import {
   type Atom,
   constantOf,
@@ -141,4 +142,16 @@ export function textLength(m: Machine, text: Term): n.Num {
   const length = t.str.length(text);
   m.know(length, t.le(length, t.int(MAX_STRING_LENGTH)));
   return refineNumber(m.path, n.whole(length, 0, MAX_STRING_LENGTH));
+}
+
+export function concatenate(m: Machine, left: Value, right: Value): Value {
+  const first = toText(m, left);
+  const second = toText(m, right);
+  return v.mapCases(first, (a) =>
+    v.mapCases(second, (b) => {
+      const text = t.str.concat((a as { term: Term }).term, (b as { term: Term }).term);
+      if (typeof text.value === "string") m.spend(text.value.length >> 10);
+      return v.string(text);
+    }),
+  );
 }

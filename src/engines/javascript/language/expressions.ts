@@ -1,31 +1,30 @@
 // The meaning of each kind of expression.
 
-import type { Argument, Expr, LogicalOperator } from "../../../ir/syntax.js";
+import type { Expr, LogicalOperator } from "../../../ir/syntax.js";
 import { ASSERTION_ERROR } from "../../../ir/syntax.js";
 import * as t from "../../../solver/index.js";
 import { regexObject } from "../builtins/regex.js";
 import { freshValue } from "../inputs/fresh.js";
 import { ONE } from "../numbers/num.js";
-import { callsSoFar } from "../outside/rules.js";
+import { callsSoFar } from "../outside/call-counts.js";
 import { hostGlobal, importedValue } from "../outside/services.js";
 import { evaluateOrSkip } from "../outside/skip.js";
 import { UNKNOWN } from "../outside/values.js";
+import { isSloppy } from "../state/call-stack.js";
 import type { Machine } from "../state/machine.js";
 import { Scope } from "../state/scope.js";
-import { concatenated, listed, type Seq } from "../state/sequence.js";
 import { refine } from "../state/state.js";
 import * as v from "../state/value.js";
 import { of, UNDEFINED, type Value } from "../state/value.js";
 import { arrayOf } from "./arrays.js";
-import { CUT_SHORT, callExpression, member } from "./call-expressions.js";
+import { CUT_SHORT, callExpression, evaluateList, fixedCount, member } from "./call-expressions.js";
 import { construct } from "./calls.js";
 import { defineClass } from "./classes.js";
-import { toKey, toNumeric } from "./convert.js";
+import { concatenate, toKey, toNumeric } from "./convert.js";
 import { copyProperties } from "./enumerate.js";
-import { closure, defineAccessor, isSloppy, markSteady } from "./functions.js";
-import { collect } from "./iterate.js";
+import { closure, defineAccessor, markSteady } from "./functions.js";
 import { globalNamed } from "./natives.js";
-import { binary, concatenate, unary } from "./operators.js";
+import { binary, unary } from "./operators.js";
 import { bind, placeOf } from "./patterns.js";
 import { resolve, waitForOthers } from "./promises.js";
 import { define, remove } from "./properties.js";
@@ -68,7 +67,7 @@ function compute(m: Machine, expr: Expr, scope: Scope): Value {
     case "this":
       return receiver(m, scope);
     case "array":
-      return markSteady(arrayOf(m, list(m, expr.items, scope)), expr);
+      return markSteady(arrayOf(m, evaluateList(m, expr.items, scope)), expr);
     case "object":
       return markSteady(objectLiteral(m, expr, scope), expr);
     case "member":
@@ -82,7 +81,7 @@ function compute(m: Machine, expr: Expr, scope: Scope): Value {
       );
     case "new":
       return evaluateOrSkip(m, expr, scope, () =>
-        construct(m, value(expr.callee), fixedCount(m, list(m, expr.args, scope))),
+        construct(m, value(expr.callee), fixedCount(m, evaluateList(m, expr.args, scope))),
       );
     case "unary":
       if (expr.operator === "delete") return deletion(m, expr.operand, scope);
@@ -191,21 +190,6 @@ function deletion(m: Machine, operand: Expr, scope: Scope): Value {
   const object = evaluate(m, operand.object, scope);
   return m.split(toKey(m, evaluate(m, operand.key, scope)), (key) => remove(m, object, key));
 }
-
-export function list(m: Machine, items: Argument[], scope: Scope): Seq {
-  let seq: Seq = listed([]);
-  let plain: Value[] = [];
-  for (const item of items) {
-    if (item.kind !== "spread") plain.push(evaluate(m, item, scope));
-    else
-      [seq, plain] = [concatenated(concatenated(seq, listed(plain)), collect(m, evaluate(m, item.operand, scope))), []];
-  }
-  return concatenated(seq, listed(plain));
-}
-
-export const fixedCount = (m: Machine, args: Seq): Value[] => [
-  ...(args.items ?? m.giveUp("spreading an array of unknown length into a call")),
-];
 
 function objectLiteral(m: Machine, { members }: Node<"object">, scope: Scope): Value {
   const object = m.allocate("Object");

@@ -7,7 +7,7 @@ import { packageName } from "../outside/names.js";
 import type { Machine } from "../state/machine.js";
 import type { Scope } from "../state/scope.js";
 import { always, type Guarded, Name } from "../state/trail.js";
-import { chainOf } from "./private-names.js";
+import { chainOf } from "../state/value.js";
 
 type Class = Expr & { kind: "class" };
 

@@ -1,14 +1,13 @@
 // Functions written in the program.
 
-import type { Span } from "../../../ir/span.js";
 import type { Fn, Steady } from "../../../ir/syntax.js";
 import { arityOf, mentionsThis, parametersOf } from "../../../ir/walk.js";
 import * as t from "../../../solver/index.js";
 import { boundaryOf } from "../outside/boundary.js";
 import { enterOrSkip } from "../outside/helpers.js";
 import { evaluateOrSkip } from "../outside/skip.js";
+import { calls, timing } from "../state/call-stack.js";
 import type { Machine } from "../state/machine.js";
-import type { Path } from "../state/path.js";
 import type { Frame, Scope } from "../state/scope.js";
 import { after, listed, type Seq } from "../state/sequence.js";
 import { tableOf } from "../state/table.js";
@@ -16,25 +15,13 @@ import * as v from "../state/value.js";
 import { type Atom, type Obj, of, UNDEFINED, type Value } from "../state/value.js";
 import { arrayOf, elementAt } from "./arrays.js";
 import { bind } from "./patterns.js";
-import { promiseOf, timing } from "./promises.js";
+import { promiseOf } from "./promises.js";
 import { define, getNamed } from "./properties.js";
 import { declaredIn, open, within } from "./variables.js";
 
 const MAX_DEPTH = 120;
 /** A recursion that branches can double at every level. */
 const MAX_BRANCHING_DEPTH = 12;
-
-interface Calls {
-  /** `from` is where the call was made. */
-  stack: { fn: Fn; path: Path; from?: Span; isTopLevel: boolean }[];
-  /** Stands in for a call of the function under proof from within itself, on a `this` that the claim covers. */
-  recursion?: { of: Obj; covers(self: Value): boolean; apply(self: Value, args: Seq): Value };
-}
-
-export const calls = (): Calls => ({ stack: [] });
-
-/** Whether the code that is running is outside strict mode, where a failed write is silent and `this` is never primitive. */
-export const isSloppy = (m: Machine): boolean => m.own(calls).stack.at(-1)?.fn.sloppy === true;
 
 /** Notes what is known of the syntax that has just made an object. */
 export function markSteady(made: Value, syntax: Steady | undefined): Value {

@@ -1,10 +1,26 @@
-// A machine that speaks JavaScript.
+// Makes a machine, and hands it the interpreter's entry points.
+import { callOutside } from "../outside/calls.js";
 import { contentNow, valueNow, writing } from "../outside/contents.js";
-import { Machine, type Strategy } from "../state/machine.js";
+import { runCallback } from "../outside/later.js";
+import { Machine } from "../state/machine.js";
+import type { Strategy } from "../state/strategy.js";
 import { call, construct } from "./calls.js";
 import { evaluate } from "./expressions.js";
+import { binary } from "./operators.js";
 import { get } from "./properties.js";
 import { execute } from "./statements.js";
 
 export const createMachine = (strategy: Strategy): Machine =>
-  new Machine(strategy, { evaluate, execute, get, call, construct, contentNow, valueNow, writing });
+  new Machine(strategy, {
+    evaluate,
+    execute,
+    get,
+    call,
+    construct,
+    binary,
+    callOutside,
+    runCallback,
+    contentNow,
+    valueNow,
+    writing,
+  });

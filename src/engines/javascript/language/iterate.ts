@@ -3,7 +3,7 @@
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
 import { ONE, ZERO } from "../numbers/num.js";
-import { asIterable } from "../outside/members.js";
+import { asIterable } from "../outside/array-views.js";
 import type { Machine } from "../state/machine.js";
 import { listed, mapped, type Seq, sequence } from "../state/sequence.js";
 import { NO_PROPERTIES } from "../state/table.js";

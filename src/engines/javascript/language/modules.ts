@@ -3,16 +3,17 @@
 import type { Binding, ClassMember, Expr, Program } from "../../../ir/syntax.js";
 import { namedNumber } from "../numbers/arbitrary.js";
 import { SAFE } from "../numbers/num.js";
-import { assumedConstant } from "../outside/assumptions.js";
+import { assumedConstant } from "../outside/assumed-constants.js";
 import { boundaryOf, meetOutside } from "../outside/boundary.js";
 import { exposedBefore } from "../outside/exposure.js";
 import { unlessCostly } from "../outside/helpers.js";
-import { lateCode } from "../outside/later.js";
+import { lateCode } from "../outside/late-accesses.js";
 import { trackedName } from "../outside/names.js";
 import { makesPrismaClient, service } from "../outside/services.js";
 import { skipped } from "../outside/skip.js";
 import { mentionsIn } from "../outside/syntax.js";
 import { alsoNamed } from "../outside/values.js";
+import { calls } from "../state/call-stack.js";
 import type { Aside, Machine } from "../state/machine.js";
 import { Scope } from "../state/scope.js";
 import type { Cell } from "../state/state.js";
@@ -21,7 +22,6 @@ import type { Origin, Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { evaluate } from "./expressions.js";
 import { rootName } from "./field-names.js";
-import { calls } from "./functions.js";
 
 /** The values of the top-level names that depend on the outside, which a counterexample has to supply. */
 export const outsideBindings = (): Map<string, Value> => new Map();

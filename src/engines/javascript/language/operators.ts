@@ -15,11 +15,10 @@ import { strictlyEqual } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
 import { refine } from "../state/state.js";
 import * as v from "../state/value.js";
-import { type Atom, of, type Value } from "../state/value.js";
+import { type Atom, chainOf, of, type Value } from "../state/value.js";
 import { bigintOperation } from "./bigints.js";
-import { toKey, toNumber, toNumeric, toPrimitive, toText } from "./convert.js";
+import { concatenate, toKey, toNumber, toNumeric, toPrimitive } from "./convert.js";
 import { raise, raiseIf } from "./errors.js";
-import { chainOf } from "./private-names.js";
 import { getNamed, has, prototypeOf } from "./properties.js";
 
 const ARITHMETIC: Partial<Record<BinaryOperator, (m: Machine, a: n.Num, b: n.Num) => n.Num>> = {
@@ -40,18 +39,6 @@ function numeric(m: Machine, op: BinaryOperator, left: Value, right: Value): Val
     if (a.kind !== "number" || b.kind !== "number") return raise(m, "TypeError");
     return v.number(ARITHMETIC[op]?.(m, a.num, b.num) ?? bitwise(m, op as BitwiseOperator, a.num, b.num));
   });
-}
-
-export function concatenate(m: Machine, left: Value, right: Value): Value {
-  const first = toText(m, left);
-  const second = toText(m, right);
-  return v.mapCases(first, (a) =>
-    v.mapCases(second, (b) => {
-      const text = t.str.concat((a as { term: Term }).term, (b as { term: Term }).term);
-      if (typeof text.value === "string") m.spend(text.value.length >> 10);
-      return v.string(text);
-    }),
-  );
 }
 
 function plus(m: Machine, left: Value, right: Value): Value {

@@ -1,16 +1,13 @@
 // `#private` names. Each is a hidden property, under a key that no ancestor of its class uses.
+
 import type { ClassMember } from "../../../ir/syntax.js";
 import * as t from "../../../solver/index.js";
 import type { Machine } from "../state/machine.js";
 import type { Scope } from "../state/scope.js";
-import type { Atom, Obj, Value } from "../state/value.js";
+import type { Atom, Value } from "../state/value.js";
 import * as v from "../state/value.js";
+import { chainOf } from "../state/value.js";
 import { has } from "./properties.js";
-
-/** An object and those that it inherits from, as far as the program made them. */
-export function chainOf(start: Atom | undefined): Obj[] {
-  return start?.kind === "object" && !start.outside ? [start, ...chainOf(start.proto)] : [];
-}
 
 export function privateKeys(members: ClassMember[], parent: Atom | undefined): Map<string, string> {
   const names = members.flatMap(({ key, private: hidden }) =>

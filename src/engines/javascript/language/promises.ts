@@ -3,14 +3,16 @@
 
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
+import { noteUse } from "../outside/array-views.js";
 import { boundaryOf } from "../outside/boundary.js";
-import { failure, failureFlags } from "../outside/calls.js";
 import { advance } from "../outside/exposure.js";
-import { noteWait, runTask } from "../outside/later.js";
-import { noteUse } from "../outside/members.js";
+import { failure, failureFlags } from "../outside/failures.js";
+import { noteWait } from "../outside/late-accesses.js";
+import { runTask } from "../outside/later.js";
 import { noteFulfilment } from "../outside/rules.js";
 import { finishedPromises, isTracing, traceWait } from "../outside/trace.js";
 import { isKind, outsideAt, splitOutside } from "../outside/values.js";
+import { timing } from "../state/call-stack.js";
 import type { Machine } from "../state/machine.js";
 import { listed } from "../state/sequence.js";
 import { refine } from "../state/state.js";
@@ -18,15 +20,6 @@ import { rootsOf } from "../state/trail.js";
 import * as v from "../state/value.js";
 import { type Atom, type Outside, of, type Value } from "../state/value.js";
 import { getNamed } from "./properties.js";
-
-interface Timing {
-  /** How many times anything has waited. */
-  waits: number;
-  /** The call that is about to be made is awaited at once. */
-  awaited: boolean;
-}
-
-export const timing = (): Timing => ({ waits: 0, awaited: false });
 
 export const settledPromise = (m: Machine, value: Value, rejected: boolean): Value =>
   of(m.allocate("Promise", { items: listed([v.boolean(rejected), value]) }));

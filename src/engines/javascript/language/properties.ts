@@ -6,6 +6,7 @@ import { wrap } from "../numbers/bitwise.js";
 import * as n from "../numbers/num.js";
 import { isPositional, isTrackedMember, memberOf, writeMember } from "../outside/members.js";
 import { atomOf, isOpaque, splitOutside } from "../outside/values.js";
+import { isSloppy } from "../state/call-stack.js";
 import type { Machine } from "../state/machine.js";
 import { inside, lengthOf, MAX_ARRAY_LENGTH } from "../state/sequence.js";
 import { ABSENT, lookUp, over, type Slot, withEntry, withoutEntry } from "../state/table.js";
@@ -15,7 +16,6 @@ import { type Atom, type Obj, of, UNDEFINED, type Value } from "../state/value.j
 import { filled, isList, itemsOf, setElement, setItems, withLength } from "./arrays.js";
 import { asName, textLength, toNumber } from "./convert.js";
 import { raise, raiseIf } from "./errors.js";
-import { isSloppy } from "./functions.js";
 import { nativeKeys, nativeProperty, nativePrototype } from "./natives.js";
 
 const WRAPPERS: Record<string, string> = {

@@ -3,12 +3,12 @@
 import type { Statement } from "../../../ir/syntax.js";
 import { namesOf } from "../../../ir/walk.js";
 import { asOnEntry } from "../inputs/entry-snapshot.js";
+import { timing } from "../state/call-stack.js";
 import type { Machine } from "../state/machine.js";
 import { Scope } from "../state/scope.js";
 import type { Cell } from "../state/state.js";
 import { of, UNSET, type Value } from "../state/value.js";
 import { raise } from "./errors.js";
-import { timing } from "./promises.js";
 
 const declared = new WeakMap<readonly Statement[], string[]>();
 
@@ -68,11 +68,4 @@ export function assignVariable(m: Machine, scope: Scope, name: string, value: Va
   readCell(m, cell);
   if (cell.constant) raise(m, "TypeError");
   m.write(cell, value);
-}
-
-/** A scope of given values. */
-export function scopeOf(m: Machine, values: Iterable<readonly [string, Value]>, parent?: Scope): Scope {
-  const scope = new Scope(parent);
-  for (const [name, value] of values) scope.cells.set(name, m.cell(name, value));
-  return scope;
 }

@@ -3,7 +3,8 @@
 import type { Type } from "../../../ir/type.js";
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
-import { freshValue, keyTerms, signatureOf } from "../inputs/fresh.js";
+import { freshValue, signatureOf } from "../inputs/fresh.js";
+import { keyTerms } from "../inputs/value-keys.js";
 import { kindOf, type NumberKind, namedNumber } from "../numbers/arbitrary.js";
 import { SAFE } from "../numbers/num.js";
 import { exposedBefore } from "../outside/exposure.js";

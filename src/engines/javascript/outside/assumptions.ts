@@ -1,20 +1,17 @@
 // What the spec's `assume`s say of a call or a constant, and what is known without one.
 import type { Assumption } from "../../../ir/calls.js";
-import type { Type } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
-import { FALSE, type Term, TRUE } from "../../../solver/index.js";
+import { FALSE, type Term } from "../../../solver/index.js";
 import { mayViolate } from "../inputs/conforms.js";
-import { freshValue } from "../inputs/fresh.js";
 import { arrayOf, elementAt } from "../language/arrays.js";
-import { scopeOf } from "../language/variables.js";
 import type { Machine } from "../state/machine.js";
+import { scopeOf } from "../state/scope.js";
 import { after, type Seq } from "../state/sequence.js";
-import { always, type Guarded, type Name, Place, shownName } from "../state/trail.js";
+import type { Guarded, Name } from "../state/trail.js";
 import type { Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { boundaryOf, inClause } from "./boundary.js";
 import { whenMatched } from "./names.js";
-import { newRoot, onlyOutside } from "./values.js";
 
 /** What a call is known not to do. */
 export interface Effects {
@@ -83,39 +80,3 @@ export function assumeEnsures(m: Machine, assumption: Assumption, args: Seq, res
       () => void m.assume(v.truthy(inClause(m, () => m.language.evaluate(m, expr, scope)))),
     );
 }
-
-const ENVIRONMENT: Type = { kind: "record", value: { kind: "string" } };
-
-const constants = (): Map<unknown, Value> => new Map();
-
-/** Gives an outside value the type that is assumed for its name, if there is one. */
-export function assumedConstant(m: Machine, value: Value): Value {
-  const outside = onlyOutside(value);
-  if (!outside) return value;
-  const { names } = outside.trail;
-  const { assumptions, used } = boundaryOf(m);
-  const assumption = assumptions.find((each) => each.constant && whenMatched(each.pattern, names) === TRUE);
-  const isEnvironment = [...names.keys()].some(({ text }) => /^(globalThis\.)?process\.env$/.test(text));
-  if (!assumption && !(isEnvironment && names.size === 1)) return value;
-  if (assumption) used.add(assumption);
-  const key = `${assumptions.indexOf(assumption as Assumption)} ${shownName(names)}`;
-  const known = m.own(constants).get(key);
-  if (known) return known;
-  const root = { ...newRoot(m, { kind: "service", label: shownName(names), isConstant: !!assumption }), serial: 0 };
-  const trail = { names, places: always([new Place(root)]) };
-  const source = {
-    name: `constant ${key.replace(/[#?]/g, "")}`,
-    args: [],
-    valid: TRUE,
-    root: "",
-    trail,
-    isOutside: true,
-  };
-  const constant = freshValue(m, assumption?.constant ?? ENVIRONMENT, source);
-  for (const place of outside.trail.places.keys()) m.own(typedPlaces).set(place, constant);
-  m.own(constants).set(key, constant);
-  return constant;
-}
-
-/** The typed values that stand at places of the outside, which a counterexample has to put there. */
-export const typedPlaces = (): Map<Place, Value> => new Map();

@@ -6,19 +6,21 @@ import type { Type } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term } from "../../../solver/index.js";
 import { freshValue, signatureOf } from "../inputs/fresh.js";
-import { argumentKey, valueKey } from "../inputs/parameters.js";
+import { argumentKey, valueKey } from "../inputs/value-keys.js";
 import { arrayOf } from "../language/arrays.js";
 import { settledPromise } from "../language/promises.js";
 import type { CallEvent, Machine } from "../state/machine.js";
 import { listed, type Seq } from "../state/sequence.js";
-import { always, mapGuarded, Place, type Root, rootsOf, shownName, some, type Trail } from "../state/trail.js";
+import { always, mapGuarded, Place, type Root, rootsOf, shownName, type Trail } from "../state/trail.js";
 import type { Obj, Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { assumeEnsures, type Effects, effectsOf, whenFitting, withAssumptions } from "./assumptions.js";
 import { boundaryOf, increment, isAtSite, meetOutside } from "./boundary.js";
 import { advance, handOver, type Reach } from "./exposure.js";
+import { failure, failureFlags } from "./failures.js";
+import { leadsToWatchedCall } from "./hidden-calls.js";
 import { runCallback } from "./later.js";
-import { leadsToWatchedCall, observed } from "./rules.js";
+import { observed } from "./rules.js";
 import { isTracing, step } from "./trace.js";
 import { asKind, newRoot, onlyOutside, outsideAt, UNKNOWN } from "./values.js";
 import { withZodKnowledge } from "./zod.js";
@@ -44,24 +46,6 @@ export interface Call {
     /** Is told where its answer lies. */
     onAnswer?(place: Place): void;
   };
-}
-
-/** Failures share two places, so that joining many of them costs little. */
-const failurePlaces = (): Record<"passed" | "other", Place> => {
-  const place = (label: string): Place => new Place({ kind: "answer", label, serial: 0 });
-  return { passed: place("failure of an argument"), other: place("failure") };
-};
-
-/** What a call throws, or a promise rejects with. */
-export function failure(m: Machine, id: Term, isPassed: boolean): Value {
-  const place = m.own(failurePlaces)[isPassed ? "passed" : "other"];
-  return outsideAt(m, id, { names: new Map(), places: always([place]) }).cases;
-}
-
-/** When a thrown value is the failure of a function or a promise that was passed in. */
-export function whenPassedFailure(m: Machine, thrown: Value): Term {
-  const { passed } = m.own(failurePlaces);
-  return v.holds(thrown, ({ outside }) => !!outside && some(outside.trail.places, (place) => place === passed));
 }
 
 /** Names the parts of a call's outcome. */
@@ -198,9 +182,6 @@ export const typedPromises = (): Map<Obj, Seq> => new Map();
 
 /** Those that clauses make are among these too. A counterexample's functions are written from them. */
 export const deterministicCalls = (): CallEvent[] => [];
-
-/** Each says that some call fails. A counterexample reads best with none of them true. */
-export const failureFlags = (): Term[] => [];
 
 function perform(m: Machine, call: Call, assumed: Assumption[]): Value {
   const boundary = boundaryOf(m);

@@ -24,7 +24,7 @@ import type { Obj, ObjectClass, Outside, Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { boundaryOf, increment, meetOutside, momentOf, plus, someCount, suspect } from "./boundary.js";
 import { advance, argumentExposures, exposureOf, handOver, isExposed, isStale, markExposed } from "./exposure.js";
-import { noteRead, noteWrite } from "./later.js";
+import { noteRead, noteWrite } from "./late-accesses.js";
 import { contentInThePast } from "./past.js";
 import { traceWrite } from "./trace.js";
 import { alsoNamed, newRoot, outsideAt, UNKNOWN } from "./values.js";

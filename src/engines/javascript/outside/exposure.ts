@@ -13,9 +13,9 @@ import { type Exposure, type Guarded, type Name, Place, rootsOf, type Trail } fr
 import type { Obj, Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { boundaryOf, increment, momentOf, record, suspect } from "./boundary.js";
-import { noteWrite, runCallback } from "./later.js";
+import { hideCallsIn, hideCallsThrough } from "./hidden-calls.js";
+import { noteWrite } from "./late-accesses.js";
 import { bareName } from "./names.js";
-import { hideCallsIn, hideCallsThrough } from "./rules.js";
 
 export type Exposable = Cell | Obj | Place;
 
@@ -190,7 +190,7 @@ export function handOver(m: Machine, values: readonly Value[], handing: Handing)
     for (const place of reach.places) markExposed(m, place, by);
     for (const { exposure } of asArguments) if (exposure) exposure.wasArgument = true;
   }
-  for (const fn of reach.functions) (handing.runCallback ?? (() => runCallback(m, fn, by)))(fn);
+  for (const fn of reach.functions) (handing.runCallback ?? (() => m.language.runCallback(m, fn, by)))(fn);
   return reach;
 }
 

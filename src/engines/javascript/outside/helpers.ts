@@ -3,15 +3,15 @@
 import { printPattern } from "../../../ir/print.js";
 import type { Span } from "../../../ir/span.js";
 import type { Fn } from "../../../ir/syntax.js";
-import { calls } from "../language/functions.js";
+import { calls } from "../state/call-stack.js";
 import type { Machine } from "../state/machine.js";
 import type { Seq } from "../state/sequence.js";
 import { always, Name } from "../state/trail.js";
 import type { Obj, Value } from "../state/value.js";
 import { boundaryOf, learn } from "./boundary.js";
 import { callOutside } from "./calls.js";
+import { hideCallsIn, mayMakeWatchedCall } from "./hidden-calls.js";
 import { mayLoop } from "./reachable-code.js";
-import { hideCallsIn, mayMakeWatchedCall } from "./rules.js";
 import { mayRecover, skipped } from "./skip.js";
 
 /** Ends a run that has found a function too costly. The next run will not enter it. */

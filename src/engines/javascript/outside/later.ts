@@ -3,105 +3,29 @@
 // which it reads changes before it would really run, and nothing sees what it writes too early. So what it writes is
 // exposed, and reads as arbitrary from then on. If what it reads is written afterwards, the whole run starts again,
 // and this time that is exposed first.
-import type { Span } from "../../../ir/span.js";
+
 import type { Fn, Pattern } from "../../../ir/syntax.js";
 import * as t from "../../../solver/index.js";
-import { calls } from "../language/functions.js";
 import * as n from "../numbers/num.js";
+import { calls } from "../state/call-stack.js";
 import type { Aside, Machine } from "../state/machine.js";
 import { concatenated, listed, type Seq } from "../state/sequence.js";
-import { type Cell, existedAt } from "../state/state.js";
-import { Name, Place, type Root } from "../state/trail.js";
+import { Name, type Root } from "../state/trail.js";
 import type { Obj, Value } from "../state/value.js";
 import * as v from "../state/value.js";
-import { boundaryOf, learn, record } from "./boundary.js";
+import { arrayView } from "./array-views.js";
+import { boundaryOf, record } from "./boundary.js";
+import { counts } from "./call-counts.js";
 import { advance, type Exposable, expose, handOver, isExposed } from "./exposure.js";
-import { arrayView } from "./members.js";
-import { counts, mayMakeWatchedCall } from "./rules.js";
-import { exposeMentioned } from "./skip.js";
+import { mayMakeWatchedCall } from "./hidden-calls.js";
+import type { Tracker } from "./late-accesses.js";
+import { existed, isRecord, keyOf, lateCode, siteOf, touchedBy } from "./late-accesses.js";
+import { exposeMentioned } from "./stranded.js";
 import { exposeShared, step } from "./trace.js";
 import { freshOutside } from "./values.js";
 
-/** What some code has touched since it began to run at an unknown time. */
-interface Tracker {
-  site: string;
-  serial: number;
-  /** A task runs at a known time until it first waits. */
-  isLate: boolean;
-  reads: Set<Exposable>;
-  writes: Set<Exposable>;
-  /** True once a task has been awaited, and so reads nothing more. */
-  finished?: Cell;
-}
-
-export interface Timing {
-  running: Tracker[];
-  pending: Tracker[];
-  callbacks: Fn[];
-  /** By function, whether the outside holds it already. */
-  held: Map<Obj, Cell>;
-}
-
-export const lateCode = (): Timing => ({
-  running: [],
-  pending: [],
-  callbacks: [],
-  held: new Map(),
-});
-
 const MAX_TRIALS = 8;
 const MAX_NESTED_CALLBACKS = 5;
-
-const siteOf = (at: Span | undefined): string => `${at?.file}:${at?.start}`;
-
-/** The same in the next run. Things that share a key are distrusted together. */
-function keyOf({ site }: Tracker, target: Exposable): string {
-  if (target instanceof Place) return `${site} place ${target.label}`;
-  if (target.kind === "cell") return `${site} variable ${target.name}`;
-  return `${site} object ${target.input ? "argument" : siteOf(target.site as Span | undefined)}`;
-}
-
-const existed = (target: Exposable, { serial }: Tracker): boolean =>
-  target instanceof Place ? target.root.serial <= serial : existedAt(target, serial);
-
-const isRecord = (target: Exposable, ...roles: Cell["role"][]): target is Cell =>
-  "role" in target && (roles.length === 0 || roles.includes(target.role));
-
-export const isLate = (m: Machine): boolean => m.own(lateCode).running.some((tracker) => tracker.isLate);
-
-export function noteRead(m: Machine, target: Exposable): void {
-  const { running } = m.own(lateCode);
-  for (const tracker of running.length > 0 && !boundaryOf(m).readsCallee ? running : [])
-    if (tracker.isLate && !isRecord(target) && existed(target, tracker)) tracker.reads.add(target);
-}
-
-/** A write to an outside object counts as one to its places. */
-const touchedBy = (target: Exposable): Exposable[] =>
-  "input" in target && target.input?.isOutside ? [...(target.trail?.places.keys() ?? [])] : [target];
-
-function readsThatSee({ reads }: Tracker, written: Exposable): Exposable[] {
-  if (written instanceof Place)
-    return [...reads].filter((read) => read instanceof Place && read.holders.includes(written));
-  if ("input" in written) return [...reads].filter((read) => "input" in read);
-  return reads.has(written) ? [written] : [];
-}
-
-export function noteWrite(m: Machine, target: Exposable): void {
-  const timing = m.own(lateCode);
-  if (timing.running.length + timing.pending.length === 0 || isRecord(target, "clock", "exposure")) return;
-  for (const written of touchedBy(target)) {
-    for (const tracker of timing.running) if (tracker.isLate) tracker.writes.add(written);
-    for (const tracker of timing.pending) {
-      const isFinished = tracker.finished && v.truthy(m.storedValue(tracker.finished)) === t.TRUE;
-      for (const read of isFinished ? [] : readsThatSee(tracker, written)) learn(m, keyOf(tracker, read));
-    }
-  }
-}
-
-/** From here on, every task that is running may really run at any later time. */
-export function noteWait(m: Machine): void {
-  for (const tracker of m.own(lateCode).running) tracker.isLate = true;
-}
 
 /** Tries some code until all that it must not trust is exposed. `shared` picks, from what it writes, what must be. */
 function settle(

@@ -1,25 +1,25 @@
-// The properties of outside values, and outside values that are used as arrays.
+// The properties of outside values.
+
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term } from "../../../solver/index.js";
-import { isMember, keyTerms } from "../inputs/fresh.js";
-import { raiseIf } from "../language/errors.js";
+import { isMember } from "../inputs/fresh.js";
+import { keyTerms } from "../inputs/value-keys.js";
 import type { Content } from "../state/content.js";
 import type { Machine } from "../state/machine.js";
 import { lookUp, type Slot, withEntry, withoutEntry } from "../state/table.js";
 import { ELEMENT, type Place, stepInto } from "../state/trail.js";
 import type { Atom, Obj, Outside, Value } from "../state/value.js";
 import * as v from "../state/value.js";
-import { assumedConstant } from "./assumptions.js";
+import { objectIn } from "./array-views.js";
+import { assumedConstant } from "./assumed-constants.js";
 import { meetOutside } from "./boundary.js";
 import { currentVersion, versionOf } from "./contents.js";
 import { advance, handOver } from "./exposure.js";
 import { asOf, readIn } from "./past.js";
 import { step } from "./trace.js";
-import { atomOf, isKind, isOpaque, kindOf, outsideAt, outsideInput, splitOutside, UNKNOWN } from "./values.js";
+import { isKind, kindOf, outsideAt, splitOutside } from "./values.js";
 
 const PRIMITIVE_PROTOTYPES = [String, Number, Boolean, BigInt, Symbol].map(({ prototype }) => prototype as object);
-
-const objectIn = (outside: Outside): Obj => atomOf(outside, "object") as Obj;
 
 /** Whether a key reads an element or the length, which strings and arrays have of their own. */
 export function isPositional(key: Atom): boolean {
@@ -106,51 +106,6 @@ export function storeMember(m: Machine, outside: Outside, name: string, value: V
   m.change({ ...objectIn(outside), class: "Object" }, update, name);
 }
 
-export function isArray(m: Machine, atom: Atom): Term {
-  if (isOpaque(atom)) return atom.call || atom.outside.prototype ? FALSE : m.symbol("isArray", t.BOOL, [atom.input.id]);
-  if (atom.kind === "native") return t.bool(atom.name === "Array.prototype");
-  return t.bool(atom.kind === "object" && atom.class === "Array");
-}
-
-const arrayViews = (): Map<Outside, Obj> => new Map();
-
-/** The same object as an array of outside values. */
-export function arrayView(m: Machine, outside: Outside): Obj {
-  const { id, trail } = outside;
-  const view: Obj = m.own(arrayViews).get(outside) ?? {
-    ...objectIn(outside),
-    serial: ++m.serial,
-    class: "Array",
-    proto: v.prototypeNamed("Array"),
-    input: outsideInput(id, { kind: "array", element: UNKNOWN }, trail),
-    readOnly: "an array that came from outside",
-  };
-  m.own(arrayViews).set(outside, view);
-  noteUse(m, outside, "array");
-  return view;
-}
-
-type Use = "array" | "date" | "promise";
-
-/** How the code has used what lies at each place, which shapes a counterexample's stand-ins. */
-export const usedAs = (): Map<Place, Set<Use>> => new Map();
-
-export function noteUse(m: Machine, { trail }: Outside, use: Use): void {
-  const uses = m.own(usedAs);
-  for (const place of trail.places.keys()) uses.set(place, (uses.get(place) ?? new Set<Use>()).add(use));
-}
-
-/** Tells apart, among the outside values, those that are arrays. */
-export function withArraysApart(m: Machine, value: Value): Value {
-  const apart = (outside: Outside, cases: Value): Value =>
-    m.branch(
-      v.holds(cases, (atom) => isArray(m, atom)),
-      () => v.of(arrayView(m, outside)),
-      () => cases,
-    );
-  return splitOutside(m, value, apart, (others) => others);
-}
-
 /** An outside value whose own properties are copied or listed. Those of a string or an array are among the possible. */
 export function asPlainData(m: Machine, value: Value): Value {
   const object = (outside: Outside, cases: Value): Value =>
@@ -160,17 +115,4 @@ export function asPlainData(m: Machine, value: Value): Value {
       () => v.UNDEFINED,
     );
   return splitOutside(m, value, object, (others) => others);
-}
-
-/** An outside value that is iterated gives some finite list of items, or is not iterable. */
-export function asIterable(m: Machine, value: Value): Value {
-  const items = (outside: Outside, cases: Value): Value => {
-    const iterable = (atom: Atom): Term | boolean =>
-      atom.kind === "object"
-        ? t.or(isArray(m, atom), m.symbol("iterable", t.BOOL, [outside.id]))
-        : atom.kind === "string";
-    raiseIf(m, t.not(v.holds(cases, iterable)), "TypeError");
-    return v.of(arrayView(m, outside));
-  };
-  return splitOutside(m, value, items, (others) => others);
 }

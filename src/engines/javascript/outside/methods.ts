@@ -12,12 +12,13 @@ import type { Seq } from "../state/sequence.js";
 import { mapGuarded, rootsOf, shownName } from "../state/trail.js";
 import type { Atom, Outside, Value } from "../state/value.js";
 import * as v from "../state/value.js";
+import { arrayView, isArray, noteUse } from "./array-views.js";
 import { whenAssumed } from "./assumptions.js";
 import { boundaryOf, learn } from "./boundary.js";
-import { arrayView, isArray, isPositional, isTrackedMember, memberOf, noteUse } from "./members.js";
+import { converted, outsideText } from "./conversions.js";
+import { hideCallsThrough, spokenOf } from "./hidden-calls.js";
+import { isPositional, isTrackedMember, memberOf } from "./members.js";
 import { whenMatched } from "./names.js";
-import { converted, outsideText } from "./operators.js";
-import { hideCallsThrough, spokenOf } from "./rules.js";
 import { atomOf, type Kind, numberOf, onlyOutside } from "./values.js";
 import { isSchema } from "./zod.js";
 

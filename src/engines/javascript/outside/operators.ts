@@ -1,64 +1,16 @@
-// Conversions and operators on outside values. Taking their nine kinds one by one would multiply the cases, so each
-// converts to one string and one number, which are functions of its identity.
+// Binary operators on outside values. Each operand is converted as a whole, by `conversions.ts`.
+
 import type { BinaryOperator } from "../../../ir/syntax.js";
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
-import { wholeValue } from "../inputs/parameters.js";
-import { toNumeric, toPrimitive, toText } from "../language/convert.js";
-import { raiseIf } from "../language/errors.js";
-import { binary, concatenate } from "../language/operators.js";
-import * as n from "../numbers/num.js";
+import { wholeValue } from "../inputs/value-keys.js";
+import { concatenate, toNumeric, toPrimitive, toText } from "../language/convert.js";
 import { strictlyEqual } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
-import type { Atom, Obj, Outside, Value } from "../state/value.js";
+import type { Atom, Outside, Value } from "../state/value.js";
 import * as v from "../state/value.js";
-import { versionOf } from "./contents.js";
-import { pastOf, readIn } from "./past.js";
-import { atomOf, isKind, isOpaque, numberOf, splitOutside, stringOf } from "./values.js";
-
-const isOf = (cases: Value, kind: Atom["kind"]): Term => v.holds(cases, (atom) => atom.kind === kind);
-
-/** What the conversions of a value are functions of: an object's change with its contents. */
-export function converted(m: Machine, outside: Outside): Term {
-  const object = atomOf(outside, "object") as Obj;
-  const past = pastOf(m, object);
-  const version = past ? readIn(m, past.state, () => versionOf(m, past.of)) : versionOf(m, object);
-  return t.ite(isKind(m, outside.id, "object", "function"), version, outside.id);
-}
-
-/** Symbols do not convert, and neither does an object that has no prototype. */
-function checkConvertible(m: Machine, outside: Outside, cases: Value): void {
-  if (outside.prototype) m.giveUp("converting an instance of a class that has outside fields");
-  const refuses = m.symbol("fails to convert", t.BOOL, [converted(m, outside)]);
-  raiseIf(m, t.or(isOf(cases, "symbol"), t.and(isOf(cases, "object"), refuses)), "TypeError");
-}
-
-export function outsideText(m: Machine, outside: Outside, cases: Value): Value {
-  checkConvertible(m, outside, cases);
-  m.approximate("the text of an outside value");
-  return v.string(stringOf(m, converted(m, outside)));
-}
-
-export function outsideNumeric(m: Machine, outside: Outside, cases: Value): Value {
-  checkConvertible(m, outside, cases);
-  const num = numberOf(m, converted(m, outside));
-  m.facts.about(num.nan, t.implies(isKind(m, outside.id, "undefined"), num.nan));
-  m.facts.about(num.nan, t.implies(isKind(m, outside.id, "null"), n.sameValue(num, n.constant(0))));
-  return v.merge(m.decide(isOf(cases, "bigint")), v.of(atomOf(outside, "bigint")), v.number(num));
-}
-
-/** Whether an object's primitive value is text, as a plain object's is, and not a number, as a date's may be. */
-const givesText = (m: Machine, outside: Outside, hint: string): Term =>
-  m.symbol(`text for ${hint}`, t.BOOL, [converted(m, outside)]);
-
-export function outsidePrimitive(m: Machine, outside: Outside, hint: string): Value {
-  const object = v.of(atomOf(outside, "object"));
-  return m.branch(
-    hint === "string" ? t.TRUE : givesText(m, outside, hint),
-    () => outsideText(m, outside, object),
-    () => outsideNumeric(m, outside, object),
-  );
-}
+import { converted, givesText, isOf, outsideText } from "./conversions.js";
+import { isOpaque, splitOutside } from "./values.js";
 
 export const hasOutside = (value: Value): boolean => v.outsidesIn(value).length > 0;
 
@@ -89,7 +41,7 @@ function add(m: Machine, first: Value, second: Value): Value {
   return m.branch(
     t.or(isTextual(m, left, "default"), isTextual(m, right, "default")),
     () => concatenate(m, textOf(left), textOf(right)),
-    () => binary(m, "+", toNumeric(m, left), toNumeric(m, right)),
+    () => m.language.binary(m, "+", toNumeric(m, left), toNumeric(m, right)),
   );
 }
 
@@ -100,7 +52,7 @@ function compare(m: Machine, operator: BinaryOperator, first: Value, second: Val
     const texts = [toText(m, left), toText(m, right)] as const;
     const [a, b] = texts.map(v.only);
     if (!hasOutside(left) || !hasOutside(right) || a?.kind !== "string" || b?.kind !== "string")
-      return binary(m, operator, ...texts);
+      return m.language.binary(m, operator, ...texts);
     // The order of two unknown strings is left open, which spares the solver its theory of strings.
     const swapped = operator === ">" || operator === "<=";
     const before = m.symbol("sorts before", t.BOOL, swapped ? [b.term, a.term] : [a.term, b.term]);
@@ -115,7 +67,7 @@ function compare(m: Machine, operator: BinaryOperator, first: Value, second: Val
     return m.branch(
       mixed,
       () => v.boolean(m.fresh("order", t.BOOL)),
-      () => binary(m, operator, toNumeric(m, left), toNumeric(m, right)),
+      () => m.language.binary(m, operator, toNumeric(m, left), toNumeric(m, right)),
     );
   };
   return m.branch(t.and(isTextual(m, left, "number"), isTextual(m, right, "number")), byText, byNumber);

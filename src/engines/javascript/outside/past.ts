@@ -6,7 +6,7 @@ import type { State } from "../state/state.js";
 import { byKey, type Table } from "../state/table.js";
 import type { Obj, Outside, Value } from "../state/value.js";
 import * as v from "../state/value.js";
-import { arrayView } from "./members.js";
+import { arrayView } from "./array-views.js";
 import { atomOf, outsideAt } from "./values.js";
 
 const views = (): Map<State, Map<Obj | Outside, Obj | Outside>> => new Map();

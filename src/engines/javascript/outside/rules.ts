@@ -14,22 +14,21 @@ import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
 import { mayViolate } from "../inputs/conforms.js";
 import { arrayOf, elementAt } from "../language/arrays.js";
-import { calls } from "../language/functions.js";
-import { scopeOf } from "../language/variables.js";
-import * as n from "../numbers/num.js";
+import { calls } from "../state/call-stack.js";
 import type { Gap, Machine } from "../state/machine.js";
+import { scopeOf } from "../state/scope.js";
 import type { Seq } from "../state/sequence.js";
 import type { Cell } from "../state/state.js";
-import { type Guarded, type Name, rootsOf, shownName, some } from "../state/trail.js";
+import { rootsOf, shownName, some } from "../state/trail.js";
 import type { Obj, Outside, Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { whenAssumed } from "./assumptions.js";
-import { boundaryOf, counterNamed, holds, inClause, isAtSite, plus, record, someCount } from "./boundary.js";
+import { boundaryOf, inClause, isAtSite, record } from "./boundary.js";
+import { count } from "./call-counts.js";
 import type { Call } from "./calls.js";
-import { isLate } from "./later.js";
-import { leadsToMatch, mayMatch, samePattern, whenMatched } from "./names.js";
+import { hide, hideCallsIn, watched } from "./hidden-calls.js";
+import { mayMatch, whenMatched } from "./names.js";
 import { asOf } from "./past.js";
-import { gatewayFrom, mayCall } from "./reachable-code.js";
 import { codeInFields, isStoredFunction } from "./stored-code.js";
 import { strandedCalls } from "./stranded.js";
 
@@ -45,120 +44,9 @@ interface Witness {
   promise?: Cell;
 }
 
-interface Count {
-  pattern: CallPattern;
-  made: Cell;
-  /** How many of those an unfinished task has made, so that they may not have happened yet. */
-  late: Cell;
-}
-
 const witnesses = (): Witness[] => [];
-export const counts = (): Count[] => [];
 
 const MAX_COMBINATIONS = 64;
-
-function countOf(m: Machine, pattern: CallPattern): Count {
-  const known = m.own(counts).find((each) => samePattern(each.pattern, pattern));
-  const count = known ?? { pattern, made: counterNamed(pattern.text, "count"), late: counterNamed("late", undefined) };
-  if (!known) m.own(counts).push(count);
-  return count;
-}
-
-const numberIn = (value: Value): n.Num => (v.only(value) as { num: n.Num }).num;
-
-/** The value of `called(pattern)`. */
-export function callsSoFar(m: Machine, pattern: CallPattern): Value {
-  const { made, late } = countOf(m, pattern);
-  const counted = numberIn(m.read(made));
-  // Code that runs late is run early here, so it has not seen the calls that come between.
-  const most = isLate(m) ? plus(counted, someCount(m, m.fresh("between", t.INT))) : counted;
-  const unsure = m.count(late);
-  if (unsure.known === 0) return v.number(most);
-  const missing = someCount(m, m.fresh("unfinished", t.INT)).value;
-  return v.number(n.whole(t.max(t.sub(most.value, t.min(missing, unsure.value)), n.ZERO), 0, most.hi));
-}
-
-function count(m: Machine, pattern: CallPattern, when: Term): void {
-  const { made, late } = countOf(m, pattern);
-  const step = n.whole(t.ite(when, n.ONE, n.ZERO), 0, 1);
-  m.write(made, v.number(plus(numberIn(m.read(made)), step)));
-  if (isLate(m)) m.write(late, v.number(plus(m.count(late), step)));
-}
-
-/** The patterns whose calls must all be seen. */
-function watched(m: Machine): CallPattern[] {
-  const { rules, counted } = boundaryOf(m);
-  return m.origin ? [] : [...rules.map(({ pattern }) => pattern), ...counted];
-}
-
-/** All the patterns of the clauses about calls. */
-export function spokenOf(m: Machine): CallPattern[] {
-  const { rules, counted } = boundaryOf(m);
-  return [...rules.flatMap(({ pattern, after }) => [pattern, ...after.map((each) => each.pattern)]), ...counted];
-}
-
-function hide(m: Machine, pattern: CallPattern, when: Term, reason: string, help?: string): void {
-  if (when === FALSE) return;
-  m.events.push({ kind: "hidden", pattern, when: t.and(m.path.term, when), at: m.at, reason, help });
-}
-
-/** Notes the matching calls that code could make with a value of these names. */
-export function hideCallsThrough(m: Machine, names: Guarded<Name>, by: string): void {
-  for (const pattern of watched(m)) {
-    const reason = `\`${shownName(names)}\` is handed to \`${by}\`, which may make a call of \`${pattern.text}\` with it`;
-    hide(
-      m,
-      pattern,
-      some(names, (name) => leadsToMatch(pattern, name)),
-      reason,
-    );
-  }
-}
-
-export function leadsToWatchedCall(m: Machine, names: Guarded<Name>): boolean {
-  const { rules, counted } = boundaryOf(m);
-  const patterns = [...rules.map(({ pattern }) => pattern), ...counted];
-  return [...names.keys()].some((name) => patterns.some((pattern) => leadsToMatch(pattern, name)));
-}
-
-/** For a policy: where some code stands, if it holds a site or the way to one. */
-function watchedPlace(m: Machine, syntax: object): Span | undefined {
-  const { at } = syntax as { at?: Span };
-  return at && !m.origin && boundaryOf(m).watchedCode?.some((place) => holds(at, place)) ? at : undefined;
-}
-
-export function mayMakeWatchedCall(m: Machine, syntax: object): boolean {
-  if (watchedPlace(m, syntax)) return true;
-  return watched(m).some((pattern) => mayCall(boundaryOf(m), syntax, pattern));
-}
-
-/** Notes the matching calls that some code which is not followed could make. `what` names that code. */
-export function hideCallsIn(m: Machine, syntax: object, what: string, help?: string): void {
-  if (boundaryOf(m).watchedCode) {
-    // Every other call in that code is a site of its own.
-    const code = watchedPlace(m, syntax);
-    const reason = `${what} is not followed`;
-    for (const pattern of code ? watched(m) : [])
-      m.events.push({ kind: "hidden", pattern, when: m.path.term, at: m.at, reason, code });
-    return;
-  }
-  for (const pattern of watched(m).filter((each) => mayCall(boundaryOf(m), syntax, each))) {
-    const reason = `${what} is not followed, and may make a call of \`${pattern.text}\``;
-    const gateway = gatewayFrom(boundaryOf(m), syntax, pattern);
-    if (!gateway) hide(m, pattern, TRUE, reason, help);
-    else {
-      const line = `assume ${printPattern({ text: gateway.path.join("."), module: gateway.module })} { modifies none }`;
-      const advice = `If that makes no such call, say so in the spec: \`${line}\`.`;
-      hide(m, pattern, TRUE, `${reason} through \`${gateway.path.join(".")}\``, advice);
-    }
-  }
-}
-
-/** The places at which code that was not followed may have made a call of one of these patterns. */
-export function hiddenCalls(m: Machine, patterns: readonly CallPattern[]): Gap[] {
-  const hidden = m.events.filter((event) => event.kind === "hidden");
-  return hidden.filter((event) => patterns.some((pattern) => samePattern(pattern, event.pattern)));
-}
 
 const boundTo = (m: Machine, names: readonly string[], args: Seq): Bound[] =>
   names.map((name, i) => [name, elementAt(m, args, t.int(i))]);

@@ -6,7 +6,7 @@ import type { Machine } from "../state/machine.js";
 import { Name, type Root, trailFrom } from "../state/trail.js";
 import type { Outside, Value } from "../state/value.js";
 import * as v from "../state/value.js";
-import { assumedConstant } from "./assumptions.js";
+import { assumedConstant } from "./assumed-constants.js";
 import { boundaryOf, meetOutside } from "./boundary.js";
 import { canonicalModule, packageName, trackedName } from "./names.js";
 import { isKind, outsideAt } from "./values.js";

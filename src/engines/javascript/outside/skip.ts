@@ -9,14 +9,14 @@ import type { Gap, Machine } from "../state/machine.js";
 import type { Scope } from "../state/scope.js";
 import { listed } from "../state/sequence.js";
 import { always, Name, Place } from "../state/trail.js";
-import type { Obj, Value } from "../state/value.js";
+import type { Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { boundaryOf, meetOutside } from "./boundary.js";
-import { callOutside, failure } from "./calls.js";
-import { advance, handOver, markExposed } from "./exposure.js";
+import { callOutside } from "./calls.js";
+import { advance } from "./exposure.js";
+import { failure } from "./failures.js";
 import { mayLoop } from "./reachable-code.js";
-import { hideCallsIn } from "./rules.js";
-import { judgeStranded, strandedIn } from "./stranded.js";
+import { exposeMentioned } from "./stranded.js";
 import { mentionsIn } from "./syntax.js";
 import { isTracing } from "./trace.js";
 import { freshOutside } from "./values.js";
@@ -75,32 +75,6 @@ export function recovering(
   m.state = { ...state, path: state.path.and(when) };
   m.at = at;
   return m.join([m.attempt(() => instead(gap)), end]);
-}
-
-/** Exposes all that some code can reach through the variables that it names, and notes the calls that it may make. */
-export function exposeMentioned(
-  m: Machine,
-  syntax: object,
-  scope: Scope,
-  what: string,
-  seen: Set<Obj> = new Set(),
-): void {
-  const { locals, assigned, usesThis, bindings } = mentionsIn(syntax);
-  const cells = [...locals].flatMap((name) => scope.find(name)?.cell ?? []);
-  const values = cells.map((cell) => m.storedValue(cell));
-  if (usesThis && scope.frame) values.push(m.storedValue(scope.frame.self));
-  for (const cell of cells) if (assigned.has(cell.name) && !cell.constant) markExposed(m, cell, what);
-  // A variable that is declared later is read later too, by a function that the code has made.
-  for (const cell of cells) if (cell.constant === undefined && cell.initial === v.UNSET) markExposed(m, cell, what);
-  const runCallback = (fn: Obj): void => {
-    if (seen.has(fn) || !fn.code) return;
-    exposeMentioned(m, fn.code.fn, fn.code.scope, what, seen.add(fn));
-  };
-  const stranded = strandedIn(m, syntax);
-  if (!stranded) hideCallsIn(m, syntax, what);
-  handOver(m, values, { by: what, runCallback });
-  if (bindings.size > 0) boundaryOf(m).isObserved = true;
-  if (stranded) judgeStranded(m, stranded, syntax, scope, what);
 }
 
 const anyValue = (m: Machine, syntax: object, what: string): Value =>

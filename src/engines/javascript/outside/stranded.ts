@@ -3,6 +3,7 @@
 //
 //     for (const key in input) await db.token.delete({ where: { teamId, key } });
 //     outside(async (key) => db.token.delete({ where: { teamId, key } }));        // what is judged instead
+
 import type { Span } from "../../../ir/span.js";
 import type { Expr, Fn, Pattern } from "../../../ir/syntax.js";
 import { namesOf, walk } from "../../../ir/walk.js";
@@ -11,7 +12,8 @@ import type { Scope } from "../state/scope.js";
 import type { Obj } from "../state/value.js";
 import * as v from "../state/value.js";
 import { boundaryOf, holds, isAt } from "./boundary.js";
-import { runCallback } from "./later.js";
+import { handOver, markExposed } from "./exposure.js";
+import { hideCallsIn } from "./hidden-calls.js";
 import { mentionsIn } from "./syntax.js";
 
 /** The calls that are being judged in this way. Meeting one of them again would never end. */
@@ -55,9 +57,35 @@ export function judgeStranded(m: Machine, calls: Expr[], syntax: object, scope: 
     m.own(judgedAlone).push(at);
     m.own(strandedCalls).add(call);
     try {
-      runCallback(m, made, what);
+      m.language.runCallback(m, made, what);
     } finally {
       m.own(strandedCalls).delete(call);
     }
   }
+}
+
+/** Exposes all that some code can reach through the variables that it names, and notes the calls that it may make. */
+export function exposeMentioned(
+  m: Machine,
+  syntax: object,
+  scope: Scope,
+  what: string,
+  seen: Set<Obj> = new Set(),
+): void {
+  const { locals, assigned, usesThis, bindings } = mentionsIn(syntax);
+  const cells = [...locals].flatMap((name) => scope.find(name)?.cell ?? []);
+  const values = cells.map((cell) => m.storedValue(cell));
+  if (usesThis && scope.frame) values.push(m.storedValue(scope.frame.self));
+  for (const cell of cells) if (assigned.has(cell.name) && !cell.constant) markExposed(m, cell, what);
+  // A variable that is declared later is read later too, by a function that the code has made.
+  for (const cell of cells) if (cell.constant === undefined && cell.initial === v.UNSET) markExposed(m, cell, what);
+  const runCallback = (fn: Obj): void => {
+    if (seen.has(fn) || !fn.code) return;
+    exposeMentioned(m, fn.code.fn, fn.code.scope, what, seen.add(fn));
+  };
+  const stranded = strandedIn(m, syntax);
+  if (!stranded) hideCallsIn(m, syntax, what);
+  handOver(m, values, { by: what, runCallback });
+  if (bindings.size > 0) boundaryOf(m).isObserved = true;
+  if (stranded) judgeStranded(m, stranded, syntax, scope, what);
 }

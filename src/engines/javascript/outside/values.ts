@@ -18,7 +18,6 @@ import {
 } from "../state/trail.js";
 import type { Atom, Input, Obj, Outside, Value } from "../state/value.js";
 import * as v from "../state/value.js";
-import { callOutside } from "./calls.js";
 
 export const UNKNOWN: Type = { kind: "unknown" };
 
@@ -66,8 +65,9 @@ export function outsideAt(m: Machine, id: Term, trail: Trail, traits: Traits = {
     outside,
   });
   const callable = object();
-  callable.spread = (self, args) => callOutside(m, { callee: trail, fn: v.of(callable), self, args });
-  callable.call = (self, args) => callOutside(m, { callee: trail, fn: v.of(callable), self, args: listed(args) });
+  callable.spread = (self, args) => m.language.callOutside(m, { callee: trail, fn: v.of(callable), self, args });
+  callable.call = (self, args) =>
+    m.language.callOutside(m, { callee: trail, fn: v.of(callable), self, args: listed(args) });
   const atoms: Record<Kind, Atom> = {
     undefined: { kind: "undefined", outside },
     null: { kind: "null", outside },

@@ -7,7 +7,7 @@ import type { Doubt } from "../api.js";
 import { inputs } from "../inputs/fresh.js";
 import type { Model, Readback } from "../inputs/readback.js";
 import { boundaryOf } from "../outside/boundary.js";
-import { failureFlags } from "../outside/calls.js";
+import { failureFlags } from "../outside/failures.js";
 import { bareName } from "../outside/names.js";
 import { skipped } from "../outside/skip.js";
 import type { Gap, Machine } from "../state/machine.js";

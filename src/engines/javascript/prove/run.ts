@@ -10,18 +10,18 @@ import { argumentTrail } from "../inputs/parameters.js";
 import { makeInstance } from "../language/classes.js";
 import { collect } from "../language/iterate.js";
 import { moduleScope } from "../language/modules.js";
-import { chainOf } from "../language/private-names.js";
-import { resolve, timing, waitForOthers } from "../language/promises.js";
+import { resolve, waitForOthers } from "../language/promises.js";
 import { getNamed } from "../language/properties.js";
-import { scopeOf } from "../language/variables.js";
 import { boundaryOf, inClause } from "../outside/boundary.js";
 import { atomOf, isOpaque, onlyOutside, outsideAt, splitOutside } from "../outside/values.js";
+import { timing } from "../state/call-stack.js";
 import type { Gap, Machine } from "../state/machine.js";
 import type { Scope } from "../state/scope.js";
+import { scopeOf } from "../state/scope.js";
 import { concatenated, listed } from "../state/sequence.js";
 import type { State } from "../state/state.js";
 import * as v from "../state/value.js";
-import { UNDEFINED, type Value } from "../state/value.js";
+import { chainOf, UNDEFINED, type Value } from "../state/value.js";
 
 export interface Entry {
   fn: Value;

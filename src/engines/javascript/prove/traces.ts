@@ -2,13 +2,13 @@
 import { arityOf } from "../../../ir/walk.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term } from "../../../solver/index.js";
-import { timing } from "../language/promises.js";
 import * as n from "../numbers/num.js";
 import { boundaryOf, learn } from "../outside/boundary.js";
 import { handOver } from "../outside/exposure.js";
 import { anyArguments } from "../outside/later.js";
 import { hasWaited, step, WRITES_ARGUMENTS } from "../outside/trace.js";
 import { freshOutside } from "../outside/values.js";
+import { timing } from "../state/call-stack.js";
 import type { Event, Gap, Machine, StepEvent, Write } from "../state/machine.js";
 import type { Path } from "../state/path.js";
 import { type State, scatteredIn, standIn } from "../state/state.js";

@@ -7,7 +7,6 @@ import type { Behaviour } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
 import { mayViolate } from "../inputs/conforms.js";
-import { chainOf } from "../language/private-names.js";
 import { boundaryOf, increment } from "../outside/boundary.js";
 import { markExposed } from "../outside/exposure.js";
 import { isPositional, storeMember } from "../outside/members.js";
@@ -18,6 +17,7 @@ import type { Scope } from "../state/scope.js";
 import { type Place, stepInto } from "../state/trail.js";
 import type { Atom, Obj, Value } from "../state/value.js";
 import * as v from "../state/value.js";
+import { chainOf } from "../state/value.js";
 import { judge, truthOf } from "./run.js";
 import { changesBy, type FieldPath, fieldsNamedBy } from "./shared-fields.js";
 

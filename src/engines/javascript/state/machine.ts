@@ -3,16 +3,15 @@
 // complete until every gap is shown to be unreachable.
 
 import type { Span } from "../../../ir/span.js";
-import type { Expr, Statement } from "../../../ir/syntax.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
 import { between, type Num, type Range } from "../numbers/num.js";
 import { Budget } from "./budget.js";
 import type { Content } from "./content.js";
 import { Facts } from "./facts.js";
+import type { Language } from "./language.js";
 import { Path } from "./path.js";
 import type { Aside, Event, Exit, Gap, Remark, Summary, Write } from "./records.js";
-import type { Scope } from "./scope.js";
 import {
   type Cell,
   contentIn,
@@ -25,6 +24,7 @@ import {
   type State,
   type Store,
 } from "./state.js";
+import type { Strategy } from "./strategy.js";
 import { NO_PROPERTIES } from "./table.js";
 import {
   type Atom,
@@ -40,41 +40,6 @@ import {
 } from "./value.js";
 
 export type * from "./records.js";
-
-export interface Strategy {
-  /** `exact` is Int and Real with rounding errors; `float` is Float64 and bit-vectors. */
-  encoding: "exact" | "float";
-  /** How often a loop or a recursion may branch before it is summarised or cut. */
-  unroll: number;
-  /** Past that, use invariants and contracts; otherwise leave a gap. */
-  summarise: boolean;
-  /** Also try invariants that are made from the claim. */
-  guess?: boolean;
-  /** The arguments are constants, so a loop that does not branch is followed for as long as the steps last. */
-  concrete?: boolean;
-  /** Take what cannot be followed for an outside call, even before the run has met a real one. */
-  recover?: boolean;
-  /** Tracked functions that lie more calls deep than this are taken for outside calls. */
-  depth?: number;
-  /** So is one that meets the outside itself and builds more terms than this. */
-  maxHelperTerms?: number;
-  /** A lower limit than the usual one on the terms that the run builds. */
-  maxTerms?: number;
-}
-
-/** The parts of the interpreter that call each other in a circle. */
-export interface Language {
-  evaluate(m: Machine, expr: Expr, scope: Scope): Value;
-  execute(m: Machine, body: Statement[], scope: Scope): void;
-  get(m: Machine, object: Value, key: Atom): Value;
-  call(m: Machine, callee: Value, self: Value, args: Value[]): Value;
-  construct(m: Machine, callee: Value, args: Value[], target?: Atom): Value;
-  /** What an object or a variable holds now, given that the outside may have changed it. */
-  contentNow(m: Machine, object: Obj): Content;
-  valueNow(m: Machine, cell: Cell): Value;
-  /** Makes a write with `store`, and does what follows from it if the outside can see the target. */
-  writing(m: Machine, target: Cell | Obj, store: () => void): void;
-}
 
 /** Thrown to unwind a path that has ended. It is no `Error`, which would cost a stack trace. */
 const ENDED = Object.freeze({});

@@ -1,4 +1,5 @@
 // Lexical scopes.
+import type { Machine } from "./machine.js";
 import type { Path } from "./path.js";
 import type { Cell } from "./state.js";
 import type { Obj, Value } from "./value.js";
@@ -60,4 +61,11 @@ export class Scope {
   close(): void {
     if (!this.captured) for (const cell of this.cells.values()) cell.dead = true;
   }
+}
+
+/** A scope of given values. */
+export function scopeOf(m: Machine, values: Iterable<readonly [string, Value]>, parent?: Scope): Scope {
+  const scope = new Scope(parent);
+  for (const [name, value] of values) scope.cells.set(name, m.cell(name, value));
+  return scope;
 }

@@ -320,3 +320,8 @@ export function bindingOf(object: Obj): string | undefined {
     named?.kind === "object" ? named.initial?.props.entries.find(({ key }) => nameOf(key) === "prototype") : undefined;
   return named === object || only(slot?.value) === object ? object.origin?.id : undefined;
 }
+
+/** An object and those that it inherits from, as far as the program made them. */
+export function chainOf(start: Atom | undefined): Obj[] {
+  return start?.kind === "object" && !start.outside ? [start, ...chainOf(start.proto)] : [];
+}
