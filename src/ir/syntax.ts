@@ -125,9 +125,9 @@ export type ObjectMember =
   | { kind: "get" | "set"; key: Expr; fn: Fn }
   | { kind: "spread"; operand: Expr };
 
-/** A private name is the literal key `"#name"` with `private` set. */
+/** A private name is the literal key `"#name"` with `private` set. A field `isConstant` if it always holds its first value. */
 export type ClassMember = { key: Expr; static: boolean; private?: boolean } & Decorated &
-  ({ kind: "field"; value?: Expr } | { kind: "method" | "get" | "set"; fn: Fn });
+  ({ kind: "field"; value?: Expr; isConstant?: boolean } | { kind: "method" | "get" | "set"; fn: Fn });
 
 export type Pattern =
   /** `target` is a `local`; in an assignment also a `member` or a `binding`. */
@@ -202,6 +202,8 @@ export interface Binding {
   stability: "fixed" | "contents" | "variable";
   /** What its module assigns to it later. Only a program that is linked for some pattern has this. */
   assigned?: Expr[];
+  /** The functions that its module leaves with it as it loads, as in `bus.on("paid", …)`. The same holds for these. */
+  listeners?: Expr[];
   /** A place that may change it. */
   changedAt?: Span;
 }

@@ -48,6 +48,7 @@ export function erased(
       after: [
         withoutNamesOfTexts,
         forSandbox,
+        guardingErrorTexts,
         ...(onData ? [listingFields] : []),
         ...(/\.[cm]?tsx?$/.test(file) ? [guardingFields] : []),
       ],
@@ -142,16 +143,47 @@ const forSandbox: TS.TransformerFactory<TS.SourceFile> = (context) => {
   return (source) => visit(source) as TS.SourceFile;
 };
 
+function isConstant(written: TS.Expression): boolean {
+  const node = unwrapped(written);
+  if (ts.isBinaryExpression(node)) return isConstant(node.left) && isConstant(node.right);
+  if (ts.isPrefixUnaryExpression(node)) return isConstant(node.operand);
+  const keywords = [ts.SyntaxKind.TrueKeyword, ts.SyntaxKind.FalseKeyword, ts.SyntaxKind.NullKeyword];
+  return ts.isNumericLiteral(node) || ts.isStringLiteralLike(node) || keywords.includes(node.kind);
+}
+
+/** The engine words its own errors differently from Node, so the sandbox is told where code looks into an error's text. */
+const guardingErrorTexts: TS.TransformerFactory<TS.SourceFile> = (context) => {
+  const { factory } = context;
+  const guarded = (node: TS.Node): TS.Node => {
+    if (!ts.isPropertyAccessExpression(node) || !/^(message|stack)$/.test(node.name.text)) return node;
+    if (ts.isOptionalChain(node.expression) || node.expression.kind === ts.SyntaxKind.SuperKeyword) return node;
+    const args = [node.expression, factory.createStringLiteral(node.name.text)];
+    const error = factory.createCallExpression(factory.createIdentifier("$inspected"), undefined, args);
+    return factory.updatePropertyAccessExpression(node, error, node.name);
+  };
+  const inspects = (node: TS.Node): boolean => {
+    if (ts.isBinaryExpression(node)) return /^[=!]==?$/.test(ts.tokenToString(node.operatorToken.kind) ?? "");
+    const callee = ts.isCallExpression(node) ? node.expression : undefined;
+    const isTest = callee !== undefined && ts.isPropertyAccessExpression(callee) && callee.name.text === "test";
+    return isTest || ts.isPropertyAccessExpression(node) || ts.isSwitchStatement(node);
+  };
+  const visit = (original: TS.Node): TS.Node => {
+    const node = ts.visitEachChild(original, visit, context);
+    return inspects(node) ? ts.visitEachChild(node, guarded, context) : node;
+  };
+  return (source) => visit(source) as TS.SourceFile;
+};
+
 /**
- * A replay's `this` is plain data, which no constructor has given the arrow functions in its class's fields. So a class
- * gets a method that lists its fields, with those functions.
+ * A replay's `this` is plain data, which no constructor has given the arrow functions and constants in its class's
+ * fields. So a class gets a method that lists its fields, with those values.
  */
 const listingFields = onClasses((factory, node) => {
   const fields = node.members.filter(ts.isPropertyDeclaration).flatMap((field) => {
     const value = field.initializer && unwrapped(field.initializer);
     if (!ts.isIdentifier(field.name) || hasModifier(field, ts.SyntaxKind.StaticKeyword)) return [];
-    const arrow = value && ts.isArrowFunction(value) ? [value] : [];
-    return factory.createArrayLiteralExpression([factory.createStringLiteral(field.name.text), ...arrow]);
+    const fixed = value && (ts.isArrowFunction(value) || isConstant(value)) ? [value] : [];
+    return factory.createArrayLiteralExpression([factory.createStringLiteral(field.name.text), ...fixed]);
   });
   if (fields.length === 0) return node.members;
   const body = factory.createBlock([factory.createReturnStatement(factory.createArrayLiteralExpression(fields))]);

@@ -9,6 +9,7 @@ import type { Snapshot } from "../../repo/snapshot.js";
 import { rootedAt } from "../resolve/paths.js";
 import { resolverFor } from "../resolve/resolver.js";
 import { nameExports } from "./export-names.js";
+import { markConstantFields, replacedMethod } from "./instances.js";
 import { DEFAULT, type Definition, idOf, type Module, nameOf } from "./module.js";
 import { expressionOf, type Meaning, Modules } from "./modules.js";
 import { keyOf, unsupported } from "./nodes.js";
@@ -96,8 +97,7 @@ export function link(
   const request = { ask, patterns, file, at: found.at, method: target, stops };
   const linked = linkEntry(modules, entry, request);
   if (linked.status !== "linked" || !target) return linked;
-  const values = new Map(Object.entries(linked.program.bindings).map(([id, { value }]) => [id, value]));
-  const subclasses = overridingSubclasses(modules.apart(), ask, values, entry.id, target);
+  const subclasses = overridingSubclasses(modules.apart(), ask, valuesIn(linked.program.bindings), entry.id, target);
   linked.subclasses = subclasses.slice(0, MAX_SUBCLASSES + 1).map(({ id, name: subclass, at }, index) => {
     if (id && index < MAX_SUBCLASSES)
       return { name: subclass, linked: linkEntry(modules.apart(), { kind: "binding", id, path: [] }, request) };
@@ -108,6 +108,9 @@ export function link(
   });
   return linked;
 }
+
+const valuesIn = (bindings: Program["bindings"]): Map<string, Expr> =>
+  new Map(Object.entries(bindings).map(([id, { value }]) => [id, value]));
 
 interface Request {
   ask: Ask;
@@ -129,7 +132,17 @@ function linkEntry(modules: Modules, entry: Linked["entry"], request: Request): 
     const reason = `instances of \`${owner}\` have their own \`${hidden.name}\`, which hides the method`;
     return { status: "unreadable", reason, at: hidden.at };
   }
+  // A comparison needs neither, since what other code does to an instance is the same on both sides.
+  const isProof = method && !method.static && method.name !== "constructor" && !stops;
+  const replaced = isProof ? replacedMethod(ask, values, entry.id, method.name) : undefined;
+  if (replaced)
+    return {
+      status: "unreadable",
+      reason: `\`${replaced.file}\` may give an instance its own \`${replaced.name}\``,
+      at,
+    };
   const bindings = bindingsOf(modules, ask, reach, values, stops && MAX_FILES_FOR_COMPARISON);
+  if (isProof) markConstantFields(modules, ask, valuesIn(bindings), entry.id, method.name);
   const patch = patchFelt(modules, ask, file, [...values.values()]);
   if (patch) modules.get(patch.at.file);
   const loaded = [...modules.read.values()];
@@ -158,6 +171,8 @@ function bindingsOf(
   for (const [id, value] of values) bindings[id] = { value, ...state.trustIn(id) };
   for (const [id, assigned] of reach.assigned)
     Object.assign(bindings[id] as Binding, { assigned: assigned.map((value) => reach.linked(id, value)) });
+  for (const [id, listeners] of reach.listeners)
+    Object.assign(bindings[id] as Binding, { listeners: listeners.map((value) => reach.linked(id, value)) });
   // What a tracked decorator makes may keep variables of its own, which the analysis has not seen.
   const isFollowed = ({ expr, unused }: Decorator): boolean => !unused && !!standingOf(expr, bindings, []).isFollowed;
   for (const binding of Object.values(bindings))

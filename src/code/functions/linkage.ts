@@ -80,7 +80,7 @@ function readRequire({ name, initializer }: TS.VariableDeclaration, module: Modu
   return true;
 }
 
-const isName = (node: TS.Node, name: string): boolean => ts.isIdentifier(node) && node.text === name;
+export const isName = (node: TS.Node, name: string): boolean => ts.isIdentifier(node) && node.text === name;
 
 /** `module.exports = value`, or with a name `exports.name = value` or `module.exports.name = value`. */
 export function exportedPlace(

@@ -1,7 +1,8 @@
 // The code that one function can reach, nearest first and within a budget. What lies past the budget is skipped, and a
 // method that nothing names is not followed, so a small method of a large class is cheap.
+import { listenersIn } from "../../ir/listeners.js";
 import type { ClassMember, Expr, Fn, Program } from "../../ir/syntax.js";
-import { rewrite, targetsOf, walk } from "../../ir/walk.js";
+import { methodOf, rewrite, targetsOf, walk } from "../../ir/walk.js";
 import { markLegacy, membersDefinedBy, withoutReferences } from "./decorators.js";
 import { codeOf, fileOf, type Module, nameOf } from "./module.js";
 import { expressionOf, type Modules, NEVER, skippedExport } from "./modules.js";
@@ -24,6 +25,8 @@ export class Reach {
   readonly imported: Set<string> = new Set();
   /** By variable, what its module assigns to it or to its properties, if calls are watched. */
   readonly assigned: Map<string, Expr[]> = new Map();
+  /** By variable, the listeners that its module leaves with it, if calls are watched. */
+  readonly listeners: Map<string, Expr[]> = new Map();
   readonly #watchesCalls: boolean;
   readonly #modules: Modules;
   readonly #stops: ReadonlySet<string> | undefined;
@@ -108,7 +111,9 @@ export class Reach {
     const { value } = this.#modules.definition(id);
     const assigned = this.#watchesCalls ? assignedTo(this.#modules.get(fileOf(id)), id) : [];
     if (assigned.length > 0) this.assigned.set(id, assigned);
-    this.#queue.push(assigned);
+    const listeners = this.#watchesCalls ? listenersOn(this.#modules.get(fileOf(id)), id) : [];
+    if (listeners.length > 0) this.listeners.set(id, listeners);
+    this.#queue.push(assigned, listeners);
     // A comparison holds a class that is not exported to the whole of its code.
     const isExported = [...this.#modules.get(fileOf(id)).exports.values()].includes(nameOf(id));
     if (value.kind !== "class" || !(isEntry || isExported)) {
@@ -184,14 +189,29 @@ export class Reach {
   }
 }
 
+const isVariable = (module: Module, id: string): boolean => /^var/.test(module.definitions.get(nameOf(id))?.kind ?? "");
+
+function startsAt(id: string, expr: Expr): boolean {
+  if (expr.kind === "call") return startsAt(id, expr.callee);
+  return expr.kind === "member" ? startsAt(id, expr.object) : expr.kind === "binding" && expr.id === id;
+}
+
+function listenersOn(module: Module, id: string): Expr[] {
+  if (!isVariable(module, id)) return [];
+  const effects = module.units.flatMap((unit) => unit.effects);
+  const later = listenersIn(effects).filter(({ holder }) => startsAt(id, holder));
+  // A client such as `prisma.$extends({ … })` is made with its hooks.
+  const value = module.definitions.get(nameOf(id))?.value;
+  const builtIn = value && methodOf(value) === "$extends" ? listenersIn(value) : [];
+  return [...later, ...builtIn].map(({ code }) => code);
+}
+
 function assignedTo(module: Module, id: string): Expr[] {
-  if (!/^var/.test(module.definitions.get(nameOf(id))?.kind ?? "")) return [];
-  const isOwn = (place: Expr): boolean =>
-    place.kind === "member" ? isOwn(place.object) : place.kind === "binding" && place.id === id;
+  if (!isVariable(module, id)) return [];
   const values: Expr[] = [];
   const code = module.units.filter(({ source }) => source.includes(nameOf(id))).map((unit) => codeOf(module, unit));
   walk(code, (expr) => {
-    if (expr.kind === "assign" && targetsOf(expr.target).some(isOwn)) values.push(expr.value);
+    if (expr.kind === "assign" && targetsOf(expr.target).some((place) => startsAt(id, place))) values.push(expr.value);
   });
   return values;
 }

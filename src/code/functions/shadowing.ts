@@ -77,7 +77,7 @@ export function hiddenMethod(
 }
 
 /** What a class's own code writes to `this`, and what the tracked functions that it gives `this` to write to that. */
-function writesToInstance(values: Map<string, Expr>, code: unknown): Write[] {
+export function writesToInstance(values: Map<string, Expr>, code: unknown): Write[] {
   const writes: Write[] = [];
   const entered = new Set<Fn>();
   const resolved = (expr: Expr): Expr => (expr.kind === "binding" ? (values.get(expr.id) ?? expr) : expr);
@@ -87,6 +87,8 @@ function writesToInstance(values: Map<string, Expr>, code: unknown): Write[] {
       for (const place of expr.kind === "assign" ? targetsOf(expr.target) : [])
         if (expr.kind === "assign" && place.kind === "member" && isInstance(place.object))
           writes.push({ name: keyOf(place.key), value: expr.value, at });
+      if (expr.kind === "update" && expr.target.kind === "member" && isInstance(expr.target.object))
+        writes.push({ name: keyOf(expr.target.key), at });
       if (expr.kind !== "call") return;
       const { root, members, args } = partsOf(expr);
       const position = args.findIndex(isInstance);

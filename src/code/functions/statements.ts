@@ -79,7 +79,7 @@ function variables(cx: Context, list: TS.VariableDeclarationList): Statement[] {
   return list.declarations.flatMap((node): Statement[] => {
     const at = cx.at(node);
     const pattern = bindingPattern(cx, node.name);
-    const value = node.initializer && pickedBy(pattern, lowerExpression(cx, node.initializer));
+    const value = node.initializer && pickedBy(cx, pattern, lowerExpression(cx, node.initializer), node);
     if (isVar(list)) return value ? [run({ kind: "assign", target: pattern, value, at })] : [];
     const checked = list.flags & ts.NodeFlags.Using ? unsupported("`using`", at, value && [value]) : value;
     return [{ kind: "declare", pattern, value: checked, constant: (list.flags & ts.NodeFlags.Const) !== 0, at }];

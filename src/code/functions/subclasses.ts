@@ -31,7 +31,7 @@ export function overridingSubclasses(
   const lineage = lineageOf(values, entry);
   const code = lineage
     .flatMap(({ members }) => members)
-    .filter((each) => each.kind !== "field" || each.value?.kind === "function");
+    .filter((each) => each.kind !== "field" || each.value?.kind === "function" || each.isConstant);
   const used = usedOnThis(lineage, method.name);
   const names = code.flatMap(({ key }) => keyOf(key) ?? []);
   walk(

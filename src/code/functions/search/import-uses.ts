@@ -29,7 +29,21 @@ const EFFECT =
   /(?:^|from\s*["'][^"'\n]*["'];\s*)(?!(?:import|export|const|let|var|function|async function|class|abstract|interface|type|enum|declare|module\.exports|exports)\b)[A-Za-z_$([]/m;
 const PROTOTYPE = /\.prototype\b(?!\.\w+\.call\b)/;
 
-export function importUsesIn(text: string): ImportUse[] {
+let lastText = { text: "", names: [] as string[] };
+
+/** The variables that hold a `require` which `createRequire` made. It is asked many times in a row of the same text. */
+export function requireNamesIn(text: string): string[] {
+  if (lastText.text === text) return lastText.names;
+  const made = text.includes("createRequire") ? text.matchAll(/\b(\w+)\s*=\s*[\w.]*createRequire\(/g) : [];
+  lastText = { text, names: Array.from(made, ([, name]) => name as string) };
+  return lastText.names;
+}
+
+export function importUsesIn(written: string): ImportUse[] {
+  const text = requireNamesIn(written).reduce(
+    (all, name) => all.replace(new RegExp(`(?<![\\w$.])${name}\\(`, "g"), "require("),
+    written,
+  );
   const uses: ImportUse[] = [];
   // Code that handles prototypes may patch any class that it can name.
   const handlesAll = PROTOTYPE.test(text);

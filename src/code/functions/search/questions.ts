@@ -1,5 +1,6 @@
 // What linking asks of a repository as a whole. An answer needs no parser, so a result that rests on some answers is
 // checked against another commit by asking again.
+
 import type { Cache } from "../../../repo/cache.js";
 import type { Snapshot } from "../../../repo/snapshot.js";
 import { remembered } from "../../resolve/files.js";
@@ -7,6 +8,7 @@ import { rootedAt } from "../../resolve/paths.js";
 import { indexFiles } from "./file-index.js";
 import { ImportGraph } from "./import-graph.js";
 import type { Use } from "./import-uses.js";
+import { memberWritesIn } from "./member-writes.js";
 import { patchSignsIn } from "./patch-signs.js";
 
 /** Paths are from the project's root. A question with a yes or a no is answered by one item or by none. */
@@ -21,6 +23,8 @@ export type Question =
   | { kind: "between"; file: string; other: string }
   /** Whether `file`, or something that it imports, is one of `others`, or has a match for all of some set of regexes. */
   | { kind: "reaches"; file: string; others: string[]; regexes: string[][] }
+  /** Each write to a member of one of these names, as the name, a space and a file that is no test and that loads `file`. */
+  | { kind: "member writes"; file: string; names: string[]; ofFunctions: boolean }
   | { kind: "schemas" };
 
 export type Ask = (question: Question) => string[];
@@ -74,6 +78,17 @@ class Repository {
         const other = toTop(question.other);
         return yesIf(this.#graph.isProduction(other) && this.#graph.mayRunTogether(toTop(question.file), other));
       }
+      case "member writes":
+        return [...indexFiles(this.#snapshot, this.#cache, "member writes", memberWritesIn)].flatMap(([file, all]) => {
+          const writes = all.filter(
+            ([name, isFunction]) => question.names.includes(name) && (isFunction || !question.ofFunctions),
+          );
+          const counts =
+            writes.length > 0 &&
+            this.#graph.isProduction(file) &&
+            this.#graph.closureOf(file).has(toTop(question.file));
+          return counts ? writes.map(([name]) => `${name} ${fromTop(file)}`) : [];
+        });
       case "between":
         return this.#graph.between(toTop(question.file), toTop(question.other)).map(fromTop);
       case "reaches": {

@@ -1,4 +1,5 @@
 // The arguments of a claim, and calls of the functions among them.
+
 import { bare } from "../../../ir/bare-type.js";
 import type { Param, Type } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
@@ -6,6 +7,7 @@ import { arrayOf } from "../language/arrays.js";
 import { boundaryOf, learn } from "../outside/boundary.js";
 import { callOutside } from "../outside/calls.js";
 import { aliasedArguments } from "../outside/contents.js";
+import { noteMiddleware } from "../outside/self-changing.js";
 import type { Machine } from "../state/machine.js";
 import { listed } from "../state/sequence.js";
 import { Name, type Place, type Trail, trailFrom } from "../state/trail.js";
@@ -52,7 +54,7 @@ export function argumentTrail(name: string): Trail {
 
 export function freshArguments(m: Machine, params: readonly Param[]): Value[] {
   m.own(inputs).apply = (fn, args, self) => apply(m, fn, args, self);
-  return params.map(({ name, type }) => {
+  const args = params.map(({ name, type }) => {
     const trail = argumentTrail(name);
     const value = freshValue(m, type, { name: `$${name}`, args: [], valid: t.TRUE, root: name, trail });
     const [place] = trail.places.keys();
@@ -60,4 +62,6 @@ export function freshArguments(m: Machine, params: readonly Param[]): Value[] {
       m.own(aliasedArguments).push({ outside, place: place as Place });
     return value;
   });
+  noteMiddleware(args.filter((_, i) => params[i]?.name !== "this"));
+  return args;
 }

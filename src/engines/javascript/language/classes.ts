@@ -20,8 +20,8 @@ import { initialise, open, readCell } from "./variables.js";
 interface Field {
   key: Atom;
   member: ClassMember & { kind: "field" };
-  /** It holds an arrow function, which the class never replaces. */
-  isMethod: boolean;
+  /** It holds an arrow function or a constant, which the class never replaces. */
+  isFixed: boolean;
   /** One of the constructor's own statements assigns it. */
   isSetAtOnce: boolean;
 }
@@ -49,10 +49,10 @@ function assignsAnyName(node: unknown): boolean {
   return found;
 }
 
-function initialValue(m: Machine, { key, member, isMethod }: Field, self: Value, scope: Scope, home: Obj): Value {
+function initialValue(m: Machine, { key, member, isFixed }: Field, self: Value, scope: Scope, home: Obj): Value {
   const inner = new Scope(scope, m.path, { self: m.cell("this", self), home });
   const value = member.value ? m.language.evaluate(m, member.value, inner) : UNDEFINED;
-  if (isMethod) (v.only(value) as Obj).method = { of: v.only(self), key };
+  if (isFixed && !member.isConstant) (v.only(value) as Obj).method = { of: v.only(self), key };
   return value;
 }
 
@@ -97,7 +97,7 @@ export function defineClass(m: Machine, node: Expr & { kind: "class" }, outer: S
   const methods = (self: Value): [string, Value][] =>
     fields.flatMap((field): [string, Value][] => {
       const name = v.nameOf(field.key);
-      return field.isMethod && name ? [[name, initialValue(m, field, self, scope, prototype)]] : [];
+      return field.isFixed && name ? [[name, initialValue(m, field, self, scope, prototype)]] : [];
     });
   Object.assign(maker, { declares: { syntax: node, keys, variable, methods }, steady: node.steady });
   prototype.steady = node.steady;
@@ -108,9 +108,10 @@ export function defineClass(m: Machine, node: Expr & { kind: "class" }, outer: S
     const key = member.private ? v.textAtom(keys.get(v.nameOf(written) as string) as string) : written;
     const home = member.static ? maker : prototype;
     if (member.kind === "field") {
-      const isMethod = member.value?.kind === "function" && member.value.fn.arrow && !variable.has(v.nameOf(written));
-      if (!isMethod && !member.static) assigned.add(v.nameOf(key));
-      (member.static ? statics : fields).push({ key, member, isMethod, isSetAtOnce: setAtOnce.has(v.nameOf(written)) });
+      const isArrow = member.value?.kind === "function" && member.value.fn.arrow;
+      const isFixed = (isArrow || member.isConstant === true) && !variable.has(v.nameOf(written));
+      if (!isFixed && !member.static) assigned.add(v.nameOf(key));
+      (member.static ? statics : fields).push({ key, member, isFixed, isSetAtOnce: setAtOnce.has(v.nameOf(written)) });
     }
     const fn = member.kind === "field" ? undefined : closure(m, member.fn, scope, home);
     if (fn) defineFunction(m, member, home, key, fn);
@@ -158,7 +159,7 @@ function defineFunction(m: Machine, { kind }: ClassMember, home: Obj, key: Atom,
   else define(m, home, key, of(fn), true);
 }
 
-/** Makes an argument an instance. The methods that its fields would hold lie between it and the class's prototype. */
+/** Makes an argument an instance. The methods and constants that its fields would hold lie between it and the class's prototype. */
 export function makeInstance(m: Machine, object: Obj, maker: Atom | undefined, prototype: Obj): void {
   const { serial } = m;
   const classes = chainOf(maker).flatMap(({ declares }) => declares ?? []);

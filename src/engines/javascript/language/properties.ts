@@ -4,6 +4,7 @@ import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
 import { wrap } from "../numbers/bitwise.js";
 import * as n from "../numbers/num.js";
+import { noteElementWrite } from "../outside/array-views.js";
 import { isPositional, isTrackedMember, memberOf, writeMember } from "../outside/members.js";
 import { atomOf, isOpaque, splitOutside } from "../outside/values.js";
 import { isSloppy } from "../state/call-stack.js";
@@ -184,6 +185,7 @@ function setInList(m: Machine, array: Obj, key: Atom, value: Value): boolean {
   }
   const index = numberIn(m, key);
   if (!index) return false;
+  noteElementWrite(m, array, value);
   const item = array.class === "Array" ? value : toByte(m, value);
   m.branch(
     isPosition(index, t.int(MAX_ARRAY_LENGTH)),

@@ -6,8 +6,10 @@ import * as t from "../../../solver/index.js";
 import { countUp, repeat } from "../loops/loop.js";
 import { asIterable } from "../outside/array-views.js";
 import { boundaryOf } from "../outside/boundary.js";
+import { noteEndless } from "../outside/endless.js";
 import { noteDiscarded } from "../outside/methods.js";
 import { evaluateOrSkip, executeOrSkip } from "../outside/skip.js";
+import { growsItsSource } from "../outside/syntax.js";
 import { strictlyEqual } from "../state/equality.js";
 import type { Exit, Machine } from "../state/machine.js";
 import type { Scope } from "../state/scope.js";
@@ -149,6 +151,7 @@ function each(m: Machine, node: Node<"each">, scope: Scope, labels: string[]): V
     const keyed = node.over === "keys" && source.kind === "object" && source.class === "Object";
     const before = keyed && m.content(source);
     m.at = node.at;
+    if (source.outside && growsItsSource(node)) noteEndless(m, "the loop adds to the list that it goes through");
     return countUp(m, items, { hints: node.hints, scope }, (index) => {
       const item = solid(m, filled(items().at(index)));
       if (!keyed || m.content(source) === before) visit(item);

@@ -7,6 +7,8 @@ import type { Machine } from "../state/machine.js";
 import type { Place } from "../state/trail.js";
 import type { Atom, Obj, Outside, Value } from "../state/value.js";
 import * as v from "../state/value.js";
+import { learn } from "./boundary.js";
+import { noteIteration } from "./self-changing.js";
 import { atomOf, isOpaque, outsideInput, splitOutside, UNKNOWN } from "./values.js";
 
 export const objectIn = (outside: Outside): Obj => atomOf(outside, "object") as Obj;
@@ -64,7 +66,17 @@ export function asIterable(m: Machine, value: Value): Value {
         ? t.or(isArray(m, atom), m.symbol("iterable", t.BOOL, [outside.id]))
         : atom.kind === "string";
     raiseIf(m, t.not(v.holds(cases, iterable)), "TypeError");
+    noteIteration(m, outside, m.at);
     return v.of(arrayView(m, outside));
   };
   return splitOutside(m, value, items, (others) => others);
+}
+
+/** The slices of outside values, each with the guess that made it an array. */
+export const slices = (): Map<Atom, string> => new Map();
+
+/** A slice into which the code writes numbers may be a view of a `Buffer`, so it is no copy. */
+export function noteElementWrite(m: Machine, list: Atom, value: Value): void {
+  const guess = m.own(slices).get(list);
+  if (guess && value.every(({ atom }) => atom.kind === "number")) learn(m, guess);
 }

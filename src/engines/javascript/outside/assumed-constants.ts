@@ -9,6 +9,7 @@ import { always, Place, shownName } from "../state/trail.js";
 import type { Value } from "../state/value.js";
 import { boundaryOf } from "./boundary.js";
 import { whenMatched } from "./names.js";
+import { ENVIRONMENT_NAME, environments } from "./self-changing.js";
 import { newRoot, onlyOutside } from "./values.js";
 
 const ENVIRONMENT: Type = { kind: "record", value: { kind: "string" } };
@@ -22,7 +23,7 @@ export function assumedConstant(m: Machine, value: Value): Value {
   const { names } = outside.trail;
   const { assumptions, used } = boundaryOf(m);
   const assumption = assumptions.find((each) => each.constant && whenMatched(each.pattern, names) === TRUE);
-  const isEnvironment = [...names.keys()].some(({ text }) => /^(globalThis\.)?process\.env$/.test(text));
+  const isEnvironment = [...names.keys()].some(({ text }) => ENVIRONMENT_NAME.test(text));
   if (!assumption && !(isEnvironment && names.size === 1)) return value;
   if (assumption) used.add(assumption);
   const key = `${assumptions.indexOf(assumption as Assumption)} ${shownName(names)}`;
@@ -41,6 +42,7 @@ export function assumedConstant(m: Machine, value: Value): Value {
   const constant = freshValue(m, assumption?.constant ?? ENVIRONMENT, source);
   for (const place of outside.trail.places.keys()) m.own(typedPlaces).set(place, constant);
   m.own(constants).set(key, constant);
+  if (!assumption) m.own(environments).push(constant);
   return constant;
 }
 

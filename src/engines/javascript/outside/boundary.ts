@@ -48,6 +48,8 @@ export interface Settings {
   onCall?(call: CallEvent): void;
   /** Told of each wait, before it takes effect. */
   onWait?(): void;
+  /** Told of each call such as `emit`, which runs listeners before it returns. */
+  onEvent?(): void;
   /** When another call may change a typed argument during a wait, and which of its properties if not all. */
   concurrent?(object: Obj): { when: Term; keys?: (key: string | undefined) => boolean };
 }

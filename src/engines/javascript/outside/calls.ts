@@ -2,6 +2,7 @@
 
 import { bare } from "../../../ir/bare-type.js";
 import type { Assumption } from "../../../ir/calls.js";
+import { announces } from "../../../ir/listeners.js";
 import type { Type } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term } from "../../../solver/index.js";
@@ -16,11 +17,13 @@ import type { Obj, Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { assumeEnsures, type Effects, effectsOf, whenFitting, withAssumptions } from "./assumptions.js";
 import { boundaryOf, increment, isAtSite, meetOutside } from "./boundary.js";
+import { noteWrappedCode } from "./endless.js";
 import { advance, handOver, type Reach } from "./exposure.js";
 import { failure, failureFlags } from "./failures.js";
 import { leadsToWatchedCall } from "./hidden-calls.js";
 import { runCallback } from "./later.js";
 import { observed } from "./rules.js";
+import { knownTo, noteLookup } from "./self-changing.js";
 import { isTracing, step } from "./trace.js";
 import { asKind, newRoot, onlyOutside, outsideAt, UNKNOWN } from "./values.js";
 import { withZodKnowledge } from "./zod.js";
@@ -224,7 +227,7 @@ function perform(m: Machine, call: Call, assumed: Assumption[]): Value {
     by,
     readOnly: effects.readOnly,
     isInert,
-    receiver: self,
+    receiver: [self, ...knownTo(m, callee)].flat(),
     runCallback: (fn) => callbacks.push(fn),
   });
   const root = answerRoot(m, call, effects, reach);
@@ -239,6 +242,7 @@ function perform(m: Machine, call: Call, assumed: Assumption[]): Value {
     if (received && position >= 0) event.callbacks.push({ position, args: received });
   }
   if (!effects.isQuiet || callbacks.length > 0) advance(m);
+  if (!effects.isQuiet && announces(by.slice(by.lastIndexOf(".") + 1))) boundary.onEvent?.();
 
   m.at = event.at;
   m.branch(fails, () =>
@@ -247,6 +251,8 @@ function perform(m: Machine, call: Call, assumed: Assumption[]): Value {
   const place = new Place(root);
   known?.onAnswer?.(place);
   if (!root.isFresh) boundary.answers.push(place);
+  if (!root.isFresh && !call.constructs && !boundary.comparing && args.items) noteLookup(m, args.items, place);
+  if (assumed.length === 0) noteWrappedCode(m, callee);
   const trail = { names: mapGuarded(callee.names, (name) => name.result), places: always([place]) };
   event.result = answer(m, call, assumed, effects, trail, naming);
   return event.result;

@@ -26,6 +26,7 @@ import { boundaryOf, increment, meetOutside, momentOf, plus, someCount, suspect 
 import { advance, argumentExposures, exposureOf, handOver, isExposed, isStale, markExposed } from "./exposure.js";
 import { noteRead, noteWrite } from "./late-accesses.js";
 import { contentInThePast } from "./past.js";
+import { isEnvironment } from "./self-changing.js";
 import { traceWrite } from "./trace.js";
 import { alsoNamed, newRoot, outsideAt, UNKNOWN } from "./values.js";
 
@@ -54,10 +55,11 @@ export const aliasedArguments = (): { outside: Outside; place: Place }[] => [];
 /** When what lies at a place may have changed. */
 function whenChanged(m: Machine, place: Place): Term {
   const now = m.count(m.clock);
-  const { changedBy, related = [], borrowed = [], isConstant } = place.root;
+  const { changedBy, related = [], borrowed = [], twins = [], isConstant } = place.root;
   if (isConstant) return FALSE;
   const around = related.flatMap((other) => [...other.holders, ...other.descendants]);
-  const exposures = [...place.holders, ...around].map(({ exposure }) => exposure);
+  const handedTwins = twins.filter(({ exposure }) => exposure?.wasArgument);
+  const exposures = [...place.holders, ...around, ...handedTwins].map(({ exposure }) => exposure);
   if (!exposures.some((exposure) => isExposed(m, exposure))) noteRead(m, place);
   if (changedBy !== undefined) boundaryOf(m).isObserved = true;
   const peers = m.own(aliasedArguments);
@@ -257,6 +259,11 @@ export function writing(m: Machine, target: Cell | Obj, store: () => void): void
   store();
   const boundary = boundaryOf(m);
   if ("input" in target) {
+    // What is written to `process.env` is turned into text.
+    if (isEnvironment(target)) {
+      handOver(m, [v.of(target)], { by: "a write", isInert: true });
+      advance(m);
+    }
     if (!target.input?.isOutside && boundary.exposedArguments.length > 0) boundary.rewritten.add(target);
     return;
   }

@@ -20,6 +20,7 @@ import { advance, type Exposable, expose, handOver, isExposed } from "./exposure
 import { mayMakeWatchedCall } from "./hidden-calls.js";
 import type { Tracker } from "./late-accesses.js";
 import { existed, isRecord, keyOf, lateCode, siteOf, touchedBy } from "./late-accesses.js";
+import { noteMiddleware } from "./self-changing.js";
 import { exposeMentioned } from "./stranded.js";
 import { exposeShared, step } from "./trace.js";
 import { freshOutside } from "./values.js";
@@ -77,6 +78,7 @@ export function anyArguments(m: Machine, fn: Fn | undefined, kind: Root["kind"],
   };
   const params = fn?.params ?? [undefined, undefined, undefined];
   const fixed = listed(params.map((pattern, i) => any(pattern, i).cases));
+  noteMiddleware(fixed.items ?? []);
   const rest = fn?.rest && m.content(arrayView(m, any(fn.rest, params.length))).items;
   return rest ? concatenated(fixed, rest) : fixed;
 }

@@ -16,6 +16,7 @@ import { meetOutside } from "./boundary.js";
 import { currentVersion, versionOf } from "./contents.js";
 import { advance, handOver } from "./exposure.js";
 import { asOf, readIn } from "./past.js";
+import { liveValue } from "./self-changing.js";
 import { step } from "./trace.js";
 import { isKind, kindOf, outsideAt, splitOutside } from "./values.js";
 
@@ -64,7 +65,7 @@ export function memberOf(m: Machine, outside: Outside, key: Atom): Slot {
   }
   const own = lookUp(props, key);
   const present = t.or(own.present, inherited);
-  if (own === original) return { present, value: assumedConstant(m, original.value) };
+  if (own === original) return { present, value: liveValue(m, outside, name, assumedConstant(m, original.value)) };
   // Deleting a property lays bare whatever the object inherits.
   const below = props.base === base ? original.value : inheritedValue(m, outside, name);
   return { present, value: v.merge(own.present, own.value, below) };

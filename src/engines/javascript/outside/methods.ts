@@ -1,5 +1,6 @@
 // Calling a method of an outside value. Where the code uses the value as an array, a string, a date or a promise, that
 // is the built-in method. Any other is an outside call.
+
 import type { Span } from "../../../ir/span.js";
 import type { Expr } from "../../../ir/syntax.js";
 import * as t from "../../../solver/index.js";
@@ -12,7 +13,7 @@ import type { Seq } from "../state/sequence.js";
 import { mapGuarded, rootsOf, shownName } from "../state/trail.js";
 import type { Atom, Outside, Value } from "../state/value.js";
 import * as v from "../state/value.js";
-import { arrayView, isArray, noteUse } from "./array-views.js";
+import { arrayView, isArray, noteUse, slices } from "./array-views.js";
 import { whenAssumed } from "./assumptions.js";
 import { boundaryOf, learn } from "./boundary.js";
 import { converted, outsideText } from "./conversions.js";
@@ -139,7 +140,10 @@ export function callAsBuiltIn(m: Machine, outside: Outside, cases: Value, key: s
     // A clause has to hold whatever the value is, so it takes nothing for granted.
     if (boundaryOf(m).inClause) raiseIf(m, t.not(isArray(m, object)), "TypeError");
     if (key !== "forEach") m.assume(isArray(m, object));
-    return call("Array", v.of(arrayView(m, outside)));
+    const guess = guessAt(m.at);
+    const result = call("Array", v.of(arrayView(m, outside)));
+    for (const { atom } of key === "slice" ? result : []) m.own(slices).set(atom, guess);
+    return result;
   };
   const ways: [Term, () => Value][] = [];
   if (uses.includes("array") || uses.includes("date")) ways.push([is("object"), asObject]);

@@ -29,7 +29,7 @@ import type { Call } from "./calls.js";
 import { hide, hideCallsIn, watched } from "./hidden-calls.js";
 import { mayMatch, whenMatched } from "./names.js";
 import { asOf } from "./past.js";
-import { codeInFields, isStoredFunction } from "./stored-code.js";
+import { codeInFields, isStoredFunction, listenersOf } from "./stored-code.js";
 import { strandedCalls } from "./stranded.js";
 
 type Bound = [name: string, value: Value];
@@ -194,7 +194,7 @@ export function noteFulfilment(m: Machine, awaited: Obj | Outside, value: Value)
 /** A singleton that is taken for an outside value is still tracked code, unless an `assume` names its file. */
 function hideCallsBehind(m: Machine, { callee }: Call): void {
   const held = rootsOf(callee).flatMap(({ code }) => code ?? []);
-  const behind = [...held, ...codeInFields(m, callee)] as { at?: Span }[];
+  const behind = [...held, ...codeInFields(m, callee), ...listenersOf(m, callee)] as { at?: Span }[];
   if (behind.length === 0) return;
   if (whenAssumed(m, callee.names, ({ pattern }) => pattern.module !== undefined) === TRUE) return;
   const text = shownName(callee.names);

@@ -13,6 +13,7 @@ import type { Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { boundaryOf, meetOutside } from "./boundary.js";
 import { callOutside } from "./calls.js";
+import { noteNewPromise } from "./endless.js";
 import { advance } from "./exposure.js";
 import { failure } from "./failures.js";
 import { mayLoop } from "./reachable-code.js";
@@ -121,6 +122,7 @@ const WRITES =
 
 /** A built-in that has no meaning here, or none for these arguments. */
 export function callUnmodelled(m: Machine, name: string, self: Value, args: Value[], constructs: boolean): Value {
+  if (constructs && name === "Promise") noteNewPromise(m, args[0]);
   const readOnly = !WRITES.test(name);
   const shown = name.replace(/^get /, "");
   const isInert = readOnly && !args.flat().some(({ atom }) => v.isCallable(atom) && !atom.outside);

@@ -1,6 +1,8 @@
 // What a piece of code may do, as far as its text shows. It stands in for running the code.
+
+import { meaningOf } from "../../../ir/meaning.js";
 import type { ExportPath, Expr, Pattern, Statement } from "../../../ir/syntax.js";
-import { namesOf } from "../../../ir/walk.js";
+import { methodOf, namesOf, walk } from "../../../ir/walk.js";
 import { canonicalModule } from "./names.js";
 
 export interface Jump {
@@ -101,6 +103,17 @@ function countsToBound({ test, update, body }: Statement & { kind: "loop" }): bo
   );
 }
 
+/** Whether a loop adds to the list that it goes through, as a work list does. */
+export function growsItsSource({ over, source, body }: Statement & { kind: "each" }): boolean {
+  let grows = false;
+  walk(over === "values" ? body : undefined, (expr) => {
+    if (expr.kind !== "call" || expr.callee.kind !== "member") return;
+    const adds = /^(push|unshift|splice|add)$/.test(String(methodOf(expr)));
+    grows ||= adds && meaningOf(expr.callee.object) === meaningOf(source);
+  });
+  return grows;
+}
+
 function visit(part: unknown, around: Surroundings, found: Mentions, use: string = ANY_USE): void {
   if (typeof part !== "object" || part === null) return;
   let within = "arrow" in part && !around.inUnsupported ? { ...around, inFunction: true } : around;
@@ -109,6 +122,7 @@ function visit(part: unknown, around: Surroundings, found: Mentions, use: string
     noteWords(node, use, found);
     for (const name of namesOf(assignedBy(node))) found.assigned.add(name);
     found.loops ||= node.kind === "loop" && !countsToBound(node);
+    found.loops ||= node.kind === "each" && growsItsSource(node);
     found.waits ||= !around.inFunction && (node.kind === "await" || node.kind === "unsupported");
     if (!around.inFunction && (node.kind === "return" || node.kind === "break" || node.kind === "continue")) {
       const label = node.kind === "return" ? undefined : node.label;

@@ -1,4 +1,5 @@
 // The claim that a function ends: each loop and each recursion has a measure, and no input overflows the stack.
+
 import type { Param } from "../../../ir/type.js";
 import { parametersOf } from "../../../ir/walk.js";
 import * as t from "../../../solver/index.js";
@@ -9,6 +10,7 @@ import { inState } from "../loops/candidates.js";
 import { type Change, hintedMeasure, measuresFrom, type Quantity, quantityOf } from "../loops/measures.js";
 import * as n from "../numbers/num.js";
 import { inClause } from "../outside/boundary.js";
+import { endless } from "../outside/endless.js";
 import { skipped } from "../outside/skip.js";
 import type { Machine, Measure, Remark, Steps } from "../state/machine.js";
 import { some } from "../state/trail.js";
@@ -151,7 +153,7 @@ export function endsGoal(m: Machine, calls: readonly RecursiveCall[]): Goal {
   const all = [...m.summaries.flatMap((summary) => summary.steps() ?? []), ...stepsOfRecursion(m, calls)];
   return {
     violation: t.anyOf(all.map(({ when }) => when)),
-    gaps: m.own(skipped).filter(({ mayHang }) => mayHang),
+    gaps: [...m.own(skipped).filter(({ mayHang }) => mayHang), ...m.own(endless)],
     isIndependent: true,
     // A loop that does not end shows nothing in a replay, but a recursion overflows the stack.
     cannotReplay: calls.length === 0,

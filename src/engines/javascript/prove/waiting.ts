@@ -1,9 +1,11 @@
 // While a function waits, another call of the same code may run. It may change whatever the function lists in
 // `modifies`, and any field of `this` that a method writes. Their types, and each condition that stands in both
 // `requires` and `ensures`, are proved at the wait and assumed after it.
+import { listenersIn } from "../../../ir/listeners.js";
 import { meaningOf } from "../../../ir/meaning.js";
 import type { Expr } from "../../../ir/syntax.js";
 import type { Behaviour } from "../../../ir/type.js";
+import { mentionsThis } from "../../../ir/walk.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
 import { mayViolate } from "../inputs/conforms.js";
@@ -113,4 +115,6 @@ export function allowConcurrentCalls(
       () => m.abandon(),
     );
   };
+  // A listener that the class has registered runs the class's code in the middle of this call, just as a wait does.
+  if (listenersIn(classes).some(({ code }) => mentionsThis(code))) boundary.onEvent = boundary.onWait;
 }

@@ -3,7 +3,7 @@ import type { ExportPath } from "../../../ir/syntax.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
 import type { Cell } from "./state.js";
-import type { Obj } from "./value.js";
+import type { Obj, Value } from "./value.js";
 
 /** The segment for a key that is computed as the code runs. */
 export const COMPUTED = "[?]";
@@ -62,6 +62,10 @@ export interface Root {
   /** It may be, or hold, what lies at these places and these objects. */
   related?: Place[];
   borrowed?: Obj[];
+  /** The answers to the same call, any of which may be this very one. */
+  twins?: Place[];
+  /** What calling it may change, although the call is not handed that. */
+  knows?: Value[];
   /** It stands for a variable or an object of a module, which other code may have changed. */
   moduleState?: "cell" | "object";
   /** Nothing else knows it, as with a row from a database. */

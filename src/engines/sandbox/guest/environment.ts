@@ -6,6 +6,8 @@ export interface Observer {
   /** Marks the run as inconclusive, and throws. */
   doubt(reason: string): never;
   chance(): void;
+  /** Whether the code itself makes instances of this class. */
+  constructs(name: string): boolean;
   /** Whether a made-up answer will do for something that depends on the host. It does if two versions both ask for it. */
   mayApproximate(what: string): boolean;
   standIns: Pick<StandIns, "supplied" | "isLoading" | "watched" | "time">;
@@ -37,6 +39,15 @@ export function installEnvironment(observer: Observer, mentioned: string[]): () 
   define(globalThis, "$power", (x: number, y: number) =>
     typeof x === "bigint" || typeof y === "bigint" ? x ** y : observer.math("pow", +x, +y),
   );
+
+  const raised = [TypeError, SyntaxError, RangeError, ReferenceError, URIError];
+  define(globalThis, "$inspected", (error: unknown, key: string) => {
+    if (!(error instanceof Error)) return error;
+    const isRaised = raised.some((kind) => error.constructor === kind && !observer.constructs(kind.name));
+    if ((key === "stack" || isRaised) && !observer.mayApproximate(`the ${key} of an error`))
+      observer.doubt(`the ${key} of this error depends on the engine`);
+    return error;
+  });
 
   let seed = 0;
   define(Math, "random", () => {

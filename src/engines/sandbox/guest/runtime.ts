@@ -72,7 +72,8 @@ export function createRuntime(bundle: Bundle, parts: Parts): (command: Command, 
   });
   if (recorder) Object.assign(standIns, { supplied: recorder.supplied, watched: recorder.watched });
   const mayApproximate = (what: string): boolean => recorder?.approximate(what) === true;
-  const observer = { doubt: raise, chance, mayApproximate, standIns, math: parts.math };
+  const constructs = (name: string): boolean => bundle.units.some(({ code }) => code.includes(`new ${name}(`));
+  const observer = { doubt: raise, chance, constructs, mayApproximate, standIns, math: parts.math };
   const rewind = parts.installEnvironment(observer, bundle.globals);
   const load = parts.createLoader(bundle, { raise, take }, standIns);
 
@@ -88,12 +89,12 @@ export function createRuntime(bundle: Bundle, parts: Parts): (command: Command, 
 
   const chainOf = (start: unknown): object[] => (start ? [start, ...chainOf(Object.getPrototypeOf(start))] : []);
 
-  /** A prototype that adds the arrow functions which an instance's fields would hold. */
+  /** A prototype that adds the arrow functions and constants which an instance's fields would hold. */
   function withMethodFields(instance: unknown, prototype: object): object {
     const layer = Object.create(prototype);
     for (const link of chainOf(prototype).reverse())
       for (const [name, value] of Object.getOwnPropertyDescriptor(link, "$fields")?.value.call(instance) ?? [])
-        if (value) Object.defineProperty(layer, name, { value, writable: true, configurable: true });
+        if (value !== undefined) Object.defineProperty(layer, name, { value, writable: true, configurable: true });
         else delete layer[name];
     return Object.getOwnPropertyNames(layer).length > 0 ? layer : prototype;
   }

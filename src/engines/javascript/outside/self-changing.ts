@@ -1,0 +1,89 @@
+// An outside value reads the same until it is handed on. These are the ways in which ordinary code breaks that rule.
+//
+//     await sleep(); signal.aborted;   // the platform sets it
+//     await next(); ctx.status;        // `next` already knows `ctx`
+//     dotenv.config(); process.env.X;  // every package knows `process.env`
+import type { Span } from "../../../ir/span.js";
+import * as t from "../../../solver/index.js";
+import { strictlyEqual } from "../state/equality.js";
+import type { Machine } from "../state/machine.js";
+import { type Name, type Place, rootsOf, stepInto, type Trail } from "../state/trail.js";
+import type { Obj, Outside, Value } from "../state/value.js";
+import * as v from "../state/value.js";
+import { boundaryOf, suspect } from "./boundary.js";
+import { onlyOutside, outsideAt } from "./values.js";
+
+/** The state of a signal, a stream, a socket, a response or a child process. */
+const LIVE_PROPERTY =
+  /^(aborted|headersSent|writable(Ended|Finished)|readableEnded|destroyed|readyState|bodyUsed|exitCode|killed)$/;
+
+/** What a property holds now, given what it held when its object was last handed on. */
+export function liveValue(m: Machine, holder: Outside, name: string | undefined, earlier: Value): Value {
+  if (name === undefined || !LIVE_PROPERTY.test(name)) return earlier;
+  boundaryOf(m).isObserved = true;
+  const id = m.symbol(`live ${name}`, t.INT, [holder.id, m.count(m.clock).value]);
+  const now = outsideAt(m, id, stepInto(holder.trail, name)).cases;
+  return v.merge(suspect(m, `the owner of \`${name}\``), now, earlier);
+}
+
+/** The `next` of a middleware runs the later handlers, which are given the same request. */
+export function noteMiddleware(args: readonly Value[]): void {
+  const outsides = args.flatMap(v.outsidesIn);
+  for (const root of outsides.flatMap(({ trail }) => rootsOf(trail)))
+    if (root.label === "next") root.knows = outsides.map(({ cases }) => cases);
+}
+
+export const ENVIRONMENT_NAME: RegExp = /^(globalThis\.)?process\.env$/;
+
+/** The values of `process.env` that the run has read. */
+export const environments = (): Value[] => [];
+
+export const isEnvironment = ({ trail }: Obj): boolean =>
+  rootsOf(trail).some(({ label }) => ENVIRONMENT_NAME.test(label));
+
+const loadsEnvironment = ({ text, exported }: Name): boolean =>
+  /\b(dotenv|loadEnv)/.test(`${exported?.module} ${text}`);
+
+/** What a function can reach without being handed it. */
+export function knownTo(m: Machine, callee: Trail): Value[] {
+  const known = rootsOf(callee).flatMap(({ knows = [] }) => knows);
+  return [...callee.names.keys()].some(loadsEnvironment) ? [...known, ...m.own(environments)] : known;
+}
+
+const lookups = (): { args: readonly Value[]; place: Place }[] => [];
+
+function isSameValue(a: Value, b: Value): boolean {
+  const id = onlyOutside(a)?.id;
+  return id ? id === onlyOutside(b)?.id : strictlyEqual(a, b) === t.TRUE;
+}
+
+/** Two calls such as `cache.get("k")` may give one object, which then changes if either answer is handed on. */
+export function noteLookup(m: Machine, args: readonly Value[], place: Place): void {
+  for (const earlier of m.own(lookups)) {
+    const isRepeated =
+      earlier.place.label === place.label &&
+      earlier.args.length === args.length &&
+      earlier.args.every((arg, i) => isSameValue(arg, args[i] as Value));
+    if (!isRepeated) continue;
+    earlier.place.root.twins = [...(earlier.place.root.twins ?? []), place];
+    place.root.twins = [...(place.root.twins ?? []), earlier.place];
+  }
+  m.own(lookups).push({ args, place });
+}
+
+const MAKES_ITERATOR = /^(keys|values|entries|matchAll|iterate)$/;
+
+/** By an iterator's identity, where it was first iterated. */
+const firstUses = (): Map<t.Term, Span | undefined> => new Map();
+
+/** An iterator has nothing left for a second loop. */
+export function noteIteration(m: Machine, { id, trail }: Outside, at: Span | undefined): void {
+  const isIterator = [...trail.names.keys()].some(
+    ({ segments, isResult }) => isResult && MAKES_ITERATOR.test(segments?.at(-1) ?? ""),
+  );
+  // The two sides of a comparison each have a first use.
+  if (!isIterator || boundaryOf(m).comparing) return;
+  const uses = m.own(firstUses);
+  if (!uses.has(id)) uses.set(id, at);
+  if (uses.get(id)?.start !== at?.start) m.giveUp("using an iterator twice");
+}
