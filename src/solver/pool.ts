@@ -2,6 +2,7 @@
 import os from "node:os";
 import { Worker } from "node:worker_threads";
 import { workerPath } from "../base/platform/install.js";
+import { compiledWasm } from "../base/platform/wasm.js";
 
 export interface Request {
   script: string;
@@ -41,6 +42,8 @@ const MAX_WORKERS = 8;
 const GROW_AFTER_MS = 300;
 /** A long-lived process, such as an editor's server, finds its workers warm if it returns this soon. */
 const IDLE_MS = 15_000;
+/** Less than the 20 MB that Z3 keeps in its own memory, so that deep recursion ends in an error and not in an overflow there. */
+const STACK_MB = 16;
 
 const members = new Set<Member>();
 let queue: Job[] = [];
@@ -54,7 +57,8 @@ function dismiss(member: Member, failure: string, isLate = false): void {
 }
 
 function start(): void {
-  const worker = new Worker(workerPath("z3"), { execArgv: [], resourceLimits: { stackSizeMb: 32 } });
+  const workerData = compiledWasm("z3-solver/build/z3-built.wasm");
+  const worker = new Worker(workerPath("z3"), { workerData, execArgv: [], resourceLimits: { stackSizeMb: STACK_MB } });
   const member: Member = { worker, ready: false };
   members.add(member);
   const fail = (cause: string): void => {

@@ -1,7 +1,9 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import v8 from "node:v8";
 import { expect, test } from "vitest";
+import { compiledWasm } from "../../src/base/platform/wasm.js";
 import * as t from "../../src/solver/index.js";
 import { createSolver, QUICK_TACTIC } from "../../src/solver/runner.js";
 
@@ -51,7 +53,22 @@ test("nested quantifiers share their subterms", async () => {
 });
 
 test("a script with an error has no verdict", async () => {
-  expect(await solver.run("(assert false)(assert missing)(check-sat)")).toMatchObject({ status: "unknown" });
+  expect(await solver.run("(assert false)(assert missing)(check-sat)")).toMatchObject({
+    status: "unknown",
+    reason: expect.stringContaining("unknown constant missing"),
+  });
+});
+
+test("Z3 goes on after each of many exceptions, with its stack as it was", async () => {
+  const { output } = await solver.run(`${"(assert missing)".repeat(200)}(declare-const x Int)(simplify (+ x 1 2))`);
+  expect(output.match(/unknown constant missing/g)).toHaveLength(200);
+  expect(output).toContain("(+ 3 x)");
+});
+
+test("compiling WebAssembly leaves V8's flags as they were, so the code cache still fits", () => {
+  const tag = v8.cachedDataVersionTag();
+  expect(compiledWasm("@jitl/quickjs-wasmfile-release-sync/wasm")).toBeInstanceOf(WebAssembly.Module);
+  expect(v8.cachedDataVersionTag()).toBe(tag);
 });
 
 test("a spent budget is a lasting doubt, and does not leak into the next query", async () => {

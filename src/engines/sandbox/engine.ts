@@ -1,8 +1,8 @@
 // QuickJS in WebAssembly: the guest has no files, network or environment, and its memory and time are bounded.
-import fs from "node:fs";
 import vm from "node:vm";
 import type * as QuickJS from "quickjs-emscripten-core";
-import { dependencyPath, loadDependency } from "../../base/platform/install.js";
+import { loadDependency } from "../../base/platform/install.js";
+import { compiledWasm, wasm } from "../../base/platform/wasm.js";
 import { charge } from "../../base/platform/work.js";
 
 export const MAX_MEMORY_MB = 256;
@@ -14,12 +14,6 @@ const INITIAL_MB = 16;
 /** What each counts for in a budget of work. */
 const WORK = { start: 40_000, call: 150, poll: 2000, character: 0.5 } as const;
 const VARIANT = "@jitl/quickjs-wasmfile-release-sync";
-
-// Node has WebAssembly, but its types ship only with the DOM's.
-declare const WebAssembly: {
-  Memory: new (pages: { initial: number; maximum: number }) => { buffer: ArrayBuffer };
-  Module: new (bytes: Uint8Array) => object;
-};
 
 interface Instance {
   module: QuickJS.QuickJSWASMModule;
@@ -37,7 +31,6 @@ export class Stopped extends Error {
 }
 
 const idle: Instance[] = [];
-let compiled: object | undefined;
 
 async function instantiate(): Promise<Instance> {
   const core = loadDependency<typeof QuickJS>("quickjs-emscripten-core");
@@ -46,11 +39,11 @@ async function instantiate(): Promise<Instance> {
     // The package's own loader uses `import()`, which Yarn's Plug'n'Play serves only through an experimental hook.
     importModuleLoader: async () => loadDependency(`${VARIANT}/emscripten-module`),
   };
-  compiled ??= new WebAssembly.Module(fs.readFileSync(dependencyPath(`${VARIANT}/wasm`)));
+  const wasmModule = compiledWasm(`${VARIANT}/wasm`);
   // QuickJS's own memory limit does not hold in this build; the memory's maximum does.
-  const memory = new WebAssembly.Memory({ initial: INITIAL_MB * PAGES_PER_MB, maximum: MAX_MEMORY_MB * PAGES_PER_MB });
+  const memory = new wasm.Memory({ initial: INITIAL_MB * PAGES_PER_MB, maximum: MAX_MEMORY_MB * PAGES_PER_MB });
   const quiet = { print: () => {}, printErr: () => {} } as QuickJS.EmscriptenModuleLoaderOptions;
-  const custom = core.newVariant(variant, { wasmMemory: memory, wasmModule: compiled, emscriptenModule: quiet });
+  const custom = core.newVariant(variant, { wasmMemory: memory, wasmModule, emscriptenModule: quiet });
   return { module: await core.newQuickJSWASMModuleFromVariant(custom), memory };
 }
 
