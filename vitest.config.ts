@@ -1,6 +1,7 @@
 import os from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
+import { compiledSource } from "./test/support/compiled-source.js";
 
 /** Without timings from an earlier run, vitest starts the largest files first, and these are small but take longest. */
 const SLOW =
@@ -14,22 +15,11 @@ class SlowFirst extends BaseSequencer {
   }
 }
 
-/** Only `npm run test:all` runs these, since with them CI would take over 15 minutes on two cores. */
-const LONG = [
-  "test/ci/github/ci.test.ts",
-  "test/ci/github/owners.test.ts",
-  "test/commands/conform.test.ts",
-  "test/commands/rank.test.ts",
-  "test/commands/setup/worktrees.test.ts",
-  "test/gate/cache.test.ts",
-  "test/limits/limits.test.ts",
-  "test/obligations/ratchet/mutation.test.ts",
-];
-
-export default defineConfig(({ mode }) => ({
+export default defineConfig({
+  plugins: [compiledSource()],
   test: {
     include: ["test/**/*.test.ts"],
-    exclude: ["**/fixtures/**", ...(mode === "all" ? [] : LONG)],
+    exclude: ["**/fixtures/**"],
     // Sharing modules between files loads Z3 and the compiler once per worker.
     isolate: false,
     // Many tests wait for a child process or a timer, so one more worker keeps the cores busy.
@@ -39,4 +29,4 @@ export default defineConfig(({ mode }) => ({
     testTimeout: 240_000,
     hookTimeout: 240_000,
   },
-}));
+});

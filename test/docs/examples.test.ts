@@ -33,19 +33,13 @@ function leadsSomewhere(page: string, link: string) {
   return anchor === undefined || anchorsOf(target).includes(anchor);
 }
 
-/** The examples of the other pages take minutes, and run under `npm run test:all`. */
-const FIRST_PAGES = ["README.md", "docs/guides/tutorial.md"];
-
 describe.each(PAGES)("%s", (page) => {
-  test.runIf(import.meta.env.MODE === "all" || FIRST_PAGES.includes(page))(
-    "every example runs as it is written",
-    async () => {
-      const reader = new Reader(SCENES[page] ?? {});
-      await reader.scene.arrange?.(reader);
-      for (const block of blocksOf(page)) await reader.follow(block);
-      expect([...reader.unused], "the scene has steps for what the page no longer shows").toEqual([]);
-    },
-  );
+  test("every example runs as it is written", async () => {
+    const reader = new Reader(SCENES[page] ?? {});
+    await reader.scene.arrange?.(reader);
+    for (const block of blocksOf(page)) await reader.follow(block);
+    expect([...reader.unused], "the scene has steps for what the page no longer shows").toEqual([]);
+  });
 
   test("the commands and flags in its prose exist, and its links lead somewhere", async () => {
     const prose = pageText(page).replace(/```.*?```/gs, "");
