@@ -41,6 +41,8 @@ export interface Linked {
   loaded: Module[];
   /** Where built-ins that it uses are patched. */
   patchedAt?: Span;
+  /** Its class gives instances functions under computed names, which may hide the method. Only a comparison allows that. */
+  mayBeHidden?: boolean;
   /** The definitions that were left out because the caller asked for that. */
   stops?: ReadonlySet<string>;
 }
@@ -127,7 +129,8 @@ function linkEntry(modules: Modules, entry: Linked["entry"], request: Request): 
   const reach = new Reach(modules, entry.id, method, stops, patterns.length > 0);
   const values = new Map([...reach.ids].map((id) => [id, reach.linked(id, modules.definition(id).value)]));
   const hidden = method && !method.static ? hiddenMethod(values, entry.id, method.name) : undefined;
-  if (hidden) {
+  // Under a computed name it is only possible, so a run of two versions may still show how they differ.
+  if (hidden && !(stops && hidden.isComputed)) {
     const owner = nameOf(entry.id).replace(DEFAULT, "default");
     const reason = `instances of \`${owner}\` have their own \`${hidden.name}\`, which hides the method`;
     return { status: "unreadable", reason, at: hidden.at };
@@ -156,7 +159,18 @@ function linkEntry(modules: Modules, entry: Linked["entry"], request: Request): 
     const value = patch ? unsupported(what, patch.at) : expressionOf(entry, { at });
     bindings[program.entry] = { value, stability: "fixed" };
   }
-  return { status: "linked", program, at, entry, modules, ask, loaded, patchedAt: patch?.at, stops };
+  return {
+    status: "linked",
+    program,
+    at,
+    entry,
+    modules,
+    ask,
+    loaded,
+    patchedAt: patch?.at,
+    stops,
+    mayBeHidden: !!hidden,
+  };
 }
 
 function bindingsOf(

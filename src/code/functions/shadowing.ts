@@ -55,7 +55,7 @@ export function hiddenMethod(
   values: Map<string, Expr>,
   id: string,
   method: string,
-): { name: string; at: Span } | undefined {
+): { name: string; at: Span; isComputed?: boolean } | undefined {
   const lineage = lineageOf(values, id);
   const members = lineage.flatMap((each) => each.members).filter((member) => !member.static);
   const constructors = lineage.flatMap(({ construct }) => construct ?? []);
@@ -71,7 +71,7 @@ export function hiddenMethod(
   for (const { name, value, at } of [...fields, ...writesToInstance(values, [members, constructors])]) {
     if (isBound(value, name)) continue;
     if (name === undefined ? isMadeFunction(value) : methods.has(name) && used.has(name))
-      return { name: name ?? method, at };
+      return { name: name ?? method, at, isComputed: name === undefined };
   }
   return undefined;
 }

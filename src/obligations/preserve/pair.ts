@@ -156,6 +156,7 @@ function obstacleTo(versions: Versions, sides: [Linked, Linked]): string | undef
   const [before, after] = sides;
   const unfollowed = changedButUnfollowed(versions, sides);
   if (unfollowed) return `it depends on changed code that is not followed: ${unfollowed}`;
+  if (before.mayBeHidden || after.mayBeHidden) return "instances of its class get functions under computed names";
   if (setUpOf(before) !== setUpOf(after)) return "the module state that it reads is set up differently";
   return traitChange(directivesIn(before.program.bindings), directivesIn(after.program.bindings));
 }

@@ -314,3 +314,31 @@ describe("is neither proved nor shown to differ", () => {
     expect(await compared(code)).toMatchObject([{ status: "unknown", runs: 0 }]);
   });
 });
+
+describe("a run gets past", () => {
+  test.each([
+    [
+      "a test of an answer against an item of an argument",
+      `export async function f(wanted: { id: number }[]) { const rows = await db.all();
+        if (wanted.length === 0 || !wanted.every((each) => rows.some((row) => row.id === each.id))) return;
+        send(«1|2») }`,
+    ],
+    [
+      "a client that is cached on `globalThis`",
+      `function once(make) { const g = globalThis; if (!g.made) g.made = new Map(); if (!g.made.has(1)) g.made.set(1, make()); return g.made.get(1) }
+        const client = once(() => new db.Client());
+        export async function f() { const team = await client.team.find(); for (const user of team.users) send(user.id«|, 1») }`,
+    ],
+    [
+      "options that have to agree",
+      `export function f(o: { a: string; b: string; c: boolean; d: string }) {
+        return () => { if (o.a === "*") if (o.b === "#") if (!o.c) if (o.d === "!") send(«1|2») } }`,
+    ],
+    [
+      "a class that makes its methods in a loop",
+      `export class A { constructor() { for (const verb of ["get"]) this[verb] = () => this } f(n: number) { return n + «1|2» } }`,
+    ],
+  ])("%s", async (_, code) => {
+    expect((await compared(app(code))).map((each) => each.reason ?? each.status)).toContain("different");
+  });
+});

@@ -168,7 +168,7 @@ class Analysis {
     const key = keyOf(target.key) ?? ANY_KEY;
     const holder = this.#evaluate(target.object);
     for (const made of madeIn(holder)) pour(made.slot(key), flow);
-    for (const value of foreignIn(holder)) value.member(key);
+    for (const value of foreignIn(holder)) pour(value.member(key)?.stored ?? flowOf(), flow);
   }
 
   /** Each of a component's states has a shape of its own, although one function gives them all. */

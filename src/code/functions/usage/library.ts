@@ -36,6 +36,7 @@ export function callStandard(name: string, site: CallSite): Flow {
   const use = ARGUMENT_USES.find(([pattern]) => pattern.test(name))?.[1];
   if (use) for (const arg of use === "number" ? site.args : [first]) mark(arg, use);
   if (/^(Object\.(freeze|assign)|Array\.from|Set)$/.test(name)) return joined(site.args);
+  if (name === "Map") return holding(site, ITEM, flowOf());
   if (name === "Object.values") return holding(site, ITEM, read(first, ANY_KEY));
   if (name === "Promise.resolve") return holding(site, SETTLED, first);
   if (!/^Promise\.(all|allSettled|race)$/.test(name)) return flowOf();

@@ -12,7 +12,8 @@ export function read(flow: Flow, key: string, seen: Set<Made> = new Set()): Flow
     if (value instanceof Foreign) {
       if (key === "length") value.uses.add("sized");
       else if (isIndex || key === ITEM) value.uses.add("array");
-      if (key !== "length") pour(found, [value.member(isIndex ? ITEM : key)]);
+      const member = key === "length" ? undefined : value.member(isIndex ? ITEM : key);
+      pour(found, [member, ...(member?.stored ?? [])]);
     } else if (!seen.has(value)) pour(found, readMade(value, isIndex && !value.holds.has(key) ? ITEM : key, seen));
   }
   return found;

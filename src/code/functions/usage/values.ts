@@ -17,6 +17,8 @@ export class Foreign {
   readonly peers: Set<Foreign> = new Set();
   readonly callers: Set<Version> = new Set();
   readonly members: Map<string, Foreign> = new Map();
+  /** What the code itself puts in this place, as it does with a cache on `globalThis`. */
+  readonly stored: Flow = new Set();
 
   constructor(readonly path: readonly string[]) {}
 
@@ -46,7 +48,9 @@ export class Foreign {
     const [caller] = this.callers;
     // What a call gives may be a promise if it is returned, but not if it is used as data too.
     const isData = this.constants.size > 0 || [...this.uses].some((use) => use !== "dropped");
-    const members = [...this.members].filter(([key]) => key !== SETTLED || this.uses.has("awaited") || !isData);
+    // Code also awaits what may or may not be a promise, and no promise is used as text.
+    const isPromise = !isData || (this.uses.has("awaited") && !this.uses.has("string"));
+    const members = [...this.members].filter(([key]) => key !== SETTLED || isPromise);
     return {
       uses: [...this.uses],
       constants: [...this.constants],

@@ -206,7 +206,10 @@ export function createImproviser(usage: Usage, listener: Listener): Improviser {
     const has = (use: Use): boolean => uses.includes(use);
     const equals = peers.flatMap(([position = "", ...keys]) => {
       const start = listener.argument(position);
-      const value = keys.reduce((held, key) => (held as Record<string, unknown> | undefined)?.[key], start);
+      const value = keys.reduce(
+        (held, key) => (held as Record<string, unknown> | undefined)?.[key === "[]" ? 0 : key],
+        start,
+      );
       return /^(string|number)$/.test(typeof value) ? [constant(value)] : [];
     });
     const present = presentOptions(spot, has);

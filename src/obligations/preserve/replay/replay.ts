@@ -1,5 +1,6 @@
 // Runs two versions of a function side by side, and looks for a run on which they differ. The search is guided by
-// coverage: a run that reaches new code is kept, and each choice that the outside made in it is then made otherwise.
+// coverage: a run that reaches new code is kept, and each choice that the outside made in it is then made otherwise,
+// as is each part of its arguments.
 
 import type { TestCase } from "../../../base/findings/behaviour.js";
 import { stopIfOutOfWork } from "../../../base/platform/work.js";
@@ -26,6 +27,7 @@ import { admits, unlessUnevaluable } from "../../contract/trial.js";
 import { type Improvised, improvisedFor, ordinaryValue, positionOf } from "./arguments.js";
 import { differenceOf, isAboutQuery, type Rules } from "./difference.js";
 import { testCaseOf } from "./test-case.js";
+import { Variants } from "./variants.js";
 import { describeStep, type Story, storyOf } from "./wording.js";
 
 const MAX_CALLS_LISTED = 12;
@@ -126,6 +128,9 @@ export class Replay {
   readonly #tried = new Set<string>();
   readonly #corpus: Trial[] = [];
   readonly #queue: Trial[] = [];
+  /** The kept runs with one part of their arguments changed, those of the first to reach the change in front. */
+  readonly #varied: Trial[] = [];
+  readonly #variants: Variants;
   readonly #values = new WeakMap<Inputs, unknown[]>();
   #stops = 0;
   #failedRuns = 0;
@@ -136,6 +141,7 @@ export class Replay {
     this.#stage = stage;
     this.#sandboxes = [new Sandbox(bundles[0], { usage }), new Sandbox(bundles[1], { usage })];
     this.#improvised = improvisedFor(domain.params, usage, isWidened);
+    this.#variants = new Variants(stage.code, this.#improvised);
     this.#changed = changedProbes(bundles);
     this.#swapsImports = swapsImports(usage);
     const values = domain.params.map(({ name, type }) => ordinaryValue(type, name, this.#improvised));
@@ -183,9 +189,19 @@ export class Replay {
   }
 
   #freshTrial(generated: Iterator<unknown[]>, turn: number): Trial | undefined {
+    const varied = turn % 4 === 1 ? this.#varied.shift() : undefined;
+    if (varied) return varied;
     const next = generated.next();
     const world = this.#corpus[(turn >> 1) % Math.max(1, this.#corpus.length)];
-    return next.done ? undefined : { values: next.value, choices: world?.choices ?? {} };
+    return next.done ? this.#varied.shift() : { values: next.value, choices: world?.choices ?? {} };
+  }
+
+  #vary({ values, choices }: Trial): Trial[] {
+    const { domain } = this.#stage;
+    const lists = domain.params.flatMap(({ name, type }, index) =>
+      this.#variants.of(type, values[index], name).map((value) => values.with(index, value)),
+    );
+    return lists.filter((each) => mayAdmit(domain, each)).map((each) => ({ values: each, choices }));
   }
 
   #learn(trial: Trial, { reached, consulted, cost }: Result): void {
@@ -193,6 +209,8 @@ export class Replay {
     const isNew = reached.some((probe) => !this.#covered.has(probe));
     for (const probe of reached) this.#covered.add(probe);
     if (isNew) this.#corpus.push(trial);
+    if (isNew && reachesChange && this.runs <= 1) this.#varied.unshift(...this.#vary(trial));
+    else if (isNew) this.#varied.push(...this.#vary(trial));
     this.#idleCost = isNew ? 0 : this.#idleCost + cost;
     const flips: Trial[] = [];
     const failures: Trial[] = [];
