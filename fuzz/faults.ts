@@ -128,7 +128,7 @@ export const BOUNDARY_FAULTS: Record<string, Omit<Fault, "encoding">> = {
   },
   "an answer is never the argument": {
     file: "outside/contents.ts",
-    right: 'if (target.kind === "object") disturbAliases(m, target);',
+    right: 'if (target.kind === "object") invalidateAliases(m, target);',
     wrong: "",
   },
 };

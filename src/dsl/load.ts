@@ -47,9 +47,10 @@ export function problemsOf(sources: Sources, checker: Checker): Problem[] {
 export function diagnosticsOf(sources: Sources, problems: Problem[]): Diagnostic[] {
   const texts = new Map(sources.files.map(({ path, text }) => [path, text]));
   const counts = new Map<string, number>();
-  const ordered = problems.toSorted(({ at: a }, { at: b }) =>
-    a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1,
-  );
+  const ordered = problems.toSorted(({ at: a }, { at: b }) => {
+    if (a.file === b.file) return a.start - b.start;
+    return a.file < b.file ? -1 : 1;
+  });
   const diagnostics = ordered.flatMap((problem) => {
     const { at } = problem;
     const count = (counts.get(at.file) ?? 0) + 1;

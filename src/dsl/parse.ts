@@ -16,11 +16,9 @@ export function inputOf(text: string, origin: Origin): Input {
   const { tokens, comments, strays } = tokenize(text);
   const problems = strays.slice(0, MAX_ERRORS_PER_FILE + 1).map(({ offset, length, line, column }): Problem => {
     const stray = text.slice(offset, offset + length);
-    const help = /[“”‘’]/.test(stray)
-      ? 'write straight quotes, `"`'
-      : stray === "#"
-        ? "a comment starts with `//`"
-        : undefined;
+    let help: string | undefined;
+    if (/[“”‘’]/.test(stray)) help = 'write straight quotes, `"`';
+    else if (stray === "#") help = "a comment starts with `//`";
     return {
       code: "syntax",
       message: `unexpected ${quote(stray)}`,

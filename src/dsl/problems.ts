@@ -35,7 +35,7 @@ export function quote(text: string): string {
   return `\`${line}${text.length > MAX_QUOTED ? "…" : ""}\``;
 }
 
-export function anyOf(words: readonly string[]): string {
+function anyOf(words: readonly string[]): string {
   const quoted = words.map(quote);
   return quoted.length < 2 ? quoted.join("") : `${quoted.slice(0, -1).join(", ")} or ${quoted.at(-1)}`;
 }

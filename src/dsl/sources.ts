@@ -95,7 +95,10 @@ export function gatherSources(
         });
 
   const targets = new Set(used.values());
-  const rank = ({ path }: SpecFile): number => (path.startsWith(BUILT_IN) ? 0 : targets.has(path) ? 1 : 2);
+  const rank = ({ path }: SpecFile): number => {
+    if (path.startsWith(BUILT_IN)) return 0;
+    return targets.has(path) ? 1 : 2;
+  };
   const ordered = [...files.values()].filter((file) => file !== undefined).sort((a, b) => rank(a) - rank(b));
   const markdown = new Map<string, string>();
   const imports = markdownImports(reader, ordered);

@@ -95,12 +95,8 @@ function refuseMixedModes({ staged, base, head, range, all, message, edits }: Ga
 
 function checkedOut(repo: Repository, { staged, all, head: revision, message }: GateOptions): Comparison {
   const parent = parentOf(repo, revision === undefined ? repo.findCommit("HEAD") : repo.commit(revision));
-  const head =
-    revision !== undefined
-      ? parent.state
-      : staged
-        ? stagedState(repo, parent.state)
-        : workTreeState(repo, parent.state);
+  const uncommittedState = staged ? stagedState : workTreeState;
+  const head = revision === undefined ? uncommittedState(repo, parent.state) : parent.state;
   const time = parent.commit?.time;
   if (all) return inFull(head, time);
   const parents = [parent, ...mergingParents(repo).map((commit) => parentOf(repo, commit))];
@@ -115,7 +111,8 @@ export function inFull(head: Snapshot, time: number | undefined): Comparison {
 }
 
 function pullRequest(repo: Repository, baseRevision: string, headRevision: string): Comparison {
-  const [base, head] = [repo.commit(baseRevision), repo.commit(headRevision)];
+  const base = repo.commit(baseRevision);
+  const head = repo.commit(headRevision);
   const { state, conflicts } = mergeOf(repo, base, head);
   if (conflicts.length > 0) {
     const files = conflicts

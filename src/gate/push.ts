@@ -27,7 +27,8 @@ export function comparisonOfPush(
   const head = to === undefined ? undefined : repo.findCommit(to);
   if (!head) return undefined;
   const old = from === undefined ? undefined : repo.findCommit(from);
-  const bases = guarded ? (old ? [old] : []) : boundaryOf(repo, head, old, receiver.known);
+  const oldTip = old ? [old] : [];
+  const bases = guarded ? oldTip : boundaryOf(repo, head, old, receiver.known);
   if (bases === undefined) return undefined;
   const starts = bases.length > 0 ? bases : beforeTheSpec(repo, head);
   const commits = repo.commitsOf(

@@ -60,9 +60,8 @@ export async function judgeAndRecord(
 ): Promise<Recorded> {
   const { repo } = session;
   const actor = given[0]?.actor ?? repo.actor();
-  const [tier, leases] = options.authority
-    ? ["standard" as const, []]
-    : [presentTier(repo, actor), othersLeases(repo, actor)];
+  const tier = options.authority ? "standard" : presentTier(repo, actor);
+  const leases = options.authority ? [] : othersLeases(repo, actor);
   const comparisons = given.map((comparison) => ({ ...comparison, tier, leases }));
   const spec: Record<string, string> = {};
   const onSpec: GateOptions["onSpec"] = (prefix, { id }) => {

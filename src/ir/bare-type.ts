@@ -2,7 +2,8 @@ import type { Type } from "./type.js";
 
 /** A type without its names and its outer conditions. */
 export function bare(type: Type): Type {
-  return type.kind === "named" ? bare(type.type) : type.kind === "where" ? bare(type.base) : type;
+  if (type.kind === "named") return bare(type.type);
+  return type.kind === "where" ? bare(type.base) : type;
 }
 
 /** The types of the values that a value of this type holds. */

@@ -1,6 +1,6 @@
 // Patterns over dotted names. `*` matches within one segment, `**` any number of segments, and `{a,b}` either.
 
-export const MAX_PATTERN_ALTERNATIVES = 256;
+const MAX_PATTERN_ALTERNATIVES = 256;
 
 /** One way to read a pattern: a test for each segment, or `**`. */
 type Alternative = (RegExp | "**")[];

@@ -1,7 +1,7 @@
 // Code in a form that does not depend on the names of its variables.
 
 /** A name's position among those seen so far. */
-export function numbered(names: Map<string, number>, name: string): number {
+function numbered(names: Map<string, number>, name: string): number {
   if (!names.has(name)) names.set(name, names.size);
   return names.get(name) as number;
 }

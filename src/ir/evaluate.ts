@@ -4,9 +4,9 @@ import { applyBinary, applyUnary } from "./operators.js";
 import type { Span } from "./span.js";
 import type { Argument, Expr, Fn, Pattern } from "./syntax.js";
 
-export const MAX_EVALUATION_STEPS = 50_000_000;
+const MAX_EVALUATION_STEPS = 50_000_000;
 /** The longest string or array that a call may produce. */
-export const MAX_EVALUATED_LENGTH = 10_000_000;
+const MAX_EVALUATED_LENGTH = 10_000_000;
 const MAX_BIGINT_BITS = 100_000;
 
 /** The values of the free locals. Only own properties count, and a getter is read when it is needed. */
@@ -122,7 +122,9 @@ class Evaluator {
       case "logical": {
         const left = this.value(expr.left, scope);
         if (expr.operator === "==>") return !left || this.value(expr.right, scope);
-        const settled = expr.operator === "&&" ? !left : expr.operator === "||" ? left : left != null;
+        let settled = left != null;
+        if (expr.operator === "&&") settled = !left;
+        if (expr.operator === "||") settled = Boolean(left);
         return settled ? left : this.value(expr.right, scope);
       }
       case "conditional":

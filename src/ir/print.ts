@@ -21,7 +21,8 @@ export const isIdentifier = (name: string): boolean => /^[A-Za-z_$][\w$]*$/.test
 
 /** A key as an object literal needs it: a plain `__proto__` would set the prototype. */
 export function printKey(name: string): string {
-  return name === "__proto__" ? `["__proto__"]` : isIdentifier(name) ? name : JSON.stringify(name);
+  if (name === "__proto__") return `["__proto__"]`;
+  return isIdentifier(name) ? name : JSON.stringify(name);
 }
 
 /** A spec expression as runnable JavaScript, where `old(e)` reads as a call. */
@@ -88,7 +89,8 @@ export function printExpr(root: Expr, options: PrintOptions = {}): string {
       case "member": {
         const name = expr.key.kind === "literal" && typeof expr.key.value === "string" ? expr.key.value : "";
         const step = isIdentifier(name) ? name : `[${print(expr.key)}]`;
-        return [print(expr.object, CALL) + (expr.optional ? "?." : isIdentifier(name) ? "." : "") + step, CALL];
+        const dot = isIdentifier(name) ? "." : "";
+        return [print(expr.object, CALL) + (expr.optional ? "?." : dot) + step, CALL];
       }
       case "call":
         return [`${print(expr.callee, CALL)}${expr.optional ? "?." : ""}(${list(expr.args)})`, CALL];

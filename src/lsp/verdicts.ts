@@ -20,18 +20,15 @@ export function verdictText({ kind, status, message, counterexample, details = [
   const { call, inputs = {}, outcome, trace = [] } = counterexample ?? {};
   // Without a witness the edit may merely be beyond proof.
   const loosens = kind === "ratchet" && counterexample !== undefined;
-  return [
-    `${loosens ? "this edit loosens the spec" : status}: ${message}`,
-    ...trace.map(
-      (step, index) => `${index + 1}. ${step.action}(${bindings(step.inputs)}) gives ${bindings(step.state)}`,
-    ),
-    counterexample &&
-      `${loosens ? "witness" : "counterexample"}: ${[call ?? bindings(inputs), outcome].filter(Boolean).join(call ? " " : ": ")}`,
-    ...(trace.length > 0 ? [] : details),
-    help,
-  ]
-    .filter(Boolean)
-    .join("\n");
+  const lines = [`${loosens ? "this edit loosens the spec" : status}: ${message}`];
+  for (const [index, step] of trace.entries())
+    lines.push(`${index + 1}. ${step.action}(${bindings(step.inputs)}) gives ${bindings(step.state)}`);
+  if (counterexample) {
+    const example = [call ?? bindings(inputs), outcome].filter(Boolean).join(call ? " " : ": ");
+    lines.push(`${loosens ? "witness" : "counterexample"}: ${example}`);
+  }
+  if (trace.length === 0) lines.push(...details);
+  return [...lines, help].filter(Boolean).join("\n");
 }
 
 /** A finding stands both at its clause and in the code, each pointing at the other. By file, from the project's root. */

@@ -71,6 +71,7 @@ function classify(base: Snapshot, head: Snapshot, paths: string[]): ChangedFile[
     .map((path) => {
       const oldPath = renames.get(path);
       if (oldPath !== undefined) return { path, oldPath, status: "renamed" };
-      return { path, oldPath: path, status: lacks(head, path) ? "deleted" : lacks(base, path) ? "added" : "modified" };
+      if (lacks(head, path)) return { path, oldPath: path, status: "deleted" };
+      return { path, oldPath: path, status: lacks(base, path) ? "added" : "modified" };
     });
 }

@@ -17,7 +17,8 @@ export function entryOf(mode: string, id: string): Entry {
 
 export function modeOf({ kind, executable }: Entry): string {
   if (kind === "file") return executable ? "100755" : "100644";
-  return kind === "directory" ? "40000" : kind === "symlink" ? "120000" : "160000";
+  if (kind === "directory") return "40000";
+  return kind === "symlink" ? "120000" : "160000";
 }
 
 export class Trees {

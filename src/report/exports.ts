@@ -40,8 +40,10 @@ export function asMermaid({ components, dependencies }: Architecture): string {
   const ids = new Map(components.map(({ name }, i) => [name, `c${i}`]));
   const quoted = (text: string): string =>
     `"${text.replace(/[^\p{L}\p{N} .-]/gu, (sign) => `#${sign.codePointAt(0)};`)}"`;
-  const arrowOf = ({ kind }: Dependency): string =>
-    kind === "forbidden" ? "==>" : kind === "allowed" ? "-->" : "-.->";
+  const arrowOf = ({ kind }: Dependency): string => {
+    if (kind === "forbidden") return "==>";
+    return kind === "allowed" ? "-->" : "-.->";
+  };
   const forbidden = dependencies.flatMap(({ kind }, i) => (kind === "forbidden" ? i : []));
   return [
     "flowchart TD",

@@ -59,7 +59,7 @@ export function witnessOf({ clause, counterexample, details }: Obligation): stri
 }
 
 /** `2 refuted, 14 proved`. */
-export function tally({ obligations }: Report): string {
+function tally({ obligations }: Report): string {
   const counts = countByStatus(obligations.toSorted((a, b) => Number(b.blocking) - Number(a.blocking)));
   const parts = [...counts].map(([status, count]) => `${count} ${status.replace("needs-", "awaiting ")}`);
   return parts.join(", ") || "no obligations raised";
@@ -75,7 +75,7 @@ function fromObligation(obligation: Obligation): Remark {
   const { id, kind, name, status, message, because, help, root = "" } = obligation;
   const location = placeOf(obligation.location, obligation.declaredAt);
   return {
-    level: obligation.blocking ? "error" : isFailing(obligation) ? "warning" : "note",
+    level: levelOf(obligation),
     rule: `${kind}/${name}`,
     title: `${kind} ${name}: ${status}`,
     message,
@@ -99,4 +99,9 @@ function fromDiagnostic({ severity, code, message, help, location: place }: Diag
     anchor: location ?? { file: "spec", line: 1, column: 1 },
     fingerprint: `${code} ${location?.file} ${message}`,
   };
+}
+
+function levelOf(obligation: Obligation): Remark["level"] {
+  if (obligation.blocking) return "error";
+  return isFailing(obligation) ? "warning" : "note";
 }

@@ -6,6 +6,7 @@ import { plainLine, plural } from "../base/text/plain.js";
 import type { Style } from "./formats.js";
 import { type Paint, painter } from "./paint.js";
 
+const SEVERITY_COLOURS = { error: "red", warning: "yellow", note: "cyan" } as const;
 const MAX_IN_FULL = 20;
 const MAX_IN_BRIEF = 30;
 const MAX_DEFERRED = 10;
@@ -129,7 +130,7 @@ export function renderDiagnostic(
   style: Style,
 ): string {
   const paint = painter(style);
-  const colour = severity === "error" ? "red" : severity === "warning" ? "yellow" : "cyan";
+  const colour = SEVERITY_COLOURS[severity];
   const lines = [`${paint(colour, severity)}${paint("dim", `[${code}]`)}: ${paint("bold", plainLine(message))}`];
   if (location) lines.push(`  --> ${place(location)}`);
   if (location && excerpt !== undefined) {
@@ -150,7 +151,8 @@ function summary({ verdict, obligations }: Report, paint: Paint): string {
   if (verdict === "error") return `proviso: ${paint("red", "could not judge")}`;
   const counts = ORDER.flatMap((status) => {
     const count = obligations.filter((item) => item.status === status && (item.blocking || !item.warning)).length;
-    return count === 0 ? [] : status === "needs-approval" ? `${count} awaiting approval` : `${count} ${status}`;
+    if (count === 0) return [];
+    return status === "needs-approval" ? `${count} awaiting approval` : `${count} ${status}`;
   });
   const warnings = obligations.filter((item) => item.warning && !item.blocking).length;
   if (warnings > 0) counts.push(plural(warnings, "warning"));

@@ -81,4 +81,3 @@ const quantifier =
   };
 
 export const forall: (sort: Sort, body: (bound: Term) => Term) => Term = quantifier("forall");
-export const exists: (sort: Sort, body: (bound: Term) => Term) => Term = quantifier("exists");

@@ -2,6 +2,7 @@
 // For example, `/^a+/` becomes "one or more `a`, and then anything". Contracts and workflows both use this.
 //
 // Look-around, back-references, word boundaries, inner anchors and the flags `m`, `u`, `v` and `y` are not translated.
+// Rules translate the same parser's tree in `engines/regex`, because their matcher steps by code point and not by code unit.
 // `index.ts` does not export this file, so that only those who need the parser load it.
 import { type AST, RegExpParser, RegExpSyntaxError } from "@eslint-community/regexpp";
 import { re } from "./strings.js";

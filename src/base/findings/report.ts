@@ -35,7 +35,8 @@ export interface Report {
 }
 
 export function exitCodeOf(verdict: Verdict): number {
-  return verdict === "pass" ? 0 : verdict === "blocked" ? 1 : 2;
+  if (verdict === "pass") return 0;
+  return verdict === "blocked" ? 1 : 2;
 }
 
 /** The verdict follows from the findings, here and nowhere else. */
@@ -45,11 +46,9 @@ export function reportOf(
   timings?: Record<string, number>,
 ): Report {
   const distinct = [...new Map(diagnostics.map((diagnostic) => [JSON.stringify(diagnostic), diagnostic])).values()];
-  const verdict = distinct.some(({ severity }) => severity === "error")
-    ? "error"
-    : obligations.some(({ blocking }) => blocking)
-      ? "blocked"
-      : "pass";
+  let verdict: Report["verdict"] = "pass";
+  if (obligations.some(({ blocking }) => blocking)) verdict = "blocked";
+  if (distinct.some(({ severity }) => severity === "error")) verdict = "error";
   const rounded =
     timings && Object.fromEntries(Object.entries(timings).map(([stage, time]) => [stage, Math.round(time)]));
   return { format: 1, verdict, obligations, diagnostics: distinct, ...(rounded && { timings: rounded }) };

@@ -33,6 +33,10 @@ export function write(descriptor: number, text: string): void {
   // Only the stream knows a Windows console's encoding.
   if (process.platform === "win32") return void (descriptor === 1 ? process.stdout : process.stderr).write(text);
   const bytes = Buffer.from(text);
-  for (let at = 0, count = 1; at < bytes.length && count > 0; at += count)
-    count = patiently(() => fs.writeSync(descriptor, bytes, at));
+  let written = 0;
+  while (written < bytes.length) {
+    const count = patiently(() => fs.writeSync(descriptor, bytes, written));
+    if (count <= 0) return;
+    written += count;
+  }
 }

@@ -84,7 +84,9 @@ export class Check {
   private async annotate(id: number, report: Report, title: string): Promise<boolean> {
     const annotations = annotationsOf(report);
     const check = { ...this.run.repository, check_run_id: id };
-    for (let sent = 0, failures = 0; sent < annotations.length; ) {
+    let sent = 0;
+    let failures = 0;
+    while (sent < annotations.length) {
       const batch = annotations.slice(sent, sent + ANNOTATIONS_A_REQUEST);
       const output = { title, summary: title, annotations: batch };
       const done = await this.attempt(() =>

@@ -40,7 +40,8 @@ export async function voicesOn(client: Client, { repository }: WorkflowRun, pull
     const stale =
       commit_id !== pull.head ||
       rewrites.some(({ created_at }) => !(Date.parse(created_at) < Date.parse(submitted_at)));
-    const flaw = stale ? "it is of an earlier state of the pull request" : events ? undefined : UNDATED;
+    const undated = events ? undefined : UNDATED;
+    const flaw = stale ? "it is of an earlier state of the pull request" : undated;
     return { login: user?.login ?? "", kind: "approve", flaw };
   });
 

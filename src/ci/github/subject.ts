@@ -101,12 +101,9 @@ export async function subjectsOf(run: WorkflowRun, client: Client | undefined): 
   if (!client) {
     throw new ProvisoError("no-token", `finding the pull request of a \`${event}\` event takes a token`, SET_TOKEN);
   }
-  const pulls =
-    event === "workflow_run"
-      ? await pullsOfRun(client, run)
-      : payload.issue?.pull_request
-        ? [await readPull(client, run, Number(payload.issue.number))]
-        : [];
+  const pullsOfComment = async () =>
+    payload.issue?.pull_request ? [await readPull(client, run, Number(payload.issue.number))] : [];
+  const pulls = event === "workflow_run" ? await pullsOfRun(client, run) : await pullsOfComment();
   return pulls.filter(({ open }) => open).map(subjectOf);
 }
 

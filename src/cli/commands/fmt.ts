@@ -46,7 +46,8 @@ function ownFiles(): string[] {
 function filesAt(place: string): string[] {
   if (place === STDIN) return [place];
   const stats = fs.statSync(place, { throwIfNoEntry: false });
-  const files = stats?.isDirectory() ? specFilesIn(place) : stats?.isFile() ? [place] : [];
+  const namedFile = stats?.isFile() ? [place] : [];
+  const files = stats?.isDirectory() ? specFilesIn(place) : namedFile;
   if (files.length === 0) throw new ProvisoError("usage", `\`${place}\` is no spec file, and holds none`);
   return files;
 }

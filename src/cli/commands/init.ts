@@ -126,12 +126,13 @@ function closingLines(
             .slice(0, MAX_DEBTS)
             .map(({ message, location }) => `  ${location ? `${location.file}: ` : ""}${message}`),
         ];
-  return [
-    ...(report && report.verdict !== "error" ? standing : []),
-    ...(hooksOn ? ["The git hooks are on."] : []),
-    ...(offeredEvidence ? ["To have the gate run your tests, uncomment the `evidence` in the spec."] : []),
-    ...(wantedEvidence && !report ? ["The spec was there already, so no `evidence` was added to it."] : []),
-    ...advice,
-    ...(report ? ["Next: read the spec, and commit it."] : written.length > 0 ? ["Next: commit these files."] : []),
-  ];
+  const lines: string[] = [];
+  if (report && report.verdict !== "error") lines.push(...standing);
+  if (hooksOn) lines.push("The git hooks are on.");
+  if (offeredEvidence) lines.push("To have the gate run your tests, uncomment the `evidence` in the spec.");
+  if (wantedEvidence && !report) lines.push("The spec was there already, so no `evidence` was added to it.");
+  lines.push(...advice);
+  if (report) lines.push("Next: read the spec, and commit it.");
+  else if (written.length > 0) lines.push("Next: commit these files.");
+  return lines;
 }

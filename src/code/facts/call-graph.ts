@@ -49,7 +49,7 @@ export function callGraphOf(snapshot: Snapshot, cache: Cache): CallGraph {
   return graph;
 }
 
-export const endsIn = ({ names }: Pick<Linked, "names">, member: string): boolean =>
+const endsIn = ({ names }: Pick<Linked, "names">, member: string): boolean =>
   names.some((name) => name.replace(INDIRECT_CALL, "").endsWith(`.${member}`));
 
 /** `this[name]`, which may be any method. */

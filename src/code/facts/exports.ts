@@ -1,4 +1,7 @@
 // What a file exports, as an ES module or through `module.exports`.
+//
+// This reads oxc's tree, for rules and policies. `imports/` lists only the modules that a file loads, and mostly needs
+// no tree. `functions/top-level.ts` reads the compiler's tree, because it also lowers each exported value to the IR.
 import type { Node, Program } from "oxc-parser";
 import { chainOf, descend, unwrapped } from "../nodes.js";
 import type { ExportedValue, Origin } from "./facts.js";
@@ -43,13 +46,18 @@ export function exportsIn({ body }: Program): Export[] {
   });
 }
 
+function patternsOf(declaration: Node): Node[] {
+  if (declaration.type === "VariableDeclaration") return declaration.declarations.map(({ id }) => id);
+  // The name of a function expression or a class expression is only visible inside it.
+  if (declaration.type.endsWith("Expression")) return [];
+  const { id } = declaration as { id?: Node | null };
+  return id ? [id] : [];
+}
+
 /** The names that a declaration binds. */
 export function boundBy(declaration: Node): { name: string; value: Node }[] {
-  const isVariables = declaration.type === "VariableDeclaration";
-  const own = declaration.type.endsWith("Expression") ? undefined : (declaration as { id?: Node | null }).id;
-  const patterns = isVariables ? declaration.declarations.map(({ id }) => id) : own ? [own] : [];
   const bound: { name: string; value: Node }[] = [];
-  for (const pattern of patterns)
+  for (const pattern of patternsOf(declaration))
     descend(pattern, true, (node, _, key) => {
       if (key === "key" || key === "right" || key === "typeAnnotation") return undefined;
       if (node.type === "Identifier") bound.push({ name: node.name, value: node });

@@ -1,8 +1,8 @@
 // The functions of a file: what each is called, and what decorates or wraps it.
 
 import type { CallExpression, Decorator, Node } from "oxc-parser";
-import { type NodePath, outermost } from "../globals/scopes.js";
 import { chainOf, unwrapped } from "../nodes.js";
+import { type NodePath, outermost } from "../scopes.js";
 import { keysOf } from "./arguments.js";
 import { commonJsName, type Export } from "./exports.js";
 import type { DecoratorFact, FunctionFact, Origin } from "./facts.js";

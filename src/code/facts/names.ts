@@ -6,7 +6,7 @@ import { stringOf, unwrapped } from "../nodes.js";
 import { NAMELESS, type Origin, type Reached } from "./facts.js";
 import { mayBeSameKey, segmentOf, sourcesOf, type Variable, type Variables } from "./variables.js";
 
-export const MAX_NAMING_STEPS = 1000;
+const MAX_NAMING_STEPS = 1000;
 
 export interface Part {
   value: Node;

@@ -2,11 +2,11 @@
 
 import type { Node, Program } from "oxc-parser";
 import { decodeText, FULL_OF_NULS, isFullOfNuls } from "../../base/text/decode.js";
-import { type NodePath, outermost } from "../globals/scopes.js";
 import { languageOf } from "../imports/scan.js";
 import { MAX_SOURCE_BYTES } from "../imports/scan-files.js";
 import { isMarkup, SPLITTERS } from "../imports/scanner.js";
 import { unwrapped } from "../nodes.js";
+import { type NodePath, outermost } from "../scopes.js";
 import { parseSource } from "../syntax.js";
 import { dottedNameOf, keysOf, namesReadBy } from "./arguments.js";
 import { exportedValuesOf, exportsAllIn, exportsIn } from "./exports.js";

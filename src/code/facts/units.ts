@@ -2,8 +2,8 @@
 // what a policy's proof starts at, and what a change is compared by.
 import type { Node, Program } from "oxc-parser";
 import { hashOf } from "../../base/text/hash.js";
-import { type NodePath, outermost } from "../globals/scopes.js";
 import { chainOf, stringOf, unwrapped } from "../nodes.js";
+import { type NodePath, outermost } from "../scopes.js";
 import { boundBy, commonJsName } from "./exports.js";
 import type { FunctionFact, UnitFact } from "./facts.js";
 import type { FileContext } from "./scanner.js";

@@ -1,7 +1,7 @@
 // The places at which a function or a service is used as a value, and not called: `router.post("/", wipe)`.
 import type { Node, PropertyDefinition } from "oxc-parser";
-import { type NodePath, outermost } from "../globals/scopes.js";
 import { chainOf, unwrapped } from "../nodes.js";
+import { type NodePath, outermost } from "../scopes.js";
 import { commonJsName } from "./exports.js";
 import type { FieldFact, UseFact } from "./facts.js";
 import { reachedOf } from "./names.js";

@@ -3,8 +3,8 @@
 // After `const { token } = prisma`, the variable `token` has one source: the expression `prisma`, from which `token` is
 // taken. The order of statements is ignored, so no source is missed.
 import type { Node, Program } from "oxc-parser";
-import { type Declared, type NodePath, outermost, readScopes } from "../globals/scopes.js";
 import { chainOf, keyOf } from "../nodes.js";
+import { type Declared, type NodePath, outermost, readScopes } from "../scopes.js";
 import { COMPUTED, type Origin } from "./facts.js";
 
 /** In `holder.at = value.taken`, or the destructuring that does the same. */

@@ -40,7 +40,9 @@ export function bundleOf(linked: Linked, assumptions: readonly Assumption[] = []
   for (const module of changing.length > 0 || patchedAt ? loaded : [])
     for (const unit of module.units) {
       const patches = patchedAt?.file === module.file && unit.effects.length > 0;
-      const affects = patches ? [entry.id] : acts(module, unit) ? slicer.reaches(module, unit, changing) : [];
+      let affects: string[] = [];
+      if (patches) affects = [entry.id];
+      else if (acts(module, unit)) affects = slicer.reaches(module, unit, changing);
       affected.set(unit, affects);
       if (affects.length > 0) slicer.includeUnit(module, unit);
     }

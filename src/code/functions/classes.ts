@@ -75,7 +75,8 @@ function lowerMember(cx: Context, element: TS.ClassElement): ClassMember[] {
     return [{ ...common, kind: "field", value: checked }];
   }
   if (!(ts.isMethodDeclaration(element) || ts.isAccessor(element)) || !element.body) return [];
-  const kind = ts.isMethodDeclaration(element) ? "method" : ts.isGetAccessor(element) ? "get" : "set";
+  const accessorKind = ts.isGetAccessor(element) ? "get" : "set";
+  const kind = ts.isMethodDeclaration(element) ? "method" : accessorKind;
   return [{ ...common, kind, fn: lowerFn(cx, element) }];
 }
 

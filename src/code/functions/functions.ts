@@ -96,7 +96,8 @@ function withArguments(fn: Fn): Fn {
       if (copies || (keyOf(key) === "from" && object.kind === "global")) harmless.add(expr.args[0]);
     }
     // Outside strict mode a parameter and its place in `arguments` are one variable.
-    const written = expr.kind === "assign" ? targetsOf(expr.target) : expr.kind === "update" ? [expr.target] : [];
+    const updated = expr.kind === "update" ? [expr.target] : [];
+    const written = expr.kind === "assign" ? targetsOf(expr.target) : updated;
     for (const place of written) {
       if (place.kind === "member" && isArguments(place.object)) alike = false;
       if (fn.sloppy && place.kind === "local" && names.includes(place.name)) alike = false;

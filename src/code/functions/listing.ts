@@ -79,9 +79,11 @@ function methodOf(modules: Modules, member: ObjectMember | ClassMember, locals: 
   if ("private" in member && member.private) return [];
   const name = (member.kind !== "spread" && keyOf(member.key)) || "";
   const isStatic = !("static" in member) || member.static;
-  const held = member.kind === "spread" ? member.operand : "value" in member ? member.value : undefined;
+  const propertyValue = "value" in member ? member.value : undefined;
+  const held = member.kind === "spread" ? member.operand : propertyValue;
   const value = held && plainly(modules, held, locals)[0];
-  const fn = "fn" in member ? member.fn : value?.kind === "function" ? value.fn : undefined;
+  const heldFunction = value?.kind === "function" ? value.fn : undefined;
+  const fn = "fn" in member ? member.fn : heldFunction;
   if (fn && member.kind !== "set" && /^[\w$]+$/.test(name)) return [{ name, static: isStatic, fn }];
   // The constructor's comparison covers the fields of an instance.
   return fn || (value && isStatic && mayHoldCode(modules, value)) ? [{ name, static: isStatic }] : [];

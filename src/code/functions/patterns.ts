@@ -50,11 +50,11 @@ export function assignmentPattern(cx: Context, written: TS.Expression): Pattern 
       rest = inner(property.expression);
       continue;
     }
-    const pattern = ts.isShorthandPropertyAssignment(property)
-      ? withDefault(cx, inner(property.name), property.objectAssignmentInitializer)
-      : ts.isPropertyAssignment(property)
-        ? inner(property.initializer)
-        : target(opaque(cx, "a method in a pattern", property));
+    let pattern: Pattern;
+    if (ts.isShorthandPropertyAssignment(property))
+      pattern = withDefault(cx, inner(property.name), property.objectAssignmentInitializer);
+    else if (ts.isPropertyAssignment(property)) pattern = inner(property.initializer);
+    else pattern = target(opaque(cx, "a method in a pattern", property));
     properties.push({ key: lowerKey(cx, property.name), pattern });
   }
   return { kind: "object", properties, rest };

@@ -98,7 +98,9 @@ function loop(cx: Context, node: TS.IterationStatement, commented: TS.Statement)
     if (ts.isWhileStatement(node) || ts.isDoStatement(node))
       return { kind: "loop", init: [], test: lower(node.expression), testAfter: ts.isDoStatement(node), ...common };
     if (ts.isForStatement(node)) {
-      const init = list ? variables(cx, list) : head ? [run(lowerExpression(cx, head as TS.Expression))] : [];
+      let init: Statement[] = [];
+      if (list) init = variables(cx, list);
+      else if (head) init = [run(lowerExpression(cx, head as TS.Expression))];
       return { kind: "loop", init, test: lower(node.condition), update: lower(node.incrementor), ...common };
     }
     const { expression, awaitModifier } = node as TS.ForOfStatement;

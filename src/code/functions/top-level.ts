@@ -1,4 +1,7 @@
 // Reads a file's top level into a `Module`.
+//
+// Unlike `facts/exports.ts`, it works on the TypeScript compiler's tree, and keeps the order in which the statements
+// run. Only files that a proof reaches are read this way.
 
 import type { Expr, Statement } from "../../ir/syntax.js";
 import { lowerClass, lowerEnum } from "./classes.js";
@@ -13,7 +16,7 @@ import { computed, member, run, unsupported } from "./nodes.js";
 import { bindingPattern } from "./patterns.js";
 import { lowerStatement } from "./statements.js";
 
-export const MAX_SOURCE_LENGTH: number = 4 * 2 ** 20;
+const MAX_SOURCE_LENGTH: number = 4 * 2 ** 20;
 export const LOWERED_FILE: RegExp = /\.(?:[cm]?[jt]s|[jt]sx|json)$/;
 const Syntax = ts.SyntaxKind;
 

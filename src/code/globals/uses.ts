@@ -2,8 +2,8 @@
 import type { Node } from "oxc-parser";
 import { positionsIn } from "../imports/scan.js";
 import { keyOf } from "../nodes.js";
+import { type NodePath, outermost, readScopes } from "../scopes.js";
 import type { Syntax } from "../syntax.js";
-import { type NodePath, outermost, readScopes } from "./scopes.js";
 
 export interface GlobalUse {
   /**

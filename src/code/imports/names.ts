@@ -3,8 +3,8 @@ import type { Node, Program } from "oxc-parser";
 import type { Cache } from "../../repo/cache.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { boundBy, exportsAllIn, exportsIn } from "../facts/exports.js";
-import { readScopes } from "../globals/scopes.js";
 import { descend, keyOf } from "../nodes.js";
+import { readScopes } from "../scopes.js";
 import { parseSource } from "../syntax.js";
 import { shifted, splitComponent } from "./markup.js";
 import { languageOf, type Position, positionsIn } from "./scan.js";
@@ -41,7 +41,7 @@ export function namesOf(snapshot: Snapshot, cache: Cache, file: string): Names {
 }
 
 /** A script that does not parse gives no names. The scan of its imports reports that. */
-export function namesIn(file: string, text: string): Names {
+function namesIn(file: string, text: string): Names {
   const language = languageOf(file);
   if (text.length > MAX_SOURCE_BYTES || /^(?:svelte|astro|mdx)$/.test(language)) return NO_NAMES;
   const scripts = language === "vue" ? splitComponent(text, "vue").scripts : [{ language, start: 0, end: text.length }];

@@ -25,9 +25,11 @@ export function mayOverloadParser(bytes: Uint8Array): boolean {
 export function mayFillMemory(bytes: Uint8Array): boolean {
   let work = bytes.length * TREE_BYTES_PER_BYTE;
   if (work + bytes.length ** 2 < MAX_SAFE_WORK) return false;
-  for (let start = 0, end = 0; start < bytes.length; start = end) {
-    end = bytes.indexOf(10, start) + 1 || bytes.length;
+  let start = 0;
+  while (start < bytes.length) {
+    const end = bytes.indexOf(10, start) + 1 || bytes.length;
     work += (end - start) ** 2;
+    start = end;
   }
   return work >= MAX_SAFE_WORK;
 }

@@ -6,7 +6,7 @@ import type { Snapshot } from "../../repo/snapshot.js";
 import { ancestors, below, child, folderOf, join, leavesRepository, nameOf } from "./paths.js";
 
 export const MAX_LINK_HOPS = 40;
-export const MAX_SETTINGS_LENGTH: number = 4 * 2 ** 20;
+const MAX_SETTINGS_LENGTH: number = 4 * 2 ** 20;
 
 export type Json = Record<string, unknown>;
 

@@ -5,7 +5,7 @@ import type { Snapshot } from "../../repo/snapshot.js";
 import { type Footprint, type Reader, Results, readerOf } from "../functions/footprint.js";
 import { MAX_VALUE_DEPTH, Missing, type Reading, sourceOf, tooDeep, Unreadable } from "./reading.js";
 
-export const MAX_VALUE_PARTS = 100_000;
+const MAX_VALUE_PARTS = 100_000;
 
 export interface Fault {
   /** Completes "`name` cannot be read: …". */
@@ -74,7 +74,8 @@ function pack(value: unknown, location: Location, count: { parts: number }, dept
   if (Array.isArray(value)) return ["array", value.map(part)];
   if (typeof value === "object")
     return ["object", Object.entries(value).map(([key, item]): [string, Packed] => [key, part(item)])];
-  return [typeof value, typeof value === "boolean" ? value : Object.is(value, -0) ? "-0" : String(value)];
+  if (typeof value === "boolean") return ["boolean", value];
+  return [typeof value, Object.is(value, -0) ? "-0" : String(value)];
 }
 
 function unpack([tag, content]: Packed): unknown {

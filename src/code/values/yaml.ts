@@ -74,7 +74,8 @@ class DataReader {
       throw invalid(this.#source, `no anchor \`${node.source}\` comes before its alias`, startOf(node));
     }
     if (!isNode(node)) return null;
-    const data = isScalar(node) ? node.value : isSeq(node) ? [] : Object.create(null);
+    const emptyCollection = isSeq(node) ? [] : Object.create(null);
+    const data = isScalar(node) ? node.value : emptyCollection;
     if (node.anchor) this.#anchors.set(node.anchor, data);
     if (isSeq(node)) for (const item of node.items) data.push(this.#read(item));
     return isMap(node) ? this.#fill(data, node.items) : data;

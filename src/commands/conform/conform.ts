@@ -1,4 +1,5 @@
 // Sends each scenario both to the simulator and to the real service, and compares their answers.
+
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Hono } from "hono";
@@ -7,7 +8,8 @@ import { DiskReader } from "../../dsl/disk-reader.js";
 import { rootAbove } from "../../dsl/folder.js";
 import { loadSpec } from "../../dsl/load.js";
 import type { Workflow } from "../../dsl/spec.js";
-import { isPlainObject, own, type State, trimmed } from "../../engines/model-checker/index.js";
+import { ownValue, type State, withDeclaredProperties } from "../../engines/model-checker/index.js";
+import { isPlainObject } from "../../ir/membership.js";
 import { createSolver } from "../../solver/runner.js";
 import { requireInitialState, workflowNamed } from "../report/workflows.js";
 import { createApp } from "../simulate/app.js";
@@ -146,8 +148,8 @@ class Player {
       if (!Object.hasOwn(actual.body, name)) continue;
       this.comparedFields.add(name);
       // JSON has no `undefined`, and a service may add properties of its own.
-      const given = JSON.stringify(trimmed(type, actual.body[name]));
-      const wanted = own(expected.body, name) ?? null;
+      const given = JSON.stringify(withDeclaredProperties(type, actual.body[name]));
+      const wanted = ownValue(expected.body, name) ?? null;
       if (!isDeepStrictEqual(JSON.parse(given), wanted))
         return `after \`${action}\` the service has \`${name}\` = ${given}, and the workflow has ${JSON.stringify(wanted)}`;
     }

@@ -5,8 +5,8 @@
 // are a few ordinary inputs, and some of the wrong type.
 import type { Action, Workflow } from "../../dsl/spec.js";
 import {
+  firstIllTyped,
   ifEvaluable,
-  illTyped,
   isExact,
   isTrue,
   membersOf,
@@ -14,7 +14,7 @@ import {
   numbersIn,
   type State,
   samplesOf,
-  take,
+  takeAction,
 } from "../../engines/model-checker/index.js";
 import type { Param } from "../../ir/type.js";
 import { carriesBody, type Route } from "../simulate/routes.js";
@@ -94,13 +94,15 @@ export class Moves {
       // Where actions share a route, the first that accepts a request is taken.
       for (const { action, method, path } of this.#routes) {
         if (method !== move.route.method || path !== move.route.path) continue;
-        const fault = illTyped(action.params, move.inputs);
-        const outcome = fault ? undefined : take(workflow, action, state, move.inputs);
+        const fault = firstIllTyped(action.params, move.inputs);
+        const outcome = fault ? undefined : takeAction(workflow, action, state, move.inputs);
         if (outcome?.kind === "broken") return [];
         if (outcome?.kind === "moved") {
           const next = outcome.state;
           const isSound =
-            isExact(next) && !illTyped(workflow.state, next) && workflow.invariants.every((each) => isTrue(each, next));
+            isExact(next) &&
+            !firstIllTyped(workflow.state, next) &&
+            workflow.invariants.every((each) => isTrue(each, next));
           return isSound ? [{ ...move, ending: "taken", next }] : [];
         }
         ending += outcome?.guard.text ?? `${fault?.path} is ill-typed`;

@@ -70,8 +70,8 @@ export async function architectureOf(state: Snapshot, spec: Spec, cache: Cache):
       const breaks = broken.find((other) => "site" in other && other.site === site && other.target === target)?.clause;
       const edge = dependency(component.name, owner.name);
       edge.imports.push({ file: facts.file, line: site.line, target, typeOnly, breaks });
-      if (edge.kind !== "forbidden")
-        edge.kind = breaks ? "forbidden" : component.uses.includes(owner.name) ? "allowed" : "types";
+      if (breaks) edge.kind = "forbidden";
+      if (edge.kind !== "forbidden") edge.kind = component.uses.includes(owner.name) ? "allowed" : "types";
     }
   }
   return {
@@ -107,7 +107,8 @@ export function markChanges(
       ...site,
       added: !known.has(`${site.file}\0${site.target}`) || undefined,
     }));
-    return { ...edge, imports, change: had === has ? undefined : has ? "added" : "removed" };
+    const change = has ? "added" : "removed";
+    return { ...edge, imports, change: had === has ? undefined : change };
   });
   const lost = [...before.values()].map(
     (edge): Dependency => ({ ...edge, kind: "gone", imports: [], change: "removed" }),

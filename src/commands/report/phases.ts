@@ -26,7 +26,8 @@ const isEnumerable = (kind: string): boolean => ["literal", "boolean", "null", "
 function rankOf({ type }: Param): number {
   const kinds = membersOf(type).map(({ kind }) => kind);
   if (kinds.every(isEnumerable)) return kinds.includes("literal") ? 0 : 1;
-  return kinds.some(isEnumerable) ? 2 : kinds.includes("array") ? 3 : -1;
+  if (kinds.some(isEnumerable)) return 2;
+  return kinds.includes("array") ? 3 : -1;
 }
 
 function phaseOf(fields: Param[], state: State): string {
@@ -57,7 +58,8 @@ export async function phasesOf(session: Session, workflow: Workflow): Promise<Ph
   const initial = new Set(starts.map((state) => phaseOf(fields, state)));
   const arrows = new Map<string, Phases["steps"][number]>();
   for (const { from: before, step } of steps) {
-    const [from = 0, to = 0] = [before, step.state].map((state) => labels.indexOf(phaseOf(fields, state)));
+    const from = labels.indexOf(phaseOf(fields, before));
+    const to = labels.indexOf(phaseOf(fields, step.state));
     const arrow = arrows.get(`${from} ${to}`) ?? { from, to, actions: [] };
     if (!arrow.actions.includes(step.action.name)) arrow.actions.push(step.action.name);
     arrows.set(`${from} ${to}`, arrow);

@@ -61,13 +61,10 @@ export function traceOf(spec: Spec, statuses: Record<string, Status>, results: T
       ...tests.map(({ outcome }) => outcome),
     ]);
     const any = (...wanted: string[]): boolean => wanted.some((sign) => signs.has(sign));
-    const status = any("refuted", "unknown", "failed", "flaky")
-      ? "failing"
-      : any("proved")
-        ? "proved"
-        : any("tested", "passed")
-          ? "tested"
-          : "unbacked";
+    let status: "failing" | "proved" | "tested" | "unbacked" = "unbacked";
+    if (any("refuted", "unknown", "failed", "flaky")) status = "failing";
+    else if (any("proved")) status = "proved";
+    else if (any("tested", "passed")) status = "tested";
     rows.set(id, {
       id,
       text,

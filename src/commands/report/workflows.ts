@@ -11,11 +11,9 @@ export function workflowNamed({ workflows }: Spec, name: string): Workflow {
   if (found) return found;
   const names = workflows.map((workflow) => workflow.name);
   const near = closest(name, names);
-  const help = near
-    ? `Did you mean \`${near}\`?`
-    : names.length > 0
-      ? `It has ${names.map((known) => `\`${known}\``).join(", ")}.`
-      : "Declare one with `workflow NAME { … }`.";
+  let help = "Declare one with `workflow NAME { … }`.";
+  if (near) help = `Did you mean \`${near}\`?`;
+  else if (names.length > 0) help = `It has ${names.map((known) => `\`${known}\``).join(", ")}.`;
   throw new ProvisoError("unknown-workflow", `the spec has no workflow \`${name}\``, help);
 }
 

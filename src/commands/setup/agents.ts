@@ -38,6 +38,7 @@ function hookEdit(agent: Agent, [event, moment]: Hook, entry: object): Edit {
   return (text, file) => {
     const list = valueAt(["hooks", event], text, file);
     const entries: { hooks?: unknown[] }[] = Array.isArray(list) ? list : [];
+    // Each agent nests the command differently, so the entry is searched as text.
     const index = entries.findIndex((each) => JSON.stringify(each).includes(call));
     const own = entries[index];
     // An entry that also holds the team's own commands is theirs to edit.

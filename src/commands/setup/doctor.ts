@@ -96,18 +96,13 @@ export function ignoredSpec(repo: Repository, folder: string): Diagnostic[] | un
 }
 
 function globsOf(spec: Spec): [Declared, string[]][] {
-  return [
-    ...spec.components.map((each): [Declared, string[]] => [each, [...each.files, ...(each.exposes ?? [])]]),
-    ...[...spec.waivers, ...spec.preserves, ...spec.requirementSources].map((each): [Declared, string[]] => [
-      each,
-      each.files,
-    ]),
-    ...spec.evidence.map((each): [Declared, string[]] => [each, [...each.tests, ...(each.inputs ?? [])]]),
-    // An open feature's files may not be written yet.
-    ...spec.features
-      .filter(({ status }) => status === "delivered")
-      .map((each): [Declared, string[]] => [each, [...each.code, ...each.tests]]),
-  ];
+  const globs: [Declared, string[]][] = [];
+  for (const each of spec.components) globs.push([each, [...each.files, ...(each.exposes ?? [])]]);
+  for (const each of [...spec.waivers, ...spec.preserves, ...spec.requirementSources]) globs.push([each, each.files]);
+  for (const each of spec.evidence) globs.push([each, [...each.tests, ...(each.inputs ?? [])]]);
+  // An open feature's files may not be written yet.
+  for (const each of spec.features) if (each.status === "delivered") globs.push([each, [...each.code, ...each.tests]]);
+  return globs;
 }
 
 function specProblems(repo: Repository, { spec, state }: Project): Diagnostic[] {

@@ -2,7 +2,16 @@
 
 import { type Context, Hono } from "hono";
 import type { Action, Workflow } from "../../dsl/spec.js";
-import { illTyped, isExact, isTrue, oneLine, own, type State, take } from "../../engines/model-checker/index.js";
+import {
+  describeType,
+  firstIllTyped,
+  isExact,
+  isTrue,
+  oneLine,
+  ownValue,
+  type State,
+  takeAction,
+} from "../../engines/model-checker/index.js";
 import { openApi, SCENARIO_HEADER } from "./openapi.js";
 import { decodeSegment, fromText, Refusal, readBody, typedValues } from "./request.js";
 import { hasBody, keysOf, type Match, matchRoute, routesOf } from "./routes.js";
@@ -47,7 +56,7 @@ export function createApp(workflow: Workflow, initial: State): Hono {
   const states = new States();
   const scenarioOf = (c: Context): string => c.req.header(SCENARIO_HEADER) ?? "";
   const instanceOf = (names: State): string | undefined => {
-    const values = keys.map((key) => own(names, key) ?? null);
+    const values = keys.map((key) => ownValue(names, key) ?? null);
     return values.some((value) => value !== null) ? JSON.stringify(values) : undefined;
   };
 
@@ -61,7 +70,7 @@ export function createApp(workflow: Workflow, initial: State): Hono {
       const read = (texts: State): State =>
         Object.fromEntries(
           action.params.flatMap(({ name, type }) =>
-            own(texts, name) === undefined ? [] : [[name, fromText(type, String(texts[name]))]],
+            ownValue(texts, name) === undefined ? [] : [[name, fromText(type, String(texts[name]))]],
           ),
         );
       try {
@@ -122,14 +131,14 @@ function step(workflow: Workflow, action: Action, state: State, inputs: State): 
   const facts = { action: action.name };
   const broken = (problem: string): Refusal =>
     new Refusal(500, "broken-workflow", `\`${action.name}\` ${problem}`, facts);
-  const outcome = take(workflow, action, state, inputs);
+  const outcome = takeAction(workflow, action, state, inputs);
   if (outcome.kind === "broken") throw broken(outcome.problem);
   if (outcome.kind === "refused") {
     const guard = oneLine(outcome.guard.text);
     throw new Refusal(409, "guard-failed", `\`${action.name}\` needs \`${guard}\``, { ...facts, guard, state });
   }
-  const fault = illTyped(workflow.state, outcome.state);
-  if (fault) throw broken(`takes \`${fault.path}\` out of \`${fault.expected}\``);
+  const fault = firstIllTyped(workflow.state, outcome.state);
+  if (fault) throw broken(`takes \`${fault.path}\` out of \`${describeType(fault.expected)}\``);
   const invariant = workflow.invariants.find((clause) => !isTrue(clause, outcome.state));
   if (invariant) throw broken(`breaks the invariant \`${oneLine(invariant.text)}\``);
   if (!isExact(outcome.state)) throw broken("makes a whole number beyond 2^53, which JSON cannot carry");

@@ -1,14 +1,15 @@
 // Reads an action's inputs from a request, or refuses them.
 
 import {
-  illTyped,
+  describeType,
+  firstIllTyped,
   isExact,
-  isPlainObject,
   mismatch,
-  own,
+  ownValue,
   type State,
-  trimmed,
+  withDeclaredProperties,
 } from "../../engines/model-checker/index.js";
+import { isPlainObject } from "../../ir/membership.js";
 import { printValue } from "../../ir/print.js";
 import type { Param, Type } from "../../ir/type.js";
 
@@ -75,13 +76,13 @@ export function fromText(type: Type, text: string): unknown {
 
 /** The values of these parameters or fields. Whatever else was sent is ignored, as most services do. */
 export function typedValues(params: Param[], sent: State): State {
-  const fault = illTyped(params, sent);
+  const fault = firstIllTyped(params, sent);
   if (fault) {
-    const found = fault.found === undefined ? "missing" : `\`${printValue(fault.found).slice(0, MAX_QUOTED_LENGTH)}\``;
-    const message = `\`${fault.path}\` must be \`${fault.expected}\`, and is ${found}`;
+    const found = fault.value === undefined ? "missing" : `\`${printValue(fault.value).slice(0, MAX_QUOTED_LENGTH)}\``;
+    const message = `\`${fault.path}\` must be \`${describeType(fault.expected)}\`, and is ${found}`;
     throw new Refusal(400, "invalid-input", message, { field: fault.path });
   }
-  const values = params.map(({ name, type }) => [name, trimmed(type, own(sent, name))] as const);
+  const values = params.map(({ name, type }) => [name, withDeclaredProperties(type, ownValue(sent, name))] as const);
   const [field] = values.find(([, value]) => !isExact(value)) ?? [];
   if (field !== undefined) {
     throw new Refusal(400, "invalid-input", `\`${field}\` holds a whole number beyond 2^53`, { field });

@@ -139,7 +139,8 @@ export function checkRule(body: Body): Own<Rule> {
   body.need("must", "condition");
   // A syntax error may have taken a `for` with it, and its variable would be reported at each use.
   const lostSubject = unit.node.broken && subjects.length === 0;
-  const [when, must] = lostSubject ? [[], []] : [body.conditions("when", scope), body.conditions("must", scope)];
+  const when = lostSubject ? [] : body.conditions("when", scope);
+  const must = lostSubject ? [] : body.conditions("must", scope);
   return {
     subjects,
     when,

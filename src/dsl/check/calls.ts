@@ -80,7 +80,9 @@ function checkCount(unit: Unit, { args, at }: Call, { params }: Signature): void
   const least = params.findLastIndex(isNeeded) + 1;
   const most = params.at(-1)?.rest ? Number.POSITIVE_INFINITY : params.length;
   if (args.length >= least && args.length <= most) return;
-  const [bound, count] = args.length < least ? ["at least ", least] : ["at most ", most];
+  const hasTooFew = args.length < least;
+  const bound = hasTooFew ? "at least " : "at most ";
+  const count = hasTooFew ? least : most;
   const takes = `${least === most ? "" : bound}${count} argument${count === 1 ? "" : "s"}`;
   unit.error("ill-typed", `this call takes ${takes}, but has ${args.length}`, at);
 }

@@ -54,7 +54,8 @@ function infer(unit: Unit, expr: Expr, scope: ClauseScope): Typed {
   switch (expr.kind) {
     case "literal": {
       const { value } = expr;
-      return { expr, type: value === null ? NULL : typeof value === "boolean" ? BOOLEAN : { kind: "literal", value } };
+      if (value === null) return { expr, type: NULL };
+      return { expr, type: typeof value === "boolean" ? BOOLEAN : { kind: "literal", value } };
     }
     case "bigint":
       return { expr, type: BIGINT };
@@ -105,13 +106,10 @@ function infer(unit: Unit, expr: Expr, scope: ClauseScope): Typed {
       const left = check(expr.left);
       const right = check(expr.right);
       const sound = expr.operator === "??" || checkTruth(unit, left);
-      const kept = !sound
-        ? UNKNOWN
-        : expr.operator === "==>"
-          ? BOOLEAN
-          : expr.operator === "&&"
-            ? left.type
-            : present(left.type);
+      let kept: Type;
+      if (!sound) kept = UNKNOWN;
+      else if (expr.operator === "==>") kept = BOOLEAN;
+      else kept = expr.operator === "&&" ? left.type : present(left.type);
       if (right.type.kind === "function") checkTruth(unit, right);
       return { expr: { ...expr, left: left.expr, right: right.expr }, type: unionOf([kept, right.type]) };
     }

@@ -37,7 +37,9 @@ export function flawOfGlob(glob: string): Flaw | undefined {
 export function stepsOfGlob(glob: string): number {
   if (!glob.includes("{") || glob.length > MAX_GLOB_LENGTH) return 0;
   const [code] = flawOfGlob(glob) ?? [];
-  const spellings = code === "limit" ? MAX_GLOB_ALTERNATIVES : code ? 1 : spellingsOf(glob).length;
+  let spellings = 1;
+  if (code === "limit") spellings = MAX_GLOB_ALTERNATIVES;
+  else if (!code) spellings = spellingsOf(glob).length;
   return spellings * (STEPS_PER_SPELLING + glob.length);
 }
 

@@ -173,7 +173,8 @@ function builtIn(type: Type): Members {
   if (type.kind === "date") return DATE_MEMBERS;
   const family = familyOf(type);
   if (family === "bigint" || family === "boolean") return TO_STRING;
-  return family === "string" ? STRING_MEMBERS : family === "number" ? NUMBER_MEMBERS : {};
+  if (family === "string") return STRING_MEMBERS;
+  return family === "number" ? NUMBER_MEMBERS : {};
 }
 
 /** `type` is one of `casesOf`. */
@@ -183,7 +184,8 @@ export function memberOf(type: Type, name: string): Type | undefined {
   const property = type.kind === "object" ? type.properties.find((one) => one.name === name) : undefined;
   if (property) return property.optional ? optional(property.type) : property.type;
   const members = builtIn(type);
-  return Object.hasOwn(members, name) ? members[name] : type.kind === "record" ? type.value : undefined;
+  if (Object.hasOwn(members, name)) return members[name];
+  return type.kind === "record" ? type.value : undefined;
 }
 
 export function memberNames(type: Type): string[] {

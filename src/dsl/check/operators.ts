@@ -45,11 +45,9 @@ export function binaryType(unit: Unit, operator: BinaryOperator, left: Typed, ri
   const both = (...families: Primitive[]): boolean => mayBe(left.type, ...families) && mayBe(right.type, ...families);
   const refuse = (): void => {
     const chained = left.expr.kind === "binary" && left.type === BOOLEAN;
-    const help = chained
-      ? "comparisons do not chain; join them with `&&`"
-      : both("number", "bigint")
-        ? "convert one side with `BigInt(…)` or `Number(…)`"
-        : undefined;
+    let help: string | undefined;
+    if (chained) help = "comparisons do not chain; join them with `&&`";
+    else if (both("number", "bigint")) help = "convert one side with `BigInt(…)` or `Number(…)`";
     unit.error(
       "ill-typed",
       `\`${operator}\` cannot be applied to ${describe(left.type)} and ${describe(right.type)}`,

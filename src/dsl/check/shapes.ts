@@ -113,7 +113,8 @@ export function elementOf(type: Type): Type | undefined {
     if (one.kind === "tuple") return [unionOf(one.elements)];
     if (one.kind === "map") return [{ kind: "tuple", elements: [one.key, one.value] }];
     if (one.kind === "bytes") return [INT];
-    return one.kind === "unknown" ? [UNKNOWN] : familyOf(one) === "string" ? [STRING] : [];
+    if (one.kind === "unknown") return [UNKNOWN];
+    return familyOf(one) === "string" ? [STRING] : [];
   });
   return elements.length > 0 ? unionOf(elements) : undefined;
 }

@@ -55,14 +55,13 @@ export function collectSymbols(nodes: DeclarationNode[], markdown: MarkdownRequi
 }
 
 function redefinition({ kind, name }: DeclarationNode, first: Span): Problem {
+  let help = KEYED.has(kind) ? "join the two into one" : "give each its own name, or join the two into one";
+  if (first.file.startsWith("proviso:"))
+    help = "a project adds to a guidebook and cannot redefine it; choose another name";
   return {
     code: "duplicate-name",
     message: `${kind} ${quote(name.text)} is already declared at ${first.file}:${first.line}`,
-    help: first.file.startsWith("proviso:")
-      ? "a project adds to a guidebook and cannot redefine it; choose another name"
-      : KEYED.has(kind)
-        ? "join the two into one"
-        : "give each its own name, or join the two into one",
+    help,
     at: name.at,
   };
 }

@@ -35,7 +35,9 @@ type Step = [doc: Doc, depth: number, flat: boolean];
 /** Whether `first`, and what follows it up to the next place where the line can end, take no more than `room`. */
 function fits(first: Step, rest: Step[], room: number): boolean {
   const pending = [first];
-  for (let left = room, next = rest.length; left >= 0; ) {
+  let left = room;
+  let next = rest.length;
+  while (left >= 0) {
     const step = pending.pop() ?? rest[--next];
     if (!step) return true;
     const [doc, , flat] = step;

@@ -39,7 +39,9 @@ export function piecesOf(text: string, roles: ReadonlyMap<number, Role>): Piece 
     afterComma ||= tokenType === t.Comma;
     if (tokenType === t.Comma || tokenType === t.Semicolon || (tokenType === t.Bar && !role)) continue;
     const gap = end < 0 ? "\n" : text.slice(end, startOffset);
-    const before = /\n[^\S\n]*\n/.test(gap) ? "blank" : gap.includes("\n") ? "line" : "none";
+    let before: Spacing = "none";
+    if (/\n[^\S\n]*\n/.test(gap)) before = "blank";
+    else if (gap.includes("\n")) before = "line";
     end = t.endOf(token);
     if (comments.has(token)) {
       waiting.push({ text: image.trimEnd(), before });

@@ -30,8 +30,10 @@ function split(pieces: Piece[], startsRun: (piece: Piece, previous: Piece) => bo
 /** What stands before a piece: the comments on the line before, the separator, then comments on their own lines. */
 function gap(piece: Piece, separator: Doc, keepsBlanks = false): Doc {
   const { comments } = piece;
-  const lineBefore = ({ before }: Comment): Doc =>
-    before === "none" ? " " : before === "blank" && keepsBlanks ? BLANK : FRESH;
+  const lineBefore = ({ before }: Comment): Doc => {
+    if (before === "none") return " ";
+    return before === "blank" && keepsBlanks ? BLANK : FRESH;
+  };
   const blank = keepsBlanks && piece.before === "blank" ? BLANK : "";
   if (comments.length === 0) return blank || separator;
   const ownLine = comments.findIndex(({ before }) => before !== "none");

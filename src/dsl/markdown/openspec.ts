@@ -20,7 +20,9 @@ export function namedRequirements(path: string, lines: ProseLine[]): Found[] {
     const [statement, ...scenarios] = parts.map(wordsOf);
     const number = TITLED.exec(name)?.[1];
     const own = number !== undefined && !OTHER_SERIES.test(number) ? nameOf(number) : undefined;
-    const standing = delta === "ADDED" ? Standing.Added : delta === "MODIFIED" ? Standing.Modified : Standing.Defined;
+    let standing: Standing = Standing.Defined;
+    if (delta === "ADDED") standing = Standing.Added;
+    if (delta === "MODIFIED") standing = Standing.Modified;
     const short = own ?? slugOf(name);
     if (short)
       found.push({

@@ -32,7 +32,10 @@ export function readProse(file: string, source: string): Prose {
     };
     const [, marks, after = ""] = /^(`{3,}|~{3,})(.*)/s.exec(raw.trim()) ?? [];
     if (fence !== undefined) {
-      if (marks?.startsWith(fence) && after === "") [fence, unclosed] = [undefined, undefined];
+      if (marks?.startsWith(fence) && after === "") {
+        fence = undefined;
+        unclosed = undefined;
+      }
       lines.push({ text: raw.trimEnd(), code: true, at });
     } else if (marks !== undefined && !unclosed && !after.includes("`")) {
       fence = marks;
@@ -83,6 +86,10 @@ export function wordsOf(texts: string[]): string {
 /** The texts of the lines after one, up to the first that ends them. */
 export function until(lines: ProseLine[], index: number, ends: (line: ProseLine) => boolean): string[] {
   const texts: string[] = [];
-  for (let next = index + 1, line = lines[next]; line && !ends(line); line = lines[++next]) texts.push(line.text);
+  for (let next = index + 1; next < lines.length; next++) {
+    const line = lines[next];
+    if (!line || ends(line)) break;
+    texts.push(line.text);
+  }
   return texts;
 }

@@ -169,7 +169,8 @@ export class BaseParser extends EmbeddedActionsParser {
   /** Whether the `(` here opens the parameters of an arrow. */
   protected seesParameters(): boolean {
     if (!this.sees(OpenParen)) return false;
-    for (let ahead = 2, depth = 1; depth <= MAX_NESTING && !this.sees(EOF, ahead) && ahead < 1000; ahead++) {
+    let depth = 1;
+    for (let ahead = 2; depth <= MAX_NESTING && !this.sees(EOF, ahead) && ahead < 1000; ahead++) {
       if (this.sees(OpenParen, ahead)) depth++;
       else if (this.sees(CloseParen, ahead) && --depth === 0) return this.sees(Arrow, ahead + 1);
     }

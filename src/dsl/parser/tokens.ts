@@ -33,8 +33,10 @@ let searched = { template: 0, regex: 0 };
 /** Scans by hand: a pattern that repeats a group overflows the engine's stack on a long text. */
 function textEnd(text: string, from: number, stops: (index: number) => boolean): number {
   let index = from;
-  while (index < text.length && !stops(index))
-    index += text[index] !== "\\" ? 1 : text.startsWith("\r\n", index + 1) ? 3 : 2;
+  while (index < text.length && !stops(index)) {
+    const escapeLength = text.startsWith("\r\n", index + 1) ? 3 : 2;
+    index += text[index] === "\\" ? escapeLength : 1;
+  }
   return index;
 }
 

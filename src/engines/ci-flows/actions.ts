@@ -4,7 +4,7 @@ import { and, type Term, TRUE } from "../../solver/index.js";
 import { powersOf, runAgent } from "./agents.js";
 import type { Part } from "./document.js";
 import { pasteInto } from "./interpolation.js";
-import { runGithubScript } from "./javascript/reader.js";
+import { runGithubScript } from "./javascript/github-script.js";
 import { reach, type Step, type StepOutcome } from "./run.js";
 import { runPasted } from "./shell/step.js";
 import { AGENT_ACTIONS, PROMPT_INPUT } from "./tables/agents.js";
@@ -68,16 +68,14 @@ export function runAction(step: Step, uses: Part, values: Map<string, Value>): S
   const given = ofKind(union(record(values).marks, step.given), "text", "code", "number");
   const echoed = through({ what: `an output of \`${name}\``, at: uses.at }, given);
   const sources = SOURCE_ACTIONS.find((entry) => entry.uses.test(name))?.outputs ?? [];
-  const marksOf = (output: string): Mark[] =>
-    union(
-      PLAIN_OUTPUT.test(output) ? withoutText(echoed) : echoed,
-      sources.flatMap(([pattern, carries]) =>
-        output === "*" || pattern.test(output)
-          ? [fetched(carries, `the output of \`${name}\``, step, uses, foreignThread)]
-          : [],
-      ),
-      sources.length === 0 && !isData && TEXT_OUTPUT.test(output) ? [guessed(output, name, step, uses)] : [],
-    );
+  const marksOf = (output: string): Mark[] => {
+    const fromInputs = PLAIN_OUTPUT.test(output) ? withoutText(echoed) : echoed;
+    const fromGithub = sources
+      .filter(([pattern]) => output === "*" || pattern.test(output))
+      .map(([, carries]) => fetched(carries, `the output of \`${name}\``, step, uses, foreignThread));
+    const mayBeText = sources.length === 0 && !isData && TEXT_OUTPUT.test(output);
+    return union(fromInputs, fromGithub, mayBeText ? [guessed(output, name, step, uses)] : []);
+  };
   return { output: (output) => string(marksOf(output)), marks: marksOf("*"), survives: TRUE };
 }
 

@@ -178,10 +178,10 @@ function contains(whole: Value, part: Value): Term {
   if (whole.items) return anyOf(whole.items.map((item) => equal(item, part)));
   if (whole.type === "object") return FALSE;
   if (whole.type !== "unknown") return and(isScalar(part), str.contains(whole.text, part.text));
-  // A list that the repository keeps holds no stranger.
+  // A list that the repository keeps holds no outsider's name.
   const trusted = ofKind(whole.marks, "text").length === 0;
   return inEachCase(part, (item) => {
-    if (item.stranger && trusted) return FALSE;
+    if (item.isOutsidersName && trusted) return FALSE;
     return item.type === "constant" ? variable(`contains(${whole.text.name}, '${item.constant}')`, BOOL) : anyBoolean();
   });
 }

@@ -46,7 +46,7 @@ export class Payload {
     this.inputs = trigger.dispatched ? unknown([mark("number", "an input")], "inputs") : record(new Map());
     const person = trigger.unattended
       ? string([], variable("github.actor", STRING))
-      : stranger(actor === "outsider" ? "github.actor" : "a member's login");
+      : outsidersName(actor === "outsider" ? "github.actor" : "a member's login");
     // The owner of a fork can have Dependabot push to their pull request, which makes it the actor.
     const pushed = event === "pull_request_target" && actor === "outsider" && scenario.types.includes("synchronize");
     const dependabot = pushed ? variable("Dependabot pushed to the fork", BOOL) : FALSE;
@@ -83,7 +83,7 @@ export class Payload {
       );
     if (key === "event_name") return constant(event);
     if (key === "actor" || key === "triggering_actor") return this.actor;
-    if (key === "actor_id") return stranger("github.actor_id");
+    if (key === "actor_id") return outsidersName("github.actor_id");
     if (key === "token") return string([mark("secret", "github.token")]);
     if (key === "workspace") return constant("$GITHUB_WORKSPACE");
     if (key === "*") return unknown(this.github.marks);
@@ -118,8 +118,10 @@ export class Payload {
   }
 
   private account(name: string): Value {
-    const member = (key: string): Value =>
-      key === "login" ? this.actor : key === "id" ? stranger("github.actor_id") : unknown([], `${name}.${key}`);
+    const member = (key: string): Value => {
+      if (key === "login") return this.actor;
+      return key === "id" ? outsidersName("github.actor_id") : unknown([], `${name}.${key}`);
+    };
     return object(member, () => []);
   }
 
@@ -151,7 +153,11 @@ export class Payload {
         /^\w+\.user\.login$/.test(path) &&
         this.scenario.actor === "outsider" &&
         this.scenario.trigger.about.includes(subject);
-      return choose(foreign, { ...stranger(isActor ? "github.actor" : name), marks: union(marks) }, string([], term));
+      return choose(
+        foreign,
+        { ...outsidersName(isActor ? "github.actor" : name), marks: union(marks) },
+        string([], term),
+      );
     }
     if (carries === "number") return unknown(union([mark("number", name, { when: foreign })]), name);
     if (carries === "code") return string(union([mark("code", name, { when: foreign })]), term);
@@ -207,6 +213,6 @@ export class Payload {
 }
 
 /** A name that its owner chose, and that is none of those which the workflow spells out. */
-function stranger(name: string): Value {
-  return { ...string([], variable(name, STRING)), truthy: TRUE, stranger: true };
+function outsidersName(name: string): Value {
+  return { ...string([], variable(name, STRING)), truthy: TRUE, isOutsidersName: true };
 }

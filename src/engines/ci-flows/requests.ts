@@ -72,10 +72,13 @@ export function answerTo(step: Step, { extent, name, source, written, given, at 
   const mayBePull = /\b(pr|prs|pulls|run|runs|graphql)\b|pull_request|PullRequests|WorkflowRun/.test(
     [name, written, ...given.map(({ source }) => source)].join(" "),
   );
-  const sifted = isList && TESTS_AUTHORS.test(scriptOf(step));
+  const isFiltered = isList && TESTS_AUTHORS.test(scriptOf(step));
   const reason = `the step at line ${step.part.at.line} may keep only what members or bots wrote, in a way that is not followed`;
+  let mayBeOutsiders = TRUE;
+  if (!isList) mayBeOutsiders = isForeign(step, given, mayBePull);
+  else if (isFiltered) mayBeOutsiders = trace.doubt(reason);
   const common = {
-    when: and(step.when, !isList ? isForeign(step, given, mayBePull) : sifted ? trace.doubt(reason) : TRUE),
+    when: and(step.when, mayBeOutsiders),
     trail: [{ what: name, at }],
     inRecord: true,
     provided: isList ? conditionOfList(written) : conditionOfThread(given),

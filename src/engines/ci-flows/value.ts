@@ -36,7 +36,7 @@ export interface Value {
   marks: Mark[];
   constant?: Constant;
   /** An account's or a fork's name. Its owner chose it, but could not take one that the workflow knows. */
-  stranger?: boolean;
+  isOutsidersName?: boolean;
   /** Keys are in lower case; `*` is the filter. */
   member?(key: string): Value;
   items?: Value[];
@@ -147,15 +147,18 @@ export function inEachCase(value: Value, test: (leaf: Value) => Term): Term {
 }
 
 export function equal(left: Value, right: Value): Term {
-  return inEachCase(left, (a) => inEachCase(right, (b) => (a.type === "constant" ? same(b, a) : same(a, b))));
+  return inEachCase(left, (a) =>
+    inEachCase(right, (b) => (a.type === "constant" ? looselyEqual(b, a) : looselyEqual(a, b))),
+  );
 }
 
 /** Values of different types are compared as numbers. If one of the two is a constant, it is `b`. */
-function same(a: Value, b: Value): Term {
+function looselyEqual(a: Value, b: Value): Term {
   const isText = (value: Value): boolean => value.type === "string" || typeof value.constant === "string";
-  if (a.stranger || b.stranger) {
-    const chosen = (a.stranger ? b : a).marks.some(({ kind }) => kind === "text" || kind === "code");
-    return (a.stranger && b.stranger) || chosen ? eq(a.text, b.text) : FALSE;
+  if (a.isOutsidersName || b.isOutsidersName) {
+    // An outsider's name can only equal something else that an outsider chose.
+    const chosen = (a.isOutsidersName ? b : a).marks.some(({ kind }) => kind === "text" || kind === "code");
+    return (a.isOutsidersName && b.isOutsidersName) || chosen ? eq(a.text, b.text) : FALSE;
   }
   if (isText(a) && isText(b)) return eq(a.text, b.text);
   if (a.type === "boolean" && b.type === "boolean") return eq(a.truthy, b.truthy);
@@ -163,7 +166,10 @@ function same(a: Value, b: Value): Term {
   const number = Number(b.constant);
   if (a.type === "constant") return bool(Number(a.constant) === number);
   if (a.type === "object") return FALSE;
-  if (a.type === "boolean") return number === 1 ? a.truthy : number === 0 ? not(a.truthy) : FALSE;
+  if (a.type === "boolean") {
+    if (number === 1) return a.truthy;
+    return number === 0 ? not(a.truthy) : FALSE;
+  }
   if (Number.isNaN(number) && !/^(true|false)$/i.test(String(b.constant))) return eq(a.text, b.text);
   const coerces = a.text.name === undefined ? anyBoolean() : variable(`free ${a.text.name} ${b.text.value}`, BOOL);
   return number === 0 ? or(not(a.truthy), coerces) : and(a.truthy, coerces);

@@ -1,6 +1,7 @@
 // Candidate lemmas, guessed from the states that were seen by running. A guess counts only once induction proves it.
 
 import { bare } from "../../ir/bare-type.js";
+import { isPlainObject } from "../../ir/membership.js";
 import { printValue } from "../../ir/print.js";
 import type { Param } from "../../ir/type.js";
 import * as smt from "../../solver/index.js";
@@ -8,7 +9,7 @@ import { numbersIn, type System } from "./encode/system.js";
 import { equal } from "./encode/types.js";
 import { constant, type Fields, isCompound, listOf, only, type Value, when } from "./encode/value.js";
 import type { Lemma } from "./induction.js";
-import { isPlainObject, type State } from "./values.js";
+import type { State } from "./values.js";
 
 const MAX_AMOUNTS = 10;
 /** A field with no more values than this is taken to be part of the finite control. */
@@ -67,13 +68,16 @@ function amountGuesses(system: System, states: State[]): Lemma[] {
   for (const i of fields.keys()) {
     const seen = rows.map((row) => row[i] as bigint);
     seen.sort((a, b) => Number(a - b));
-    const [low = 0n, high = 0n] = [seen[0], seen.at(-1)];
+    const low = seen[0] ?? 0n;
+    const high = seen.at(-1) ?? 0n;
     const step = seen.reduce((divisor, value) => gcd(divisor, value - low), 0n);
-    const about = (test: (amount: smt.Term) => smt.Term): number =>
+    const guessAbout = (test: (amount: smt.Term) => smt.Term): number =>
       guesses.push((amounts) => test(amounts[i] as smt.Term));
-    for (const bound of [low, ...constants.filter((value) => value < low)]) about((x) => smt.ge(x, smt.int(bound)));
-    for (const bound of [high, ...constants.filter((value) => value > high)]) about((x) => smt.le(x, smt.int(bound)));
-    if (step > 1n) about((x) => smt.eq(smt.mod(smt.sub(x, smt.int(low)), smt.int(step)), smt.int(0)));
+    for (const bound of [low, ...constants.filter((value) => value < low)])
+      guessAbout((x) => smt.ge(x, smt.int(bound)));
+    for (const bound of [high, ...constants.filter((value) => value > high)])
+      guessAbout((x) => smt.le(x, smt.int(bound)));
+    if (step > 1n) guessAbout((x) => smt.eq(smt.mod(smt.sub(x, smt.int(low)), smt.int(step)), smt.int(0)));
     for (const j of fields.keys()) {
       if (i === j || rows.some((row) => (row[i] as bigint) > (row[j] as bigint))) continue;
       guesses.push((amounts) => smt.le(amounts[i] as smt.Term, amounts[j] as smt.Term));
@@ -98,10 +102,14 @@ function amountGuesses(system: System, states: State[]): Lemma[] {
 }
 
 function gcd(a: bigint, b: bigint): bigint {
-  return b === 0n ? (a < 0n ? -a : a) : gcd(b, a % b);
+  if (b !== 0n) return gcd(b, a % b);
+  return a < 0n ? -a : a;
 }
 
-/** A basis of the vectors that are orthogonal to every row. Each row that some vector fails eliminates one. */
+/**
+ * The linear equations that all rows satisfy, each as its factors. It starts from the unit vectors, and each row that
+ * some vector fails eliminates one.
+ */
 function equationsOf(rows: bigint[][]): bigint[][] {
   const columns = [...(rows[0] ?? []).keys()];
   let basis = columns.map((i) => columns.map((j): bigint => (i === j ? 1n : 0n)));

@@ -22,7 +22,7 @@ export type Decision =
   /** `searched` is the length up to which no run reaches the goal; `gap` is what the encoding left out. */
   | { status: "unknown"; searched?: number; gap?: { what: string; at: Span } };
 
-/** A witness, a proof that there is none, or neither. */
+/** Gives a witness, or `true` for a proof that there is none, or `false` if it decides nothing. */
 type Attempt = () => Promise<Witness | boolean>;
 
 const STEPS = { shallow: 4, deep: 12, deepest: 40 };
@@ -36,24 +36,28 @@ export class Decider {
     const solved = sampled.length > 0 ? "none" : await this.initialState(true);
     return typeof solved === "string" ? sampled : [solved];
   });
-  private readonly briefLook = once(async () => explore(this.system.workflow, await this.starts(), ATTEMPTS.brief));
-  private readonly longLook = once(async () => explore(this.system.workflow, await this.starts(), ATTEMPTS.long));
-  private readonly deepLooks = once(async () =>
-    swarm(this.system.workflow, await this.starts(), await this.briefLook()),
+  private readonly briefExploration = once(async () =>
+    explore(this.system.workflow, await this.starts(), ATTEMPTS.brief),
   );
-  private readonly stated = once(() => strengthen(this.system, statedCandidates(this.system)));
-  private readonly guessed = once(async () => {
-    const guesses = guessedCandidates(this.system, (await this.briefLook()).states);
-    return strengthen(this.system, [...statedCandidates(this.system), ...guesses], await this.stated());
+  private readonly longExploration = once(async () =>
+    explore(this.system.workflow, await this.starts(), ATTEMPTS.long),
+  );
+  private readonly deepExplorations = once(async () =>
+    swarm(this.system.workflow, await this.starts(), await this.briefExploration()),
+  );
+  private readonly statedLemma = once(() => strengthen(this.system, statedCandidates(this.system)));
+  private readonly guessedLemma = once(async () => {
+    const guesses = guessedCandidates(this.system, (await this.briefExploration()).states);
+    return strengthen(this.system, [...statedCandidates(this.system), ...guesses], await this.statedLemma());
   });
   /** Whether the samples are all the initial states and all the inputs that there are. */
-  private readonly finite = once(async () => {
+  private readonly isFinite = once(async () => {
     const { system } = this;
     const otherStart = and(
       system.initial,
       not(isAmong(system, system.workflow.state, system.start, await this.starts())),
     );
-    const otherInputs = [...(await this.briefLook()).samples].map(([{ params }, rows]) => {
+    const otherInputs = [...(await this.briefExploration()).samples].map(([{ params }, rows]) => {
       const { value: inputs, gaps } = system.context.isolated(() => system.arbitrary(params));
       const typed = system.typed(params, inputs);
       return anyOf([anyGap([...gaps, ...typed.gaps]), and(typed.holds, not(isAmong(system, params, inputs, rows)))]);
@@ -74,15 +78,18 @@ export class Decider {
     return this.system.stateGaps.length === 0 ? found : "unsure";
   }
 
-  /** A goal that is `feared` is expected to be unreachable, and its witness is shown, so it is made short and readable. */
-  async decide(goal: Goal, expectation: "feared" | "wanted"): Promise<Decision> {
+  /**
+   * Tries each method in turn. A witness for a goal that is expected to be unreachable is shown to the user, so it is
+   * made short and readable.
+   */
+  async decide(goal: Goal, expectation: "unreachable" | "reachable"): Promise<Decision> {
     const { system } = this;
     let searched: number | undefined;
     let searchable = true;
     let provable = system.stateGaps.length === 0;
     let exhaustive = false;
     let ran = false;
-    const within =
+    const boundedSearch =
       (depth: number): Attempt =>
       async () => {
         const found = searchable ? await search(system, goal, depth) : "unsure";
@@ -90,18 +97,18 @@ export class Decider {
         searchable = found !== "unsure";
         return typeof found !== "string" && found;
       };
-    const running =
-      (look: () => Promise<Exploration>): Attempt =>
+    const concreteSearch =
+      (exploration: () => Promise<Exploration>): Attempt =>
       async () => {
-        const explored = await look();
+        const explored = await exploration();
         const { witness, exact } = findIn(explored, goal);
         ran = witness !== undefined;
-        if (witness && expectation === "wanted") return witness;
-        exhaustive = exact && (witness !== undefined || explored.closed) && (await this.finite());
+        if (witness && expectation === "reachable") return witness;
+        exhaustive = exact && (witness !== undefined || explored.closed) && (await this.isFinite());
         return witness ?? exhaustive;
       };
-    const runningDeep: Attempt = async () => {
-      const witnesses = (await this.deepLooks()).flatMap((explored) => findIn(explored, goal).witness ?? []);
+    const deepConcreteSearch: Attempt = async () => {
+      const witnesses = (await this.deepExplorations()).flatMap((explored) => findIn(explored, goal).witness ?? []);
       ran = witnesses.length > 0;
       return witnesses.sort((a, b) => a.steps.length - b.steps.length)[0] ?? false;
     };
@@ -116,25 +123,25 @@ export class Decider {
         provable &&= answer !== "no invariant";
         return answer === "proved";
       };
-    const first = [induction(this.stated, 0), running(this.briefLook)];
+    const first = [induction(this.statedLemma, 0), concreteSearch(this.briefExploration)];
     const attempts = [
-      ...(expectation === "feared" ? first : first.reverse()),
-      induction(this.guessed, 1),
-      async () => (await this.finite()) && running(this.longLook)(),
-      within(STEPS.shallow),
-      horn(this.stated, HORN_BUDGET.brief),
-      within(STEPS.deep),
-      running(this.longLook),
-      runningDeep,
-      induction(this.guessed, STEPS.shallow),
-      horn(this.guessed, HORN_BUDGET.long),
-      within(STEPS.deepest),
+      ...(expectation === "unreachable" ? first : first.reverse()),
+      induction(this.guessedLemma, 1),
+      async () => (await this.isFinite()) && concreteSearch(this.longExploration)(),
+      boundedSearch(STEPS.shallow),
+      horn(this.statedLemma, HORN_BUDGET.brief),
+      boundedSearch(STEPS.deep),
+      concreteSearch(this.longExploration),
+      deepConcreteSearch,
+      induction(this.guessedLemma, STEPS.shallow),
+      horn(this.guessedLemma, HORN_BUDGET.long),
+      boundedSearch(STEPS.deepest),
     ];
     for (const attempt of attempts) {
       const result = await attempt();
       if (result === true) return { status: "unreachable" };
       if (result === false) continue;
-      if (expectation === "wanted" || exhaustive || result.steps.length > STEPS.deepest) {
+      if (expectation === "reachable" || exhaustive || result.steps.length > STEPS.deepest) {
         const solved = !ran || exhaustive || (await this.confirms(goal, result));
         return { status: "reached", witness: result, shortest: exhaustive, ran: !solved };
       }
@@ -163,6 +170,7 @@ export class Decider {
   }
 }
 
+/** Looks for the goal among states that were explored. `exact` says that it could be evaluated in all of them. */
 function findIn(explored: Exploration, goal: Goal): { witness?: Witness; exact: boolean } {
   const samples = (goal.action && explored.samples.get(goal.action)) ?? [{}];
   let { exact } = explored;

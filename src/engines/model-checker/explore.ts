@@ -5,7 +5,7 @@ import { hashOf } from "../../base/text/hash.js";
 import type { Action, Workflow } from "../../dsl/spec.js";
 import { printValue } from "../../ir/print.js";
 import { ifEvaluable } from "./goal.js";
-import { type Run, type Step, take } from "./machine.js";
+import { type Run, type Step, takeAction } from "./machine.js";
 import { samplesOf } from "./samples.js";
 import { isExact, type State } from "./values.js";
 
@@ -51,7 +51,7 @@ export function explore(
     for (const [action, rows] of samples) {
       attemptsLeft -= rows.length;
       for (const inputs of rows) {
-        const outcome = ifEvaluable(() => take(workflow, action, visit.state, inputs));
+        const outcome = ifEvaluable(() => takeAction(workflow, action, visit.state, inputs));
         if (!outcome || (outcome.kind === "moved" && !isExact(outcome.state))) exact = false;
         else if (outcome.kind === "moved") {
           const key = printValue(outcome.state);

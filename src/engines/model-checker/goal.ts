@@ -5,7 +5,7 @@ import type { Clause, Param } from "../../ir/type.js";
 import { not, or, TRUE } from "../../solver/index.js";
 import type { System, Truth } from "./encode/system.js";
 import type { Fields } from "./encode/value.js";
-import { illTyped, type Run, take } from "./machine.js";
+import { firstIllTyped, type Run, takeAction } from "./machine.js";
 import { isTrue, type State } from "./values.js";
 
 export interface Goal {
@@ -27,7 +27,7 @@ const negated = ({ holds, gaps }: Truth): Truth => ({ holds: not(holds), gaps })
 
 export const ANY_STATE: Goal = { label: "init", symbolic: () => ({ holds: TRUE, gaps: [] }), concrete: () => true };
 
-export function meeting(label: string, clause: Clause): Goal {
+export function clauseHolds(label: string, clause: Clause): Goal {
   return {
     label,
     symbolic: (system, state) => system.truth(clause.expr, state),
@@ -35,7 +35,7 @@ export function meeting(label: string, clause: Clause): Goal {
   };
 }
 
-export function violating(label: string, clause: Clause): Goal {
+export function clauseFails(label: string, clause: Clause): Goal {
   return {
     label,
     symbolic: (system, state) => negated(system.truth(clause.expr, state)),
@@ -43,16 +43,16 @@ export function violating(label: string, clause: Clause): Goal {
   };
 }
 
-export function leavingType(label: string, field: Param): Goal {
+export function fieldIsIllTyped(label: string, field: Param): Goal {
   return {
     label,
     symbolic: (system, state) => negated(system.typed([field], state)),
-    concrete: (state) => illTyped([field], state) !== undefined,
+    concrete: (state) => firstIllTyped([field], state) !== undefined,
   };
 }
 
 /** `firing` counts an action that then goes wrong, so that one fault is reported once. */
-export function attempting(label: string, workflow: Workflow, action: Action, how: "firing" | "breaking"): Goal {
+export function actionIsTried(label: string, workflow: Workflow, action: Action, how: "firing" | "breaking"): Goal {
   return {
     label,
     action,
@@ -61,8 +61,8 @@ export function attempting(label: string, workflow: Workflow, action: Action, ho
       return { holds: how === "firing" ? or(moves, breaks) : breaks, gaps, inputs };
     },
     concrete(state, inputs) {
-      if (illTyped(action.params, inputs)) return false;
-      const { kind } = take(workflow, action, state, inputs);
+      if (firstIllTyped(action.params, inputs)) return false;
+      const { kind } = takeAction(workflow, action, state, inputs);
       return how === "firing" ? kind !== "refused" : kind === "broken";
     },
   };

@@ -4,7 +4,7 @@ import type { System } from "./encode/system.js";
 import { equal } from "./encode/types.js";
 import type { Fields, Value } from "./encode/value.js";
 import type { Goal } from "./goal.js";
-import { danger, isQuantified, type Lemma } from "./induction.js";
+import { goalOrGap, isQuantified, type Lemma } from "./induction.js";
 
 type Term = smt.Term;
 
@@ -24,14 +24,12 @@ function termsOf(value: Value): Term[] {
 }
 
 /** The terms with each variable replaced by what `replace` gives for it. */
-function rebuilt(roots: Term[], replace: (variable: Term) => Term): Term[] {
+function replaceVariables(roots: Term[], replace: (variable: Term) => Term): Term[] {
   const copies = new Map<Term, Term>();
   for (const term of smt.subterms(roots)) {
     const args = term.args.map((arg) => copies.get(arg) as Term);
-    copies.set(
-      term,
-      term.op === "variable" ? replace(term) : args.length > 0 ? smt.apply(term.op, term.sort, args) : term,
-    );
+    if (term.op === "variable") copies.set(term, replace(term));
+    else copies.set(term, args.length > 0 ? smt.apply(term.op, term.sort, args) : term);
   }
   return roots.map((root) => copies.get(root) as Term);
 }
@@ -45,9 +43,10 @@ function variablesOf(state: Fields): Term[] {
   });
 }
 
-function closed(body: Term, head: Term): Term {
+/** The Horn clause `body => head`, for all values of its variables. */
+function hornClause(body: Term, head: Term): Term {
   const bound = new Map<string | undefined, Term>();
-  const [premise, conclusion] = rebuilt([body, head], ({ name, sort }) => {
+  const [premise, conclusion] = replaceVariables([body, head], ({ name, sort }) => {
     if (!bound.has(name)) bound.set(name, smt.boundVariable("x", sort));
     return bound.get(name) as Term;
   }) as [Term, Term];
@@ -74,11 +73,11 @@ export async function askHorn(
       const arrives = Object.entries(next).map(([name, value]) => equal(context, value, after[name] ?? []));
       return [from(smt.allOf([moves, ...arrives])), reachable(next)];
     }),
-    [from(danger(system, goal, 0)), smt.FALSE],
+    [from(goalOrGap(system, goal, 0)), smt.FALSE],
   ];
   if ([...clauses.flat(), ...Object.values(start).flatMap(termsOf)].some(isQuantified)) return "unsure";
   const sorts = variablesOf(start).map(({ sort }) => sort);
-  const { script } = smt.print(clauses.map(([body, head]) => closed(body, head)));
+  const { script } = smt.print(clauses.map(([body, head]) => hornClause(body, head)));
   const declaration = `(declare-fun ${PREDICATE} (${sorts.join(" ")}) Bool)`;
   const question = ["(set-logic HORN)", ...OPTIONS, declaration, script, "(check-sat)"].join("\n");
   const answer = await system.runScript(`${goal.label} as Horn clauses`, question, budget, "(get-model)");

@@ -14,16 +14,16 @@ export { UNDEFINED } from "./encode/value.js";
 export { explore } from "./explore.js";
 export {
   ANY_STATE,
-  attempting,
+  actionIsTried,
+  clauseFails,
+  clauseHolds,
+  fieldIsIllTyped,
   type Goal,
   ifEvaluable,
-  leavingType,
-  meeting,
-  violating,
   type Witness,
 } from "./goal.js";
-export { endOf, illTyped, isInitial, type Run, type Step, stepFrom, take } from "./machine.js";
+export { endOf, firstIllTyped, isInitial, type Run, type Step, stepFrom, takeAction } from "./machine.js";
 export { sampleInitialStates, samplesOf } from "./samples.js";
 export { findModel } from "./search.js";
 export { conditionsOf, describeType, membersOf, oneLine } from "./shapes.js";
-export { isExact, isPlainObject, isTrue, mismatch, own, type State, sourcesOf, trimmed } from "./values.js";
+export { isExact, isTrue, mismatch, ownValue, type State, sourcesOf, withDeclaredProperties } from "./values.js";

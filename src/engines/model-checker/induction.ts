@@ -16,21 +16,11 @@ const certainly = ({ holds, gaps }: Truth): smt.Term => smt.and(holds, smt.not(a
 /** What the workflow itself says of its states. */
 export function statedCandidates(system: System): Lemma[] {
   const { state: fields, invariants, init } = system.workflow;
+  const conjuncts = [...invariants, ...init].flatMap(({ expr }) => conjunctsOf(expr));
+  const constrainedFields = fields.filter(({ type }) => conditionsOf(type).length > 0);
   return [
-    ...[...invariants, ...init]
-      .flatMap(({ expr }) => conjunctsOf(expr))
-      .map(
-        (expr): Lemma =>
-          (state) =>
-            certainly(system.truth(expr, state)),
-      ),
-    ...fields
-      .filter(({ type }) => conditionsOf(type).length > 0)
-      .map(
-        (field): Lemma =>
-          (state) =>
-            certainly(system.typed([field], state)),
-      ),
+    ...conjuncts.map((expr) => (state: Fields) => certainly(system.truth(expr, state))),
+    ...constrainedFields.map((field) => (state: Fields) => certainly(system.typed([field], state))),
   ];
 }
 
@@ -66,7 +56,7 @@ export function isQuantified(term: smt.Term): boolean {
 }
 
 /** What a proof must rule out at some depth: the goal, and every gap in it or in the next action. */
-export function danger(system: System, goal: Goal, depth: number): smt.Term {
+export function goalOrGap(system: System, goal: Goal, depth: number): smt.Term {
   const { holds, gaps } = goal.symbolic(system, system.stateAt(depth));
   return smt.or(holds, anyGap(gaps), anyGap(system.transition(depth).gaps));
 }
@@ -76,12 +66,12 @@ export async function provesByInduction(system: System, goal: Goal, lemma: Lemma
   const depths = Array.from({ length: depth }, (_, i) => i);
   const path = (length: number): smt.Term =>
     smt.allOf(depths.slice(0, length).map((i) => system.transition(i).possible));
-  const early = smt.and(system.initial, smt.anyOf(depths.map((i) => smt.and(path(i), danger(system, goal, i)))));
+  const baseCase = smt.and(system.initial, smt.anyOf(depths.map((i) => smt.and(path(i), goalOrGap(system, goal, i)))));
   // Inputs are not quantified, so only a goal about states alone can be assumed of the earlier ones.
   const safe = depths
     .map((i) => goal.symbolic(system, system.stateAt(i)))
     .map(({ holds }) => (goal.action ? smt.TRUE : smt.not(holds)));
-  const late = smt.allOf([lemma(system.start), ...safe, path(depth), danger(system, goal, depth)]);
-  const answer = await system.ask(`${goal.label} by induction over ${depth}`, smt.or(early, late));
+  const inductiveStep = smt.allOf([lemma(system.start), ...safe, path(depth), goalOrGap(system, goal, depth)]);
+  const answer = await system.ask(`${goal.label} by induction over ${depth}`, smt.or(baseCase, inductiveStep));
   return answer.status === "unsat";
 }

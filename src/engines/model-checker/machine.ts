@@ -2,10 +2,11 @@
 
 import type { Action, Workflow } from "../../dsl/spec.js";
 import { Unevaluable } from "../../ir/evaluate.js";
+import type { Mismatch } from "../../ir/membership.js";
 import { printValue } from "../../ir/print.js";
 import type { Clause, Param } from "../../ir/type.js";
 import { describeType, oneLine } from "./shapes.js";
-import { isTrue, type Mismatch, mismatch, own, type State, trimmed, valueIn } from "./values.js";
+import { isTrue, mismatch, ownValue, type State, valueIn, withDeclaredProperties } from "./values.js";
 
 export type ActionOutcome =
   | { kind: "moved"; state: State }
@@ -30,16 +31,16 @@ export function endOf(run: Run): State {
 }
 
 /** The first of these parameters or fields whose value is not of its type. */
-export function illTyped(params: Param[], values: State): Mismatch | undefined {
-  return params.map(({ name, type }) => mismatch(type, own(values, name), "full", name)).find(Boolean);
+export function firstIllTyped(params: Param[], values: State): Mismatch | undefined {
+  return params.map(({ name, type }) => mismatch(type, ownValue(values, name), "full", name)).find(Boolean);
 }
 
 export function isInitial(workflow: Workflow, state: State): boolean {
-  return !illTyped(workflow.state, state) && workflow.init.every((clause) => isTrue(clause, state));
+  return !firstIllTyped(workflow.state, state) && workflow.init.every((clause) => isTrue(clause, state));
 }
 
 /** Takes one action, whose inputs are of their types. Every `set` reads the state as it was before. */
-export function take(workflow: Workflow, action: Action, state: State, inputs: State): ActionOutcome {
+export function takeAction(workflow: Workflow, action: Action, state: State, inputs: State): ActionOutcome {
   const locals = { ...state, ...inputs };
   const changes: [string, unknown][] = [];
   let clause: Clause | undefined;
@@ -53,7 +54,7 @@ export function take(workflow: Workflow, action: Action, state: State, inputs: S
         const problem = `sets \`${name}\` to \`${printValue(value)}\`, which is not of type \`${describeType(type)}\``;
         return { kind: "broken", clause, problem };
       }
-      changes.push([name, trimmed(type, value)]);
+      changes.push([name, withDeclaredProperties(type, value)]);
     }
   } catch (error) {
     if (!clause || error instanceof Unevaluable) throw error;
@@ -64,7 +65,7 @@ export function take(workflow: Workflow, action: Action, state: State, inputs: S
 
 /** The step that an action makes from a state, if its inputs are of their types and it can be taken. */
 export function stepFrom(workflow: Workflow, state: State, action: Action, inputs: State): Step | undefined {
-  if (illTyped(action.params, inputs)) return undefined;
-  const outcome = take(workflow, action, state, inputs);
+  if (firstIllTyped(action.params, inputs)) return undefined;
+  const outcome = takeAction(workflow, action, state, inputs);
   return outcome.kind === "moved" ? { action, inputs, state: outcome.state } : undefined;
 }

@@ -8,7 +8,7 @@ import { numbersIn } from "./encode/system.js";
 import { ifEvaluable } from "./goal.js";
 import { isInitial } from "./machine.js";
 import { conjunctsOf, membersOf, typeOfProperty } from "./shapes.js";
-import { mismatch, type State, trimmed } from "./values.js";
+import { mismatch, type State, withDeclaredProperties } from "./values.js";
 
 const MAX_SAMPLES = 64;
 /** An `int` whose condition keeps it inside this range is listed in full. */
@@ -45,7 +45,7 @@ export function samplesOf(workflow: Workflow, params: Param[]): State[] {
     const all = membersOf(type).flatMap((member) =>
       member.kind === "int" && isNarrow ? SMALL_INTEGERS : valuesOf(member),
     );
-    return all.filter(fits).map((value) => trimmed(type, value));
+    return all.filter(fits).map((value) => withDeclaredProperties(type, value));
   };
   const valuesOf = (type: Type): unknown[] => {
     switch (type.kind) {

@@ -1,27 +1,24 @@
-// Concrete values of a workflow's types. Unlike a contract's, a workflow's `int` has no bounds and no -0,
-// and its `Record` is a dictionary that inherits nothing. That is why `ir/membership.ts` cannot judge them.
+// Concrete values of a workflow's types. Unlike a contract's, a workflow's `int` has no bounds and no -0, and its
+// objects inherit nothing.
 
 import { evaluate, type Host, Unevaluable } from "../../ir/evaluate.js";
+import {
+  commonMismatch,
+  firstMismatch,
+  isPlainObject,
+  type Mismatch,
+  type Part,
+  type TypeTest,
+} from "../../ir/membership.js";
 import { printValue } from "../../ir/print.js";
 import type { Expr } from "../../ir/syntax.js";
 import type { Clause, Type } from "../../ir/type.js";
 import { MATCH_TOOK_TOO_LONG, matchWithinTimeLimit } from "../regex/index.js";
-import { describeType, membersOf, typeOfProperty } from "./shapes.js";
+import { membersOf, typeOfProperty } from "./shapes.js";
 
 export type State = Record<string, unknown>;
 
-/** Why a value is not of a type: `path` leads from the value to the part at fault. */
-export interface Mismatch {
-  path: string;
-  expected: string;
-  found: unknown;
-}
-
-export function isPlainObject(value: unknown): value is State {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-export function own(object: State, name: string): unknown {
+export function ownValue(object: State, name: string): unknown {
   return Object.hasOwn(object, name) ? object[name] : undefined;
 }
 
@@ -60,65 +57,45 @@ export function isTrue(clause: Clause, locals: State): boolean {
 
 /** The first reason why a value is not of a type. With `shape`, the type's `where` conditions are left out. */
 export function mismatch(type: Type, value: unknown, depth: "shape" | "full", path = ""): Mismatch | undefined {
-  const unless = (fits: boolean): Mismatch | undefined =>
-    fits ? undefined : { path, expected: describeType(type), found: value };
-  const first = (parts: [Type, unknown, string][]): Mismatch | undefined => {
-    for (const [part, item, step] of parts) {
-      const fault = mismatch(part, item, depth, path + step);
-      if (fault) return fault;
-    }
-    return undefined;
-  };
+  const test: TypeTest = (part, partType, partPath) => mismatch(partType, part, depth, partPath);
+  const here = { path, value, expected: type };
   switch (type.kind) {
     case "named":
-      return mismatch(type.type, value, depth, path);
-    case "where":
-      return (
-        mismatch(type.base, value, depth, path) ?? unless(depth === "shape" || isTrue(type.condition, { it: value }))
-      );
-    case "union":
-      return unless(type.members.some((member) => !mismatch(member, value, depth)));
+      return test(value, type.type, path);
+    case "where": {
+      const inBase = test(value, type.base, path);
+      if (inBase || depth === "shape") return inBase;
+      return isTrue(type.condition, { it: value }) ? undefined : here;
+    }
     case "int":
-      return unless(Number.isInteger(value));
-    case "literal":
-      return unless(value === type.value);
-    case "null":
-      return unless(value === null);
-    case "undefined":
-    case "void":
-      return unless(value === undefined);
-    case "unknown":
-      return undefined;
-    case "tuple":
-      if (!Array.isArray(value) || value.length !== type.elements.length) return unless(false);
-      return first(type.elements.map((element, i) => [element, value[i], `[${i}]`]));
-    case "array":
-      return Array.isArray(value) ? first(value.map((item, i) => [type.element, item, `[${i}]`])) : unless(false);
-    case "object":
-      if (!isPlainObject(value)) return unless(false);
-      return first(type.properties.map((part) => [typeOfProperty(part), own(value, part.name), `.${part.name}`]));
-    case "record":
-      if (!isPlainObject(value)) return unless(false);
-      return first(Object.entries(value).map(([key, item]) => [type.value, item, `[${JSON.stringify(key)}]`]));
+      return Number.isInteger(value) ? undefined : here;
+    case "object": {
+      if (!isPlainObject(value)) return here;
+      const parts = type.properties.map(
+        (part): Part => [ownValue(value, part.name), typeOfProperty(part), `.${part.name}`],
+      );
+      return firstMismatch(parts, path, test);
+    }
     default:
-      return unless(typeof value === type.kind);
+      return commonMismatch(value, type, path, test);
   }
 }
 
 /** A copy of a value of this shape, with only the properties that the type declares. */
-export function trimmed(type: Type, value: unknown): unknown {
+export function withDeclaredProperties(type: Type, value: unknown): unknown {
   const member = membersOf(type).find((candidate) => !mismatch(candidate, value, "shape"));
   if (member?.kind === "int" || member?.kind === "literal") return value === 0 ? 0 : value;
-  if (Array.isArray(value) && member?.kind === "array") return value.map((item) => trimmed(member.element, item));
+  if (Array.isArray(value) && member?.kind === "array")
+    return value.map((item) => withDeclaredProperties(member.element, item));
   if (Array.isArray(value) && member?.kind === "tuple")
-    return member.elements.map((part, i) => trimmed(part, value[i]));
+    return member.elements.map((part, i) => withDeclaredProperties(part, value[i]));
   if (isPlainObject(value) && member?.kind === "record") {
-    const entries = Object.entries(value).map(([key, item]) => [key, trimmed(member.value, item)]);
+    const entries = Object.entries(value).map(([key, item]) => [key, withDeclaredProperties(member.value, item)]);
     return Object.setPrototypeOf(Object.fromEntries(entries), null);
   }
   if (isPlainObject(value) && member?.kind === "object") {
-    const present = member.properties.filter(({ name }) => own(value, name) !== undefined);
-    return Object.fromEntries(present.map((part) => [part.name, trimmed(part.type, value[part.name])]));
+    const present = member.properties.filter(({ name }) => ownValue(value, name) !== undefined);
+    return Object.fromEntries(present.map((part) => [part.name, withDeclaredProperties(part.type, value[part.name])]));
   }
   return value;
 }

@@ -13,8 +13,8 @@ export interface Arbitrary {
   read(model: Model): unknown;
 }
 
-/** `real` says when the value exists at all: nothing is assumed of it otherwise. */
-export type Maker = (key: string, real: smt.Term) => Arbitrary;
+/** `exists` says when the value exists at all: nothing is assumed of it otherwise. */
+export type Maker = (key: string, exists: smt.Term) => Arbitrary;
 
 export class Arbitraries {
   readonly #encoder: Encoder;
@@ -50,10 +50,10 @@ export class Arbitraries {
   oneOf(...makers: Maker[]): Maker {
     const [first, ...others] = makers as [Maker, ...Maker[]];
     if (others.length === 0) return first;
-    return (key, real) => {
+    return (key, exists) => {
       const test = this.#encoder.context.variable(`first ${key}`);
-      const yes = first(`${key}<`, smt.and(real, test));
-      const no = this.oneOf(...others)(`${key}>`, smt.and(real, smt.not(test)));
+      const yes = first(`${key}<`, smt.and(exists, test));
+      const no = this.oneOf(...others)(`${key}>`, smt.and(exists, smt.not(test)));
       return {
         sym: { kind: "choice", key, test, yes: yes.sym, no: no.sym },
         read: (model) => (model(test) === false ? no : yes).read(model),
@@ -63,11 +63,11 @@ export class Arbitraries {
 
   /** Each field is made when it is first read. One that is not listed is not modelled. */
   record(fields: Record<string, Maker>): Maker {
-    return (key, real) => {
+    return (key, exists) => {
       const made = new Map<string, Arbitrary>();
       const field = (name: string): Sym | undefined => {
         if (!made.has(name) && Object.hasOwn(fields, name))
-          made.set(name, (fields[name] as Maker)(`${key}.${name}`, real));
+          made.set(name, (fields[name] as Maker)(`${key}.${name}`, exists));
         return made.get(name)?.sym;
       };
       const read = (model: Model): object =>
@@ -79,26 +79,24 @@ export class Arbitraries {
   }
 
   list(item: Maker): Maker {
-    return (key, real) => {
+    return (key, exists) => {
       const made = new Map<Sym, Arbitrary>();
       const samples = new Map<string, Sym>();
       const make: Pool["make"] = (entryKey, present) => {
         const known = samples.get(entryKey);
         if (known) return known;
-        const entry = item(entryKey, smt.and(real, present));
+        const entry = item(entryKey, smt.and(exists, present));
         made.set(entry.sym, entry);
         samples.set(entryKey, entry.sym);
         return entry.sym;
       };
       const pool: Pool = { key, entries: [], make };
       const read = (model: Model): unknown[] =>
-        pool.entries.flatMap(({ present, value, copies }) =>
-          model(present)
-            ? Array.from({ length: Math.min(MAX_COPIES, Math.max(1, Number(model(copies) ?? 1))) }, () =>
-                made.get(value)?.read(model),
-              )
-            : [],
-        );
+        pool.entries.flatMap(({ present, value, copies }) => {
+          if (!model(present)) return [];
+          const length = Math.min(MAX_COPIES, Math.max(1, Number(model(copies) ?? 1)));
+          return Array.from({ length }, () => made.get(value)?.read(model));
+        });
       return { sym: listOf(pool), read };
     };
   }
@@ -151,14 +149,10 @@ export class Arbitraries {
       case "named":
         return this.#special(type) ?? this.of(type.type);
       case "where":
-        return (key, real) => {
-          const made = this.of(type.base)(key, real);
-          encoder.context.assumptions.push(
-            smt.implies(
-              real,
-              encoder.holds(type.condition, () => made.sym),
-            ),
-          );
+        return (key, exists) => {
+          const made = this.of(type.base)(key, exists);
+          const meetsCondition = encoder.holds(type.condition, () => made.sym);
+          encoder.context.assumptions.push(smt.implies(exists, meetsCondition));
           return made;
         };
       default:

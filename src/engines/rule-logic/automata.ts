@@ -67,7 +67,14 @@ export function concat(...parts: Language[]): Language {
 
 /** A union or an intersection in normal form. Its `neutral` part can be dropped, and a `decisive` part is the whole result. */
 function combine(op: "union" | "intersection", given: Language[], neutral: Language, decisive: Language): Language {
-  const parts = [...new Set(given.flatMap((part) => (part.op === op ? part.parts : part === neutral ? [] : [part])))];
+  const parts = [
+    ...new Set(
+      given.flatMap((part) => {
+        if (part.op === op) return part.parts;
+        return part === neutral ? [] : [part];
+      }),
+    ),
+  ];
   if (parts.includes(decisive)) return decisive;
   if (parts.length <= 1) return parts[0] ?? neutral;
   const nullable = op === "union" ? parts.some((part) => part.nullable) : parts.every((part) => part.nullable);

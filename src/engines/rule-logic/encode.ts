@@ -13,9 +13,9 @@ import * as smt from "../../solver/index.js";
 import { TooIntricate } from "./automata.js";
 import { Pools } from "./list-witnesses.js";
 import { Lists } from "./lists.js";
-import { anyNumber, arithmetic, compare, literalNumber, mathematics, type Num, negate, whole } from "./numbers.js";
+import { anyNumber, arithmetic, callMath, compare, literalNumber, type Num, negate, whole } from "./numbers.js";
+import { textMethod } from "./string-methods.js";
 import { boolean, Context, constantText, nullish, type Sym, string } from "./symbols.js";
-import { textMethod } from "./texts.js";
 
 export type Scope = (name: string) => Sym;
 
@@ -33,6 +33,33 @@ const extended =
   (wanted) =>
     wanted === name ? value : scope(wanted);
 
+interface SimpleArrow {
+  params: string[];
+  body: Expr;
+}
+
+/** A function that returns one expression, and whose parameters are plain names. */
+function simpleArrow(fn: Fn): SimpleArrow | undefined {
+  const [statement] = fn.body;
+  const body = statement?.kind === "return" ? statement.value : undefined;
+  if (!body || fn.rest || fn.params.some(({ kind }) => kind !== "target")) return undefined;
+  return { params: parametersOf(fn), body };
+}
+
+/** For `(total, f) => total + f.added`, the expression `f.added`. */
+function summandOf({ params, body }: SimpleArrow): Expr | undefined {
+  if (params.length !== 2 || body.kind !== "binary" || body.operator !== "+") return undefined;
+  const total = params[0] as string;
+  const sides = [body.left, body.right];
+  if (!sides.some((side) => side.kind === "local" && side.name === total)) return undefined;
+  return sides.find((side) => !freeLocals(side).has(total));
+}
+
+/** Replaces each of these variables by the prefix and its position, such as `#0`. */
+function withNumberedNames(expr: Expr, names: string[], prefix: string): Expr {
+  return substitute(expr, new Map(names.map((name, i) => [name, { kind: "global", name: prefix + i, at: expr.at }])));
+}
+
 export class Encoder {
   readonly context: Context = new Context();
   readonly pools: Pools = new Pools(this.context);
@@ -48,6 +75,7 @@ export class Encoder {
     return smt.and(completes, value);
   }
 
+  /** Some choice of the rule's subjects meets every `when` and breaks a `must`, or else something throws. */
   fails(rule: Pick<Rule, "subjects" | "when" | "must">, facts: Scope): smt.Term {
     const { context } = this;
     const visit = (depth: number, scope: Scope, key: string): smt.Term => {
@@ -146,43 +174,24 @@ export class Encoder {
   /** Equal for expressions that differ only in the names of their variables, where those have equal values. */
   #textKey(expr: Expr, scope: Scope): string {
     const free = [...freeLocals(expr)];
-    const numbered = substitute(
-      expr,
-      new Map(free.map((name, i) => [name, { kind: "global", name: `#${i}`, at: expr.at }])),
-    );
-    const bound = expr.kind === "function" && expr.fn.params.every(({ kind }) => kind === "target") && !expr.fn.rest;
-    const [statement] = numbered.kind === "function" && bound ? numbered.fn.body : [];
-    const body =
-      statement?.kind === "return" && statement.value && expr.kind === "function"
-        ? substitute(
-            statement.value,
-            new Map(parametersOf(expr.fn).map((name, i) => [name, { kind: "global", name: `@${i}`, at: expr.at }])),
-          )
-        : undefined;
-    return this.context.key(
-      body ? "arrow" : "text",
-      printExpr(body ?? numbered),
-      ...free.map((name) => scope(name).key),
-    );
+    const numbered = withNumberedNames(expr, free, "#");
+    const arrow = numbered.kind === "function" ? simpleArrow(numbered.fn) : undefined;
+    const printed = printExpr(arrow ? withNumberedNames(arrow.body, arrow.params, "@") : numbered);
+    return this.context.key(arrow ? "arrow" : "text", printed, ...free.map((name) => scope(name).key));
   }
 
   #function(expr: Expr, fn: Fn, scope: Scope): Sym {
     const key = this.#textKey(expr, scope);
-    const [statement] = fn.body;
-    const body = statement?.kind === "return" ? statement.value : undefined;
-    if (!body || fn.rest || fn.params.some(({ kind }) => kind !== "target")) return { kind: "opaque", key };
-    const names = parametersOf(fn);
-    const apply = (args: Sym[]): Sym =>
-      this.value(
-        body,
-        names.reduce((inner, name, i) => extended(inner, name, args[i] ?? nullish(undefined)), scope),
-      );
-    const [total, item] = names;
-    const sides = body.kind === "binary" && body.operator === "+" && names.length === 2 ? [body.left, body.right] : [];
-    const weight = sides.find((side) => !freeLocals(side).has(total as string));
-    const adds = weight && sides.some((side) => side.kind === "local" && side.name === total);
-    const summand = adds ? (entry: Sym) => this.value(weight, extended(scope, item as string, entry)) : undefined;
-    return { kind: "function", key, arity: names.length, apply, summand };
+    const arrow = simpleArrow(fn);
+    if (!arrow) return { kind: "opaque", key };
+    const { params, body } = arrow;
+    const apply = (args: Sym[]): Sym => {
+      const inner = params.reduce((outer, name, i) => extended(outer, name, args[i] ?? nullish(undefined)), scope);
+      return this.value(body, inner);
+    };
+    const added = summandOf(arrow);
+    const summand = added && ((entry: Sym) => this.value(added, extended(scope, params[1] as string, entry)));
+    return { kind: "function", key, arity: params.length, apply, summand };
   }
 
   /** One link of `a.b?.c(d)`. `rest` is the remainder of the chain, which `?.` cuts short. */
@@ -260,7 +269,7 @@ export class Encoder {
         return textMethod(this.context, receiver, name, args);
       case "object": {
         if (receiver.key === "global Math" && args.every(({ kind }) => kind === "number"))
-          return mathematics(this.context, name, args as Num[]);
+          return callMath(this.context, name, args as Num[]);
         const method = receiver.field(name);
         return method && this.#apply(method, args);
       }

@@ -7,20 +7,8 @@
 // candidate, on which the caller has to evaluate the rule.
 
 export { Arbitraries, type Arbitrary, type Maker } from "./arbitrary.js";
-export {
-  complement,
-  concat,
-  EVERYTHING,
-  exactly,
-  exampleOf,
-  intersection,
-  type Language,
-  oneOf,
-  repeat,
-  TooIntricate,
-  union,
-} from "./automata.js";
+export * from "./automata.js";
 export { Encoder, literal, type Scope } from "./encode.js";
 export { ANY_PATHS, globLanguage, LINES, PATHS } from "./languages.js";
+export { finds } from "./string-methods.js";
 export { boolean, type Context, constantText, type Model, type Of, type Sym } from "./symbols.js";
-export { finds } from "./texts.js";

@@ -46,8 +46,10 @@ export const LINES: Language = repeat(
   0,
 );
 
-const partLanguage = (part: GlobPart): Language =>
-  part === "*" ? repeat(NAME_UNIT, 0) : part === "?" ? NAME_UNIT : exactly(part.text);
+function partLanguage(part: GlobPart): Language {
+  if (part === "*") return repeat(NAME_UNIT, 0);
+  return part === "?" ? NAME_UNIT : exactly(part.text);
+}
 
 function isParentFolder(segment: GlobSegment): boolean {
   const [first, ...rest] = segment === "**" ? [] : segment;
@@ -82,21 +84,21 @@ function characterOf(ranges: Ranges): Language {
   return union(oneOf(common(ranges, gaps(SURROGATES))), PAIR);
 }
 
-/** Returns nothing if the tree has an assertion in it. */
-function plain(tree: Regex): Language | undefined {
+/** The texts that a tree matches as a whole. Returns nothing if it has an assertion in it. */
+function languageOfTree(tree: Regex): Language | undefined {
   switch (tree.kind) {
     case "set":
       return characterOf(tree.ranges);
     case "capture":
-      return plain(tree.item);
+      return languageOfTree(tree.item);
     case "sequence":
     case "choice": {
-      const items = tree.items.map(plain);
+      const items = tree.items.map(languageOfTree);
       if (!items.every((item) => item !== undefined)) return undefined;
       return tree.kind === "choice" ? union(...items) : concat(...items);
     }
     case "repeat": {
-      const item = plain(tree.item);
+      const item = languageOfTree(tree.item);
       if (!item || Number.isFinite(tree.max)) return item && repeat(item, tree.min, tree.max);
       const more = repeat(tree.item.kind === "set" ? oneOf(tree.item.ranges) : item, 0);
       return tree.min === 0 ? more : concat(repeat(item, tree.min, tree.min), more);
@@ -109,54 +111,56 @@ function plain(tree: Regex): Language | undefined {
 /** What the rest of the text may be: at its very start, after a word character, and after any other. */
 type Rest = [start: Language, word: Language, other: Language];
 
-const each = (rest: Rest, change: (language: Language, index: number) => Language): Rest => rest.map(change) as Rest;
+const mapRest = (rest: Rest, change: (language: Language, index: number) => Language): Rest => rest.map(change) as Rest;
 const endingIn = (language: Language, ranges: Ranges): Language =>
   intersection(language, concat(EVERYTHING, oneOf(ranges)));
 
+/** The same for a language. Its last character decides which of the three continuations applies. */
 function followedBy(language: Language, rest: Rest): Rest {
   const [start, word, other] = rest;
-  if (start === word && word === other) return each(rest, () => concat(language, word));
+  if (start === word && word === other) return mapRest(rest, () => concat(language, word));
   const consuming = union(concat(endingIn(language, WORD), word), concat(endingIn(language, OTHER), other));
-  return each(rest, (here) => union(concat(intersection(language, EMPTY), here), consuming));
+  return mapRest(rest, (here) => union(concat(intersection(language, EMPTY), here), consuming));
 }
 
-function before(tree: Regex, rest: Rest): Rest | undefined {
-  const language = plain(tree);
+/** What the text may be from the start of `tree` on, if `rest` has to follow it. */
+function prependTree(tree: Regex, rest: Rest): Rest | undefined {
+  const language = languageOfTree(tree);
   if (language) return followedBy(language, rest);
   switch (tree.kind) {
     case "start":
       return [rest[0], NOTHING, NOTHING];
     case "end":
-      return each(rest, (here) => intersection(here, EMPTY));
+      return mapRest(rest, (here) => intersection(here, EMPTY));
     case "boundary":
     case "inside":
-      return each(rest, (here, after) =>
+      return mapRest(rest, (here, after) =>
         intersection(
           here,
           (after === 1) === (tree.kind === "inside") ? STARTS_WITH_WORD : complement(STARTS_WITH_WORD),
         ),
       );
     case "capture":
-      return before(tree.item, rest);
+      return prependTree(tree.item, rest);
     case "sequence": {
       let result: Rest | undefined = rest;
       let run: Language[] = [];
       const flushed = (): Rest | undefined => (result && run.length > 0 ? followedBy(concat(...run), result) : result);
       for (const item of tree.items.toReversed()) {
-        const part = plain(item);
+        const part = languageOfTree(item);
         if (part) run.unshift(part);
         else {
           const next = flushed();
-          result = next && before(item, next);
+          result = next && prependTree(item, next);
           run = [];
         }
       }
       return flushed();
     }
     case "choice": {
-      const ways = tree.items.map((item) => before(item, rest));
+      const ways = tree.items.map((item) => prependTree(item, rest));
       return ways.every((way) => way !== undefined)
-        ? each(rest, (_, i) => union(...ways.map((way) => way[i] as Language)))
+        ? mapRest(rest, (_, i) => union(...ways.map((way) => way[i] as Language)))
         : undefined;
     }
     default:
@@ -167,7 +171,7 @@ function before(tree: Regex, rest: Rest): Rest | undefined {
 /** The texts in which the expression finds a match; nothing if that is beyond this reading. */
 export function searchLanguage(pattern: string, flags: string): Language | undefined {
   const tree = parseRegex(pattern, flags);
-  const rest = tree && before(tree, [EVERYTHING, EVERYTHING, EVERYTHING]);
+  const rest = tree && prependTree(tree, [EVERYTHING, EVERYTHING, EVERYTHING]);
   if (!rest) return undefined;
   const [start, word, other] = rest;
   if (start === word && word === other) return concat(EVERYTHING, start);

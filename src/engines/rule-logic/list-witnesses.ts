@@ -1,6 +1,9 @@
 // Lists of any length, without quantifiers. A pool holds a few entries that the list may have: one for each claim
 // that "some entry is such", and what is claimed of all entries is said of each of those. Every axiom is true of
 // the real list, so leaving one out loses proofs and never makes a false one. A model reads as a small list.
+//
+// Take `files.some(f => f.big) && files.every(f => !f.big)`. The first claim adds an entry that is present and big. The
+// second says that this entry, if present, is not big. Z3 finds the contradiction.
 import * as smt from "../../solver/index.js";
 import { anyWhole, type Num } from "./numbers.js";
 import type { Context, Sym } from "./symbols.js";
@@ -11,16 +14,17 @@ type Term = smt.Term;
 export const MAX_LIST_LENGTH: number = 2 ** 24;
 const MAX_ENTRIES = 24;
 /** Each pair of sums over one list costs two entries. */
-const MAX_RIVALS = 4;
+const MAX_COMPARED_SUMS = 4;
 const MAX_GENERATIONS = 3;
 export const MAX_COPIES = 5000;
-const PLACES = [1, 2, 4, 8, 16, 32, 64];
+const BINARY_PLACES = [1, 2, 4, 8, 16, 32, 64];
 
 export interface Entry {
   present: Term;
   value: Sym;
   /** In a witness, how many entries like this one the list has. */
   copies: Term;
+  /** A claim about an entry can add another entry. This counts those steps, so that they can be limited. */
   generation: number;
 }
 
@@ -37,11 +41,13 @@ interface Claim {
   /** For `some`, whether the entry is such; for a sum, what it adds. */
   of(entry: Sym): Term;
   generation: number;
-  /** How many of the pool's entries it has been said of. */
-  said: number;
+  /** How many of the pool's entries it has been asserted of. */
+  entriesCovered: number;
+  /** The sums that it has an entry for exceeding. `undefined` stands for its own witness. */
   witnessed: Set<Claim | undefined>;
 }
 
+// Whether a term stands under an even number of negations, an odd number, or both. Only the first needs a witness.
 const POSITIVE = 1;
 const NEGATIVE = 2;
 const BOTH = 3;
@@ -77,7 +83,7 @@ export class Pools {
 
   #claim(pool: Pool, term: Term, of: Claim["of"]): Term {
     if (!this.#claims.has(term))
-      this.#claims.set(term, { pool, term, of, generation: this.#generation, said: 0, witnessed: new Set() });
+      this.#claims.set(term, { pool, term, of, generation: this.#generation, entriesCovered: 0, witnessed: new Set() });
     return term;
   }
 
@@ -85,13 +91,13 @@ export class Pools {
   close(): void {
     const { assumptions, wishes, preferences } = this.#context;
     for (let seen = 0; seen < assumptions.length; ) {
-      for (; seen < assumptions.length; seen++) this.#mark(assumptions[seen] as Term, POSITIVE);
-      for (const claim of this.#live()) {
-        if (claim.term.sort === smt.BOOL) this.#explainSome(claim);
-        else this.#explainSum(claim);
+      for (; seen < assumptions.length; seen++) this.#markPolarity(assumptions[seen] as Term, POSITIVE);
+      for (const claim of this.#usedClaims()) {
+        if (claim.term.sort === smt.BOOL) this.#addAxiomsOfSome(claim);
+        else this.#addAxiomsOfSum(claim);
       }
     }
-    for (const { pool, term, of } of this.#live().filter(({ term }) => term.sort === smt.INT)) {
+    for (const { pool, term, of } of this.#usedClaims().filter(({ term }) => term.sort === smt.INT)) {
       const shares = pool.entries.map(({ present, value, copies }) =>
         smt.ite(present, this.#times(copies, of(value)), smt.int(0)),
       );
@@ -108,7 +114,10 @@ export class Pools {
     if (weight.value !== undefined) return smt.mul(copies, weight);
     const [test, yes, no] = weight.args as [Term, Term, Term];
     if (weight.op === "ite") return smt.ite(test, this.#times(copies, yes), this.#times(copies, no));
-    const digits = PLACES.map((place) => ({ place, set: this.#context.variable(`${copies.name} has ${place}`) }));
+    const digits = BINARY_PLACES.map((place) => ({
+      place,
+      set: this.#context.variable(`${copies.name} has ${place}`),
+    }));
     const scaled = (term: Term): Term =>
       digits.map(({ place, set }) => smt.ite(set, smt.mul(smt.int(place), term), smt.int(0))).reduce(smt.add, term);
     this.#context.wishes.push(smt.eq(copies, scaled(smt.int(1))));
@@ -116,18 +125,20 @@ export class Pools {
     return scaled(weight);
   }
 
-  #live(): Claim[] {
+  #usedClaims(): Claim[] {
     return [...this.#claims.values()].filter(({ term }) => this.#polarity.has(term));
   }
 
-  #mark(root: Term, polarity: number): void {
+  #markPolarity(root: Term, polarity: number): void {
     for (const pending: [Term, number][] = [[root, polarity]]; pending.length > 0; ) {
       const [term, wanted] = pending.pop() as [Term, number];
       const known = this.#polarity.get(term) ?? 0;
       if ((known | wanted) === known) continue;
       this.#polarity.set(term, known | wanted);
       const flipped = wanted === BOTH ? BOTH : BOTH - wanted;
-      const inner = term.op === "and" || term.op === "or" ? wanted : term.op === "not" ? flipped : BOTH;
+      let inner = BOTH;
+      if (term.op === "and" || term.op === "or") inner = wanted;
+      if (term.op === "not") inner = flipped;
       for (const arg of term.args) pending.push([arg, inner]);
     }
   }
@@ -135,33 +146,35 @@ export class Pools {
   /** An axiom mentions its own claim, which must not count as a use of it. */
   #axiom(condition: Term, consequence: Term): void {
     const axiom = smt.implies(condition, consequence);
-    this.#mark(consequence, POSITIVE);
+    this.#markPolarity(consequence, POSITIVE);
     this.#polarity.set(axiom, axiom.op === "or" ? BOTH : (this.#polarity.get(axiom) ?? POSITIVE));
     this.#context.assumptions.push(axiom);
   }
 
-  #explainSome(claim: Claim): void {
+  #addAxiomsOfSome(claim: Claim): void {
     const polarity = this.#polarity.get(claim.term) ?? 0;
-    if (polarity & POSITIVE) this.#witness(claim, undefined, claim.term, claim.of);
-    if (polarity & NEGATIVE) this.#sayOfEach(claim, smt.not(claim.term), (entry) => smt.not(claim.of(entry)));
+    if (polarity & POSITIVE) this.#addWitness(claim, undefined, claim.term, claim.of);
+    if (polarity & NEGATIVE) this.#assertOfEachEntry(claim, smt.not(claim.term), (entry) => smt.not(claim.of(entry)));
   }
 
-  #explainSum(claim: Claim): void {
+  #addAxiomsOfSum(claim: Claim): void {
     const zero = smt.int(0);
-    this.#witness(claim, undefined, smt.gt(claim.term, zero), (entry) => smt.gt(claim.of(entry), zero));
-    const rivals = this.#live().filter(
+    this.#addWitness(claim, undefined, smt.gt(claim.term, zero), (entry) => smt.gt(claim.of(entry), zero));
+    const otherSums = this.#usedClaims().filter(
       (other) => other !== claim && other.pool === claim.pool && other.term.sort === smt.INT,
     );
-    for (const other of rivals.length <= MAX_RIVALS ? rivals : [])
-      this.#witness(claim, other, smt.gt(claim.term, other.term), (entry) => smt.gt(claim.of(entry), other.of(entry)));
-    this.#sayOfEach(claim, smt.TRUE, (entry) => smt.ge(claim.term, claim.of(entry)));
+    for (const other of otherSums.length <= MAX_COMPARED_SUMS ? otherSums : [])
+      this.#addWitness(claim, other, smt.gt(claim.term, other.term), (entry) =>
+        smt.gt(claim.of(entry), other.of(entry)),
+      );
+    this.#assertOfEachEntry(claim, smt.TRUE, (entry) => smt.ge(claim.term, claim.of(entry)));
   }
 
-  #witness(claim: Claim, rival: Claim | undefined, condition: Term, such: (entry: Sym) => Term): void {
+  #addWitness(claim: Claim, otherSum: Claim | undefined, condition: Term, test: (entry: Sym) => Term): void {
     const { pool, witnessed } = claim;
-    const generation = Math.max(claim.generation, rival?.generation ?? 0) + 1;
-    if (witnessed.has(rival) || generation > MAX_GENERATIONS || pool.entries.length >= MAX_ENTRIES) return;
-    witnessed.add(rival);
+    const generation = Math.max(claim.generation, otherSum?.generation ?? 0) + 1;
+    if (witnessed.has(otherSum) || generation > MAX_GENERATIONS || pool.entries.length >= MAX_ENTRIES) return;
+    witnessed.add(otherSum);
     const key = `${pool.key}[${pool.entries.length}]`;
     const present = this.#context.variable(`present ${key}`);
     const entry = {
@@ -172,12 +185,12 @@ export class Pools {
     };
     pool.entries.push(entry);
     this.#generation = generation;
-    this.#axiom(condition, smt.and(present, such(entry.value)));
+    this.#axiom(condition, smt.and(present, test(entry.value)));
   }
 
-  #sayOfEach(claim: Claim, condition: Term, fact: (entry: Sym) => Term): void {
-    for (; claim.said < claim.pool.entries.length; claim.said++) {
-      const { present, value, generation } = claim.pool.entries[claim.said] as Entry;
+  #assertOfEachEntry(claim: Claim, condition: Term, fact: (entry: Sym) => Term): void {
+    for (; claim.entriesCovered < claim.pool.entries.length; claim.entriesCovered++) {
+      const { present, value, generation } = claim.pool.entries[claim.entriesCovered] as Entry;
       this.#generation = Math.max(generation, claim.generation);
       this.#axiom(condition, smt.implies(present, fact(value)));
     }

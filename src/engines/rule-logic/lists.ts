@@ -36,12 +36,12 @@ export class Lists {
   /** Whether a test that cannot throw holds of some item. `key` must determine the test. */
   exists(list: List | Of<"tuple">, key: string, test: (item: Sym) => smt.Term): smt.Term {
     if (list.kind === "tuple") return smt.anyOf(list.items.map(test));
-    const such = (entry: Sym): smt.Term => {
+    const isKeptAndPasses = (entry: Sym): smt.Term => {
       const { kept, value } = list.select(entry);
       return smt.and(kept, test(value));
     };
-    if (this.#pools.probe(list.pool, such) === smt.FALSE) return smt.FALSE;
-    return this.#pools.some(list.pool, this.#context.key(list.key, key), such);
+    if (this.#pools.probe(list.pool, isKeptAndPasses) === smt.FALSE) return smt.FALSE;
+    return this.#pools.some(list.pool, this.#context.key(list.key, key), isKeptAndPasses);
   }
 
   length(list: List): Sym {
@@ -94,15 +94,15 @@ export class Lists {
     const context = this.#context;
     const weigh = (entry: Sym) => context.attempt(() => summand(list.select(entry).value));
     const { value: sample, completes } = this.#pools.probe(list.pool, weigh);
-    const most = heaviest(sample);
+    const most = upperBound(sample);
     if (completes !== smt.TRUE || !(most * MAX_LIST_LENGTH <= 2 ** 53)) return undefined;
     const weight = (entry: Sym): smt.Term => smt.ite(list.select(entry).kept, termOf(weigh(entry).value), smt.int(0));
     return this.#pools.sum(list.pool, context.key("reduce", list.key, key), most, weight);
   }
 }
 
-function heaviest(sym: Sym): number {
-  if (sym.kind === "choice") return Math.max(heaviest(sym.yes), heaviest(sym.no));
+function upperBound(sym: Sym): number {
+  if (sym.kind === "choice") return Math.max(upperBound(sym.yes), upperBound(sym.no));
   return sym.kind === "number" && sym.range && sym.range[0] >= 0 ? sym.range[1] : Number.POSITIVE_INFINITY;
 }
 

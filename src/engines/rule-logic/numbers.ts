@@ -4,8 +4,9 @@ import type { Context, Of, Sym } from "./symbols.js";
 
 export type Num = Of<"number">;
 
-const EXACT = 2 ** 53;
+const MAX_EXACT = 2 ** 53;
 const INFINITY = 1n << 1024n;
+const FAR_FROM_OVERFLOW = 1e300;
 /** Between these sizes nothing overflows or underflows. */
 const TINY = smt.real(2 ** -100);
 const HUGE = smt.real(2 ** 100);
@@ -33,7 +34,7 @@ export function anyWhole(context: Context, key: string, low: number, high: numbe
   return whole(key, term, low, high);
 }
 
-const alike = (a: Num, b: Num): [smt.Term, smt.Term] =>
+const inCommonSort = (a: Num, b: Num): [smt.Term, smt.Term] =>
   a.range && b.range ? [a.term, b.term] : [smt.toReal(a.term), smt.toReal(b.term)];
 
 const RELATIONS: Record<string, (a: smt.Term, b: smt.Term) => smt.Term> = {
@@ -46,21 +47,24 @@ const RELATIONS: Record<string, (a: smt.Term, b: smt.Term) => smt.Term> = {
 
 export function compare(operator: string, a: Num, b: Num): smt.Term | undefined {
   const relation = RELATIONS[operator];
-  return relation && smt.and(smt.not(a.nan), smt.not(b.nan), relation(...alike(a, b)));
+  return relation && smt.and(smt.not(a.nan), smt.not(b.nan), relation(...inCommonSort(a, b)));
 }
 
 export function negate(context: Context, a: Num): Num {
   return { ...a, key: context.key("neg", a.key), term: smt.neg(a.term), range: a.range && [-a.range[1], -a.range[0]] };
 }
 
-const OPERATIONS: Record<
-  string,
-  [exact: (a: smt.Term, b: smt.Term) => smt.Term, double: (a: number, b: number) => number]
-> = {
-  "+": [smt.add, (a, b) => a + b],
-  "-": [smt.sub, (a, b) => a - b],
-  "*": [smt.mul, (a, b) => a * b],
-  "/": [smt.divide, (a, b) => a / b],
+interface Operation {
+  onTerms(a: smt.Term, b: smt.Term): smt.Term;
+  onNumbers(a: number, b: number): number;
+}
+
+const DIVISION: Operation = { onTerms: smt.divide, onNumbers: (a, b) => a / b };
+const OPERATIONS: Record<string, Operation> = {
+  "+": { onTerms: smt.add, onNumbers: (a, b) => a + b },
+  "-": { onTerms: smt.sub, onNumbers: (a, b) => a - b },
+  "*": { onTerms: smt.mul, onNumbers: (a, b) => a * b },
+  "/": DIVISION,
 };
 
 /** `%` and the operators on 32 bits, which never round. Returns nothing where they are not modelled. */
@@ -75,48 +79,51 @@ function onWholeNumbers(key: string, operator: string, a: Num, b: Num): Num | un
   return mayBeZero ? undefined : whole(key, smt.remainder(a.term, b.term), -largest, largest);
 }
 
-export function arithmetic(context: Context, operator: string, a: Num, b: Num): Num {
-  const operands = operator === "+" || operator === "*" ? [a.key, b.key].sort() : [a.key, b.key];
-  const key = context.key(operator, ...operands);
-  const [exact, double] = OPERATIONS[operator] ?? [];
-  if (!exact || !double) return onWholeNumbers(key, operator, a, b) ?? anyNumber(context, key);
-  const { range } = b;
-  const corners = operator === "/" || !range ? undefined : a.range?.flatMap((x) => range.map((y) => double(x, y)));
-  if (corners?.every((corner) => Math.abs(corner) < 1e300)) {
-    const term = exact(a.term, b.term);
-    const low = Math.min(...corners);
-    const high = Math.max(...corners);
-    if (-EXACT < low && high < EXACT) return whole(key, term, low, high);
-    const limit = smt.int(EXACT);
-    const beyond = smt.add(limit, smt.abs(context.variable(`excess ${key}`, smt.INT)));
-    return whole(
-      key,
-      smt.ite(smt.gt(term, limit), beyond, smt.ite(smt.lt(term, smt.neg(limit)), smt.neg(beyond), term)),
-      low,
-      high,
-    );
-  }
+/** An exact result of whole numbers, which lies from `low` to `high`. Past 2^53 it is only known to stay past 2^53. */
+function wholeResult(context: Context, key: string, exact: smt.Term, low: number, high: number): Num {
+  if (-MAX_EXACT < low && high < MAX_EXACT) return whole(key, exact, low, high);
+  const limit = smt.int(MAX_EXACT);
+  const beyond = smt.add(limit, smt.abs(context.variable(`excess ${key}`, smt.INT)));
+  const unlessTooHigh = smt.ite(smt.lt(exact, smt.neg(limit)), smt.neg(beyond), exact);
+  return whole(key, smt.ite(smt.gt(exact, limit), beyond, unlessTooHigh), low, high);
+}
 
+/** Any number that is within the rounding error of the exact result, as long as all the sizes are ordinary. */
+function roundedResult(context: Context, key: string, operation: Operation, a: Num, b: Num): Num {
   const result = anyNumber(context, key);
   const x = smt.toReal(a.term);
   const y = smt.toReal(b.term);
-  const ideal = exact(x, y);
-  const size = smt.abs(ideal);
-  const ordinary = smt.and(
+  const exact = operation.onTerms(x, y);
+  const size = smt.abs(exact);
+  const isOrdinary = smt.and(
     smt.not(a.nan),
     smt.not(b.nan),
     ...[smt.abs(x), smt.abs(y), size].map((term) => smt.le(term, HUGE)),
-    smt.or(smt.eq(ideal, ZERO), smt.ge(size, TINY)),
-    operator === "/" ? smt.not(smt.eq(y, ZERO)) : smt.TRUE,
+    smt.or(smt.eq(exact, ZERO), smt.ge(size, TINY)),
+    operation === DIVISION ? smt.not(smt.eq(y, ZERO)) : smt.TRUE,
   );
-  const close = smt.le(smt.abs(smt.sub(result.term, ideal)), smt.mul(smt.real(2 ** -52), size));
-  context.assumptions.push(smt.implies(ordinary, smt.and(smt.not(result.nan), close)));
-  context.wishes.push(ordinary, smt.eq(result.term, ideal));
+  const isClose = smt.le(smt.abs(smt.sub(result.term, exact)), smt.maxRoundingError(size));
+  context.assumptions.push(smt.implies(isOrdinary, smt.and(smt.not(result.nan), isClose)));
+  context.wishes.push(isOrdinary, smt.eq(result.term, exact));
   return result;
 }
 
+export function arithmetic(context: Context, operator: string, a: Num, b: Num): Num {
+  const commutes = operator === "+" || operator === "*";
+  const key = context.key(operator, ...(commutes ? [a.key, b.key].sort() : [a.key, b.key]));
+  const operation = OPERATIONS[operator];
+  if (!operation) return onWholeNumbers(key, operator, a, b) ?? anyNumber(context, key);
+  const { range } = b;
+  if (operation !== DIVISION && a.range && range) {
+    const extremes = a.range.flatMap((x) => range.map((y) => operation.onNumbers(x, y)));
+    if (extremes.every((extreme) => Math.abs(extreme) < FAR_FROM_OVERFLOW))
+      return wholeResult(context, key, operation.onTerms(a.term, b.term), Math.min(...extremes), Math.max(...extremes));
+  }
+  return roundedResult(context, key, operation, a, b);
+}
+
 /** `Math.name(...)`, which never throws on numbers. */
-export function mathematics(context: Context, name: string, args: Num[]): Sym | undefined {
+export function callMath(context: Context, name: string, args: Num[]): Sym | undefined {
   const key = context.key("Math", name, ...args.map((arg) => arg.key));
   const [a, b] = args;
   if (!a) return undefined;
@@ -126,7 +133,7 @@ export function mathematics(context: Context, name: string, args: Num[]): Sym | 
     return {
       kind: "number",
       key,
-      term: (name === "min" ? smt.min : smt.max)(...alike(a, b)),
+      term: (name === "min" ? smt.min : smt.max)(...inCommonSort(a, b)),
       nan: smt.or(a.nan, b.nan),
       range,
     };

@@ -1,5 +1,8 @@
-// What a formula says of strings, kept from the solver as Boolean variables. Each model is checked against the
-// languages: it either yields the strings, or a lemma that is true of all strings and rules the model out.
+// Decides what a formula says about strings, without Z3's theory of strings.
+//
+// Z3 only sees a Boolean variable for each test, such as "`path` matches `src/**`". `check` then looks for strings that
+// pass and fail the tests as a model says. If `path` is to match `src/**` and also `test/**`, there is none. It then
+// gives a lemma that forbids this combination, and the caller asks Z3 again.
 import * as smt from "../../solver/index.js";
 import { accepts, complement, exactly, exampleOf, intersection, type Language } from "./automata.js";
 import type { Context, Model } from "./symbols.js";
@@ -97,32 +100,40 @@ export class Strings {
     const equations = [...this.#equations];
     for (const start of this.#known.keys()) {
       if (values.has(start)) continue;
-      const group = new Set([start]);
-      const links = new Set<Term>();
-      for (const member of group) {
-        for (const [atom, sides] of equations) {
-          if (!model(atom) || !sides.includes(member)) continue;
-          links.add(atom);
-          for (const side of sides) group.add(side);
-        }
-      }
+      const { group, links } = this.#equalStrings(start, model);
       const unequal = equations.filter(([atom, sides]) => !model(atom) && sides.some((side) => group.has(side)));
       for (const [atom, sides] of unequal)
         if (sides.every((side) => group.has(side))) lemmas.push(smt.implies(smt.allOf([...links]), atom));
-      const rivals = [...unequal.flatMap(([, sides]) => sides), ...(this.distinct.has(start) ? this.distinct : [])];
-      const taken = rivals.flatMap((rival) => values.get(rival) ?? []);
+      const mustDiffer = [...unequal.flatMap(([, sides]) => sides), ...(this.distinct.has(start) ? this.distinct : [])];
+      const taken = mustDiffer.flatMap((other) => values.get(other) ?? []);
       const found = this.#example([...group], smt.allOf([...links]), taken, model);
       if (typeof found !== "string") lemmas.push(...found);
       for (const member of group) values.set(member, typeof found === "string" ? found : "");
     }
     for (const [atom, sides] of equations) {
-      const [whole, other] = sides[0].op === "str.++" ? sides : [sides[1], sides[0]];
-      if (model(atom) && whole.op === "str.++")
-        values.set(other, whole.args.map((part) => part.value ?? values.get(part) ?? "").join(""));
+      const index = sides.findIndex(({ op }) => op === "str.++");
+      const joined = sides[index];
+      if (!joined || !model(atom)) continue;
+      values.set(sides[1 - index] as Term, joined.args.map((part) => part.value ?? values.get(part) ?? "").join(""));
     }
     return { lemmas, values };
   }
 
+  /** The strings that the model makes equal to one, and the equations that link them. */
+  #equalStrings(start: Term, model: Model): { group: Set<Term>; links: Set<Term> } {
+    const group = new Set([start]);
+    const links = new Set<Term>();
+    for (const member of group) {
+      for (const [atom, sides] of this.#equations) {
+        if (!model(atom) || !sides.includes(member)) continue;
+        links.add(atom);
+        for (const side of sides) group.add(side);
+      }
+    }
+    return { group, links };
+  }
+
+  /** A value for a group of equal strings, and not one that is `taken` if possible. If there is none, the lemmas that say why. */
   #example(group: Term[], linked: Term, taken: string[], model: Model): string | Term[] {
     const known = group.map((text) => this.#about(text));
     const tests = known.flatMap(({ tests }) =>
@@ -153,15 +164,14 @@ export class Strings {
       const rest = needed.filter((other) => other !== test);
       return exampleOf(languageOf(rest)) === undefined ? rest : needed;
     }, tests);
-    const elsewhere = [...this.#known.values()].flatMap(({ tests: atoms }) =>
-      core.every(({ language }) => atoms.has(language))
-        ? smt.anyOf(
-            core.map(({ language, holds }) =>
-              holds ? smt.not(atoms.get(language) as Term) : (atoms.get(language) as Term),
-            ),
-          )
-        : [],
-    );
+    const elsewhere = [...this.#known.values()].flatMap(({ tests: atoms }) => {
+      if (!core.every(({ language }) => atoms.has(language))) return [];
+      const denials = core.map(({ language, holds }) => {
+        const atom = atoms.get(language) as Term;
+        return holds ? smt.not(atom) : atom;
+      });
+      return smt.anyOf(denials);
+    });
     return [smt.not(smt.and(linked, ...core.map(({ literal }) => literal))), ...elsewhere];
   }
 }

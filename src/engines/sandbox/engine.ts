@@ -5,7 +5,7 @@ import { loadDependency } from "../../base/platform/install.js";
 import { compiledWasm, wasm } from "../../base/platform/wasm.js";
 import { charge } from "../../base/platform/work.js";
 
-export const MAX_MEMORY_MB = 256;
+const MAX_MEMORY_MB = 256;
 export const WATCHDOG_SECONDS = 10;
 /** Well below what the host's own stack can hold of the interpreter's frames. */
 const MAX_STACK_BYTES = 200_000;

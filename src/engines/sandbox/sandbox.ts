@@ -18,7 +18,7 @@ import type { Choices, Recording } from "./recording.js";
 import { Values } from "./values.js";
 import type { Graph, RecordedCall, Reply, WireValue } from "./wire.js";
 
-export const MAX_STEPS = 20_000_000;
+const MAX_STEPS = 20_000_000;
 export const MAX_VALUE_PARTS = 100_000;
 
 /** A run that says nothing about the function. */

@@ -7,13 +7,9 @@ const MAX_SHOWN_LENGTH = 200;
 function primitiveOf(value: Exclude<WireValue, number>): unknown {
   if (!Array.isArray(value)) return value;
   const [type, text] = value;
-  return type === "number"
-    ? Number(text)
-    : type === "bigint"
-      ? BigInt(text)
-      : type === "symbol"
-        ? Symbol(text)
-        : undefined;
+  if (type === "number") return Number(text);
+  if (type === "bigint") return BigInt(text);
+  return type === "symbol" ? Symbol(text) : undefined;
 }
 
 /** Copies of one graph's objects. `probe` evaluates source in the guest, for calls and accessors. */

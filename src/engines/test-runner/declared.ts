@@ -78,12 +78,9 @@ export function namesOf(callee: Node): string[] {
 }
 
 function titleOf(node: Node, tabled: boolean): string[] {
-  const parts =
-    node.type === "Literal"
-      ? [String(node.value)]
-      : node.type === "TemplateLiteral"
-        ? node.quasis.map(({ value }) => value.cooked ?? "")
-        : ["", ""];
+  let parts = ["", ""];
+  if (node.type === "Literal") parts = [String(node.value)];
+  if (node.type === "TemplateLiteral") parts = node.quasis.map(({ value }) => value.cooked ?? "");
   return parts.flatMap((part) => (tabled ? part.split(PLACEHOLDER) : part)).map(plainTitle);
 }
 

@@ -14,7 +14,8 @@ export function readJsonReport(text: string): unknown {
     const cause = (error as Error).message.replace(/, (?:\.{3})?".*/s, "").slice(0, 120);
     throw new UnreadableReport(`is cut short or is not JSON (${cause})`);
   }
-  for (let level = [report], depth = 0; level.length > 0; depth++) {
+  let level = [report];
+  for (let depth = 0; level.length > 0; depth++) {
     if (depth > MAX_JSON_DEPTH) throw new UnreadableReport(`is nested beyond the limit of ${MAX_JSON_DEPTH}`);
     // The cache would store an infinity as `null`, which compares like 0.
     if (level.some((value) => typeof value === "number" && !Number.isFinite(value)))

@@ -62,8 +62,9 @@ export class Ledger {
       const ends = this.ends() ?? { first: 1, last: 0, hash: "" };
       // The log is ahead of `ends` after a crash between the two writes, and behind it only if entries were removed.
       const newest = parseEntry(lines.at(-1) ?? "");
-      const [number, previous] =
-        newest && newest.number > ends.last ? [newest.number, newest.hash] : [ends.last, ends.hash];
+      const isPastEnds = newest && newest.number > ends.last;
+      const number = isPastEnds ? newest.number : ends.last;
+      const previous = isPastEnds ? newest.hash : ends.hash;
       const content = { format: 1 as const, number: number + 1, previous, ...verdicts };
       const entry = { ...content, hash: hashOfEntry(content) };
       fs.appendFileSync(this.#log, `${JSON.stringify(entry)}\n`);

@@ -108,9 +108,10 @@ export async function judgeRoot(request: RootRequest): Promise<RootResult> {
 
 function settingsFor({ session, comparison, options }: RootRequest): Settings {
   let tier = options.authority ? "standard" : comparison.tier;
+  const requestedEvidence = options.evidence ? "all" : "none";
   return {
     z3: options.z3 === true || options.emitSmt !== undefined,
-    evidence: options.evidence === undefined ? comparison.evidence : options.evidence ? "all" : "none",
+    evidence: options.evidence === undefined ? comparison.evidence : requestedEvidence,
     get tier() {
       tier ??= presentTier(session.repo, comparison.actor);
       return tier;

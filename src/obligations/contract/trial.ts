@@ -54,7 +54,7 @@ class GuestRegex {
 }
 
 /** A spec's regular expressions run in the sandbox, where their meaning is exact and their time is bounded. */
-export function hostAt({ values }: Moment): Host {
+function hostAt({ values }: Moment): Host {
   const source = (value: unknown): string => (value instanceof GuestRegex ? value.source : printValue(value));
   return {
     regex: (pattern, flags) => new GuestRegex(`new RegExp(${printValue(pattern)}, ${printValue(flags)})`),
@@ -216,7 +216,8 @@ function writtenBy(params: Param[], before: Moment, after: Moment, allowed: stri
 /** `returns 3`, `throws RangeError("…")`, `returns undefined and leaves xs = []`. */
 export function outcomeOf(params: Param[], before: Moment, after: Completion): string {
   const { ending, awaited, graph, value, chancy } = after;
-  const verb = ending === "threw" ? (awaited ? "rejects with" : "throws") : awaited ? "resolves to" : "returns";
+  const verbs = awaited ? { threw: "rejects with", gave: "resolves to" } : { threw: "throws", gave: "returns" };
+  const verb = ending === "threw" ? verbs.threw : verbs.gave;
   const changes = writtenBy(params, before, after).map(
     (index) => `${params[index]?.name} = ${show(graph, after.args[index])}`,
   );

@@ -221,7 +221,8 @@ export class Wording {
       ends: [],
       modifies: [],
     };
-    const clauses = given ? [given] : claim ? (lists[claim.kind] as Clause[]) : [];
+    const allOfKind = claim ? (lists[claim.kind] as Clause[]) : [];
+    const clauses = given ? [given] : allOfKind;
     const own = claim?.kind === "at" ? "must" : claim?.kind;
     const keyword = given && throws.includes(given) ? "throws" : own;
     return {

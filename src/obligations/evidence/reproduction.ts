@@ -60,7 +60,8 @@ export async function reproduction(matrix: Matrix, head: Cell): Promise<Finding[
 
 /** A pull request may hold a `fix` to its prose beside a feature. */
 function changesSource({ job, evidence }: Matrix, { id, parents: [parent] }: Commit): boolean {
-  const [before, after] = [parent, id].map((commit) => commit && job.services.snapshotOf(commit, job.head.prefix));
+  const before = parent && job.services.snapshotOf(parent, job.head.prefix);
+  const after = id && job.services.snapshotOf(id, job.head.prefix);
   return !before || !after || before.differences(after).some(rolesOf(evidence).isSource);
 }
 

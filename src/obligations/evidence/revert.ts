@@ -13,7 +13,8 @@ export function revertedFiles({ head, diff, services }: Job): Set<string> {
   const roots = commits.flatMap(({ parents }) => parents).filter((parent) => !own.has(parent));
   const named = commits.flatMap(({ message }) => [...message.matchAll(REVERTS)].map((match) => match[1] as string));
   const files = named.flatMap((id) => {
-    const [before, after] = [`${id}^`, id].map((revision) => services.snapshotOf(revision, head.prefix));
+    const before = services.snapshotOf(`${id}^`, head.prefix);
+    const after = services.snapshotOf(id, head.prefix);
     if (!diff || !before || !after || !roots.some((root) => services.isAncestor(id, root))) return [];
     const changed = before.differences(after);
     return changed.every((file) => undoes(file, [before, after], [diff.base, head])) ? changed : [];

@@ -12,7 +12,8 @@ const PINS = /^(?:\w*[dD]ependencies|overrides|resolutions)$/;
 export function upgrades({ spec, head, diff }: Job, evidence: Evidence): boolean {
   if (!diff || stepsOf(evidence, spec.evidence).some(({ setup }) => setup !== undefined)) return false;
   return [...diff.change.touched].some((file) => {
-    const pinsIn = MANIFEST.test(file) ? manifestPins : LOCKFILE.test(file) ? lockfilePins : undefined;
+    const ifLockfile = LOCKFILE.test(file) ? lockfilePins : undefined;
+    const pinsIn = MANIFEST.test(file) ? manifestPins : ifLockfile;
     if (!pinsIn) return false;
     const kept = new Set(pinsIn(head.text(file) ?? ""));
     return pinsIn(diff.base.text(file) ?? "").some((pin) => !kept.has(pin));

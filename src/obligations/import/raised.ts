@@ -29,13 +29,13 @@ export async function raisedBySpec(
   const was = ownersOf(baseSpec.components);
   const inChanged = (file: string): boolean => [...now(file), ...was(file)].some(({ name }) => changed.has(name));
   const all = await importsOf(head, services.cache, scopeOf(spec.components).files(head));
-  return all.flatMap(({ file, imports }) =>
-    inChanged(file) ||
-    now(file).some(({ neverReaches }) => neverReaches.some((name) => changed.has(name))) ||
-    imports.some(({ targets }) => targets.some(({ kind, name }) => kind !== "package" && inChanged(name)))
-      ? file
-      : [],
-  );
+  return all.flatMap(({ file, imports }) => {
+    if (inChanged(file)) return file;
+    const mustAvoidChanged = now(file).some(({ neverReaches }) => neverReaches.some((name) => changed.has(name)));
+    if (mustAvoidChanged) return file;
+    const targets = imports.flatMap((each) => each.targets);
+    return targets.some(({ kind, name }) => kind !== "package" && inChanged(name)) ? file : [];
+  });
 }
 
 /** The files that an import added elsewhere has put on a cycle or a forbidden chain. */

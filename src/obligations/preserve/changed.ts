@@ -11,7 +11,7 @@ import { type Entry, reexportedSubjects, type Subject, subjectsOf } from "./subj
 import { traitChange } from "./traits.js";
 import { type Versions, versionsOf } from "./versions.js";
 
-export const READABLE: RegExp = /(?<!\.d)\.(?:[cm]?[jt]s|[jt]sx)$/;
+const READABLE: RegExp = /(?<!\.d)\.(?:[cm]?[jt]s|[jt]sx)$/;
 
 export interface ChangedFunction {
   name: string;

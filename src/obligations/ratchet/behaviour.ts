@@ -57,7 +57,10 @@ export async function behaviourWeakenings(before: Behaviour, written: Behaviour,
 
 /** The new parameters stand where the old ones did, and any further one can be left out of a call. */
 export function takesTheSameArguments(before: Param[], after: Param[]): boolean {
-  const roleOf = (param?: Param): string => (param?.name === "this" ? "this" : param?.rest ? "rest" : "plain");
+  const roleOf = (param?: Param): string => {
+    if (param?.name === "this") return "this";
+    return param?.rest ? "rest" : "plain";
+  };
   return after.length >= before.length && after.every((param, i) => roleOf(param) === roleOf(before[i]));
 }
 

@@ -29,7 +29,7 @@ export function givenTheBenefit(goal: Expr): Expr | undefined {
 }
 
 /** Whether the shapes of the two types show, without a solver, that every value of `have` is of `want`. */
-export function isSubtype(have: Type, want: Type): boolean {
+function isSubtype(have: Type, want: Type): boolean {
   if (want.kind === "unknown" || meaningOf(have) === meaningOf(want)) return true;
   if (want.kind === "named") return isSubtype(have, want.type);
   if (have.kind === "named") return isSubtype(have.type, want);

@@ -100,7 +100,10 @@ function findingsOf(revision: Revision, { weakenings, engine }: Comparison, seal
   } as const;
 
   // What is shown comes before what is doubted, and a witness before a bare statement.
-  const rank = ({ undecided, counterexample }: Weakening): number => (undecided ? 2 : counterexample ? 0 : 1);
+  const rank = ({ undecided, counterexample }: Weakening): number => {
+    if (undecided) return 2;
+    return counterexample ? 0 : 1;
+  };
   const [first, ...others] = weakenings.toSorted((a, b) => rank(a) - rank(b));
   if (!first && before?.sealed && after && !after.sealed) {
     if (before.fingerprint === after.fingerprint)

@@ -80,16 +80,13 @@ const workflowRow: Row<Workflow> = async (before, after, { solver, renamed }) =>
 function newlyWaived(waiver: Waiver, { baseSpec }: Edit): Weakening[] {
   const { name, files, targets, until } = waiver;
   const existing = new Set(declarationsOf(baseSpec).map(({ key }) => key));
-  const covering = baseSpec.waivers.filter(
-    (old) =>
-      old.name === name &&
-      (old.until === undefined || (until !== undefined && until <= old.until)) &&
-      targets.every(
-        (key) =>
-          old.targets.includes(key) ||
-          (key.startsWith("contract:") && !existing.has(key) && targets.length <= old.targets.length),
-      ),
-  );
+  const isNewContract = (key: string): boolean => key.startsWith("contract:") && !existing.has(key);
+  const covering = baseSpec.waivers.filter((old) => {
+    const lastsAsLong = old.until === undefined || (until !== undefined && until <= old.until);
+    const wasTarget = (key: string): boolean =>
+      old.targets.includes(key) || (isNewContract(key) && targets.length <= old.targets.length);
+    return old.name === name && lastsAsLong && targets.every(wasTarget);
+  });
   const word = (path: string): string => `\`${name}\` is now waived for ${path}${until ? ` until ${until}` : ""}`;
   return pathWeakening({ within: [files], outside: covering.map((old) => old.files), word });
 }

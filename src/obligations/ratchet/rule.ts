@@ -6,6 +6,7 @@ import { Unevaluable } from "../../ir/evaluate.js";
 import { meaningOf } from "../../ir/meaning.js";
 import type { Expr } from "../../ir/syntax.js";
 import type { Clause } from "../../ir/type.js";
+import { walk } from "../../ir/walk.js";
 import { and, not } from "../../solver/index.js";
 import { type Failure, type Judgement, judgeRule, passes } from "../rule/judge.js";
 import { sourceOf, valuesOf } from "../rule/shape.js";
@@ -132,8 +133,14 @@ function separates(before: Side, after: Side, spec: Spec): (sketch: Sketch) => b
   };
 }
 
-const mentions = (before: Side, after: Side, name: string): boolean =>
-  meaningOf([before.rule, after.rule]).includes(JSON.stringify(name));
+/** Whether either version of the rule names this, as a variable, a property or a string. */
+function mentions(before: Side, after: Side, name: string): boolean {
+  let found = false;
+  walk([before.rule, after.rule], (expr) => {
+    found ||= (expr.kind === "local" && expr.name === name) || (expr.kind === "literal" && expr.value === name);
+  });
+  return found;
+}
 
 const passing = ({ when, must }: Rule): Expr =>
   any([...when.map(({ expr }) => build.not(expr)), all(must.map(({ expr }) => expr))]);

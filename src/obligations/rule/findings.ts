@@ -96,7 +96,8 @@ async function failureFindings(
   const moved = read.filter(({ was }) => was !== undefined).map(({ figure }) => figure);
   const described = await describe(rule, failures);
   const mayInherit = moved.length === 0 && !rule.facts.includes("change");
-  const debt = new Set(!mayInherit ? [] : differences ? await oldDebt(rule, failures, differences) : failures);
+  let debt = new Set<Failure>();
+  if (mayInherit) debt = new Set(differences ? await oldDebt(rule, failures, differences) : failures);
   const ids = new Map<string, number>();
 
   return described.map((item) => {
@@ -116,7 +117,7 @@ async function failureFindings(
     return {
       ...commonTo(rule),
       id: ids.get(stem) === 1 ? stem : `${stem}:${ids.get(stem)}`,
-      status: failure.doubt ? "unknown" : rule.level === "review" && !failure.threw ? "needs-approval" : "refuted",
+      status: statusOf(rule, failure),
       message: messageOf(rule, item),
       help: rule.help,
       location,
@@ -140,7 +141,8 @@ function blameOf(culprits: About[]): string {
 
 function keywordOf(rule: Rule, { clause }: Failure): string {
   const subject = rule.subjects.find(({ source }) => source === clause);
-  return subject ? `for ${subject.variable} in` : rule.when.includes(clause) ? "when" : "must";
+  if (subject) return `for ${subject.variable} in`;
+  return rule.when.includes(clause) ? "when" : "must";
 }
 
 function messageOf({ name, title, level, facts }: Rule, { failure, about }: Described): string {
@@ -148,4 +150,9 @@ function messageOf({ name, title, level, facts }: Rule, { failure, about }: Desc
   if (failure.doubt) return `\`${name}\` cannot be judged: ${failure.doubt}`;
   if (failure.threw) return `\`${name}\` throws on ${who}: ${failure.threw}`;
   return `${who} ${level === "review" ? "needs review under" : "breaks"} \`${name}\`${title ? `: ${title}` : ""}`;
+}
+
+function statusOf(rule: Rule, failure: Failure): "unknown" | "needs-approval" | "refuted" {
+  if (failure.doubt) return "unknown";
+  return rule.level === "review" && !failure.threw ? "needs-approval" : "refuted";
 }

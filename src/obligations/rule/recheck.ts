@@ -74,7 +74,8 @@ class Facts {
       // What JavaScript does not evaluate stays open, so the result must not depend on it.
       const skipped = Boolean(value(expr.left)) === (expr.operator === "||");
       const right = skipped ? smt.variable("unread", smt.BOOL) : this.truth(expr.right, locals);
-      return (expr.operator === "&&" ? smt.and : expr.operator === "||" ? smt.or : smt.implies)(left, right);
+      if (expr.operator === "&&") return smt.and(left, right);
+      return expr.operator === "||" ? smt.or(left, right) : smt.implies(left, right);
     }
     if (expr.kind === "binary") {
       const left = this.#term(expr.left, locals);

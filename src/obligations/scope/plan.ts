@@ -22,8 +22,8 @@ function judgeScope({ spec, diff, note }: Job, commit: Commit): Finding[] {
     note({ severity: "warning", code: "no-features", message });
     return [];
   }
-  const strangers = names.filter((name) => !spec.features.some((feature) => feature.name === name));
-  if (strangers.length > 0) return strangers.map((name) => unknownFeature(name, spec.features));
+  const unknownNames = names.filter((name) => !spec.features.some((feature) => feature.name === name));
+  if (unknownNames.length > 0) return unknownNames.map((name) => unknownFeature(name, spec.features));
 
   const features = spec.features.filter(({ name }) => names.includes(name));
   const scopes = features.flatMap(({ code, tests }) => [code, tests]).map(globMatcher);

@@ -4,11 +4,11 @@
 
 import type { Action, Workflow } from "../../dsl/spec.js";
 import {
+  clauseFails,
   Decider,
   endOf,
+  fieldIsIllTyped,
   type Goal,
-  leavingType,
-  violating,
   type Witness,
   withSystem,
 } from "../../engines/model-checker/index.js";
@@ -68,10 +68,10 @@ export async function excusedCode(before: Workflow, written: Workflow, solver: S
   const broken = (clauses: Clause[], kept: Clause[]): Loss[] =>
     clauses
       .filter((clause) => !isAmong(clause, conjuncts(kept)))
-      .map((clause, i) => lostState(violating(`ratchet by clause:${i + 1}`, clause), clause.at));
+      .map((clause, i) => lostState(clauseFails(`ratchet by clause:${i + 1}`, clause), clause.at));
   const narrowed = after.state
     .filter((field) => !isAmong(field, before.state))
-    .map((field) => lostState(leavingType(`ratchet by state:${field.name}`, field), after.at));
+    .map((field) => lostState(fieldIsIllTyped(`ratchet by state:${field.name}`, field), after.at));
   const lostStarts = await reached({ ...before, actions: [] }, broken(after.init, before.init), subject, solver);
   if (lostStarts.length > 0) return lostStarts;
   return reached(before, [...narrowed, ...broken(after.invariants, before.invariants), ...lostSteps], subject, solver);
@@ -133,7 +133,7 @@ async function reached(before: Workflow, losses: Loss[], subject: string, solver
   return withSystem(before, solver, async (system) => {
     const decider = new Decider(system);
     for (const { goal, at, describe } of losses) {
-      const decision = await decider.decide(goal, "feared");
+      const decision = await decider.decide(goal, "unreachable");
       if (decision.status === "unknown") {
         const message = `${subject} may be held to less than before: ${doubtOf(decision)}`;
         return [{ at, message, undecided: true, transient: system.transient || undefined }];

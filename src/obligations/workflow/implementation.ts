@@ -116,9 +116,10 @@ function equality(build: Builder, types: Type[], a: Expr, b: Expr, depth: number
   // No name in a spec has a space, so these capture none.
   const item = `item ${depth}`;
   const key = `key ${depth}`;
-  const elements = members.flatMap((type) =>
-    type.kind === "array" ? [type.element] : type.kind === "tuple" ? type.elements : [],
-  );
+  const elements = members.flatMap((type) => {
+    if (type.kind === "array") return [type.element];
+    return type.kind === "tuple" ? type.elements : [];
+  });
   const values = members.flatMap((type) => (type.kind === "record" ? [type.value] : []));
   const properties = members.flatMap((type) => (type.kind === "object" ? type.properties : []));
   const ways = [binary("===", a, b)];

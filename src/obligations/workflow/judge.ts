@@ -5,20 +5,20 @@ import { placeOf } from "../../base/findings/location.js";
 import type { Action, Workflow } from "../../dsl/spec.js";
 import {
   ANY_STATE,
-  attempting,
+  actionIsTried,
+  clauseFails,
+  clauseHolds,
   conditionsOf,
   Decider,
   type Decision,
   describeType,
   endOf,
+  fieldIsIllTyped,
+  firstIllTyped,
   type Goal,
-  illTyped,
-  leavingType,
-  meeting,
   oneLine,
   type System,
-  take,
-  violating,
+  takeAction,
   type Witness,
   withSystem,
 } from "../../engines/model-checker/index.js";
@@ -30,7 +30,7 @@ import { callOf, counterexampleOf, describeState, tableOf, whenReached } from ".
 
 interface Claim {
   goal: Goal;
-  expectation: "feared" | "wanted";
+  expectation: "unreachable" | "reachable";
   at: Span;
   clause?: string;
   /** What is claimed, as a sentence. */
@@ -46,8 +46,8 @@ function claimsOf(system: System): Claim[] {
   const guardHelp = "Tighten the guard of an action in the trace, or correct what it sets.";
   const invariants = workflow.invariants.map(
     (clause, i): Claim => ({
-      goal: violating(`invariant:${i + 1}`, clause),
-      expectation: "feared",
+      goal: clauseFails(`invariant:${i + 1}`, clause),
+      expectation: "unreachable",
       at: clause.at,
       clause: `invariant ${clause.text}`,
       statement: `\`${oneLine(clause.text)}\` holds in every run of \`${name}\``,
@@ -58,14 +58,15 @@ function claimsOf(system: System): Claim[] {
   const types = workflow.state.flatMap((field): Claim[] => {
     if (conditionsOf(field.type).length === 0) return [];
     const denial = (run: Witness): string => {
-      const fault = illTyped([field], endOf(run));
-      return `\`${fault?.path}\` becomes \`${printValue(fault?.found)}\` ${whenReached(run)}, which is not \`${fault?.expected}\``;
+      const fault = firstIllTyped([field], endOf(run));
+      const expected = describeType(fault?.expected ?? field.type);
+      return `\`${fault?.path}\` becomes \`${printValue(fault?.value)}\` ${whenReached(run)}, which is not \`${expected}\``;
     };
     const statement = `\`${field.name}\` stays \`${describeType(field.type)}\` in every run of \`${name}\``;
     return [
       {
-        goal: leavingType(`state:${field.name}`, field),
-        expectation: "feared",
+        goal: fieldIsIllTyped(`state:${field.name}`, field),
+        expectation: "unreachable",
         at: workflow.at,
         clause: `state { ${field.name}: ${describeType(field.type)} }`,
         statement,
@@ -76,8 +77,8 @@ function claimsOf(system: System): Claim[] {
   });
   const goals = workflow.reaches.map(
     (clause, i): Claim => ({
-      goal: meeting(`reaches:${i + 1}`, clause),
-      expectation: "wanted",
+      goal: clauseHolds(`reaches:${i + 1}`, clause),
+      expectation: "reachable",
       at: clause.at,
       clause: `reaches ${clause.text}`,
       statement: `some run of \`${name}\` reaches \`${oneLine(clause.text)}\``,
@@ -91,8 +92,8 @@ function claimsOf(system: System): Claim[] {
 function actionClaims(system: System, action: Action): Claim[] {
   const { workflow } = system;
   const fires: Claim = {
-    goal: attempting(`action:${action.name}`, workflow, action, "firing"),
-    expectation: "wanted",
+    goal: actionIsTried(`action:${action.name}`, workflow, action, "firing"),
+    expectation: "reachable",
     at: action.when[0]?.at ?? action.at,
     clause: action.when.map(({ text }) => `when ${text}`).join("  ") || undefined,
     statement: `\`${action.name}\` can fire`,
@@ -102,12 +103,12 @@ function actionClaims(system: System, action: Action): Claim[] {
   const { breaks, gaps } = system.move(action, system.start);
   if (breaks === FALSE && gaps.length === 0) return [fires];
   const sound: Claim = {
-    goal: attempting(`action:${action.name}:defined`, workflow, action, "breaking"),
-    expectation: "feared",
+    goal: actionIsTried(`action:${action.name}:defined`, workflow, action, "breaking"),
+    expectation: "unreachable",
     at: action.at,
     statement: `\`${action.name}\` never throws, and sets only values of the right type`,
     denial(run) {
-      const outcome = take(workflow, action, endOf(run), run.inputs);
+      const outcome = takeAction(workflow, action, endOf(run), run.inputs);
       return `${whenReached(run)}, \`${callOf({ action, inputs: run.inputs })}\` ${outcome.kind === "broken" ? outcome.problem : ""}`;
     },
     help: "Exclude this case in the action's guard, or handle it in the expression.",
@@ -131,7 +132,7 @@ function word(claim: Claim, decision: Decision): Wording {
     const message = `cannot prove that ${claim.statement}: ${doubtOf(decision)}`;
     return { status: "unknown", message, help, location: placeOf(decision.gap?.at ?? claim.at) };
   }
-  if ((decision.status === "reached") === (claim.expectation === "wanted"))
+  if ((decision.status === "reached") === (claim.expectation === "reachable"))
     return { status: "proved", message: claim.statement };
   if (decision.status === "unreachable") {
     return { status: "refuted", message: claim.denial({ start: {}, steps: [], inputs: {} }), help: claim.help };

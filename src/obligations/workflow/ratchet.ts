@@ -2,13 +2,13 @@
 
 import type { Action, Workflow } from "../../dsl/spec.js";
 import {
+  actionIsTried,
   anyGap,
-  attempting,
   Decider,
   describeType,
   endOf,
   findModel,
-  illTyped,
+  firstIllTyped,
   isExact,
   isInitial,
   isTrue,
@@ -94,7 +94,7 @@ async function weakerStates(system: System, before: Workflow): Promise<Weakening
   const { workflow: after, start } = system;
   const all = (fields: Param[], clauses: Clause[]): Property => ({
     truths: [system.typed(fields, start), ...clauses.map(({ expr }) => system.truth(expr, start))],
-    test: (state) => !illTyped(fields, state) && clauses.every((clause) => isTrue(clause, state)),
+    test: (state) => !firstIllTyped(fields, state) && clauses.every((clause) => isTrue(clause, state)),
   });
   const unlessImplied = async (
     part: string,
@@ -176,8 +176,10 @@ async function newSteps(system: System, before: Workflow): Promise<Weakening[]> 
     if (old && sameMeaning([stepOf(old), before.state], [stepOf(action), after.state])) continue;
     const part = `action:${action.name}`;
     const { at } = action;
-    const goal = old ? differing(before, old, after, action) : attempting(`ratchet ${part}`, after, action, "firing");
-    const decision = await decider.decide(goal, "feared");
+    const goal = old
+      ? differing(before, old, after, action)
+      : actionIsTried(`ratchet ${part}`, after, action, "firing");
+    const decision = await decider.decide(goal, "unreachable");
     if (decision.status === "unknown") {
       const message = `\`${action.name}\` may make a step that was impossible before: ${doubtOf(decision)}`;
       found.push({ at, message, undecided: true });

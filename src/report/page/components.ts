@@ -121,7 +121,8 @@ function dependencyPanel(
   { from, to, kind, change, imports }: Dependency,
   i: number,
 ): Markup {
-  const [source, target] = [from, to].map((name) => `c${indexOf(architecture, name)}`);
+  const source = `c${indexOf(architecture, from)}`;
+  const target = `c${indexOf(architecture, to)}`;
   const rank = ({ breaks, added }: ImportSite): number => (breaks ? 2 : 0) + (added ? 1 : 0);
   const shown = imports.toSorted((a, b) => rank(b) - rank(a)).slice(0, MAX_LISTED_IMPORTS);
   const items = shown.map(

@@ -70,9 +70,11 @@ export async function componentDiagram(
     `digraph { ${DEFAULTS} ${direction} ${nodes.join("\n")} ${edges.join("\n")} }`,
     "Component graph",
     (id) => {
-      const [component, edge] = /^[cd]\d+$/.test(id)
-        ? [id[0] === "c" && components[Number(id.slice(1))], dependencies[Number(id.slice(1))]]
-        : [];
+      // A component's id is `c` and its index, and a dependency's is `d` and its index.
+      if (!/^[cd]\d+$/.test(id)) return undefined;
+      const index = Number(id.slice(1));
+      const component = id.startsWith("c") && components[index];
+      const edge = dependencies[index];
       if (component)
         return html` data-show="${id}" tabindex="0" role="button" aria-label="${component.name}, ${counted(component.files, "file")}"`;
       return edge && html` data-show="${id}" role="img" aria-label="${edge.from} to ${edge.to}: ${edge.kind}"`;
@@ -86,7 +88,8 @@ export function workflowDiagram({ workflow, phases, steps }: Phases): Promise<Ma
     initial ? `start -> p${i};` : "",
   ]);
   const edges = steps.map(({ from, to, actions }) => {
-    const lines = actions.map((name, i) => name + (i === actions.length - 1 ? "" : i % 3 === 2 ? ",\n" : ", "));
+    const separatorAfter = (i: number): string => (i % 3 === 2 ? ",\n" : ", ");
+    const lines = actions.map((name, i) => (i === actions.length - 1 ? name : name + separatorAfter(i)));
     return `p${from} -> p${to} [label=${dotString(` ${lines.join("")} `)}];`;
   });
   const start = 'start [shape=point, width=0.12, height=0.12, class="start"];';

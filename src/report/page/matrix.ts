@@ -25,9 +25,8 @@ function layered({ components, dependencies }: Architecture): string[] {
 
 export function matrixOf(architecture: Architecture): Markup {
   const names = layered(architecture);
-  const [rows = [], columns = []] = (["from", "to"] as const).map((end) =>
-    names.filter((name) => architecture.dependencies.some((edge) => edge[end] === name)),
-  );
+  const rows = names.filter((name) => architecture.dependencies.some(({ from }) => from === name));
+  const columns = names.filter((name) => architecture.dependencies.some(({ to }) => to === name));
   const cells = new Map(architecture.dependencies.map((edge, i) => [`${edge.from} ${edge.to}`, { edge, i }]));
   const header = (name: string): Markup =>
     html`<button type="button" tabindex="-1" class="link" data-show="c${indexOf(architecture, name)}">${name}</button>`;

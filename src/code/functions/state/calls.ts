@@ -40,11 +40,10 @@ export function callValue(heap: Heap, callees: Places, call: Call, receiver: Pla
       // The last input stands for the rest parameter.
       const all = union(...call.args);
       const last = callee.inputs.length - 1;
-      for (const [index, input] of callee.inputs.entries())
-        heap.add(
-          input,
-          call.spread ? all : index === last ? union(...call.args.slice(last)) : (call.args[index] ?? NONE),
-        );
+      for (const [index, input] of callee.inputs.entries()) {
+        const given = index === last ? union(...call.args.slice(last)) : (call.args[index] ?? NONE);
+        heap.add(input, call.spread ? all : given);
+      }
       heap.add(callee.receiver, receiver);
       heap.grown ||= !callee.callers.has(heap.now.loading);
       callee.callers.add(heap.now.loading);

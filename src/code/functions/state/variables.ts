@@ -1,4 +1,5 @@
-// The local variables of the code under analysis, by lexical scope.
+// The local variables of the code under analysis, each with the heap places that it may hold. Lowering has already told
+// locals from top-level names, so this only has to follow the nesting of the IR's blocks.
 import type { Pattern, Statement } from "../../../ir/syntax.js";
 import { namesOf } from "../../../ir/walk.js";
 import { remembered } from "../../resolve/files.js";

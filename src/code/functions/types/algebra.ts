@@ -54,12 +54,10 @@ export function merged(parts: Type[]): Type | undefined {
 export function standard(name: string, [first = UNKNOWN, second = UNKNOWN]: Type[]): Type | undefined {
   const isListed = (type: Type): boolean =>
     membersOf(second).some((each) => JSON.stringify(each) === JSON.stringify(type));
-  const reshaped = (change: (properties: Property[]) => Property[]): Type | undefined =>
-    first.kind === "object"
-      ? { kind: "object", properties: change(first.properties) }
-      : first.kind === "record"
-        ? first
-        : undefined;
+  const reshaped = (change: (properties: Property[]) => Property[]): Type | undefined => {
+    if (first.kind === "object") return { kind: "object", properties: change(first.properties) };
+    return first.kind === "record" ? first : undefined;
+  };
   switch (name.replace(/^Readonly(?=.)/, "")) {
     case "Array":
       return { kind: "array", element: first };
@@ -78,11 +76,8 @@ export function standard(name: string, [first = UNKNOWN, second = UNKNOWN]: Type
       return first;
     case "Record": {
       const properties = keys(first)?.map((key) => ({ name: key, type: second }));
-      return properties
-        ? { kind: "object", properties }
-        : first.kind === "string"
-          ? { kind: "record", value: second }
-          : undefined;
+      if (properties) return { kind: "object", properties };
+      return first.kind === "string" ? { kind: "record", value: second } : undefined;
     }
     case "Partial":
     case "Required":

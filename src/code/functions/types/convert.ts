@@ -1,4 +1,5 @@
 // TypeScript annotations as sets of values. What has no counterpart is widened to `unknown`, and noted.
+import { typesIn } from "../../../ir/bare-type.js";
 import type { Param, Property, Type } from "../../../ir/type.js";
 import { hasModifier, type TS, ts } from "../compiler.js";
 import { indexed, keysOf, merged, standard, UNDEFINED, UNKNOWN, unionOf } from "./algebra.js";
@@ -101,11 +102,9 @@ export class Converter {
       if (!name || !(ts.isMemberName(name) || ts.isStringLiteral(name))) return undefined;
       if (hasModifier(member, Syntax.StaticKeyword)) continue;
       const noted = this.widened.length;
-      const type = ts.isMethodSignature(member)
-        ? this.#function(member, given)
-        : annotation
-          ? this.type(annotation, given)
-          : this.ofValue(initializer);
+      let type: Type | undefined;
+      if (ts.isMethodSignature(member)) type = this.#function(member, given);
+      else type = annotation ? this.type(annotation, given) : this.ofValue(initializer);
       if (this.widened.length > noted && !this.#listing && !this.usage.mentioned.has(name.text))
         this.widened.length = noted;
       else properties.push({ name: name.text, type, ...(questionToken && { optional: true }) });
@@ -128,8 +127,8 @@ export class Converter {
       if (node.operator === Syntax.KeyOfKeyword) return this.#keysOf(node.type, given);
       return node.operator === Syntax.ReadonlyKeyword ? inner(node.type) : undefined;
     }
-    if (ts.isIndexedAccessTypeNode(node)) return exactly(indexed(inner(node.objectType), inner(node.indexType)));
-    if (ts.isTypeQueryNode(node)) return exactly(this.#typeOf(node));
+    if (ts.isIndexedAccessTypeNode(node)) return ifFullyKnown(indexed(inner(node.objectType), inner(node.indexType)));
+    if (ts.isTypeQueryNode(node)) return ifFullyKnown(this.#typeOf(node));
     if (ts.isLiteralTypeNode(node)) return literalType(node.literal);
     if (ts.isUnionTypeNode(node)) return unionOf(node.types.map(inner));
     if (ts.isIntersectionTypeNode(node)) return merged(node.types.map(inner));
@@ -171,7 +170,9 @@ export class Converter {
     const listing = this.#listing;
     const noted = this.widened.length;
     this.#listing = true;
-    const type = ts.isTypeQueryNode(node) ? this.#typeOf(node) : isPlain ? this.type(node, given) : undefined;
+    let type: Type | undefined;
+    if (ts.isTypeQueryNode(node)) type = this.#typeOf(node);
+    else if (isPlain) type = this.type(node, given);
     this.#listing = listing;
     this.widened.length = noted;
     return type && keysOf(type);
@@ -205,8 +206,9 @@ export class Converter {
 }
 
 /** A type that was derived from a constant or a property, unless some part of it was lost without a note. */
-const exactly = (type: Type | undefined): Type | undefined =>
-  JSON.stringify(type)?.includes('"unknown"') ? undefined : type;
+function ifFullyKnown(type: Type | undefined): Type | undefined {
+  return type && typesIn(type).some(({ kind }) => kind === "unknown") ? undefined : type;
+}
 
 function typeParameter(name: TS.Identifier): TS.TypeParameterDeclaration | undefined {
   for (let scope: TS.Node | undefined = name; scope; scope = scope.parent) {

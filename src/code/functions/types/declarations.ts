@@ -37,13 +37,10 @@ export class Declarations {
         (ts.isFunctionLike(node) && node.parameters.some((each) => each.name.getText() === name.text)),
     );
     const found = this.#search(name.getSourceFile().fileName, name.text, (statements) =>
-      statements.flatMap((node): (TS.VariableDeclaration | TS.EnumDeclaration)[] =>
-        ts.isEnumDeclaration(node)
-          ? [node]
-          : ts.isVariableStatement(node)
-            ? [...node.declarationList.declarations]
-            : [],
-      ),
+      statements.flatMap((node): (TS.VariableDeclaration | TS.EnumDeclaration)[] => {
+        if (ts.isEnumDeclaration(node)) return [node];
+        return ts.isVariableStatement(node) ? [...node.declarationList.declarations] : [];
+      }),
     );
     return isHidden || found.length > 1 ? undefined : found[0];
   }

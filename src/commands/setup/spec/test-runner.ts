@@ -53,7 +53,8 @@ function suggestionFor(manifest: Json): Suggestion | undefined {
     if (/(?:^|[\s/])_?mocha(?:\s|$)/.test(command)) return mocha(command);
     if (/(?:^|\s)bun test(?:\s|$)/.test(command)) return bunTest(command);
   }
-  return installed("vitest") ? vitest : installed("jest") ? jest("jest", installed("jest-junit")) : undefined;
+  if (installed("vitest")) return vitest;
+  return installed("jest") ? jest("jest", installed("jest-junit")) : undefined;
 }
 
 /** The project's own command is kept, since jest is often given its configuration there. */

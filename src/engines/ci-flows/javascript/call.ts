@@ -8,6 +8,8 @@ export interface Call {
   /** As `Names` resolves it. */
   callee: string;
   args: Argument[];
+  /** The first argument's text or pattern, if that is a literal. */
+  literal: string | undefined;
   at(): Location;
 }
 

@@ -1,3 +1,4 @@
+// Joins two values that a name of a script may hold.
 import { union } from "../taint.js";
 import { memberOf, object, unknown, type Value } from "../value.js";
 

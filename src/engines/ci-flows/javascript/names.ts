@@ -57,7 +57,8 @@ export class Names {
 
   /** `*` if it is computed from something other than a literal. */
   keyOf(key: Node, computed: boolean): string {
-    return key.type === "Literal" ? String(key.value) : computed ? "*" : this.source(key);
+    if (key.type === "Literal") return String(key.value);
+    return computed ? "*" : this.source(key);
   }
 
   moduleOf(specifier: Node): string {

@@ -32,18 +32,18 @@ export function answerOf(call: Call): Value | undefined {
     workspace.unpack(".", [mark("text", "an artifact of a fork's run", more)]);
   }
   const [first] = args;
-  const isGeneral =
+  const takesAnyRoute =
     /^(github|octokit)\.(paginate|request)\b/.test(callee) || (callee === "fetch" && /github/i.test(written));
-  const method = isGeneral && first && extentIn(METHODS, first.name) ? first.name : callee;
-  const extent =
-    extentIn(METHODS, method) ??
-    (callee.includes(".graphql") ? extentOfQuery(step) : isGeneral ? extentOfAddress(call) : undefined);
+  const method = takesAnyRoute && first && extentIn(METHODS, first.name) ? first.name : callee;
+  let extent = extentIn(METHODS, method);
+  if (callee.includes(".graphql")) extent ??= extentOfQuery(step);
+  else if (takesAnyRoute) extent ??= extentOfAddress(call);
   if (extent) {
     const name = method.replace(/^(github|octokit)\.(rest\.)?(?=\w+\.)|\.endpoint.*/g, "");
     return unknown(answerTo(step, { extent, name, source: `the result of \`${name}\``, written, given, at: at() }));
   }
   // The options that `endpoint.merge` made stand for their answer.
-  if (isGeneral) return unknown(first?.marks.filter(({ inRecord }) => inRecord) ?? []);
+  if (takesAnyRoute) return unknown(first?.marks.filter(({ inRecord }) => inRecord) ?? []);
   return /^(github|octokit)\./.test(callee) ? unknown([]) : undefined;
 }
 

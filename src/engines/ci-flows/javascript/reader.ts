@@ -7,20 +7,21 @@
 // that `execSync` runs its argument. The analysis is flow-insensitive: it ignores order and branches, and a name
 // carries all that is ever assigned to it. The script is therefore read three times. Two passes gather what the names
 // carry, and the last one reports the flows.
+
 import path from "node:path";
 import type * as oxc from "oxc-parser";
-import { bool } from "../../../solver/index.js";
 import { type Part, Unreadable } from "../document.js";
-import { Exports } from "../exports.js";
+import type { Exports } from "../exports.js";
 import { asField } from "../fields.js";
 import { CHARACTERS_A_STEP, type Pasted } from "../interpolation.js";
-import { reach, type Step, type StepOutcome } from "../run.js";
-import { deletesTheRest, matchesPlainText } from "../shell/filters.js";
+import { reach, type Step } from "../run.js";
 import { type Mark, ofKind, spelledIn, union, withoutText } from "../taint.js";
 import { handOver, trackedAt } from "../unread-code.js";
 import { memberOf, NULL, object, record, unknown, type Value } from "../value.js";
 import { resolve } from "../workspace.js";
+import { Bindings } from "./bindings.js";
 import type { Call } from "./call.js";
+import { accessFiles, literalOf, removesText, reportExports } from "./known-calls.js";
 import { either } from "./merge.js";
 import { memberName, Names } from "./names.js";
 import { answerOf } from "./octokit.js";
@@ -29,9 +30,13 @@ import { reportRunning } from "./sinks.js";
 
 type Node = oxc.Node;
 
-const GIVES_NO_TEXT =
-  /^(Number|Boolean|parseInt|parseFloat|encodeURIComponent|Number\.\w+)$|\.(test|includes|startsWith|endsWith|some|every|has|indexOf|findIndex|existsSync)$/;
-const WRITES = /\b(write|append)File(Sync)?$/;
+type CallNode = oxc.CallExpression | oxc.NewExpression;
+
+const ANY_KEY = "...";
+/** Splits `require(./lib.js).helpers.run` into the module and the last name. */
+const CALL_INTO_MODULE = /^(require\([^)]*\))(?:.*\.([\w$]+))?$/;
+const MAPS_ENTRIES = /\.(map|flatMap|then)$/;
+const ADDS_ENTRIES = /\.(push|unshift|add|set)$/;
 const PRINTS = /^(console\.(log|info)|process\.stdout\.write|core\.info)$/;
 const PICKS_ENTRIES = /\.(filter|find|findLast|sort|toSorted)$/;
 
@@ -47,25 +52,6 @@ interface Launch {
   inputs?: ReadonlyMap<string, Value>;
   /** What its arguments and its standard input carry. */
   given?: Mark[];
-}
-
-export function runGithubScript(
-  step: Step,
-  part: Part,
-  pasted: Pasted,
-  inputs: ReadonlyMap<string, Value>,
-): StepOutcome {
-  const exports = new Exports(step, part);
-  const program = parseJavaScript(pasted.text, part);
-  if (program) new ScriptReader(step, part, pasted, program, { exports, inputs }).read();
-  else {
-    exports.unseen(step.given);
-    handOver(step, "a script that does not parse", part.at, step.runner.trace.payload.eventAt([]).marks);
-  }
-  const refuses = program?.body.some(
-    (statement, index) => index === 0 && /^(core\.setFailed\(|throw )/.test(pasted.text.slice(statement.start)),
-  );
-  return exports.outcome(bool(!refuses));
 }
 
 /** Returns what the script prints. Returns nothing if it cannot be read. */
@@ -92,15 +78,14 @@ function unlessOverLimit<T>(work: () => T): T | undefined {
   }
 }
 
-class ScriptReader {
+export class ScriptReader {
   readonly printed: Mark[] = [];
   private readonly exports: Exports;
-  private readonly variables = new Map<string, Value>();
-  /** The parameters of each function, by its name or its key. A module's own function is `default`. */
-  private readonly parameters = new Map<string, Node[]>();
+
   /** The tracked modules that it loads, by the name that `Names` gives them. */
   private readonly modules = new Map<string, ScriptReader | undefined>();
   private readonly names = new Names((node) => this.source(node));
+  private readonly bindings = new Bindings(this.names, (node) => this.source(node));
   /** Whether this is the last pass, which reports flows. */
   private reports = false;
   private depth = 0;
@@ -117,17 +102,15 @@ class ScriptReader {
     this.exports = launch.exports;
     const { payload } = step.runner.trace;
     const context = new Map([["payload", payload.eventAt([])]]);
-    const thread = (): Value => unknown(ofKind(context.get("payload")?.marks ?? [], "number"));
-    this.variables.set(
-      "context",
-      record(context, (key) => (key === "issue" ? thread() : NULL)),
-    );
-    const own = (name: string): Value => (name === "github_head_ref" ? memberOf(payload.github, "head_ref") : NULL);
+    const issue = (): Value => unknown(ofKind(context.get("payload")?.marks ?? [], "number"));
+    const otherContext = (key: string): Value => (key === "issue" ? issue() : NULL);
+    this.bindings.values.set("context", record(context, otherContext));
+
+    const setByRunner = (name: string): Value =>
+      name === "github_head_ref" ? memberOf(payload.github, "head_ref") : NULL;
     const given = unknown(launch.given ?? []);
-    this.variables.set(
-      "process",
-      record(new Map(Object.entries({ env: record(step.env, own), argv: given, stdin: given }))),
-    );
+    const process = { env: record(step.env, setByRunner), argv: given, stdin: given };
+    this.bindings.values.set("process", record(new Map(Object.entries(process))));
   }
 
   /** The later passes see what is assigned further down, in loops and in functions, and what those are called with. */
@@ -141,24 +124,6 @@ class ScriptReader {
     for (const module of this.modules.values()) module?.pass(reports);
   }
 
-  /** Hands arguments to one of its functions, and returns what that gives. Returns nothing if it has none of this name. */
-  private enter(name: string, values: Value[]): Value | undefined {
-    const parameters = this.parameters.get(name);
-    for (const [index, parameter] of parameters?.entries() ?? []) {
-      const rest = parameter.type === "RestElement" ? values.slice(index) : undefined;
-      this.bind(parameter, rest ? unknown(union(...rest.map(({ marks }) => marks))) : (values[index] ?? NULL));
-    }
-    return parameters && (this.variables.get(name) ?? NULL);
-  }
-
-  /** Notes a function under the name by which calls know it. */
-  private define(written: string, value: Node): void {
-    if (!("params" in value) && value.type !== "Identifier") return;
-    const name = written === "module.exports" ? "default" : (written.split(".").at(-1) as string);
-    const parameters = "params" in value ? value.params : this.parameters.get(this.source(value));
-    if (parameters) this.parameters.set(name, [...parameters]);
-  }
-
   private source({ start, end }: Node): string {
     return this.pasted.text.slice(start, end);
   }
@@ -167,6 +132,7 @@ class ScriptReader {
     return this.part.place(this.source(node).split("__pasted")[0] ?? "");
   }
 
+  /** Reads each child of a node, and gives all that they carry. */
   private children(node: object): Mark[] {
     const nodes = Object.values(node)
       .flat()
@@ -174,29 +140,10 @@ class ScriptReader {
     return union(...nodes.map((child) => this.value(child).marks));
   }
 
-  private bind(target: Node, value: Value): void {
-    if (target.type === "ObjectPattern") {
-      for (const property of target.properties) {
-        if (property.type === "RestElement") this.bind(property.argument, value);
-        else this.bind(property.value, memberOf(value, this.names.keyOf(property.key, property.computed)));
-      }
-    } else if (target.type === "ArrayPattern") {
-      for (const element of target.elements) if (element) this.bind(element, unknown(value.marks));
-    } else if (target.type === "AssignmentPattern") this.bind(target.left, value);
-    else if (target.type === "RestElement") this.bind(target.argument, value);
-    else if (target.type === "MemberExpression") this.bind(target.object, unknown(value.marks));
-    else if (target.type === "VariableDeclaration") for (const { id } of target.declarations) this.bind(id, value);
-    else if ((target.type === "Identifier" || target.type === "ThisExpression") && value.marks.length > 0) {
-      const name = target.type === "Identifier" ? target.name : "this";
-      const known = this.variables.get(name);
-      if (known !== value) this.variables.set(name, known ? either(known, value) : value);
-    }
-  }
-
   private assign(target: Node, source: Node): Value {
-    this.define(this.source(target), source);
+    this.bindings.defineFunction(this.source(target), source);
     const value = this.value(source);
-    this.bind(target, value);
+    this.bindings.bind(target, value);
     this.names.learn(target, this.names.of(source));
     return value;
   }
@@ -211,21 +158,24 @@ class ScriptReader {
   private valueByKind(node: Node): Value {
     switch (node.type) {
       case "Identifier":
-        return this.variables.get(node.name) ?? unknown(this.pasted.marksIn(node.name));
+        return this.bindings.values.get(node.name) ?? unknown(this.pasted.marksIn(node.name));
       case "ThisExpression":
-        return this.variables.get("this") ?? NULL;
+        return this.bindings.values.get("this") ?? NULL;
       case "TSAsExpression":
       case "TSNonNullExpression":
         return this.value(node.expression);
       case "ImportDeclaration":
         return this.import(node);
       case "ExportDefaultDeclaration":
-        this.define("default", node.declaration);
+        this.bindings.defineFunction("default", node.declaration);
         return this.value(node.declaration);
       case "ClassDeclaration":
         for (const member of node.body.body)
           if (member.type === "MethodDefinition")
-            this.define(member.kind === "constructor" ? (node.id?.name ?? "") : this.source(member.key), member.value);
+            this.bindings.defineFunction(
+              member.kind === "constructor" ? (node.id?.name ?? "") : this.source(member.key),
+              member.value,
+            );
         return unknown(this.children(node.body));
       case "Literal":
       case "TemplateElement":
@@ -233,7 +183,8 @@ class ScriptReader {
       case "MemberExpression": {
         const target = this.value(node.object);
         const key = this.names.keyOf(node.property, node.computed);
-        return key === "length" ? NULL : target.type === "string" ? unknown(target.marks) : memberOf(target, key);
+        if (key === "length") return NULL;
+        return target.type === "string" ? unknown(target.marks) : memberOf(target, key);
       }
       case "AwaitExpression":
         return this.value(node.argument);
@@ -244,30 +195,15 @@ class ScriptReader {
       case "ConditionalExpression":
         this.value(node.test);
         return either(this.value(node.consequent), this.value(node.alternate));
-      case "ObjectExpression": {
-        for (const property of node.properties)
-          if (property.type === "Property") this.define(this.source(property.key), property.value);
-        const entries = node.properties.map((property) =>
-          property.type === "Property" && !property.computed
-            ? ([this.source(property.key).replace(/["']/g, "").toLowerCase(), this.value(property.value)] as const)
-            : (["...", unknown(this.children(property))] as const),
-        );
-        const marks = union(...entries.map(([key, value]) => asField(value.marks, key)));
-        const members = record(new Map(entries));
-        return entries.some(([key]) => key === "...")
-          ? unknown(marks)
-          : object(
-              (key) => memberOf(members, key),
-              () => marks,
-            );
-      }
+      case "ObjectExpression":
+        return this.objectLiteral(node);
       case "VariableDeclarator":
         if (node.init) this.assign(node.id, node.init);
         return NULL;
       case "AssignmentExpression":
         return this.assign(node.left, node.right);
       case "ForOfStatement":
-        this.bind(node.left, unknown(this.value(node.right).marks));
+        this.bindings.bind(node.left, unknown(this.value(node.right).marks));
         return this.value(node.body);
       case "ReturnStatement": {
         const marks = this.children(node);
@@ -281,8 +217,10 @@ class ScriptReader {
         this.returns.push([]);
         const body = node.body ? this.value(node.body).marks : [];
         const result = unknown(union(this.returns.pop() ?? [], node.expression ? body : []));
-        if (node.id) this.parameters.set(node.id.name, node.params);
-        if (node.id) this.bind(node.id, result);
+        if (node.id) {
+          this.bindings.parameters.set(node.id.name, node.params);
+          this.bindings.bind(node.id, result);
+        }
         return result;
       }
       case "ImportExpression":
@@ -292,88 +230,95 @@ class ScriptReader {
         return this.call(node);
       default: {
         const marks = this.children(node);
-        const computes = node.type === "UnaryExpression" || (node.type === "BinaryExpression" && node.operator !== "+");
-        return computes
-          ? NULL
-          : unknown(/Literal$|^Binary/.test(node.type) ? spelledIn(this.source(node), marks) : marks);
+        // Only `+` and templates keep an operand's text.
+        const losesText =
+          node.type === "UnaryExpression" || (node.type === "BinaryExpression" && node.operator !== "+");
+        if (losesText) return NULL;
+        const joinsText = node.type === "BinaryExpression" || node.type.endsWith("Literal");
+        return unknown(joinsText ? spelledIn(this.source(node), marks) : marks);
       }
     }
   }
 
-  private call(node: oxc.CallExpression | oxc.NewExpression): Value {
-    const { step } = this;
+  /** The properties are kept apart, unless a spread or a computed key could replace any of them. */
+  private objectLiteral({ properties }: oxc.ObjectExpression): Value {
+    for (const property of properties)
+      if (property.type === "Property") this.bindings.defineFunction(this.source(property.key), property.value);
+    const entries = properties.map((property): [key: string, value: Value] => {
+      if (property.type !== "Property" || property.computed) return [ANY_KEY, unknown(this.children(property))];
+      return [this.source(property.key).replace(/["']/g, "").toLowerCase(), this.value(property.value)];
+    });
+    const marks = union(...entries.map(([key, value]) => asField(value.marks, key)));
+    if (entries.some(([key]) => key === ANY_KEY)) return unknown(marks);
+    const members = record(new Map(entries));
+    return object(
+      (key) => memberOf(members, key),
+      () => marks,
+    );
+  }
+
+  private call(node: CallNode): Value {
     const holder = node.callee.type === "MemberExpression" ? node.callee.object : node.callee;
     const receiver = this.value(holder).marks;
     const callee = this.names.of(node.callee);
-    const folds = callee.endsWith(".reduce") && node.arguments.length === 2 && "params" in (node.arguments[0] ?? {});
+    const first = node.arguments[0];
+    const last = node.arguments.at(-1);
+    const hasCallback = first !== undefined && "params" in first;
+    // With a starting value, the total of a `reduce` only carries what the callback puts into it.
+    const isReduce = callee.endsWith(".reduce") && node.arguments.length === 2 && hasCallback;
     const values = node.arguments.map((arg) => {
-      const params = "params" in arg ? arg.params : this.parameters.get(this.source(arg));
-      for (const param of params?.slice(folds ? 1 : 0) ?? []) this.bind(param, unknown(receiver));
+      const itemParameters = this.bindings.parametersOf(arg)?.slice(isReduce ? 1 : 0) ?? [];
+      for (const parameter of itemParameters) this.bindings.bind(parameter, unknown(receiver));
       return this.value(arg);
     });
-    const [, owner = "", exported = "default"] = /^(require\([^)]*\))(?:.*\.([\w$]+))?$/.exec(callee) ?? [];
-    const module = this.modules.get(owner);
-    const returned = module ? module.enter(exported, values) : this.enter(callee.split(".").at(-1) as string, values);
+    const { returned, isUnread } = this.follow(callee, values);
     const args = node.arguments.map((arg, index) => ({
       source: this.source(arg),
       name: this.names.of(arg),
       marks: values[index]?.marks ?? [],
     }));
-    const call: Call = { step, callee, args, at: () => this.at(node) };
-    const first = node.arguments[0];
-    const last = node.arguments.at(-1);
-    const literal =
-      first?.type === "Literal" ? ("regex" in first ? first.regex.pattern : String(first.value)) : undefined;
-    if (this.reports) this.report(node, call, literal);
-    const isUnread = module ? !returned : owner !== "" && !KNOWN_MODULE.test(owner);
-    if (this.reports && isUnread)
-      handOver(
-        step,
-        `\`${this.source(node.callee)}\`, whose code is not read`,
-        call.at(),
-        union(...values.map(({ marks }) => marks)),
-      );
-    if (this.reports && PRINTS.test(callee)) this.printed.push(...args.flatMap(({ marks }) => marks));
+    const call: Call = { step: this.step, callee, args, literal: literalOf(first), at: () => this.at(node) };
+    if (this.reports) this.report(node, call, isUnread);
 
     const answer = answerOf(call);
-    // `paginate` hands each page to a function, and gives what that returns.
-    if (answer && last && "params" in last) for (const param of last.params) this.bind(param, answer);
-    if (answer) return last && "params" in last ? unknown(args.at(-1)?.marks ?? []) : answer;
-    const { workspace, trace } = step.runner;
-    if (callee === "core.getInput") return this.launch.inputs?.get(literal?.toLowerCase() ?? "") ?? NULL;
-    if (/^require$|\breadFile(Sync)?$/.test(callee) && args[0]?.source.includes("GITHUB_EVENT_PATH"))
-      return unknown(trace.payload.eventAt([]).marks);
-    if (/\breadFile(Sync)?$/.test(callee)) return unknown(this.contentOf(literal, args[0]?.source ?? ""));
-    if (WRITES.test(callee) && literal !== undefined) workspace.write(resolve(".", literal), args[1]?.marks ?? []);
-    if (/\breaddir(Sync)?$/.test(callee)) return unknown(workspace.namesIn(resolve(".", literal ?? ".")));
+    if (answer && last && "params" in last) {
+      // `paginate` hands each page to a function, and gives what that returns.
+      for (const parameter of last.params) this.bindings.bind(parameter, answer);
+      return unknown(args.at(-1)?.marks ?? []);
+    }
+    if (answer) return answer;
+    if (callee === "core.getInput") return this.launch.inputs?.get(call.literal?.toLowerCase() ?? "") ?? NULL;
+    const fromFiles = accessFiles(call, this.pasted.text, this.launch.given ?? []);
+    if (fromFiles) return unknown(fromFiles);
     if (callee === "require" && first) return this.load(node, first);
     if (PICKS_ENTRIES.test(callee)) return unknown(receiver);
-    if (/\.(map|flatMap|then)$/.test(callee) && first && "params" in first) return unknown(args[0]?.marks ?? []);
-    const all = union(folds ? [] : receiver, returned?.marks ?? [], ...args.map(({ marks }) => marks));
-    if (/\.(push|unshift|add|set)$/.test(callee)) this.bind(holder, unknown(all));
-    return unknown(cleans(call, literal) ? withoutText(all) : all);
+    if (MAPS_ENTRIES.test(callee) && hasCallback) return unknown(args[0]?.marks ?? []);
+
+    // Any other call may give back all that went into it.
+    const all = union(isReduce ? [] : receiver, returned?.marks ?? [], ...args.map(({ marks }) => marks));
+    if (ADDS_ENTRIES.test(callee)) this.bindings.bind(holder, unknown(all));
+    return unknown(removesText(call) ? withoutText(all) : all);
   }
 
-  private report(node: oxc.CallExpression | oxc.NewExpression, call: Call, literal: string | undefined): void {
-    const channel =
-      call.callee === "core.setOutput" ? "output" : call.callee === "core.exportVariable" ? "env" : undefined;
-    const [target, content] = call.args;
-    if (channel) this.exports.set(channel, literal ?? "*", content?.marks ?? [], call.at());
-    const file = WRITES.test(call.callee) ? /GITHUB_(OUTPUT|ENV)\b/.exec(target?.source ?? "")?.[1] : undefined;
-    if (file && content) {
-      const line = { text: content.source.slice(1), marks: content.marks };
-      this.exports.append(file === "ENV" ? "env" : "output", [line], call.at());
+  /** Hands the arguments to the callee, if that is a function of this script or of a tracked module. */
+  private follow(callee: string, args: Value[]): { returned: Value | undefined; isUnread: boolean } {
+    const [, owner = "", exported = "default"] = CALL_INTO_MODULE.exec(callee) ?? [];
+    const module = this.modules.get(owner);
+    if (module) {
+      const returned = module.bindings.callFunction(exported, args);
+      return { returned, isUnread: !returned };
     }
-    reportRunning(call, this.source(node.callee).replace(/\s/g, ""));
+    const returned = this.bindings.callFunction(callee.split(".").at(-1) as string, args);
+    return { returned, isUnread: owner !== "" && !KNOWN_MODULE.test(owner) };
   }
 
-  /** A file whose name is not spelled out may be any that a step wrote, or the event's. */
-  private contentOf(literal: string | undefined, written: string): Mark[] {
-    const { workspace, trace } = this.step.runner;
-    if (literal === "0" || literal === "/dev/stdin") return this.launch.given ?? [];
-    if (literal !== undefined) return workspace.contentOf(resolve(".", literal));
-    const isEvent = /event/i.test(written) && this.pasted.text.includes("GITHUB_EVENT_PATH");
-    return isEvent ? trace.payload.eventAt([]).marks : union(workspace.contentOf("."), workspace.allWritten());
+  private report(node: CallNode, call: Call, isUnread: boolean): void {
+    const written = this.source(node.callee);
+    const given = call.args.map(({ marks }) => marks);
+    reportExports(call, this.exports);
+    reportRunning(call, written.replace(/\s/g, ""));
+    if (isUnread) handOver(this.step, `\`${written}\`, whose code is not read`, call.at(), union(...given));
+    if (PRINTS.test(call.callee)) this.printed.push(...given.flat());
   }
 
   private import(node: oxc.ImportDeclaration): Value {
@@ -383,7 +328,7 @@ class ScriptReader {
     for (const specifier of node.specifiers) {
       const key = specifier.type === "ImportSpecifier" ? this.names.keyOf(specifier.imported, false) : "default";
       this.names.learn(specifier.local, memberName(name, key));
-      this.bind(specifier.local, key === "default" ? module : memberOf(module, key));
+      this.bindings.bind(specifier.local, key === "default" ? module : memberOf(module, key));
     }
     return NULL;
   }
@@ -393,8 +338,8 @@ class ScriptReader {
     const { step } = this;
     const name = this.names.moduleOf(specifier);
     if (name === "require(@actions/github)")
-      return record(new Map([["context", this.variables.get("context") ?? NULL]]));
-    if (name === "require(process)") return this.variables.get("process") ?? NULL;
+      return record(new Map([["context", this.bindings.values.get("context") ?? NULL]]));
+    if (name === "require(process)") return this.bindings.values.get("process") ?? NULL;
     if (KNOWN_MODULE.test(name)) return NULL;
     const written = this.source(specifier).replace(/^["'`]|["'`]$/g, "");
     const file = written.replace("${process.env.GITHUB_WORKSPACE}", "$GITHUB_WORKSPACE");
@@ -421,12 +366,4 @@ class ScriptReader {
     reader?.pass(false);
     return reader;
   }
-}
-
-/** `literal` is the first argument's text or pattern, if that is spelled out. */
-function cleans({ callee, args: [first] }: Call, literal: string | undefined): boolean {
-  if (callee.endsWith(".match"))
-    return (literal?.match(/\((?!\?)[^()]*\)/g) ?? [literal ?? "."]).every(matchesPlainText);
-  if (/\.replace(All)?$/.test(callee)) return /g\w*$/.test(first?.source ?? "") && deletesTheRest(`//${literal}`);
-  return GIVES_NO_TEXT.test(callee);
 }

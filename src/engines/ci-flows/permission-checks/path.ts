@@ -25,11 +25,11 @@ export function startOf<T>(variables: ReadonlyMap<string, T>): Path<T> {
   return { variables, outputs: new Map(), failed: false, ended: false };
 }
 
-export function assigned<T, P extends Path<T>>(path: P, name: string, value: T): P {
+export function withVariable<T, P extends Path<T>>(path: P, name: string, value: T): P {
   return { ...path, variables: new Map(path.variables).set(name, value) };
 }
 
-export function emitted<P extends Path<unknown>>(path: P, name: string, value: string | undefined): P {
+export function withOutput<P extends Path<unknown>>(path: P, name: string, value: string | undefined): P {
   return { ...path, outputs: new Map(path.outputs).set(name.toLowerCase(), value) };
 }
 

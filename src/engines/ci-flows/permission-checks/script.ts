@@ -1,15 +1,20 @@
-// Every way through a `github-script` that vets the actor.
+// Runs a `github-script` that checks the actor's permission, once for each answer that GitHub can give about an
+// outsider.
+//
+// The values are concrete, or else `UNKNOWN`, and an `if` on an unknown value takes both branches. Take `if
+// (data.permission !== "admin") core.setFailed("no")`. It fails on every path, so no later step runs for an outsider.
+// Any syntax that is not listed here throws `NotFollowed`.
 import type * as oxc from "oxc-parser";
 import {
   ACTOR,
-  assigned,
-  emitted,
   inSequence,
   NotFollowed,
   OUTSIDER_PERMISSIONS,
   PASTED,
   type Path,
   startOf,
+  withOutput,
+  withVariable,
 } from "./path.js";
 
 type Node = oxc.Node;
@@ -54,20 +59,18 @@ class Walker {
     switch (node.type) {
       case "BlockStatement":
         return this.block(node.body, path);
-      case "VariableDeclaration":
-        return [
-          node.declarations.reduce(
-            (before, { id, init }) => this.bind(id, init ? this.value(init, before) : undefined, before),
-            path,
-          ),
-        ];
+      case "VariableDeclaration": {
+        let after = path;
+        for (const { id, init } of node.declarations)
+          after = this.bind(id, init ? this.value(init, after) : undefined, after);
+        return [after];
+      }
       case "IfStatement": {
         const test = this.value(node.test, path);
-        const taken = test === UNKNOWN || test ? this.block([node.consequent], path) : [];
-        return [
-          ...taken,
-          ...(test === UNKNOWN || !test ? this.block(node.alternate ? [node.alternate] : [], path) : []),
-        ];
+        const paths: ScriptPath[] = [];
+        if (test === UNKNOWN || test) paths.push(...this.block([node.consequent], path));
+        if (test === UNKNOWN || !test) paths.push(...this.block(node.alternate ? [node.alternate] : [], path));
+        return paths;
       }
       case "TryStatement": {
         if (node.finalizer || !node.handler) throw new NotFollowed();
@@ -78,13 +81,10 @@ class Walker {
       }
       case "ThrowStatement":
         return this.thrown.length > 0 ? [] : [{ ...path, failed: true, ended: true }];
-      case "ReturnStatement":
-        return [
-          {
-            ...emitted(path, "result", node.argument ? textOf(this.value(node.argument, path), false) : undefined),
-            ended: true,
-          },
-        ];
+      case "ReturnStatement": {
+        const result = node.argument ? textOf(this.value(node.argument, path), false) : undefined;
+        return [{ ...withOutput(path, "result", result), ended: true }];
+      }
       case "ExpressionStatement":
         return [this.effect(node.expression, path)];
       default:
@@ -94,7 +94,7 @@ class Walker {
 
   private effect(node: Node, path: ScriptPath): ScriptPath {
     if (node.type === "AssignmentExpression" && node.operator === "=" && node.left.type === "Identifier") {
-      return assigned(path, node.left.name, this.value(node.right, path));
+      return withVariable(path, node.left.name, this.value(node.right, path));
     }
     const callee = node.type === "CallExpression" ? this.source(node.callee) : "";
     if (node.type !== "CallExpression" || !/^core\.(setFailed|setOutput)$/.test(callee)) {
@@ -104,7 +104,7 @@ class Walker {
     const [name, value] = node.arguments.map((arg) => this.value(arg, path));
     if (callee === "core.setFailed") return { ...path, failed: true };
     if (typeof name !== "string") throw new NotFollowed();
-    return emitted(path, name, textOf(value, true));
+    return withOutput(path, name, textOf(value, true));
   }
 
   /** Scopes are not told apart, so a name may be declared only once. */
@@ -112,7 +112,7 @@ class Walker {
     if (target.type === "Identifier") {
       if ((this.declared.get(target.name) ?? target) !== target) throw new NotFollowed();
       this.declared.set(target.name, target);
-      return assigned(path, target.name, value);
+      return withVariable(path, target.name, value);
     }
     if (target.type !== "ObjectPattern") throw new NotFollowed();
     return target.properties.reduce((before, property) => {
@@ -147,8 +147,8 @@ class Walker {
         );
       case "MemberExpression": {
         const [root, first, ...keys] = this.source(node).split(".");
-        if (root === "context" && (first === "actor" ? keys.length === 0 : first === "payload" && this.actorAt(keys)))
-          return ACTOR;
+        if (root === "context" && first === "actor" && keys.length === 0) return ACTOR;
+        if (root === "context" && first === "payload" && this.actorAt(keys)) return ACTOR;
         if (root === "process" && first === "env" && keys.length === 1)
           return this.env.get(keys[0] as string) ?? UNKNOWN;
         return node.computed ? UNKNOWN : member(of(node.object), this.source(node.property));
@@ -168,13 +168,17 @@ class Walker {
         const test = of(node.test);
         const yes = of(node.consequent);
         const no = of(node.alternate);
-        return test === UNKNOWN ? UNKNOWN : test ? yes : no;
+        if (test === UNKNOWN) return UNKNOWN;
+        return test ? yes : no;
       }
       case "BinaryExpression": {
         const left = of(node.left);
         const right = of(node.right);
         const comparable =
-          /^[=!]==?$/.test(node.operator) && isPlain(left) && isPlain(right) && typeof left === typeof right;
+          /^[=!]==?$/.test(node.operator) &&
+          isKnownPrimitive(left) &&
+          isKnownPrimitive(right) &&
+          typeof left === typeof right;
         return comparable ? (left === right) === node.operator.startsWith("=") : UNKNOWN;
       }
       case "CallExpression":
@@ -196,7 +200,7 @@ class Walker {
       ]);
     }
     if (Array.isArray(receiver) && callee.endsWith(".includes") && node.arguments.length === 1) {
-      return isPlain(first) && receiver.every(isPlain) ? receiver.includes(first) : UNKNOWN;
+      return isKnownPrimitive(first) && receiver.every(isKnownPrimitive) ? receiver.includes(first) : UNKNOWN;
     }
     const harmless =
       /^(console\.\w+|core\.(info|debug|notice|warning|error)|github\.(rest\.)?\w+\.\w+|Error|String|JSON\.stringify)$/;
@@ -210,7 +214,7 @@ class Walker {
 }
 
 /** The outsider chooses their login, so it compares as nothing known. */
-function isPlain(value: unknown): boolean {
+function isKnownPrimitive(value: unknown): boolean {
   return (
     typeof value === "boolean" || typeof value === "number" || (typeof value === "string" && !value.includes(ACTOR))
   );
@@ -222,5 +226,5 @@ function member(value: unknown, key: string): unknown {
 
 /** A returned string is quoted or not by `result-encoding`, so it is left unknown. */
 function textOf(value: unknown, strings: boolean): string | undefined {
-  return isPlain(value) && (strings || typeof value !== "string") ? String(value) : undefined;
+  return isKnownPrimitive(value) && (strings || typeof value !== "string") ? String(value) : undefined;
 }

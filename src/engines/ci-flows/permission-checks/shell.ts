@@ -11,14 +11,14 @@ import { branchesOf } from "../shell/validation.js";
 import { INERT_PROGRAMS } from "../tables/programs.js";
 import {
   ACTOR,
-  assigned,
-  emitted,
   inSequence,
   NotFollowed,
   OUTSIDER_PERMISSIONS,
   PASTED,
   type Path,
   startOf,
+  withOutput,
+  withVariable,
 } from "./path.js";
 
 /** A path, with a `status` that says whether the last command succeeded, if that is known. */
@@ -95,7 +95,7 @@ function runCommand(command: Command, path: ShellPath): ShellPath[] {
   const [, variable, value = ""] = /^(\w+)=(.*)$/s.exec(name) ?? [];
   if (variable && args.length === 0) {
     return valuesOf(words[0] as Word, value, path).map((each) => ({
-      ...assigned(path, variable, each),
+      ...withVariable(path, variable, each),
       status: undefined,
     }));
   }
@@ -105,7 +105,7 @@ function runCommand(command: Command, path: ShellPath): ShellPath[] {
   if (name === "echo" && output && writes.some(({ text }) => text.includes("GITHUB_OUTPUT"))) {
     // What is not known may hold line breaks, and so set any output.
     if (!isKnown(written)) throw new NotFollowed();
-    return [{ ...emitted(path, output, written), status: true }];
+    return [{ ...withOutput(path, output, written), status: true }];
   }
   requireInert(command);
   return [{ ...path, status: undefined }];

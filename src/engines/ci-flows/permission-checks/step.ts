@@ -25,17 +25,16 @@ export function vetted(step: Step, outcome: StepOutcome): StepOutcome {
   const check = [mark("check", reason)];
   const paths = script && pathsOf(step, script);
   const mayFail = !script || /\bexit [1-9]|setFailed|\bthrow\b|process\.exit/.test(script.text);
+  let { survives } = outcome;
+  if (paths?.every(({ failed }) => failed)) survives = FALSE;
+  else if (mayFail) survives = and(survives, runner.trace.doubt(reason));
   return {
     output: (name) => {
       const value = (paths && outputOn(paths, name)) ?? outcome.output(name);
       return { ...value, marks: union(value.marks, check) };
     },
     marks: union(outcome.marks, check),
-    survives: paths?.every(({ failed }) => failed)
-      ? FALSE
-      : mayFail
-        ? and(outcome.survives, runner.trace.doubt(reason))
-        : outcome.survives,
+    survives,
   };
 }
 
@@ -46,13 +45,14 @@ function outputOn(paths: Path<unknown>[], name: string): Value | undefined {
   return [...values].reduce((rest: Value, value) => choose(anyBoolean(), constant(value ?? ""), rest), constant(""));
 }
 
-function isActor({ choice, stranger, text, constant: fixed }: Value, orBot = false): boolean {
+function isActor({ choice, isOutsidersName, text, constant: fixed }: Value, orBot = false): boolean {
   if (choice) return isActor(choice.yes, true) && isActor(choice.no);
-  return (stranger === true && text.name === "github.actor") || (orBot && fixed === "dependabot[bot]");
+  return (isOutsidersName === true && text.name === "github.actor") || (orBot && fixed === "dependabot[bot]");
 }
 
 function spelling(value: Value): string | undefined {
-  return isActor(value) ? ACTOR : value.type === "constant" ? String(value.constant ?? "") : undefined;
+  if (isActor(value)) return ACTOR;
+  return value.type === "constant" ? String(value.constant ?? "") : undefined;
 }
 
 function pathsOf(step: Step, script: Part): Path<unknown>[] | undefined {

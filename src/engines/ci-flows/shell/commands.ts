@@ -135,7 +135,9 @@ function jqFilterOf(args: Piece[]): string {
 /** By its own name, or by its package's after `npx` and the like. */
 function agentOf(name: string, operands: Piece[]): string | undefined {
   const [first = "", second = ""] = operands.map(({ text }) => text);
-  const launched = /^(npx|bunx|pnpx|uvx|gh)$/.test(name) ? first : /^(dlx|exec|x)$/.test(first) ? second : "";
+  let launched = "";
+  if (/^(npx|bunx|pnpx|uvx|gh)$/.test(name)) launched = first;
+  else if (/^(dlx|exec|x)$/.test(first)) launched = second;
   return [name, launched].find((each) => AGENT_PROGRAMS.test(each));
 }
 

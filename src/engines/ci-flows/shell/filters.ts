@@ -28,15 +28,17 @@ export function filtered(name: string, args: string[], marks: Mark[]): Mark[] {
   const flags = args.filter((arg) => /^-[a-zA-Z]+$/.test(arg)).join("");
   const [operand = ""] = args.filter((arg) => !/^-[a-zA-Z]+$/.test(arg));
   if (name === "base64") {
-    const [from, to] =
-      /d/i.test(flags) || args.includes("--decode") ? (["encoded", "text"] as const) : (["text", "encoded"] as const);
+    const decodes = /d/i.test(flags) || args.includes("--decode");
+    const from = decodes ? "encoded" : "text";
+    const to = decodes ? "text" : "encoded";
     return marks.map((each) => (each.kind === from ? { ...each, kind: to } : each));
   }
-  const harmless =
-    DIGESTS.has(name) ||
-    (/^e?grep$/.test(name) && (/[cq]/.test(flags) || (/[ox]/.test(flags) && matchesPlainText(operand)))) ||
-    (name === "tr" && flags.includes("c") && operand.length <= MAX_PATTERN && KEPT_SET.test(operand)) ||
-    (name === "sed" && args.some(deletesTheRest));
+  const grepPrintsNoLine = /[cq]/.test(flags);
+  const isHarmlessGrep =
+    /^e?grep$/.test(name) && (grepPrintsNoLine || (/[ox]/.test(flags) && matchesPlainText(operand)));
+  const isHarmlessTr = name === "tr" && flags.includes("c") && operand.length <= MAX_PATTERN && KEPT_SET.test(operand);
+  const isHarmlessSed = name === "sed" && args.some(deletesTheRest);
+  const harmless = DIGESTS.has(name) || isHarmlessGrep || isHarmlessTr || isHarmlessSed;
   if (harmless) return withoutText(marks);
   const oneLine =
     (/^(head|tail)$/.test(name) && /^-(n ?)?1$/.test(args.join(" "))) ||

@@ -32,7 +32,8 @@ export function request(call: Invocation): Mark[] {
     workspace.unpack(resolve(call.folder, optionValue(args, /^(-D|--dir)$/) ?? "."), [artifact]);
   }
   const isRaw = words[0] === "curl" || words[1] === "api";
-  const name = words.slice(0, words[0] === "curl" ? 1 : isRaw ? 2 : 3).join(" ");
+  const wordsOfGh = isRaw ? 2 : 3;
+  const name = words.slice(0, words[0] === "curl" ? 1 : wordsOfGh).join(" ");
   const answer = (extent: Extent | undefined): Mark[] =>
     extent
       ? answerTo(step, {

@@ -55,13 +55,14 @@ export function runOfMake(makefile: string, goals: string[]): MakeRun {
   const lines = [...reached].reverse().flatMap((target) => rules.get(target)?.recipe ?? []);
   const names = new Set([...lines, ...immediate].flatMap(namesIn));
   for (const name of names) for (const inner of namesIn(variables.get(name) ?? "")) names.add(inner);
+  const loadsMore = /^\s*-?s?include\s|\$[({](shell|eval|call)\s/m.test(makefile);
+  const isUnknownTarget = (target: string): boolean =>
+    target.includes("$") || (goals.includes(target) && !rules.has(target));
+  const hasPatternRule = [...rules.keys()].some((target) => /[%$]/.test(target));
   return {
     script: lines.map((line) => `( ${withValues(line, variables)}\n)`).join("\n"),
     expanded: [...names].filter((name) => !fixed.has(name)),
-    incomplete:
-      /^\s*-?s?include\s|\$[({](shell|eval|call)\s/m.test(makefile) ||
-      [...reached].some((target) => target.includes("$") || (goals.includes(target) && !rules.has(target))) ||
-      [...rules.keys()].some((target) => /[%$]/.test(target)),
+    incomplete: loadsMore || [...reached].some(isUnknownTarget) || hasPatternRule,
   };
 }
 

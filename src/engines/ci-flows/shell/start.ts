@@ -9,6 +9,7 @@ import { type Mark, ofKind, through, union } from "../taint.js";
 import { handOver } from "../unread-code.js";
 import { record } from "../value.js";
 import { resolve } from "../workspace.js";
+import { POSITIONAL_PARAMETERS } from "./builtins.js";
 import { commandsOfFind, invoke } from "./commands.js";
 import { programOf } from "./evaluation.js";
 import { runForeign } from "./foreign.js";
@@ -22,18 +23,24 @@ const MAX_SCRIPT_DEPTH = 6;
 const MAKE_HELP = 'Read the variable in the recipe\'s shell, as `"$$NAME"`, so that make does not expand it.';
 
 /** Returns what the program prints. */
-export function start(shell: Shell, call: Invocation, command: Command, stdin: Piece[], certain: boolean): Piece[] {
+export function startProgram(
+  shell: Shell,
+  call: Invocation,
+  command: Command,
+  stdin: Piece[],
+  certain: boolean,
+): Piece[] {
   const { program, args, folder } = call;
   const name = nameOf(program);
   const marks = invoke(call);
   const started = name === "find" ? commandsOfFind(call) : [];
   const inner = started.flatMap((words) => shell.simple({ ...command, source: "" }, words, [], false));
-  const followed = trackedProgram(shell, call, stdin, certain);
+  const followed = followTrackedProgram(shell, call, stdin, certain);
   if (followed) return followed;
   const given = union(carried(args), call.stdin);
   if (!INERT_PROGRAMS.has(name)) shell.exports.unseen(union(shell.step.given, given));
   if (name === "envsubst") return [{ text: "", marks: union(marks, record(shell.variables.environment()).marks) }];
-  if (innerProgram(shell, name, args, stdin)) {
+  if (followInlineProgram(shell, name, args, stdin)) {
     const code = [...args, ...stdin].map(({ text }) => text).join(" ");
     const names = [...new Set(code.match(/\b[A-Za-z_]\w*/g))];
     const event = names.includes("GITHUB_EVENT_PATH") ? shell.step.runner.trace.payload.eventAt([]).marks : [];
@@ -47,13 +54,13 @@ export function start(shell: Shell, call: Invocation, command: Command, stdin: P
         ? trace.payload.eventAt([]).marks
         : workspace.unpackedAt(resolve(folder, text)),
     );
-    leaveTo(shell, `\`${name}\`, whose code is not read`, call, union(given, ...files));
+    handToUnreadCode(shell, `\`${name}\`, whose code is not read`, call, union(given, ...files));
   }
   return [{ text: "", marks }, ...inner];
 }
 
 /** Follows a program that is spelled out for an interpreter. False if there is none. */
-function innerProgram(shell: Shell, name: string, args: Piece[], stdin: Piece[]): boolean {
+function followInlineProgram(shell: Shell, name: string, args: Piece[], stdin: Piece[]): boolean {
   const program = programOf(name, args);
   if (!program || program.file || program.module) return false;
   const lines = program.inline ? [program.inline] : stdin;
@@ -75,13 +82,14 @@ function innerProgram(shell: Shell, name: string, args: Piece[], stdin: Piece[])
 }
 
 /** Follows code of the repository, and returns what it prints. Returns nothing if it cannot be followed. */
-function trackedProgram(shell: Shell, call: Invocation, stdin: Piece[], certain: boolean): Piece[] | undefined {
+function followTrackedProgram(shell: Shell, call: Invocation, stdin: Piece[], certain: boolean): Piece[] | undefined {
   const code = trackedCodeOf(call);
+  if (!code) return undefined;
   const callers = shell.step.scripts ?? [];
-  const identity =
-    code &&
-    `${code.part.at.file} ${code.text.slice(0, 200)} ${code.language === "make" ? code.args.map(({ text }) => text) : ""}`;
-  if (!code || !identity || callers.includes(identity) || callers.length >= MAX_SCRIPT_DEPTH) return undefined;
+  // One file can hold several programs, as a Makefile and a `package.json` do. Only the same one again is a recursion.
+  const goals = code.language === "make" ? code.args.map(({ text }) => text) : "";
+  const identity = `${code.part.at.file} ${code.text.slice(0, 200)} ${goals}`;
+  if (callers.includes(identity) || callers.length >= MAX_SCRIPT_DEPTH) return undefined;
   const env = code.sourced ? shell.step.env : shell.variables.environment();
   const step = { ...shell.step, env, script: code.part, scripts: [...callers, identity] };
   const given = carried([...code.args, ...stdin]);
@@ -120,6 +128,7 @@ function trackedProgram(shell: Shell, call: Invocation, stdin: Piece[], certain:
   return printed;
 }
 
+/** The shell script that `make` runs for the goals that it is given. */
 function recipesOf(shell: Shell, { part, args, text }: TrackedCode, call: Invocation): string {
   const isGoal = (arg: Piece, index: number): boolean =>
     !/^(-|\d+$)|=/.test(arg.text) && !/^(-[Cf]|--(directory|file|makefile))$/.test(args[index - 1]?.text ?? "");
@@ -137,11 +146,12 @@ function recipesOf(shell: Shell, { part, args, text }: TrackedCode, call: Invoca
     } as const;
     reach(shell.step, sink, ofKind(environment.get(name.toLowerCase())?.marks ?? [], "text"));
   }
-  if (incomplete) leaveTo(shell, `\`${part.at.file}\`, of which a part is not read`, call, []);
+  if (incomplete) handToUnreadCode(shell, `\`${part.at.file}\`, of which a part is not read`, call, []);
   return script;
 }
 
-function leaveTo(shell: Shell, what: string, { at }: Invocation, given: Mark[]): void {
+/** Records that code which is not read gets these marks, and the whole environment. */
+function handToUnreadCode(shell: Shell, what: string, { at }: Invocation, given: Mark[]): void {
   handOver(shell.step, what, at(), given, record(shell.variables.environment()).marks);
 }
 
@@ -152,5 +162,8 @@ function passedTo({ args, part }: TrackedCode, { at }: Invocation): Piece[] {
   // A word that is split may fill any position from its own on.
   const first = passed.findIndex(({ splits, text, marks }) => marks.length > 0 && (splits || /\$\{?[@*]/.test(text)));
   if (first < 0) return passed;
-  return [...passed.slice(0, first), ...Array(9).fill({ text: "", marks: carried(passed.slice(first)) })];
+  return [
+    ...passed.slice(0, first),
+    ...Array(POSITIONAL_PARAMETERS).fill({ text: "", marks: carried(passed.slice(first)) }),
+  ];
 }

@@ -9,11 +9,12 @@ export function validatedBy({ commands }: Pipeline, outcome: boolean): string[] 
   if (commands.length > 1 || words[0]?.text !== "[[") return [];
   const holds = outcome !== keywords.includes("!");
   // All parts of a true `&&` are true, and all parts of a false `||` are false.
-  const [joins, spoils] = holds ? ["&&", "||"] : ["||", "&&"];
-  if (words.some(({ text }) => text === spoils)) return [];
+  const separator = holds ? "&&" : "||";
+  const otherOperator = holds ? "||" : "&&";
+  if (words.some(({ text }) => text === otherOperator)) return [];
   const tests: Word[][] = [[]];
   for (const word of words.slice(1, -1)) {
-    if (word.text === joins) tests.push([]);
+    if (word.text === separator) tests.push([]);
     else tests.at(-1)?.push(word);
   }
   return tests.flatMap((test) => {

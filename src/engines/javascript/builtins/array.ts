@@ -33,7 +33,8 @@ function spliced(seq: Seq, start: Term, count: Term, inserted: Seq): Seq {
 function spliceRange(m: Machine, args: Value[], { length }: Seq): [Term, Term] {
   const start = relative(m, toWhole(m, args[0]), length);
   const rest = t.sub(length, start);
-  return [start, args.length === 0 ? ZERO : args.length === 1 ? rest : clamped(m, toWhole(m, args[1]), rest)];
+  if (args.length === 0) return [start, ZERO];
+  return [start, args.length === 1 ? rest : clamped(m, toWhole(m, args[1]), rest)];
 }
 
 /** Adds items at one end, and gives the new length. */
@@ -87,13 +88,11 @@ function join(m: Machine, self: Obj, given: Value | undefined): Value {
     () => seq,
     {},
     (i) => {
-      const item = m.split(filled(seq.at(i)), (atom) =>
-        v.isNullish(atom)
-          ? v.string("")
-          : atom === self
-            ? m.giveUp("joining an array that holds itself")
-            : toText(m, of(atom)),
-      );
+      const item = m.split(filled(seq.at(i)), (atom) => {
+        if (v.isNullish(atom)) return v.string("");
+        if (atom === self) return m.giveUp("joining an array that holds itself");
+        return toText(m, of(atom));
+      });
       const before = m.branch(
         t.eq(i, ZERO),
         () => m.read(text),

@@ -58,7 +58,7 @@ export function search(m: Machine, seq: Seq, test: Work): n.Num {
   return (v.only(found) as { num: n.Num }).num;
 }
 
-export function push(m: Machine, array: Obj, value: Value): undefined {
+function push(m: Machine, array: Obj, value: Value): undefined {
   setItems(m, array, concatenated(itemsOf(m, array), listed([value])));
 }
 

@@ -53,14 +53,14 @@ function inRadix(m: Machine, self: Value, given: Value | undefined): Value {
     return v.string(known?.toString(Number(radix.value)) ?? "");
   const terms = atom.kind === "number" ? identityOf(atom.num) : [(atom as { term: Term }).term];
   const text = someText(m, "toString", [...terms, radix], 1);
-  if (atom.kind === "number" && radix.value !== undefined)
-    for (let digits = 1, base = Number(radix.value); base ** digits <= n.SAFE && digits <= 16; digits++) {
-      const natural = t.and(n.isSafeInteger(atom.num), n.lessOrEqual(n.constant(0), atom.num));
-      m.know(
-        text,
-        t.implies(natural, t.eq(n.less(atom.num, n.constant(base ** digits)), t.le(t.str.length(text), t.int(digits)))),
-      );
-    }
+  if (atom.kind !== "number" || radix.value === undefined) return v.string(text);
+  // A natural number is below `base ** digits` exactly if its text has at most that many digits.
+  const base = Number(radix.value);
+  for (let digits = 1; base ** digits <= n.SAFE && digits <= 16; digits++) {
+    const isNatural = t.and(n.isSafeInteger(atom.num), n.lessOrEqual(n.constant(0), atom.num));
+    const isBelow = n.less(atom.num, n.constant(base ** digits));
+    m.know(text, t.implies(isNatural, t.eq(isBelow, t.le(t.str.length(text), t.int(digits)))));
+  }
   return v.string(text);
 }
 

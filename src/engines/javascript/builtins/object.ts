@@ -43,7 +43,9 @@ export function forEachPair(m: Machine, source: Value, use: (key: Value, value: 
     return countUp(m, items, {}, (i) => {
       const pair = solid(m, items().at(i));
       raiseIf(m, t.not(v.holds(pair, v.isObject)), "TypeError");
-      const [key, value] = [0, 1].map((index) => get(m, pair, v.only(v.number(index)) as Atom)) as [Value, Value];
+      const itemAt = (index: number): Value => get(m, pair, v.only(v.number(index)) as Atom);
+      const key = itemAt(0);
+      const value = itemAt(1);
       use(key, value);
     });
   });
@@ -85,20 +87,18 @@ export const OBJECT: BuiltIns = {
       ? undefined
       : m.giveUp("a stack trace on what is no error"),
   "Error.prototype.toString": (m, _, self) => {
-    const [name, message] = [
-      ["name", "Error"],
-      ["message", ""],
-    ].map(([key = "", fallback = ""]) => toText(m, orDefault(m, getNamed(m, self, key), v.string(fallback)))) as [
-      Value,
-      Value,
-    ];
+    const textOr = (key: string, fallback: string): Value =>
+      toText(m, orDefault(m, getNamed(m, self, key), v.string(fallback)));
+    const name = textOr("name", "Error");
+    const message = textOr("message", "");
     const both = (): Value => concatenate(m, concatenate(m, name, v.string(": ")), message);
     return m.branch(t.and(v.truthy(name), v.truthy(message)), both, () => concatenate(m, name, message));
   },
   Object: (m, [value = UNDEFINED]) =>
-    m.split(value, (atom) =>
-      v.isObject(atom) ? of(atom) : v.isNullish(atom) ? of(m.allocate("Object")) : m.giveUp("a primitive in an object"),
-    ),
+    m.split(value, (atom) => {
+      if (v.isObject(atom)) return of(atom);
+      return v.isNullish(atom) ? of(m.allocate("Object")) : m.giveUp("a primitive in an object");
+    }),
   "Object.is": (_, [a = UNDEFINED, b = UNDEFINED]) => v.boolean(sameValue(a, b)),
   "Object.keys": onData((m, atom) => arrayOf(m, ownKeys(m, atom))),
   "Object.values": onData((m, atom) =>

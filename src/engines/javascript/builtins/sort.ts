@@ -80,9 +80,8 @@ function permuted(m: Machine, seq: Seq, order: number): Seq {
   if (order === 0) m.approximate("the order after `sort`");
   const name = m.freshName("sorted");
   const path = m.path.term;
-  const [sourceOf, placeOf] = ["source", "place"].map(
-    (part) => (i: Term) => m.symbol(`${name}.${part}`, t.INT, [i]),
-  ) as [(i: Term) => Term, (i: Term) => Term];
+  const sourceOf = (i: Term): Term => m.symbol(`${name}.source`, t.INT, [i]);
+  const placeOf = (i: Term): Term => m.symbol(`${name}.place`, t.INT, [i]);
   const valueAt = (source: Term): Term => (v.only(seq.at(source)) as { num: n.Num }).num.value;
   const subject = m.symbol(name, t.BOOL);
   const picks: Term[] = [];
@@ -94,7 +93,8 @@ function permuted(m: Machine, seq: Seq, order: number): Seq {
     const ordered = (order === 0 ? [] : picks.slice(0, MAX_ORDERED_PICKS)).map((other) => {
       const a = valueAt(sourceOf(other));
       const b = valueAt(source);
-      const [low, high] = order > 0 ? [a, b] : [b, a];
+      const low = order > 0 ? a : b;
+      const high = order > 0 ? b : a;
       return t.implies(inside(other, seq.length), t.ite(t.le(other, j), n.atMost(low, high), n.atMost(high, low)));
     });
     picks.push(j);

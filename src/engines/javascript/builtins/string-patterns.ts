@@ -68,9 +68,17 @@ const replace =
     m.giveUpIf(str.contains(by, t.text("$")), "`replace` with text that may hold `$`");
     if (!all) return v.string(str.replace(text, search, by));
     const result = someText(m, "replaceAll", [text, search, by]);
-    const [old, size, next] = [search, by, result].map((one) => str.length(one)) as [Term, Term, Term];
-    const gone = t.implies(t.and(t.eq(old, ONE), t.not(str.contains(by, search))), t.not(str.contains(result, search)));
-    const sizes = t.and(t.implies(t.le(size, old), t.le(next, length)), t.implies(t.le(old, size), t.le(length, next)));
+    const searchLength = str.length(search);
+    const replacementLength = str.length(by);
+    const next = str.length(result);
+    const gone = t.implies(
+      t.and(t.eq(searchLength, ONE), t.not(str.contains(by, search))),
+      t.not(str.contains(result, search)),
+    );
+    const sizes = t.and(
+      t.implies(t.le(replacementLength, searchLength), t.le(next, length)),
+      t.implies(t.le(searchLength, replacementLength), t.le(length, next)),
+    );
     m.know(result, t.and(t.or(str.contains(text, search), t.eq(result, text)), gone, sizes));
     return v.string(result);
   };

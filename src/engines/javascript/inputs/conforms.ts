@@ -1,5 +1,6 @@
-// Whether a value has a type.
+// Whether a symbolic value has a type. `ir/membership.ts` answers the same for a concrete one.
 
+import { bare } from "../../../ir/bare-type.js";
 import { printType } from "../../../ir/print.js";
 import type { Property, Type } from "../../../ir/type.js";
 import type { Term } from "../../../solver/index.js";
@@ -11,7 +12,7 @@ import { isSafeInteger } from "../numbers/num.js";
 import { arrayView, isArray } from "../outside/array-views.js";
 import { boundaryOf } from "../outside/boundary.js";
 import { isOpaque } from "../outside/values.js";
-import { bare, strictlyEqual } from "../state/equality.js";
+import { strictlyEqual } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
 import { scopeOf } from "../state/scope.js";
 import { inside, type Seq } from "../state/sequence.js";
@@ -63,7 +64,8 @@ function isIrregular(m: Machine, atom: Atom, type: Type): boolean {
   );
 }
 
-function when(m: Machine, condition: Term, violation: () => Term): Term {
+/** Works out a violation only on the paths where the condition holds. Elsewhere there is none. */
+function violationIf(m: Machine, condition: Term, violation: () => Term): Term {
   return v.truthy(
     m.branch(
       condition,
@@ -73,10 +75,10 @@ function when(m: Machine, condition: Term, violation: () => Term): Term {
   );
 }
 
-function someItem(m: Machine, seq: Seq, type: Type): Term {
+function someItemViolates(m: Machine, seq: Seq, type: Type): Term {
   if (seq.items) return t.anyOf(seq.items.map((item) => mayViolate(m, item, type)));
   const index = m.fresh("k", t.INT);
-  return when(m, inside(index, seq.length), () => mayViolate(m, seq.at(index), type));
+  return violationIf(m, inside(index, seq.length), () => mayViolate(m, seq.at(index), type));
 }
 
 function violates(m: Machine, atom: Atom, type: Type): Term {
@@ -90,14 +92,14 @@ function violates(m: Machine, atom: Atom, type: Type): Term {
       const base = violates(m, atom, type.base);
       const fails = (): Term =>
         t.not(v.truthy(m.language.evaluate(m, type.condition.expr, scopeOf(m, [["it", of(atom)]]))));
-      return t.or(base, when(m, t.not(base), fails));
+      return t.or(base, violationIf(m, t.not(base), fails));
     }
     case "union":
       return type.members.reduce(
         (all, member) =>
           t.and(
             all,
-            when(m, all, () => mayViolate(m, of(atom), member)),
+            violationIf(m, all, () => mayViolate(m, of(atom), member)),
           ),
         t.TRUE,
       );
@@ -133,7 +135,7 @@ function opaqueViolates(m: Machine, object: Obj & { outside: Outside }, type: Ty
   if (type.kind !== "array" && type.kind !== "tuple") return objectViolates(m, object, type);
   return t.or(
     t.not(listed),
-    when(m, listed, () => objectViolates(m, arrayView(m, object.outside), type)),
+    violationIf(m, listed, () => objectViolates(m, arrayView(m, object.outside), type)),
   );
 }
 
@@ -141,69 +143,57 @@ function propertiesViolate(m: Machine, object: Obj, properties: Property[]): Ter
   return t.anyOf(
     properties.map(({ name, type, optional }) => {
       const value = getNamed(m, of(object), name);
-      return when(m, optional ? v.holds(value, ({ kind }) => kind !== "undefined") : t.TRUE, () =>
+      return violationIf(m, optional ? v.holds(value, ({ kind }) => kind !== "undefined") : t.TRUE, () =>
         mayViolate(m, value, type),
       );
     }),
   );
 }
 
+const keysOf = (m: Machine, collection: Obj): Seq => collectionEntries(m, collection, (key) => key);
+const valuesOf = (m: Machine, collection: Obj): Seq => collectionEntries(m, collection, (_, value) => value);
+
 function objectViolates(m: Machine, object: Obj, type: Type): Term {
   const { props } = m.content(object);
-  const unless = (kind: Obj["class"], violation: () => Term): Term => (object.class === kind ? violation() : t.TRUE);
+  const ifClassIs = (kind: Obj["class"], violation: () => Term): Term => (object.class === kind ? violation() : t.TRUE);
   switch (type.kind) {
     case "array":
-      return unless("Array", () => someItem(m, itemsOf(m, object), type.element));
+      return ifClassIs("Array", () => someItemViolates(m, itemsOf(m, object), type.element));
     case "tuple":
-      return unless("Array", () => {
+      return ifClassIs("Array", () => {
         const { length, at } = itemsOf(m, object);
         const fits = t.eq(length, t.int(type.elements.length));
         return t.or(
           t.not(fits),
-          when(m, fits, () => t.anyOf(type.elements.map((element, i) => mayViolate(m, at(t.int(i)), element)))),
+          violationIf(m, fits, () => t.anyOf(type.elements.map((element, i) => mayViolate(m, at(t.int(i)), element)))),
         );
       });
     case "promise":
-      return unless("Promise", () => {
+      return ifClassIs("Promise", () => {
         // A promise that rejects is still a promise of its type.
         const [rejected, settled] = itemsOf(m, object).items as [Value, Value];
-        return when(m, t.not(v.truthy(rejected)), () => mayViolate(m, settled, type.value));
+        return violationIf(m, t.not(v.truthy(rejected)), () => mayViolate(m, settled, type.value));
       });
     case "set":
-      return unless("Set", () =>
-        someItem(
-          m,
-          collectionEntries(m, object, (key) => key),
-          type.element,
-        ),
-      );
+      return ifClassIs("Set", () => someItemViolates(m, keysOf(m, object), type.element));
     case "map":
-      return unless("Map", () =>
-        t.or(
-          someItem(
-            m,
-            collectionEntries(m, object, (key) => key),
-            type.key,
-          ),
-          someItem(
-            m,
-            collectionEntries(m, object, (_, value) => value),
-            type.value,
-          ),
-        ),
+      return ifClassIs("Map", () =>
+        t.or(someItemViolates(m, keysOf(m, object), type.key), someItemViolates(m, valuesOf(m, object), type.value)),
       );
     case "record":
-      return unless("Object", () => {
+      return ifClassIs("Object", () => {
         const slots = props.base
           ? [lookUp(props, v.textAtom(m.fresh("key", t.STRING)))]
           : props.entries.filter(({ hidden }) => !hidden);
-        return t.anyOf(slots.map(({ present, value }) => when(m, present, () => mayViolate(m, value, type.value))));
+        return t.anyOf(
+          slots.map(({ present, value }) => violationIf(m, present, () => mayViolate(m, value, type.value))),
+        );
       });
     case "object":
       return object.class === "Array" || object.call ? t.TRUE : propertiesViolate(m, object, type.properties);
     case "date":
-      return unless("Date", () => t.FALSE);
+      return ifClassIs("Date", () => t.FALSE);
     default:
-      return unless("Uint8Array", () => t.FALSE);
+      return ifClassIs("Uint8Array", () => t.FALSE);
   }
 }

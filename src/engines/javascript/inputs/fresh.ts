@@ -1,6 +1,7 @@
 // Any value of a type. An object is an Int that identifies it, and its parts are uninterpreted functions of that Int,
 // made when they are first read; so two arguments may be one object, and an array may hold any number of them.
 
+import { bare } from "../../../ir/bare-type.js";
 import type { Clause, Type } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
@@ -9,7 +10,6 @@ import * as n from "../numbers/num.js";
 import { failure, failureFlags } from "../outside/failures.js";
 import { newRoot, outsideAt, outsideInput, UNKNOWN } from "../outside/values.js";
 import type { Content } from "../state/content.js";
-import { bare } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
 import { scopeOf } from "../state/scope.js";
 import { inside, listed, MAX_ARRAY_LENGTH, sequence } from "../state/sequence.js";
@@ -168,7 +168,7 @@ function stepFor(key: Atom): string {
   return name ?? COMPUTED;
 }
 
-export function contentOf(m: Machine, object: Obj, type: Type, outer: Source): Content {
+function contentOf(m: Machine, object: Obj, type: Type, outer: Source): Content {
   const id = object.input?.id as Term;
   // Z3's procedure for Float64 is far quicker without functions. Dropping them only forgets that aliases agree.
   const direct = m.strategy.encoding === "float" && outer.args.length === 0;

@@ -1,5 +1,6 @@
 // Turns a model into arguments. A reader asks for the terms that it needs, and is then given their values.
 
+import { bare } from "../../../ir/bare-type.js";
 import { PASSED_FAILURE, type Script } from "../../../ir/script.js";
 import type { Param, Type } from "../../../ir/type.js";
 import type { Constant, Term } from "../../../solver/index.js";
@@ -8,7 +9,7 @@ import type { Inputs } from "../api.js";
 import { collectionEntries, listedKeys } from "../language/enumerate.js";
 import * as n from "../numbers/num.js";
 import { deterministicCalls, typedPromises } from "../outside/calls.js";
-import { aliases, bare } from "../state/equality.js";
+import { aliases } from "../state/equality.js";
 import type { CallEvent, Machine } from "../state/machine.js";
 import type { Seq } from "../state/sequence.js";
 import type { Table } from "../state/table.js";
@@ -55,12 +56,10 @@ export interface Reading {
 const PASSED_ERROR = `new Error(${JSON.stringify(PASSED_FAILURE)})`;
 
 const numberSource = (value: number): string => (Object.is(value, -0) ? "-0" : String(value));
-const keySource = (key: string): string =>
-  /^"[A-Za-z_$][\w$]*"$/.test(key) && key !== '"__proto__"'
-    ? key.slice(1, -1)
-    : key === '"__proto__"'
-      ? `[${key}]`
-      : key;
+function keySource(key: string): string {
+  if (/^"[A-Za-z_$][\w$]*"$/.test(key) && key !== '"__proto__"') return key.slice(1, -1);
+  return key === '"__proto__"' ? `[${key}]` : key;
+}
 
 export function readback(
   m: Machine,
@@ -88,7 +87,10 @@ export function readback(
     const value = ask(num.value);
     const nan = ask(num.nan);
     const minus = ask(num.minus);
-    return (model) => (nan(model) ? "NaN" : minus(model) ? "-0" : numberSource(n.nearest(value(model) ?? 0n)));
+    return (model) => {
+      if (nan(model)) return "NaN";
+      return minus(model) ? "-0" : numberSource(n.nearest(value(model) ?? 0n));
+    };
   }
 
   function pairs(table: Table, keys: Atom[], depth: number): (model: Model) => [string, string][] {
@@ -307,18 +309,16 @@ export function readback(
       ),
     inputs(model) {
       const found = identities.map((identity) => identity(model));
-      const twin = (i: number): number =>
-        found.findIndex(
-          (other, j) =>
-            j < i &&
-            other &&
-            found[i] &&
-            aliases(other.object, found[i].object) !== t.FALSE &&
-            other.id(model) === found[i].id(model) &&
-            covers(other.object, found[i].object),
-        );
+      const earlierAliasOf = (i: number): number => {
+        const own = found[i];
+        if (!own) return -1;
+        return found.slice(0, i).findIndex((other) => {
+          if (!other || aliases(other.object, own.object) === t.FALSE) return false;
+          return other.id(model) === own.id(model) && covers(other.object, own.object);
+        });
+      };
       return Object.fromEntries(
-        params.map(({ name }, i) => [name, params[twin(i)]?.name ?? (reads[i] as Read)(model)]),
+        params.map(({ name }, i) => [name, params[earlierAliasOf(i)]?.name ?? (reads[i] as Read)(model)]),
       );
     },
   };
@@ -326,7 +326,8 @@ export function readback(
 
 /** Whether what is written for one object also has the properties that the other's type asks for. */
 function covers(first: Obj, second: Obj): boolean {
-  const [a, b] = [first, second].map(({ input }) => bare(input?.type as Type)) as [Type, Type];
+  const a = bare(first.input?.type as Type);
+  const b = bare(second.input?.type as Type);
   return (
     a.kind !== "object" ||
     b.kind !== "object" ||

@@ -11,7 +11,7 @@ import { arrayView, isArray, usedAs } from "../outside/array-views.js";
 import { typedPlaces } from "../outside/assumed-constants.js";
 import { boundaryOf } from "../outside/boundary.js";
 import { currentVersion } from "../outside/contents.js";
-import { spokenOf } from "../outside/hidden-calls.js";
+import { patternsInClauses } from "../outside/hidden-calls.js";
 import { memberOf } from "../outside/members.js";
 import { whenMatched } from "../outside/names.js";
 import { services } from "../outside/services.js";
@@ -29,7 +29,7 @@ const MAX_DEPTH = 7;
 const MAX_SCRIPTED_CALLS = 200;
 
 /** The pattern by which an `assume` would name a call. */
-export function patternFor(name: Name | undefined): string {
+function patternFor(name: Name | undefined): string {
   const segments = name?.segments ?? [];
   const { module, path = [] } = name?.exported ?? {};
   if (module && path.length > 0 && !path.includes(COMPUTED) && !path.includes(ELEMENT))
@@ -58,7 +58,7 @@ export class ScriptReader {
   }
 
   isSpokenOf({ names }: Trail): boolean {
-    return spokenOf(this.m).some((pattern) => whenMatched(pattern, names) !== t.FALSE);
+    return patternsInClauses(this.m).some((pattern) => whenMatched(pattern, names) !== t.FALSE);
   }
 
   private placeIn({ places }: Trail): (model: Model) => Place | undefined {
@@ -170,7 +170,10 @@ export class ScriptReader {
     const { when, place, matched } = reading.loosely(() => ({
       when: reading.ask(event.when),
       place: this.placeIn(callee),
-      matched: spokenOf(m).map((pattern) => ({ pattern, when: reading.ask(whenMatched(pattern, callee.names)) })),
+      matched: patternsInClauses(m).map((pattern) => ({
+        pattern,
+        when: reading.ask(whenMatched(pattern, callee.names)),
+      })),
     }));
     // A guard that has to be awaited is asynchronous, even in a run that forgets to wait for it.
     const guards = boundaryOf(m).rules.flatMap(({ after }) => after);
@@ -218,7 +221,7 @@ export class ScriptReader {
           exportedAs?.some(({ module, path }) => paths.includes(`${module}#${path}`)),
         ) ?? [];
       const key = name.startsWith("console.") ? name : id;
-      const matches = spokenOf(m)
+      const matches = patternsInClauses(m)
         .filter((pattern) => whenMatched(pattern, callee.names) === t.TRUE)
         .map(patternKey);
       if (key === undefined) script.isPartial = true;

@@ -1,7 +1,8 @@
 // Objects that reach code which is not followed.
+
+import { bare } from "../../../ir/bare-type.js";
 import type { Type } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
-import { bare } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
 import { nameOf, type Obj, of, type Value } from "../state/value.js";
 

@@ -77,7 +77,8 @@ export function bigintOperation(m: Machine, op: BinaryOperator, a: Term, b: Term
     case "|":
     case "^": {
       if (a.value !== undefined && b.value !== undefined) return t.int(applyBinary(op, a.value, b.value) as bigint);
-      const [other, mask] = a.value === undefined ? [a, b.value] : [b, a.value];
+      const other = a.value === undefined ? a : b;
+      const mask = a.value ?? b.value;
       if (typeof mask !== "bigint") return m.giveUp(`\`${op}\` on two unknown bigints`);
       const both = t.masked(other, mask);
       return op === "&" ? both : t.sub(t.add(a, b), op === "|" ? both : t.add(both, both));

@@ -1,7 +1,7 @@
 // Reading a member, and the call expression.
 import type { Argument, Expr } from "../../../ir/syntax.js";
 import { FALSE } from "../../../solver/index.js";
-import { withArraysApart } from "../outside/array-views.js";
+import { splitOffArrays } from "../outside/array-views.js";
 import { isPositional } from "../outside/members.js";
 import {
   breakAt,
@@ -16,7 +16,7 @@ import {
   readProperty,
 } from "../outside/methods.js";
 import { alsoNamed, splitOutside } from "../outside/values.js";
-import { timing } from "../state/call-stack.js";
+import { waitState } from "../state/call-stack.js";
 import type { Machine } from "../state/machine.js";
 import type { Scope } from "../state/scope.js";
 import type { Seq } from "../state/sequence.js";
@@ -57,7 +57,7 @@ function memberOfSuper(m: Machine, expr: Member, scope: Scope): { found: Value; 
 function readFrom(m: Machine, holder: Value, expr: Member, scope: Scope): Value {
   const key = keyIn(m, expr, holder, scope);
   const read = (name: v.Atom): Value =>
-    isPositional(name) ? get(m, withArraysApart(m, holder), name) : readProperty(m, holder, name);
+    isPositional(name) ? get(m, splitOffArrays(m, holder), name) : readProperty(m, holder, name);
   return alsoNamed(m, refine(m.path, m.split(key, read)), fieldNames(m, expr, scope));
 }
 
@@ -86,7 +86,7 @@ export function callExpression(m: Machine, expr: Expr & { kind: "call" }, scope:
   const key = callee.kind === "member" && callee.key.kind === "literal" ? String(callee.key.value) : undefined;
   const apply = (fn: Value, self: Value, args: Seq): Value => {
     m.at = expr.at;
-    m.own(timing).awaited = awaited && fn.every(({ atom }) => atom.kind === "object");
+    m.own(waitState).awaited = awaited && fn.every(({ atom }) => atom.kind === "object");
     const owners = self.flatMap(({ atom }) => (atom.kind === "object" && !atom.input && atom.trail?.names) || []);
     return callWith(
       m,

@@ -1,12 +1,11 @@
 // Calling and constructing any value, and the call expression.
 
-import type { Expr } from "../../../ir/syntax.js";
 import * as t from "../../../solver/index.js";
 import { callBuiltIn, constructBuiltIn } from "../builtins/table.js";
 import { callWithSequence } from "../builtins/variadic.js";
 import { boundaryOf, isAtSite } from "../outside/boundary.js";
 import { callOutside, callTracked } from "../outside/calls.js";
-import { spokenOf } from "../outside/hidden-calls.js";
+import { patternsInClauses } from "../outside/hidden-calls.js";
 import { matches } from "../outside/names.js";
 import { callUnmodelled, isComparedAsCall, recoveringBuiltIn } from "../outside/skip.js";
 import { splitOutside } from "../outside/values.js";
@@ -17,8 +16,6 @@ import type { Atom, Obj, Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { raise } from "./errors.js";
 import { getNamed } from "./properties.js";
-
-export type CallExpr = Expr & { kind: "call" };
 
 const NO_NAMES: Guarded<Name> = new Map();
 
@@ -31,7 +28,7 @@ function nativeTrail(m: Machine, name: string): Trail | undefined {
   const isHost = name.startsWith("console.");
   if (!isHost && (!boundaryOf(m).watchedCode || name.includes(".prototype."))) return undefined;
   const own = new Name(name.split("."));
-  const isNamed = isHost || spokenOf(m).some((pattern) => matches(pattern, own));
+  const isNamed = isHost || patternsInClauses(m).some((pattern) => matches(pattern, own));
   return isNamed ? { names: always([own]), places: new Map() } : undefined;
 }
 

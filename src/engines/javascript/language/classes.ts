@@ -15,7 +15,7 @@ import { raise, raiseIf } from "./errors.js";
 import { closure, defineAccessor, functionObject, instanceFor, invoke, orInstance } from "./functions.js";
 import { privateKeys } from "./private-names.js";
 import { define, getNamed, has } from "./properties.js";
-import { initialise, open, readCell } from "./variables.js";
+import { initialise, openScope, readCell } from "./variables.js";
 
 interface Field {
   key: Atom;
@@ -72,7 +72,7 @@ function addFields(m: Machine, fields: Field[], self: Value, scope: Scope, home:
 }
 
 export function defineClass(m: Machine, node: Expr & { kind: "class" }, outer: Scope): Value {
-  const scope = open(m, outer, node.name ? [node.name] : []);
+  const scope = openScope(m, outer, node.name ? [node.name] : []);
   const fixed = (value: Value): Atom => v.only(value) ?? m.giveUp("a class whose parent or keys are not fixed");
   /** A class that extends an outside one has loaded, so that is a function and has a prototype. */
   const fixedAs = (kind: Kind, value: Value): Atom => {

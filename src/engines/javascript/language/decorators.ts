@@ -105,7 +105,9 @@ export class Decoration {
   #follow(decorator: Decorator, subject: Subject, ownName: Missing): Subject | Missing {
     const m = this.#m;
     const { state } = m;
-    const [gaps, exits, events] = [m.gaps, m.exits, m.events].map(({ length }) => length);
+    const gaps = m.gaps.length;
+    const exits = m.exits.length;
+    const events = m.events.length;
     const handed: Atom[] = [subject.home, ...(subject.value ? [subject.value] : [])];
     const end = m.attempt(() => {
       const fn = m.language.evaluate(m, decorator.expr, this.#scope);

@@ -1,5 +1,6 @@
 // Listing and copying the keys of objects, Maps and Sets.
 
+import { bare } from "../../../ir/bare-type.js";
 import type { Type } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
@@ -8,7 +9,7 @@ import { freshValue, keysAsked } from "../inputs/fresh.js";
 import { whole, ZERO } from "../numbers/num.js";
 import { numberText } from "../numbers/text.js";
 import { asPlainData } from "../outside/members.js";
-import { bare, sameValueZero } from "../state/equality.js";
+import { sameValueZero } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
 import type { Path } from "../state/path.js";
 import { compacted, inside, mapped, type Seq, sequence } from "../state/sequence.js";
@@ -34,7 +35,7 @@ function knownKey(m: Machine, { entries, base, baseKey, size }: Table, name: str
 }
 
 /** The keys of a table in some order: each is present, none repeats, and every key that the run has asked for is there. */
-function someOrder(m: Machine, table: Table, keyType: Type, foreign = false): Seq {
+function keysInSomeOrder(m: Machine, table: Table, keyType: Type, foreign = false): Seq {
   const known = m.own(enumerations).get(table);
   if (known && m.path.descendsFrom(known.path)) return known.keys;
   m.approximate("the order of keys that are not all known");
@@ -82,13 +83,14 @@ function someOrder(m: Machine, table: Table, keyType: Type, foreign = false): Se
   return keys;
 }
 
+/** The array index that a key spells, or Infinity, which sorts it after those that do. */
 const indexNamed = ({ key }: Entry): number => {
   const name = v.nameOf(key) ?? "";
   return /^(0|[1-9]\d*)$/.test(name) && Number(name) < 2 ** 32 - 1 ? Number(name) : Infinity;
 };
 
 /** Names that are indices come first, in rising order. Undefined if the order is not known. */
-function inOrder(table: Table): Entry[] | undefined {
+function entriesInKnownOrder(table: Table): Entry[] | undefined {
   const entries = table.entries.filter(isVisible);
   if (table.base || (entries.length > 1 && (table.unordered || entries.some(({ key }) => v.nameOf(key) === undefined))))
     return undefined;
@@ -108,15 +110,14 @@ export function ownKeys(m: Machine, atom: Atom): Seq {
   if (isList(atom)) {
     const { length, most, at } = itemsOf(m, atom);
     const samples = itemsOf(m, atom).items ?? [at(m.fresh("k", t.INT))];
-    const holes = samples.some((item) => item.some((one) => one.atom.kind === "unset"));
-    return holes || props.entries.length > 0
-      ? m.giveUp("listing the keys of an irregular array")
-      : indices(length, most);
+    const hasHoles = samples.some((item) => item.some((one) => one.atom.kind === "unset"));
+    if (hasHoles || props.entries.length > 0) m.giveUp("listing the keys of an irregular array");
+    return indices(length, most);
   }
-  const entries = inOrder(props);
+  const entries = entriesInKnownOrder(props);
   if (entries) return compacted(entries.map(({ present, key }) => [present, of(key)]));
   if (props.entries.some((entry) => !isVisible(entry))) m.giveUp("listing keys that are not all known");
-  return someOrder(m, props, { kind: "string" });
+  return keysInSomeOrder(m, props, { kind: "string" });
 }
 
 /** Each own enumerable property, as `pair` makes of it. */
@@ -151,9 +152,11 @@ export function collectionEntries(m: Machine, object: Obj, pair: (key: Value, va
   if (!table.base && !table.unordered)
     return compacted(table.entries.map(({ present, key, value }) => [present, pair(of(key), value)]));
   const type = object.input && table === object.initial?.entries ? bare(object.input.type) : undefined;
-  const keyType = type?.kind === "map" ? type.key : type?.kind === "set" ? type.element : undefined;
+  let keyType: Type | undefined;
+  if (type?.kind === "map") keyType = type.key;
+  if (type?.kind === "set") keyType = type.element;
   // Unless it is as it was passed in, a key may be an object that the function made.
-  const keys = someOrder(m, table, keyType ?? { kind: "unknown" }, !keyType || object.vague);
+  const keys = keysInSomeOrder(m, table, keyType ?? { kind: "unknown" }, !keyType || object.vague);
   if (!keyType && table.entries.some(({ key }) => v.isObject(key)))
     m.giveUp("listing a collection of objects that is not all known");
   return mapped(keys, (key) =>

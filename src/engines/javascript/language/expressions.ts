@@ -73,7 +73,7 @@ function compute(m: Machine, expr: Expr, scope: Scope): Value {
     case "member":
       return member(m, expr, scope);
     case "call":
-      return calling(m, expr, scope, false);
+      return evaluateCall(m, expr, scope, false);
     case "chain":
       return m.catching(
         ({ label }) => label === CUT_SHORT,
@@ -112,7 +112,7 @@ function compute(m: Machine, expr: Expr, scope: Scope): Value {
     case "sequence":
       return expr.items.map(value).at(-1) ?? UNDEFINED;
     case "await": {
-      const promise = expr.operand.kind === "call" ? calling(m, expr.operand, scope, true) : value(expr.operand);
+      const promise = expr.operand.kind === "call" ? evaluateCall(m, expr.operand, scope, true) : value(expr.operand);
       m.at = expr.at;
       waitForOthers(m, promise);
       return resolve(m, promise);
@@ -136,7 +136,7 @@ function compute(m: Machine, expr: Expr, scope: Scope): Value {
 
 const isHostGlobal = (name: string): boolean => name !== ASSERTION_ERROR && name !== "new.target" && !globalNamed(name);
 
-function calling(m: Machine, expr: Node<"call">, scope: Scope, awaited: boolean): Value {
+function evaluateCall(m: Machine, expr: Node<"call">, scope: Scope, awaited: boolean): Value {
   return evaluateOrSkip(m, expr, scope, () => callExpression(m, expr, scope, awaited));
 }
 
@@ -154,8 +154,10 @@ function receiver(m: Machine, scope: Scope): Value {
 
 function logical(m: Machine, operator: LogicalOperator, left: Value, right: () => Value): Value {
   const truthy = v.truthy(left);
-  const goesOn = operator === "??" ? v.holds(left, v.isNullish) : operator === "||" ? t.not(truthy) : truthy;
-  return m.branch(goesOn, right, () => {
+  let evaluatesRight = truthy;
+  if (operator === "??") evaluatesRight = v.holds(left, v.isNullish);
+  if (operator === "||") evaluatesRight = t.not(truthy);
+  return m.branch(evaluatesRight, right, () => {
     if (operator === "==>") return v.boolean(true);
     const kept = left.filter(({ atom }) => !v.isNullish(atom) || operator === "&&");
     const settled = (atom: v.Atom): v.Atom =>

@@ -6,7 +6,7 @@ import * as t from "../../../solver/index.js";
 import { boundaryOf } from "../outside/boundary.js";
 import { enterOrSkip } from "../outside/helpers.js";
 import { evaluateOrSkip } from "../outside/skip.js";
-import { calls, timing } from "../state/call-stack.js";
+import { callStack, waitState } from "../state/call-stack.js";
 import type { Machine } from "../state/machine.js";
 import type { Frame, Scope } from "../state/scope.js";
 import { after, listed, type Seq } from "../state/sequence.js";
@@ -17,7 +17,7 @@ import { arrayOf, elementAt } from "./arrays.js";
 import { bind } from "./patterns.js";
 import { promiseOf } from "./promises.js";
 import { define, getNamed } from "./properties.js";
-import { declaredIn, open, within } from "./variables.js";
+import { declaredIn, openScope, usingScope } from "./variables.js";
 
 const MAX_DEPTH = 120;
 /** A recursion that branches can double at every level. */
@@ -30,14 +30,11 @@ export function markSteady(made: Value, syntax: Steady | undefined): Value {
 }
 
 function limitRecursion(m: Machine, fn: Fn): void {
-  const { stack } = m.own(calls);
+  const { stack } = m.own(callStack);
   const paths = new Set(stack.filter((call) => call.fn === fn).map(({ path }) => path));
   if (paths.size > 1) m.met.add("unrolled");
-  if (
-    stack.length < MAX_DEPTH &&
-    paths.size <= Math.min(Math.max(m.strategy.unroll, 1), m.strategy.summarise ? 4 : MAX_BRANCHING_DEPTH)
-  )
-    return;
+  const maxBranchings = Math.min(Math.max(m.strategy.unroll, 1), m.strategy.summarise ? 4 : MAX_BRANCHING_DEPTH);
+  if (stack.length < MAX_DEPTH && paths.size <= maxBranchings) return;
   m.gap({
     reason: `the recursion of ${fn.name ? `\`${fn.name}\`` : "this function"} has no small bound`,
     help: "Only the function under contract may recurse freely: bound the input with `requires`, or use a loop.",
@@ -47,20 +44,20 @@ function limitRecursion(m: Machine, fn: Fn): void {
 
 /** Runs a function's body. `frame` is absent for an arrow. */
 export function invoke(m: Machine, fn: Fn, outer: Scope, args: Seq, frame?: Frame): Value {
-  const clock = m.own(timing);
-  const { awaited } = clock;
-  clock.awaited = false;
-  const { stack } = m.own(calls);
+  const waiting = m.own(waitState);
+  const { awaited } = waiting;
+  waiting.awaited = false;
+  const { stack } = m.own(callStack);
   const { at } = m;
   const run = (): Value =>
-    within(open(m, outer, parametersOf(fn), frame), (scope) => {
+    usingScope(openScope(m, outer, parametersOf(fn), frame), (scope) => {
       for (const [i, param] of fn.params.entries())
         bind(m, param, () => (args.items ? (args.items[i] ?? UNDEFINED) : elementAt(m, args, t.int(i))), scope, "let");
       if (fn.rest) bind(m, fn.rest, () => markSteady(arrayOf(m, after(args, fn.params.length)), fn.rest), scope, "let");
       const [first] = fn.body;
       const result = fn.body.length === 1 && first?.kind === "return" ? first.value : undefined;
       if (result) return evaluateOrSkip(m, result, scope, () => m.language.evaluate(m, result, scope));
-      return within(open(m, scope, declaredIn(fn.body)), (inner) =>
+      return usingScope(openScope(m, scope, declaredIn(fn.body)), (inner) =>
         m.catching(
           ({ kind }) => kind === "return",
           () => void m.language.execute(m, fn.body, inner),
@@ -86,6 +83,7 @@ export function instanceFor(m: Machine, target: Atom, kind: Obj["class"] = "Obje
     : m.giveUp("a constructor whose prototype is not fixed");
 }
 
+/** What `new` gives: the object that the constructor returned, or else the instance. */
 export const orInstance = (m: Machine, returned: Value, instance: () => Value): Value =>
   m.split(returned, (atom) => (v.isObject(atom) ? of(atom) : instance()));
 
@@ -99,7 +97,7 @@ export function closure(m: Machine, fn: Fn, scope: Scope, home?: Obj): Obj {
   scope.capture();
   const object = Object.assign(functionObject(m, fn), { steady: fn.steady, code: { fn, scope } });
   const spread = (self: Value, args: Seq): Value => {
-    const { recursion, stack } = m.own(calls);
+    const { recursion, stack } = m.own(callStack);
     const recurs = recursion?.of === object && stack.length > 0;
     if (recurs && (recursion.covers(self) || !mentionsThis(fn))) return recursion.apply(self, args);
     const enter = (): Value => invoke(m, fn, scope, args, fn.arrow ? undefined : { self: m.cell("this", self), home });

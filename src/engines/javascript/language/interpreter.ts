@@ -1,6 +1,6 @@
 // Makes a machine, and hands it the interpreter's entry points.
 import { callOutside } from "../outside/calls.js";
-import { contentNow, valueNow, writing } from "../outside/contents.js";
+import { contentNow, valueNow, writeAndNotify } from "../outside/contents.js";
 import { runCallback } from "../outside/later.js";
 import { Machine } from "../state/machine.js";
 import type { Strategy } from "../state/strategy.js";
@@ -22,5 +22,5 @@ export const createMachine = (strategy: Strategy): Machine =>
     runCallback,
     contentNow,
     valueNow,
-    writing,
+    writeAndNotify,
   });

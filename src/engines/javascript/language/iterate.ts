@@ -14,7 +14,7 @@ import { collectionEntries } from "./enumerate.js";
 import { raise } from "./errors.js";
 
 /** A pair that may be made long after its sequence was, so it lives outside the store. */
-export function pairOf(m: Machine, first: Value, second: Value, lazy: boolean): Value {
+function pairOf(m: Machine, first: Value, second: Value, lazy: boolean): Value {
   if (!lazy) return arrayOf(m, [first, second]);
   const initial = { props: NO_PROPERTIES, items: listed([first, second]) };
   const proto: Atom = { kind: "native", name: "Array.prototype", callable: false };

@@ -13,7 +13,7 @@ import { makesPrismaClient, service } from "../outside/services.js";
 import { skipped } from "../outside/skip.js";
 import { mentionsIn } from "../outside/syntax.js";
 import { alsoNamed } from "../outside/values.js";
-import { calls } from "../state/call-stack.js";
+import { callStack } from "../state/call-stack.js";
 import type { Aside, Machine } from "../state/machine.js";
 import { Scope } from "../state/scope.js";
 import type { Cell } from "../state/state.js";
@@ -101,7 +101,7 @@ class Loader {
     const { origin: outer, probes } = m;
     const boundary = boundaryOf(m);
     const { inClause } = boundary;
-    const stack = m.own(calls).stack.splice(0);
+    const stack = m.own(callStack).stack.splice(0);
     const running = m.own(lateCode).running.splice(0);
     Object.assign(m, { origin, probes: 0 });
     boundary.inClause = false;
@@ -117,7 +117,7 @@ class Loader {
     } finally {
       Object.assign(m, { origin: outer, probes });
       boundary.inClause = inClause;
-      m.own(calls).stack.push(...stack);
+      m.own(callStack).stack.push(...stack);
       m.own(lateCode).running.push(...running);
     }
   }

@@ -30,11 +30,11 @@ const ARITHMETIC: Partial<Record<BinaryOperator, (m: Machine, a: n.Num, b: n.Num
   "**": power,
 };
 
-const pairs = (m: Machine, left: Value, right: Value, run: (a: Atom, b: Atom) => Value): Value =>
+const forEachPair = (m: Machine, left: Value, right: Value, run: (a: Atom, b: Atom) => Value): Value =>
   m.split(left, (a) => m.split(right, (b) => run(a, b)));
 
 function numeric(m: Machine, op: BinaryOperator, left: Value, right: Value): Value {
-  return pairs(m, toNumeric(m, left), toNumeric(m, right), (a, b) => {
+  return forEachPair(m, toNumeric(m, left), toNumeric(m, right), (a, b) => {
     if (a.kind === "bigint" && b.kind === "bigint") return v.bigint(bigintOperation(m, op, a.term, b.term));
     if (a.kind !== "number" || b.kind !== "number") return raise(m, "TypeError");
     return v.number(ARITHMETIC[op]?.(m, a.num, b.num) ?? bitwise(m, op as BitwiseOperator, a.num, b.num));
@@ -46,7 +46,7 @@ function plus(m: Machine, left: Value, right: Value): Value {
   const second = toPrimitive(m, right, "default");
   const isText = (value: Value): boolean => value.every(({ atom }) => atom.kind === "string");
   if (isText(first) || isText(second)) return concatenate(m, first, second);
-  return pairs(m, first, second, (a, b) =>
+  return forEachPair(m, first, second, (a, b) =>
     a.kind === "string" || b.kind === "string" ? concatenate(m, of(a), of(b)) : numeric(m, "+", of(a), of(b)),
   );
 }
@@ -58,8 +58,11 @@ function noteComparison(m: Machine, a: n.Num, b: n.Num): void {
   noteDouble(m, b);
 }
 
-/** Compares two numerics of which at least one is a bigint. It may lie beyond the terms that stand for the infinities. */
-function withBigint(a: Atom, b: Atom, relation: (x: Term, y: Term) => Term): Term {
+/**
+ * Compares two numerics of which at least one is a bigint. An infinity is a huge term, which a bigint could exceed, so
+ * beside an infinity the bigint counts as 0.
+ */
+function compareWithBigint(a: Atom, b: Atom, relation: (x: Term, y: Term) => Term): Term {
   if (a.kind === "bigint" && b.kind === "bigint") return relation(a.term, b.term);
   const { num } = (a.kind === "number" ? a : b) as { num: n.Num };
   const { term } = (a.kind === "bigint" ? a : b) as { term: Term };
@@ -67,22 +70,25 @@ function withBigint(a: Atom, b: Atom, relation: (x: Term, y: Term) => Term): Ter
   return t.and(t.not(num.nan), a.kind === "number" ? relation(num.value, big) : relation(big, num.value));
 }
 
-function order(m: Machine, a: Atom, b: Atom, strict: boolean): Value {
+/** `a < b`, or `a <= b` unless it is `strict`, for two primitives. */
+function isLess(m: Machine, a: Atom, b: Atom, strict: boolean): Value {
   if (a.kind === "string" && b.kind === "string")
     return v.boolean(strict ? t.str.less(a.term, b.term) : t.not(t.str.less(b.term, a.term)));
-  if ([a.kind, b.kind].sort().join() === "bigint,string") return mixedText(m, strict ? "<" : "<=", a, b);
-  return pairs(m, toNumeric(m, of(a)), toNumeric(m, of(b)), (x, y) => {
+  if ([a.kind, b.kind].sort().join() === "bigint,string") return compareBigintAndString(m, strict ? "<" : "<=", a, b);
+  return forEachPair(m, toNumeric(m, of(a)), toNumeric(m, of(b)), (x, y) => {
     if (x.kind === "bigint" && y.kind === "bigint") {
-      const [first, second] = [x, y].map(({ term }) => n.whole(term, -Infinity, Infinity)) as [n.Num, n.Num];
-      m.operands.push({ op: "compare", a: first, b: second });
+      const unbounded = (term: Term): n.Num => n.whole(term, -Infinity, Infinity);
+      m.operands.push({ op: "compare", a: unbounded(x.term), b: unbounded(y.term) });
     }
-    if (x.kind !== "number" || y.kind !== "number") return v.boolean(withBigint(x, y, strict ? n.below : n.atMost));
+    if (x.kind !== "number" || y.kind !== "number")
+      return v.boolean(compareWithBigint(x, y, strict ? n.below : n.atMost));
     noteComparison(m, x.num, y.num);
     return v.boolean((strict ? n.less : n.lessOrEqual)(x.num, y.num));
   });
 }
 
-function mixedText(m: Machine, op: BinaryOperator, a: Atom, b: Atom): Value {
+/** Compares a bigint with a string, which is only followed for constants. */
+function compareBigintAndString(m: Machine, op: BinaryOperator, a: Atom, b: Atom): Value {
   const x = v.constantOf(a);
   const y = v.constantOf(b);
   return x && y
@@ -93,15 +99,15 @@ function mixedText(m: Machine, op: BinaryOperator, a: Atom, b: Atom): Value {
 function looselyEqual(m: Machine, left: Value, right: Value): Value {
   const nullish = (value: Value): Term => v.holds(value, v.isNullish);
   if (nullish(left) === t.TRUE || nullish(right) === t.TRUE) return v.boolean(t.and(nullish(left), nullish(right)));
-  return pairs(m, left, right, (a, b) => {
+  return forEachPair(m, left, right, (a, b) => {
     if (v.isNullish(a) || v.isNullish(b)) return v.boolean(v.isNullish(a) && v.isNullish(b));
     if (a.kind === b.kind || (v.isObject(a) && v.isObject(b))) return v.boolean(strictlyEqual(of(a), of(b)));
     if (v.isObject(a) || v.isObject(b))
       return looselyEqual(m, toPrimitive(m, of(a), "default"), toPrimitive(m, of(b), "default"));
     if (a.kind === "symbol" || b.kind === "symbol") return v.boolean(false);
-    if ([a.kind, b.kind].sort().join() === "bigint,string") return mixedText(m, "==", a, b);
-    return pairs(m, toNumeric(m, of(a)), toNumeric(m, of(b)), (x, y) =>
-      v.boolean(x.kind === "number" && y.kind === "number" ? n.equals(x.num, y.num) : withBigint(x, y, n.equal)),
+    if ([a.kind, b.kind].sort().join() === "bigint,string") return compareBigintAndString(m, "==", a, b);
+    return forEachPair(m, toNumeric(m, of(a)), toNumeric(m, of(b)), (x, y) =>
+      v.boolean(x.kind === "number" && y.kind === "number" ? n.equals(x.num, y.num) : compareWithBigint(x, y, n.equal)),
     );
   });
 }
@@ -152,8 +158,8 @@ export function binary(m: Machine, op: BinaryOperator, first: Value, second: Val
     case "<=":
     case ">":
     case ">=":
-      return pairs(m, toPrimitive(m, left, "number"), toPrimitive(m, right, "number"), (a, b) =>
-        op[0] === "<" ? order(m, a, b, op === "<") : order(m, b, a, op === ">"),
+      return forEachPair(m, toPrimitive(m, left, "number"), toPrimitive(m, right, "number"), (a, b) =>
+        op[0] === "<" ? isLess(m, a, b, op === "<") : isLess(m, b, a, op === ">"),
       );
     case "in":
       raiseIf(m, t.not(v.holds(right, v.isObject)), "TypeError");
@@ -172,8 +178,10 @@ export function binary(m: Machine, op: BinaryOperator, first: Value, second: Val
   }
 }
 
-export const typeOf = (atom: Atom): string =>
-  v.isCallable(atom) ? "function" : v.isObject(atom) || atom.kind === "null" ? "object" : atom.kind;
+function typeOf(atom: Atom): string {
+  if (v.isCallable(atom)) return "function";
+  return v.isObject(atom) || atom.kind === "null" ? "object" : atom.kind;
+}
 
 export function unary(m: Machine, op: Exclude<UnaryOperator, "delete">, operand: Value): Value {
   if (op === "!") return v.boolean(t.not(v.truthy(operand)));

@@ -12,7 +12,7 @@ import { runTask } from "../outside/later.js";
 import { noteFulfilment } from "../outside/rules.js";
 import { finishedPromises, isTracing, traceWait } from "../outside/trace.js";
 import { isKind, outsideAt, splitOutside } from "../outside/values.js";
-import { timing } from "../state/call-stack.js";
+import { waitState } from "../state/call-stack.js";
 import type { Machine } from "../state/machine.js";
 import { listed } from "../state/sequence.js";
 import { refine } from "../state/state.js";
@@ -21,12 +21,13 @@ import * as v from "../state/value.js";
 import { type Atom, type Outside, of, type Value } from "../state/value.js";
 import { getNamed } from "./properties.js";
 
+/** A promise is stored as two items: whether it is rejected, and its value or its reason. */
 export const settledPromise = (m: Machine, value: Value, rejected: boolean): Value =>
   of(m.allocate("Promise", { items: listed([v.boolean(rejected), value]) }));
 
 /** Lets other code run, as `await` does. A comparison needs to know what is `awaited`. */
 export function waitForOthers(m: Machine, awaited?: Value): void {
-  m.own(timing).waits++;
+  m.own(waitState).waits++;
   if (isTracing(m)) {
     noteWait(m);
     traceWait(m, awaited, () => advance(m));
@@ -39,6 +40,7 @@ export function waitForOthers(m: Machine, awaited?: Value): void {
 
 const settlements = (): Map<Outside, { isPromise: Term; rejects: Term; value: Outside }> => new Map();
 
+/** What awaiting an outside value gives. If it is no promise, that is the value itself. */
 export function settlementOf(m: Machine, outside: Outside): { isPromise: Term; rejects: Term; value: Outside } {
   const known = m.own(settlements).get(outside);
   if (known) return known;
@@ -74,7 +76,8 @@ function resolveAtom(m: Machine, atom: Atom): Value {
     return of(atom);
   }
   atom.onAwait?.();
-  const [rejected, result] = [0, 1].map((i) => m.content(atom).items?.at(t.int(i))) as [Value, Value];
+  const rejected = m.content(atom).items?.at(t.int(0)) as Value;
+  const result = m.content(atom).items?.at(t.int(1)) as Value;
   m.branch(v.truthy(rejected), () => m.leave("throw", refine(m.path, result)));
   noteFulfilment(m, atom, refine(m.path, result));
   return refine(m.path, result);
@@ -92,13 +95,13 @@ export function resolve(m: Machine, value: Value): Value {
 }
 
 /** Whether it may be a promise whose work is not part of this run. */
-export const mayBeUnsettled = (value: Value): boolean =>
-  value.some(
-    ({ atom }) =>
-      atom.kind === "object" &&
-      (atom.class === "Promise" ||
-        (atom.outside && !atom.outside.isAwaited && !atom.outside.prototype && atom.class === "opaque")),
-  );
+function mayBeUnsettled(value: Value): boolean {
+  return value.some(({ atom }) => {
+    if (atom.kind !== "object") return false;
+    if (atom.class === "Promise") return true;
+    return atom.class === "opaque" && atom.outside && !atom.outside.isAwaited && !atom.outside.prototype;
+  });
+}
 
 /** The promise of running something. `awaited` says that the caller awaits it at once. */
 export function promiseOf(m: Machine, run: () => Value, awaited: boolean): Value {

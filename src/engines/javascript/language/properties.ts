@@ -27,6 +27,12 @@ const WRAPPERS: Record<string, string> = {
   symbol: "Symbol",
 };
 
+/** The own properties that real objects of these classes have, and that the model may lack. */
+const UNMODELLED_PROPERTIES: Partial<Record<Obj["class"], string[]>> = {
+  Function: ["name", "length"],
+  Error: ["stack"],
+};
+
 export function prototypeOf(m: Machine, atom: Atom): Atom {
   if (atom.kind === "native") return nativePrototype(atom.name);
   if (atom.kind !== "object") return v.prototypeNamed(WRAPPERS[atom.kind] ?? raise(m, "TypeError"));
@@ -44,6 +50,7 @@ function numberIn(m: Machine, key: Atom): n.Num | undefined {
 const isPosition = (index: n.Num, length: Term): Term =>
   t.and(t.not(index.nan), n.hasNoFraction(index), inside(t.floor(index.value), length));
 
+/** An element or the `length` of a string or an array. Returns nothing for any other key. */
 function elementSlot(m: Machine, atom: Atom, key: Atom): Slot | undefined {
   if (atom.kind !== "string" && !(atom.kind === "object" && isList(atom))) return undefined;
   const seq = atom.kind === "object" ? itemsOf(m, atom) : undefined;
@@ -59,6 +66,7 @@ function elementSlot(m: Machine, atom: Atom, key: Atom): Slot | undefined {
   return { present: t.and(present, t.not(v.holds(value, ({ kind }) => kind === "unset"))), value: filled(value) };
 }
 
+/** A property of a built-in object, such as `Array.prototype`. */
 function nativeSlot(m: Machine, name: string, key: Atom): Slot {
   if (key.kind === "symbol" && key.term.value === undefined && name !== "Object.prototype")
     m.giveUp("a key that may be any symbol");
@@ -86,7 +94,7 @@ export function ownSlot(m: Machine, atom: Atom, key: Atom): Slot {
     m.approximate("the `name` of a function");
     return { present: TRUE, value: v.string(m.symbol(`name#${atom.serial}`, t.STRING)) };
   }
-  const unlisted = atom.class === "Function" ? ["name", "length"] : atom.class === "Error" ? ["stack"] : [];
+  const unlisted = UNMODELLED_PROPERTIES[atom.class] ?? [];
   for (const hidden of name.kind === "string" ? unlisted : [])
     m.giveUpIf(
       t.and(t.not(slot.present), t.eq((name as { term: Term }).term, t.text(hidden))),
@@ -175,6 +183,7 @@ export const toByte = (m: Machine, value: Value): Value => v.number(wrap(m, toNu
 const refuseWrite = (m: Machine): never =>
   isSloppy(m) ? m.giveUp("a write that fails outside strict mode") : raise(m, "TypeError");
 
+/** Writes an element or the `length`. Returns false if the key is neither. */
 function setInList(m: Machine, array: Obj, key: Atom, value: Value): boolean {
   if (v.nameOf(key) === "length") {
     if (array.class !== "Array") refuseWrite(m);

@@ -23,7 +23,7 @@ import { evaluate } from "./expressions.js";
 import { iterate } from "./iterate.js";
 import { bind } from "./patterns.js";
 import { has } from "./properties.js";
-import { declaredIn, initialise, open, within } from "./variables.js";
+import { declaredIn, initialise, openScope, usingScope } from "./variables.js";
 
 type Node<Kind> = Statement & { kind: Kind };
 
@@ -34,7 +34,7 @@ export function execute(m: Machine, body: readonly Statement[], scope: Scope): v
 function block(m: Machine, body: Statement[], scope: Scope): undefined {
   const names = declaredIn(body);
   if (names.length === 0) execute(m, body, scope);
-  else within(open(m, scope, names), (inner) => execute(m, body, inner));
+  else usingScope(openScope(m, scope, names), (inner) => execute(m, body, inner));
 }
 
 const jumps = (kind: Exit["kind"], labels: unknown[]) => (exit: Exit) =>
@@ -80,11 +80,11 @@ function run(m: Machine, statement: Statement, scope: Scope, labels: string[]): 
 }
 
 function loop(m: Machine, node: Node<"loop">, outer: Scope, labels: string[]): undefined {
-  const first = open(m, outer, declaredIn(node.init));
+  const first = openScope(m, outer, declaredIn(node.init));
   execute(m, node.init, first);
   /** Closures keep the variables of the iteration that made them. */
   const copy = (from: Scope): Scope => {
-    const scope = open(m, outer, [...from.cells.keys()]);
+    const scope = openScope(m, outer, [...from.cells.keys()]);
     for (const [name, cell] of from.cells) initialise(m, scope, name, m.read(cell), cell.constant);
     return scope;
   };
@@ -110,7 +110,7 @@ function loop(m: Machine, node: Node<"loop">, outer: Scope, labels: string[]): u
     if (update && makesClosures(update)) m.giveUp("a function in a loop's update");
     if (update) evaluate(m, update, carrier);
   };
-  return within(carrier, () => repeat(m, { at: node.at, hints: node.hints, scope: carrier, step }));
+  return usingScope(carrier, () => repeat(m, { at: node.at, hints: node.hints, scope: carrier, step }));
 }
 
 const closureMakers = new WeakMap<object, boolean>();
@@ -144,8 +144,9 @@ function each(m: Machine, node: Node<"each">, scope: Scope, labels: string[]): V
     if (node.over === "keys" && v.isNullish(source)) return undefined;
     const items = node.over === "keys" ? keysForIn(m, source) : iterate(m, source);
     const visit = (item: Value): Value =>
-      within(open(m, scope, node.declares ? namesOf(node.pattern) : []), (inner) => {
-        bind(m, node.pattern, () => item, inner, node.constant ? "const" : node.declares ? "let" : "assign");
+      usingScope(openScope(m, scope, node.declares ? namesOf(node.pattern) : []), (inner) => {
+        const unlessConstant = node.declares ? "let" : "assign";
+        bind(m, node.pattern, () => item, inner, node.constant ? "const" : unlessConstant);
         return m.catching(jumps("continue", [undefined, ...labels]), () => block(m, [node.body], inner));
       });
     const keyed = node.over === "keys" && source.kind === "object" && source.class === "Object";
@@ -163,7 +164,7 @@ function each(m: Machine, node: Node<"each">, scope: Scope, labels: string[]): V
 function switchOn(m: Machine, node: Node<"switch">, outer: Scope): undefined {
   const subject = evaluate(m, node.subject, outer);
   const scope = Object.assign(
-    open(
+    openScope(
       m,
       outer,
       node.cases.flatMap(({ body }) => declaredIn(body)),
@@ -195,7 +196,7 @@ function tryBlock(m: Machine, { body, handler, finalizer }: Node<"try">, scope: 
       ({ kind }) => kind === "throw",
       () => block(m, body, scope),
       (error) =>
-        within(open(m, scope, namesOf(handler.pattern)), (inner) => {
+        usingScope(openScope(m, scope, namesOf(handler.pattern)), (inner) => {
           if (handler.pattern) bind(m, handler.pattern, () => error, inner, "let");
           return block(m, handler.body, inner);
         }),

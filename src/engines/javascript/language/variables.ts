@@ -3,7 +3,7 @@
 import type { Statement } from "../../../ir/syntax.js";
 import { namesOf } from "../../../ir/walk.js";
 import { asOnEntry } from "../inputs/entry-snapshot.js";
-import { timing } from "../state/call-stack.js";
+import { waitState } from "../state/call-stack.js";
 import type { Machine } from "../state/machine.js";
 import { Scope } from "../state/scope.js";
 import type { Cell } from "../state/state.js";
@@ -22,13 +22,14 @@ export function declaredIn(body: readonly Statement[]): string[] {
 }
 
 /** A scope in which these names exist and cannot be read yet. */
-export function open(m: Machine, parent: Scope, names: readonly string[], frame?: Scope["frame"]): Scope {
+export function openScope(m: Machine, parent: Scope, names: readonly string[], frame?: Scope["frame"]): Scope {
   const scope = new Scope(parent, m.path, frame);
   for (const name of names) scope.cells.set(name, m.cell(name, UNSET));
   return scope;
 }
 
-export function within<T>(scope: Scope, run: (scope: Scope) => T): T {
+/** Runs something in a scope, and then closes the scope. */
+export function usingScope<T>(scope: Scope, run: (scope: Scope) => T): T {
   try {
     return run(scope);
   } finally {
@@ -52,7 +53,7 @@ export function readCell(m: Machine, cell: Cell): Value {
   return m.split(value, (atom) => {
     if (atom.kind !== "unset") return of(atom);
     // What follows a wait is run early here, and may really find the variable declared.
-    return m.own(timing).waits > 0
+    return m.own(waitState).waits > 0
       ? m.giveUp(`reading \`${cell.name}\`, perhaps before its declaration,`)
       : raise(m, "ReferenceError");
   });

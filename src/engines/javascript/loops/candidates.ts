@@ -83,7 +83,9 @@ function itemsIn(m: Machine, place: Observed): Seq | undefined {
 function measuresOf(m: Machine, run: LoopRun): Measure[] {
   const measures = run.places.flatMap((place): Measure[] => {
     const read = (): Term | undefined => quantity(m, place.read());
-    const [entry, head, end] = [run.entry, run.head, run.end].map((state) => inState(m, state, read));
+    const entry = inState(m, run.entry, read);
+    const head = inState(m, run.head, read);
+    const end = inState(m, run.end, read);
     if (!entry || !head || head.value !== undefined || entry === head) return [];
     const step = end?.op === "+" && end.args[0] === head ? end.args[1]?.value : undefined;
     return [
@@ -126,7 +128,9 @@ function linear(run: LoopRun, measures: Measure[], thorough: boolean): (() => Te
         () => n.atMost(a.now(), n.plus(bound, slack)),
       ];
       const falling = [() => n.atMost(bound, a.now()), () => n.atMost(n.minus(bound, slack), a.now())];
-      const approaching = !a.step || !own.includes(bound) ? [] : a.step > 0n ? rising : falling;
+      const movesToBound = a.step && own.includes(bound);
+      const inDirection = a.step && a.step > 0n ? rising : falling;
+      const approaching = movesToBound ? inDirection : [];
       bothWays(a.now, () => bound);
       for (const limit of thorough ? [...rising, ...falling] : approaching)
         guesses.push(() => t.or(untouched(), limit()));
@@ -236,9 +240,10 @@ function tracksOf(m: Machine, run: LoopRun, index: Term): Track[] {
         ]
       : [{ indexed: false, now: () => scalar(partsOf(place.read())) }];
     return readers.flatMap((reader) => {
-      const [first, head, end] = [run.entry, run.head, run.end].map((state) =>
-        inState(m, state, () => reader.now().at(index)),
-      );
+      const readItem = (): Parts | undefined => reader.now().at(index);
+      const first = inState(m, run.entry, readItem);
+      const head = inState(m, run.head, readItem);
+      const end = inState(m, run.end, readItem);
       // An array that starts empty has no first elements to agree with.
       const entry =
         first ??
@@ -281,11 +286,13 @@ export function candidatesFor(m: Machine, run: LoopRun): Candidate[] {
   // reach it, so a guess can be followed on entry and after a step, and still not there.
   const judge = (state: State | undefined, test: () => Term): { holds: Term; fails: Term } => {
     if (!state) return { holds: TRUE, fails: FALSE };
-    done = state === run.entry ? n.ZERO : state === run.head ? iterations : t.add(iterations, n.ONE);
+    if (state === run.entry) done = n.ZERO;
+    else done = state === run.head ? iterations : t.add(iterations, n.ONE);
     const { end, exits, gaps, writes } = m.aside(state, () => v.boolean(test()), true);
     if (writes.some(({ target }) => existedAt(target, run.serial)))
       return { holds: state.path.term, fails: state.path.term };
-    const [reached, truth] = end ? [end.state.path, v.truthy(end.value)] : [undefined, FALSE];
+    const reached = end?.state.path;
+    const truth = end ? v.truthy(end.value) : FALSE;
     const lost = [...exits.map((exit) => exit.state.path.term), ...gaps.map(({ when }) => when)];
     return {
       holds: t.or(t.and(reached?.term ?? FALSE, truth), ...lost),

@@ -171,12 +171,9 @@ export class Widening {
     )
       this.m.giveUp(`keeping ${object.call ? "a function" : "this object"} from one iteration of a loop to the next`);
     else {
-      const key =
-        object.proto.kind === "native"
-          ? `made ${object.proto.name}`
-          : object.proto.kind === "object"
-            ? `made ${object.proto.serial}`
-            : "made";
+      let key = "made";
+      if (object.proto.kind === "native") key = `made ${object.proto.name}`;
+      if (object.proto.kind === "object") key = `made ${object.proto.serial}`;
       const part = this.include(shape, key, { kind: "made", like: object, content: {} }) as Part & { kind: "made" };
       const isShared = part.isShared || object.exposure !== undefined || object.sharedAt !== undefined;
       this.grew ||= isShared && !part.isShared;

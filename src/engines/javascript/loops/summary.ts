@@ -61,7 +61,10 @@ function propertyPlace(m: Machine, object: Obj, key: string): Place {
     read: () => merge(m.decide(slot().present), slot().value, UNDEFINED),
     widen(widening) {
       widening.value(shape, slot().value);
-      if (!optional && m.decide(slot().present) !== t.TRUE) [optional, widening.grew] = [true, true];
+      if (!optional && m.decide(slot().present) !== t.TRUE) {
+        optional = true;
+        widening.grew = true;
+      }
     },
     scramble(valid) {
       const present = optional ? m.fresh("present", t.BOOL) : t.TRUE;

@@ -24,7 +24,9 @@ export function stepsOf(m: Machine, run: LoopRun): Steps | undefined {
       ...(mentions(b.value, size) ? [a.value] : []),
     ]);
   const changes = run.places.flatMap((place): Change[] => {
-    const [before, after] = [head, end].map((state) => inState(m, state, () => quantityOf(m, place.read())));
+    const measure = () => quantityOf(m, place.read());
+    const before = inState(m, head, measure);
+    const after = inState(m, end, measure);
     const bounds = before ? [...new Set(counterparts(before).filter((term) => predates(term, serial)))] : [];
     return before && after ? [{ before, after, bounds }] : [];
   });

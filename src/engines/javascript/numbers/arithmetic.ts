@@ -9,7 +9,7 @@ import { type Num, ONE, type Range, ZERO } from "./num.js";
 
 const NAN = n.constant(Number.NaN);
 const EXACT_LIMIT = t.int(2n ** 53n);
-const RELATIVE_ERROR = t.ratio(1n, 2n ** 53n);
+
 const SMALLEST_NORMAL = 2 ** -1022;
 const OVERFLOWS_AT = t.int(2n ** 1024n - 2n ** 970n);
 const INFINITY = n.exactly(Infinity);
@@ -17,25 +17,33 @@ const INFINITY = n.exactly(Infinity);
 const zeroLike = (term: Term): Term => (term.sort === t.INT ? ZERO : t.ratio(0n));
 const signedBy = (negative: Term, size: Term): Term => t.ite(negative, t.neg(size), size);
 
-/** Multiplies through a choice of constants, which keeps the product linear. */
+/** Whether a term is a constant, or an `ite` that chooses among constants. */
+function isChoiceOfConstants(term: Term, depth = 6): boolean {
+  if (term.value !== undefined) return true;
+  if (term.op === "to_real") return isChoiceOfConstants(term.args[0] as Term, depth);
+  return term.op === "ite" && depth > 0 && term.args.slice(1).every((arg) => isChoiceOfConstants(arg, depth - 1));
+}
+
+/** Writes `ite(c, 2, 3) * x` as `ite(c, 2 * x, 3 * x)`, which keeps the product linear. */
 export function times(a: Term, b: Term): Term {
-  const isChoice = (term: Term, depth = 6): boolean =>
-    term.value !== undefined ||
-    (term.op === "to_real" && isChoice(term.args[0] as Term, depth)) ||
-    (term.op === "ite" && depth > 0 && term.args.slice(1).every((arg) => isChoice(arg, depth - 1)));
-  if (a.value === undefined && b.value === undefined) {
-    const [choice, other] = isChoice(a) ? [a, b] : [b, a];
+  const isNonlinear = a.value === undefined && b.value === undefined;
+  const choice = isNonlinear ? [a, b].find((term) => isChoiceOfConstants(term)) : undefined;
+  if (choice) {
+    const other = choice === a ? b : a;
     const [first, yes, no] = choice.args as [Term, Term, Term];
-    if (isChoice(choice))
-      return choice.op === "ite" ? n.pick(first, times(yes, other), times(no, other)) : times(first, other);
+    return choice.op === "ite" ? n.pick(first, times(yes, other), times(no, other)) : times(first, other);
   }
   return a.sort === b.sort ? t.mul(a, b) : t.mul(t.toReal(a), t.toReal(b));
 }
 
+/**
+ * What is known of `rounded`: it is close to `exact`, on the same side of 0 or 2^53, and infinite only after an
+ * overflow.
+ */
 function roundingFacts(exact: Term, rounded: Term, overflows: boolean, underflows: boolean): Term {
   const size = t.abs(exact);
   const error = t.abs(t.sub(rounded, exact));
-  const close = n.atMost(error, t.mul(RELATIVE_ERROR, t.toReal(size)));
+  const close = n.atMost(error, t.maxRoundingError(size));
   const tiny = underflows ? n.below(size, n.exactly(SMALLEST_NORMAL)) : FALSE;
   const finite = t.ite(tiny, n.atMost(error, t.ratio(1n, 2n ** 1075n)), close);
   const keeps = (anchor: Term): Term =>
@@ -64,10 +72,12 @@ function round(m: Machine, exact: Term, range: Range, valid: Term, operands: Num
   return t.ite(t.and(t.le(t.neg(EXACT_LIMIT), exact), t.le(exact, EXACT_LIMIT)), exact, rounded);
 }
 
+/** Records that a number is a double, so that rounding is known never to cross it. */
 export function noteDouble(m: Machine, num: Num): void {
   if (num.nan !== t.TRUE && !num.float) m.facts.double(num.value, t.and(m.path.term, t.not(num.nan)));
 }
 
+/** The operation in Z3's own Float64, if the run uses that encoding. */
 function inFloat(m: Machine, op: Parameters<typeof t.fp>[0], a: Num, b: Num, range: Range): Num | undefined {
   if (m.strategy.encoding !== "float") return undefined;
   const x = n.floatOf(a);
@@ -75,12 +85,14 @@ function inFloat(m: Machine, op: Parameters<typeof t.fp>[0], a: Num, b: Num, ran
   return x && y && n.fromFloat(t.fp(op, x, y), op !== "fp.div RNE" && n.isWhole(a) && n.isWhole(b), range);
 }
 
-function corners(a: Range, b: Range, op: (x: number, y: number) => number): Range {
+/** The range of an operation's results, from the ends of its operands' ranges. */
+function rangeOfResults(a: Range, b: Range, op: (x: number, y: number) => number): Range {
   const values = [op(a.lo, b.lo), op(a.lo, b.hi), op(a.hi, b.lo), op(a.hi, b.hi)];
   return values.some(Number.isNaN) ? n.EVERYTHING : { lo: Math.min(...values), hi: Math.max(...values) };
 }
 
-function folded(a: Num, b: Num, op: (x: number, y: number) => number): Num | undefined {
+/** The result, if it is a constant. */
+function foldConstants(a: Num, b: Num, op: (x: number, y: number) => number): Num | undefined {
   if (a.nan === t.TRUE || b.nan === t.TRUE) return NAN;
   return a.known !== undefined && b.known !== undefined ? n.constant(op(a.known, b.known)) : undefined;
 }
@@ -89,7 +101,7 @@ const isZero = (value: Term, { lo, hi }: Range): Term => (lo > 0 || hi < 0 ? FAL
 const signsDiffer = (a: Num, b: Num): Term => t.not(t.eq(n.isNegative(a), n.isNegative(b)));
 
 export function add(m: Machine, a: Num, b: Num): Num {
-  const known = folded(a, b, (x, y) => x + y);
+  const known = foldConstants(a, b, (x, y) => x + y);
   if (known) return known;
   m.operands.push({ op: "add", a, b });
   const lo = a.lo + b.lo;
@@ -122,10 +134,10 @@ function scaled(exact: Term, rounded: Term, factor: number | undefined): Term {
 }
 
 export function multiply(m: Machine, a: Num, b: Num): Num {
-  const known = folded(a, b, (x, y) => x * y);
+  const known = foldConstants(a, b, (x, y) => x * y);
   if (known) return known;
   if (a.known === 1 || b.known === 1) return a.known === 1 ? b : a;
-  const range = corners(a, b, (x, y) => (x === 0 || y === 0 ? 0 : x * y));
+  const range = rangeOfResults(a, b, (x, y) => (x === 0 || y === 0 ? 0 : x * y));
   if (a.value === b.value) range.lo = Math.max(range.lo, 0);
   const float = inFloat(m, "fp.mul RNE", a, b, range);
   if (float) return float;
@@ -156,12 +168,12 @@ function productBounds(product: Term, a: Num, b: Num): Term {
 }
 
 function quotientRange(a: Num, b: Num): Range {
-  if (b.lo > 0 || b.hi < 0) return corners(a, b, (x, y) => x / y);
+  if (b.lo > 0 || b.hi < 0) return rangeOfResults(a, b, (x, y) => x / y);
   return a.lo >= 0 && b.lo >= 0 && b.minus === FALSE ? { lo: 0, hi: Infinity } : n.EVERYTHING;
 }
 
 export function divide(m: Machine, a: Num, b: Num): Num {
-  const known = folded(a, b, (x, y) => x / y);
+  const known = foldConstants(a, b, (x, y) => x / y);
   if (known) return known;
   if (b.known === 1) return a;
   const range = quotientRange(a, b);
@@ -208,7 +220,7 @@ function quotientFacts(quotient: Term, a: Num, b: Num): Term {
 
 /** JavaScript's remainder is exact, and takes the sign of the dividend. */
 export function remainder(m: Machine, a: Num, b: Num): Num {
-  const known = folded(a, b, (x, y) => x % y);
+  const known = foldConstants(a, b, (x, y) => x % y);
   if (known) return known;
   const nan = t.or(a.nan, b.nan, n.isInfinite(a), m.decide(n.is(b, 0)));
   const top = n.absolute(a).value;
@@ -243,8 +255,11 @@ function floorOfQuotient(m: Machine, a: Term, b: Num): Term {
   return quotient;
 }
 
-/** A quotient of safe integers never rounds onto an integer that it is not, nor, below 2^51, onto a half. */
-function fused(m: Machine, [a, b]: [Num, Num], direction: t.Rounding, negative: Term): Term | undefined {
+/**
+ * `Math.floor(a / b)` and its kin as a division of Ints. That is exact, because a quotient of safe integers never
+ * rounds onto an integer that it is not, nor, below 2^51, onto a half.
+ */
+function roundedQuotient(m: Machine, [a, b]: [Num, Num], direction: t.Rounding, negative: Term): Term | undefined {
   const down = (): Term => floorOfQuotient(m, a.value, b);
   const up = (): Term => t.neg(floorOfQuotient(m, t.neg(a.value), b));
   if (direction === "trunc") return negative === FALSE ? down() : t.ite(negative, up(), down());
@@ -276,7 +291,7 @@ export function toInteger(m: Machine, a: Num, direction: t.Rounding): Num {
   const signed = top && bottom && t.and(signsDiffer(top, bottom), t.not(n.is(top, 0)));
   const negative = a.lo >= 0 ? FALSE : (signed ?? n.less(a, n.constant(0)));
   let value = t.roundToInteger(direction, a.value, negative);
-  const quotient = a.quotient && fused(m, a.quotient, direction, negative);
+  const quotient = a.quotient && roundedQuotient(m, a.quotient, direction, negative);
   if (quotient && bottom) value = t.ite(m.decide(n.is(bottom, 0)), signedBy(negative, INFINITY), quotient);
   else
     for (const step of n.magnitude(range) < n.SAFE ? [-1, 0, 1] : [0])

@@ -14,7 +14,7 @@ const UINT32: Range = { lo: 0, hi: 2 ** 32 - 1 };
 const WORD = t.bitVector(32);
 /** Up to this width two unknown operands are taken apart bit by bit. */
 const MAX_SPLIT_BITS = 8;
-const power = (exponent: number): Term => t.int(2n ** BigInt(exponent));
+const powerOfTwo = (exponent: number): Term => t.int(2n ** BigInt(exponent));
 
 function wrapTerm(value: Term, range: Range, into: Range): Num {
   if (range.lo >= into.lo && range.hi <= into.hi) return n.whole(value, range.lo, range.hi);
@@ -28,7 +28,8 @@ export function wrap(m: Machine, num: Num, into: Range): Num {
   return wrapTerm(t.ite(integer.nan, ZERO, integer.value), range, into);
 }
 
-function wordOf(num: Num): Term | undefined {
+/** The number as a 32-bit vector, if it has a Float64 term or is a constant. */
+function toBitVector(num: Num): Term | undefined {
   if (num.word) return num.word;
   if (num.known !== undefined) return t.bits(BigInt(num.known | 0), 32);
   const float = n.floatOf(num);
@@ -40,7 +41,7 @@ function wordOf(num: Num): Term | undefined {
   return t.ite(fits, t.apply("(_ extract 31 0)", WORD, [wide]), t.bits(0n, 32));
 }
 
-function inWords(op: BitwiseOperator, a: Term, b: Term): Num {
+function onBitVectors(op: BitwiseOperator, a: Term, b: Term): Num {
   const names = {
     "&": "bvand",
     "|": "bvor",
@@ -67,14 +68,17 @@ function lowZeros({ op, args, value }: Term, depth = 8): number {
 /** Fields that are packed into one word share no bits. */
 const liesBelow = (low: Num, high: Num): boolean => low.lo >= 0 && widthOf(low) <= lowZeros(high.value);
 
-function conjunction(m: Machine, a: Num, b: Num): Term {
+/**
+ * `a & b` as an Int. With two wide unknown operands it is an uninterpreted function, of which only bounds are stated.
+ */
+function bitwiseAnd(m: Machine, a: Num, b: Num): Term {
   if (liesBelow(a, b) || liesBelow(b, a)) return ZERO;
   if (b.known !== undefined) return t.masked(a.value, BigInt(b.known));
-  if (a.known !== undefined) return conjunction(m, b, a);
+  if (a.known !== undefined) return bitwiseAnd(m, b, a);
   const width = Math.min(...[a, b].map((num) => (num.lo >= 0 ? widthOf(num) : 32)));
-  const bit = (num: Num, i: number): Term => t.eq(t.mod(t.div(num.value, power(i)), power(1)), ONE);
+  const bit = (num: Num, i: number): Term => t.eq(t.mod(t.div(num.value, powerOfTwo(i)), powerOfTwo(1)), ONE);
   if (width <= MAX_SPLIT_BITS)
-    return Array.from({ length: width }, (_, i) => t.ite(t.and(bit(a, i), bit(b, i)), power(i), ZERO)).reduce(
+    return Array.from({ length: width }, (_, i) => t.ite(t.and(bit(a, i), bit(b, i)), powerOfTwo(i), ZERO)).reduce(
       t.add,
       ZERO,
     );
@@ -90,9 +94,10 @@ function conjunction(m: Machine, a: Num, b: Num): Term {
   return both;
 }
 
+/** `|` and `^` are written with `&`: `a | b` is `a + b - (a & b)`, and `a ^ b` is `a + b - 2 * (a & b)`. */
 function logical(m: Machine, op: "&" | "|" | "^", a: Num, b: Num): Num {
   if (op !== "&" && (a.known === 0 || b.known === 0)) return a.known === 0 ? b : a;
-  const both = conjunction(m, a, b);
+  const both = bitwiseAnd(m, a, b);
   const natural = [a, b].filter((num) => num.lo >= 0);
   if (a.known === undefined && b.known === undefined) for (const { value } of natural) m.know(both, t.le(both, value));
   if (op === "&")
@@ -107,8 +112,8 @@ function logical(m: Machine, op: "&" | "|" | "^", a: Num, b: Num): Num {
 
 function shift(op: "<<" | ">>" | ">>>", a: Num, count: number): Num {
   const factor = 2 ** count;
-  if (op === "<<") return wrapTerm(t.mul(power(count), a.value), { lo: a.lo * factor, hi: a.hi * factor }, INT32);
-  return n.whole(t.div(a.value, power(count)), Math.floor(a.lo / factor), Math.floor(a.hi / factor));
+  if (op === "<<") return wrapTerm(t.mul(powerOfTwo(count), a.value), { lo: a.lo * factor, hi: a.hi * factor }, INT32);
+  return n.whole(t.div(a.value, powerOfTwo(count)), Math.floor(a.lo / factor), Math.floor(a.hi / factor));
 }
 
 export function bitwise(m: Machine, op: BitwiseOperator, left: Num, right: Num): Num {
@@ -116,8 +121,11 @@ export function bitwise(m: Machine, op: BitwiseOperator, left: Num, right: Num):
     return n.constant(
       op === "imul" ? Math.imul(left.known, right.known) : (applyBinary(op, left.known, right.known) as number),
     );
-  const [x, y] = m.strategy.encoding === "float" ? [wordOf(left), wordOf(right)] : [];
-  if (x && y) return inWords(op, x, y);
+  if (m.strategy.encoding === "float") {
+    const x = toBitVector(left);
+    const y = toBitVector(right);
+    if (x && y) return onBitVectors(op, x, y);
+  }
   const a = wrap(m, left, op === ">>>" ? UINT32 : INT32);
   if (op === "imul") return wrapTerm(t.mul(a.value, wrap(m, right, INT32).value), n.EVERYTHING, INT32);
   if (op === "&" || op === "|" || op === "^") return logical(m, op, a, wrap(m, right, INT32));

@@ -49,7 +49,8 @@ export function constant(known: number): Num {
 export function settled(num: Num): Num {
   if (num.nan === TRUE) return constant(Number.NaN);
   if (num.nan !== FALSE || num.float) return num;
-  const only = num.value.value !== undefined ? nearest(num.value.value) : num.lo === num.hi ? num.lo : undefined;
+  const onlyInRange = num.lo === num.hi ? num.lo : undefined;
+  const only = num.value.value === undefined ? onlyInRange : nearest(num.value.value);
   if (only === undefined) return num;
   if (only !== 0) return constant(only);
   return num.minus.value === undefined ? num : constant(num.minus === TRUE ? -0 : 0);
@@ -110,7 +111,9 @@ export function choose(test: Term, a: Num, b: Num): Num {
   if (a === b || (a.known !== undefined && Object.is(a.known, b.known))) return a;
   const floats = floatsOf(a, b);
   if (floats) return fromFloat(t.ite(test, ...floats), isWhole(a) && isWhole(b), hull(a, b));
-  const value = a.nan === TRUE ? b.value : b.nan === TRUE ? a.value : pick(test, a.value, b.value);
+  // The term of a NaN means nothing, so the other side's can stand for both.
+  let value = a.nan === TRUE ? b.value : a.value;
+  if (a.nan !== TRUE && b.nan !== TRUE) value = pick(test, a.value, b.value);
   return { value, nan: t.ite(test, a.nan, b.nan), minus: t.ite(test, a.minus, b.minus), ...hull(a, b) };
 }
 
@@ -177,7 +180,8 @@ export function absolute(a: Num): Num {
 
 export function extreme(which: "min" | "max", a: Num, b: Num): Num {
   if (a.nan === TRUE || b.nan === TRUE) return constant(Number.NaN);
-  const [low, high] = which === "min" ? [a, b] : [b, a];
+  const low = which === "min" ? a : b;
+  const high = which === "min" ? b : a;
   const range = { lo: Math[which](a.lo, b.lo), hi: Math[which](a.hi, b.hi) };
   const first = t.or(less(low, high), t.and(low.minus, is(high, 0)));
   if (floatsOf(a, b)) return { ...choose(t.or(a.nan, first), a, b), ...range };

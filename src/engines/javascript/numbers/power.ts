@@ -44,11 +44,11 @@ export function power(m: Machine, base: Num, exponent: Num): Num {
   const complete = table.length > 0 && table.length === exponent.hi - exponent.lo + 1 && exponent.nan === t.FALSE;
   // Past the exact powers of an integer, every double is an integer.
   const overruns = table.length > 0 && base.lo >= 2 && n.isWhole(base) && exponent.lo >= 0 && exponent.nan === t.FALSE;
-  const rest = complete
-    ? n.constant(table.pop()?.[1] as number)
-    : overruns
-      ? approximated(m, "**", [base, exponent], { lo: 2 ** 52, whole: true, nan: false, minus: false })
-      : inexactPower(m, base, exponent);
+  let rest: n.Num;
+  if (complete) rest = n.constant(table.pop()?.[1] as number);
+  else if (overruns)
+    rest = approximated(m, "**", [base, exponent], { lo: 2 ** 52, whole: true, nan: false, minus: false });
+  else rest = inexactPower(m, base, exponent);
   return table.reduceRight((other, [i, value]) => n.choose(n.is(exponent, i), n.constant(value), other), rest);
 }
 

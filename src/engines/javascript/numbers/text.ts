@@ -58,10 +58,8 @@ const fixedTexts = (): Map<Term, { num: n.Num; digits: number; path: Path }> => 
 /** States the form of `num.toFixed(digits)`, and remembers what it spells. */
 export function noteFixed(m: Machine, text: Term, num: n.Num, digits: number): void {
   // Said as a regular language, this would stall the solver.
-  const [before, after] = ["before", "after"].map((side) => m.symbol(`${side} the point`, t.STRING, [text])) as [
-    Term,
-    Term,
-  ];
+  const before = m.symbol("before the point", t.STRING, [text]);
+  const after = m.symbol("after the point", t.STRING, [text]);
   const sizes = t.and(t.le(n.ONE, t.str.length(before)), t.eq(t.str.length(after), t.int(digits)));
   const form = digits > 0 ? t.and(t.eq(text, t.str.concat(before, t.text("."), after)), sizes) : t.TRUE;
   m.know(text, t.implies(n.within(num, -n.SAFE, n.SAFE), form));

@@ -48,7 +48,7 @@ export function noteUse(m: Machine, { trail }: Outside, use: Use): void {
 }
 
 /** Tells apart, among the outside values, those that are arrays. */
-export function withArraysApart(m: Machine, value: Value): Value {
+export function splitOffArrays(m: Machine, value: Value): Value {
   const apart = (outside: Outside, cases: Value): Value =>
     m.branch(
       v.holds(cases, (atom) => isArray(m, atom)),

@@ -124,7 +124,7 @@ export function configure(m: Machine, settings: Partial<Settings>): void {
   boundary.isObserved ||= settings.comparing === true;
 }
 
-export const holds = (outer: CodeRange, inner: CodeRange): boolean =>
+export const containsRange = (outer: CodeRange, inner: CodeRange): boolean =>
   outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
 
 /** No two calls end at the same place. */
@@ -162,7 +162,8 @@ export const someCount = (m: Machine, term: Term): n.Num => n.whole(m.bounded(te
 /** The time for tracked objects, which the outside's own objects may alias. */
 export const momentOf = (m: Machine): n.Num => plus(m.count(m.clock), m.count(boundaryOf(m).outsideWrites));
 
-export function suspect(m: Machine, name: string): Term {
+/** A Boolean for whether the call of this name changes what it was handed. */
+export function mayChangeArguments(m: Machine, name: string): Term {
   const { suspects } = boundaryOf(m);
   const flag = suspects.get(name) ?? m.symbol(`changes ${suspects.size}`, t.BOOL);
   suspects.set(name, flag);
@@ -183,7 +184,7 @@ export function inClause<T>(m: Machine, run: () => T): T {
 }
 
 /** A variable for one of the prover's own records. It counts as made at `serial`. */
-export const record = (role: Cell["role"], initial: Value, serial: number): Cell => ({
+export const bookkeepingCell = (role: Cell["role"], initial: Value, serial: number): Cell => ({
   kind: "cell",
   serial,
   name: role ?? "",

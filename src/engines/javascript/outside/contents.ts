@@ -22,7 +22,7 @@ import {
 } from "../state/trail.js";
 import type { Obj, ObjectClass, Outside, Value } from "../state/value.js";
 import * as v from "../state/value.js";
-import { boundaryOf, increment, meetOutside, momentOf, plus, someCount, suspect } from "./boundary.js";
+import { boundaryOf, increment, mayChangeArguments, meetOutside, momentOf, plus, someCount } from "./boundary.js";
 import { advance, argumentExposures, exposureOf, handOver, isExposed, isStale, markExposed } from "./exposure.js";
 import { noteRead, noteWrite } from "./late-accesses.js";
 import { contentInThePast } from "./past.js";
@@ -68,7 +68,7 @@ function whenChanged(m: Machine, place: Place): Term {
     .filter((peer) => own && peer !== own && peer.place.exposure?.wasArgument)
     .map((peer) => t.and(t.eq(peer.outside.id, own?.outside.id as Term), isStale(m, peer.place.exposure, now)));
   return t.or(
-    changedBy === undefined ? FALSE : suspect(m, changedBy),
+    changedBy === undefined ? FALSE : mayChangeArguments(m, changedBy),
     ...exposures.map((exposure) => isStale(m, exposure, now)),
     ...borrowed.map((object) => isStale(m, object.exposure, object.input ? now : momentOf(m))),
     ...throughPeers,
@@ -76,7 +76,7 @@ function whenChanged(m: Machine, place: Place): Term {
 }
 
 /** When an argument or an outside object may have changed. */
-export function whenInputChanged(m: Machine, object: Obj): Term {
+function whenInputChanged(m: Machine, object: Obj): Term {
   // A module may have loaded long ago, so what it read then tells nothing of now.
   if (m.origin && object.input?.isOutside && !rootsOf(object.trail).every(({ isConstant }) => isConstant)) return TRUE;
   if (object.input?.isOutside) return some(object.trail?.places ?? new Map(), (place) => whenChanged(m, place));
@@ -157,29 +157,29 @@ function stateTrail(m: Machine, changedBy: string, target?: Cell | Obj): Trail {
   return trailFrom({ ...root, serial: target?.serial ?? 0 }, origin ? [new Name([origin.name])] : []);
 }
 
-interface Guise {
+interface OutsideView {
   id: Term;
   trail: Trail;
   contents: Map<Term, Content>;
 }
 
 /** How each exposed object or variable of the program looks from the outside. */
-const guises = (): Map<Cell | Obj, Guise> => new Map();
+const outsideViews = (): Map<Cell | Obj, OutsideView> => new Map();
 
 /** Gives the Int that stands for an exposed object. A comparison sets this, so that both sides agree on it. */
 export const identities = (): { of?(target: Cell | Obj): Term | undefined } => ({});
 
-function guiseOf(m: Machine, target: Cell | Obj, exposure: Exposure): Guise & { version: Term } {
-  const guise = m.own(guises).get(target) ?? {
+function outsideViewOf(m: Machine, target: Cell | Obj, exposure: Exposure): OutsideView & { version: Term } {
+  const view = m.own(outsideViews).get(target) ?? {
     id: m.fresh("exposed", t.INT),
     trail: stateTrail(m, exposure.by, target),
     contents: new Map(),
   };
-  m.own(guises).set(target, guise);
+  m.own(outsideViews).set(target, view);
   boundaryOf(m).isObserved = true;
   meetOutside(m, isModuleState(target) ? "module state that can change" : "what an outside call was handed");
-  const id = m.own(identities).of?.(target) ?? guise.id;
-  return { ...guise, version: m.symbol("version", t.INT, [id, momentOf(m).value]) };
+  const id = m.own(identities).of?.(target) ?? view.id;
+  return { ...view, version: m.symbol("version", t.INT, [id, momentOf(m).value]) };
 }
 
 /** A place that once held `prisma.token` may still hold it, so the name must not get lost. */
@@ -192,7 +192,7 @@ function exposedContent(m: Machine, object: Obj, exposure: Exposure, stored: Con
   const stale = isStale(m, exposure, momentOf(m));
   if (stale === FALSE) return stored;
   if (/^(RegExp|Iterator)$/.test(object.class)) m.giveUp("an iterator or a pattern that other code may have used");
-  const { version, trail, contents } = guiseOf(m, object, exposure);
+  const { version, trail, contents } = outsideViewOf(m, object, exposure);
   const known = contents.get(version);
   if (known) return mergeContents(stale, known, stored);
   const anything = anyContents(m, object, version, trail);
@@ -231,7 +231,7 @@ export function valueNow(m: Machine, cell: Cell): Value {
   const exposure = cell.exposure || cell.origin ? exposureOf(m, cell) : undefined;
   const stale = isStale(m, exposure, momentOf(m));
   if (!exposure || stale === FALSE) return stored;
-  const { version, trail } = guiseOf(m, cell, exposure);
+  const { version, trail } = outsideViewOf(m, cell, exposure);
   if (cell.role === "count") {
     const more = someCount(m, m.symbol("further calls", t.INT, [version]));
     return v.merge(stale, v.number(plus(m.count(cell), more)), stored);
@@ -240,7 +240,7 @@ export function valueNow(m: Machine, cell: Cell): Value {
 }
 
 /** An answer may be an object that the call was given, so a write under either name shows under the other. */
-function disturbAliases(m: Machine, target: Obj): void {
+function invalidateAliases(m: Machine, target: Obj): void {
   const boundary = boundaryOf(m);
   if (target.input?.isOutside) {
     const borrowed = rootsOf(target.trail).flatMap((root) => root.borrowed ?? []);
@@ -253,9 +253,9 @@ function disturbAliases(m: Machine, target: Obj): void {
   }
 }
 
-export function writing(m: Machine, target: Cell | Obj, store: () => void): void {
+export function writeAndNotify(m: Machine, target: Cell | Obj, store: () => void): void {
   noteWrite(m, target);
-  if (target.kind === "object") disturbAliases(m, target);
+  if (target.kind === "object") invalidateAliases(m, target);
   store();
   const boundary = boundaryOf(m);
   if ("input" in target) {

@@ -12,7 +12,7 @@ import { type Cell, isModuleState } from "../state/state.js";
 import { type Exposure, type Guarded, type Name, Place, rootsOf, type Trail } from "../state/trail.js";
 import type { Obj, Value } from "../state/value.js";
 import * as v from "../state/value.js";
-import { boundaryOf, increment, momentOf, record, suspect } from "./boundary.js";
+import { bookkeepingCell, boundaryOf, increment, mayChangeArguments, momentOf } from "./boundary.js";
 import { hideCallsIn, hideCallsThrough } from "./hidden-calls.js";
 import { noteWrite } from "./late-accesses.js";
 import { bareName } from "./names.js";
@@ -33,15 +33,15 @@ export interface Reach {
 const isPrototype = (content: Content): boolean =>
   content.props.entries.some(({ key, hidden }) => hidden && v.nameOf(key) === "constructor");
 
-/** The values in an object that are spelt out, and a sample of the others. */
+/** The values in an object that the run has listed one by one, and a sample of any others. */
 function valuesIn(m: Machine, { props, items, entries }: Content): Value[] {
   const tables = entries ? [props, entries] : [props];
-  const spelt = tables.flatMap((table) => table.entries.flatMap(({ key, value }) => [v.of(key), value]));
-  const others = tables.map(({ base }) => base?.(v.textAtom(m.fresh("key", t.STRING))).value ?? []);
-  return [...spelt, ...others, ...(items?.items ?? (items ? [items.at(m.fresh("k", t.INT))] : []))];
+  const listedValues = tables.flatMap((table) => table.entries.flatMap(({ key, value }) => [v.of(key), value]));
+  const sampleValues = tables.map(({ base }) => base?.(v.textAtom(m.fresh("key", t.STRING))).value ?? []);
+  return [...listedValues, ...sampleValues, ...(items?.items ?? (items ? [items.at(m.fresh("k", t.INT))] : []))];
 }
 
-export function reachOf(m: Machine, values: readonly Value[]): Reach {
+function reachOf(m: Machine, values: readonly Value[]): Reach {
   const reach: Reach = { objects: new Set(), places: new Set(), functions: new Set(), code: new Set(), names: [] };
   const seen = new Set<Obj>();
   const pending = [...values];
@@ -99,7 +99,7 @@ export function exposureOf(m: Machine, target: Exposable): Exposure | undefined 
   return target.exposure ?? (isVague(target) ? m.own(vagueObjects).exposure : undefined);
 }
 
-export const exposedBefore = (by: string): Exposure => ({ since: record("exposure", v.number(-1), 0), by });
+export const exposedBefore = (by: string): Exposure => ({ since: bookkeepingCell("exposure", v.number(-1), 0), by });
 
 const isVague = (target: Exposable): boolean => "vague" in target && target.vague === true && !target.input;
 
@@ -108,18 +108,18 @@ export function isStale(m: Machine, exposure: Exposure | undefined, now: n.Num):
   if (!exposure) return FALSE;
   const differs = (atom: v.Atom): Term | boolean => atom.kind === "number" && t.not(n.equals(atom.num, now));
   const stale = m.decide(v.holds(m.storedValue(exposure.since), differs));
-  return stale === FALSE ? FALSE : t.and(stale, suspect(m, exposure.by));
+  return stale === FALSE ? FALSE : t.and(stale, mayChangeArguments(m, exposure.by));
 }
 
 export const isExposed = (m: Machine, exposure: Exposure | undefined): boolean =>
   exposure !== undefined && m.storedValue(exposure.since).every(({ atom }) => atom.kind === "number");
 
 /** Arguments and outside values go by the clock alone, since writes to them are logged by identity. */
-export const timeFor = (m: Machine, target: Exposable): n.Num =>
+const timeFor = (m: Machine, target: Exposable): n.Num =>
   target instanceof Place || "input" in target ? m.count(m.clock) : momentOf(m);
 
 /** By the cell of each record, what it is the record of. */
-export const exposedTargets = (): Map<Cell, Exposable> => new Map();
+const exposedTargets = (): Map<Cell, Exposable> => new Map();
 
 /** Marks one thing, and nothing that it holds. */
 export function markExposed(m: Machine, target: Exposable, by: string): void {
@@ -130,7 +130,7 @@ export function markExposed(m: Machine, target: Exposable, by: string): void {
     const owner = isVague(target) ? m.own(vagueObjects) : target;
     const isShared = owner !== target || "input" in target;
     const serial = target instanceof Place ? target.root.serial : target.serial;
-    exposure = { since: record("exposure", v.UNDEFINED, isShared ? 0 : serial), by };
+    exposure = { since: bookkeepingCell("exposure", v.UNDEFINED, isShared ? 0 : serial), by };
     owner.exposure = exposure;
     m.own(exposedTargets).set(exposure.since, target);
     if ("input" in target) boundary.exposedArguments.push(target);

@@ -3,7 +3,7 @@
 import { printPattern } from "../../../ir/print.js";
 import type { Span } from "../../../ir/span.js";
 import type { Fn } from "../../../ir/syntax.js";
-import { calls } from "../state/call-stack.js";
+import { callStack } from "../state/call-stack.js";
 import type { Machine } from "../state/machine.js";
 import type { Seq } from "../state/sequence.js";
 import { always, Name } from "../state/trail.js";
@@ -25,7 +25,7 @@ type Helper = Obj & { code: { fn: Fn } };
 export function enterOrSkip(m: Machine, helper: Helper, self: Value, args: Seq, enter: () => Value): Value {
   const { depth, maxHelperTerms } = m.strategy;
   const { fn } = helper.code;
-  const { stack } = m.own(calls);
+  const { stack } = m.own(callStack);
   const isDeep = depth !== undefined && stack.filter(({ isTopLevel }) => isTopLevel).length > depth;
   if (isDeep && mayRecover(m) && !mayMakeWatchedCall(m, fn)) return callUnentered(m, helper, self, args);
 

@@ -8,32 +8,32 @@ import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
 import type { Gap, Machine } from "../state/machine.js";
 import { type Guarded, type Name, shownName, some } from "../state/trail.js";
-import { boundaryOf, holds } from "./boundary.js";
+import { boundaryOf, containsRange } from "./boundary.js";
 import { leadsToMatch, samePattern } from "./names.js";
 import { gatewayFrom, mayCall } from "./reachable-code.js";
 
 /** The patterns whose calls must all be seen. */
-export function watched(m: Machine): CallPattern[] {
+export function watchedPatterns(m: Machine): CallPattern[] {
   const { rules, counted } = boundaryOf(m);
   return m.origin ? [] : [...rules.map(({ pattern }) => pattern), ...counted];
 }
 
 /** All the patterns of the clauses about calls. */
-export function spokenOf(m: Machine): CallPattern[] {
+export function patternsInClauses(m: Machine): CallPattern[] {
   const { rules, counted } = boundaryOf(m);
   return [...rules.flatMap(({ pattern, after }) => [pattern, ...after.map((each) => each.pattern)]), ...counted];
 }
 
-export function hide(m: Machine, pattern: CallPattern, when: Term, reason: string, help?: string): void {
+export function noteHiddenCall(m: Machine, pattern: CallPattern, when: Term, reason: string, help?: string): void {
   if (when === FALSE) return;
   m.events.push({ kind: "hidden", pattern, when: t.and(m.path.term, when), at: m.at, reason, help });
 }
 
 /** Notes the matching calls that code could make with a value of these names. */
 export function hideCallsThrough(m: Machine, names: Guarded<Name>, by: string): void {
-  for (const pattern of watched(m)) {
+  for (const pattern of watchedPatterns(m)) {
     const reason = `\`${shownName(names)}\` is handed to \`${by}\`, which may make a call of \`${pattern.text}\` with it`;
-    hide(
+    noteHiddenCall(
       m,
       pattern,
       some(names, (name) => leadsToMatch(pattern, name)),
@@ -51,12 +51,12 @@ export function leadsToWatchedCall(m: Machine, names: Guarded<Name>): boolean {
 /** For a policy: where some code stands, if it holds a site or the way to one. */
 function watchedPlace(m: Machine, syntax: object): Span | undefined {
   const { at } = syntax as { at?: Span };
-  return at && !m.origin && boundaryOf(m).watchedCode?.some((place) => holds(at, place)) ? at : undefined;
+  return at && !m.origin && boundaryOf(m).watchedCode?.some((place) => containsRange(at, place)) ? at : undefined;
 }
 
 export function mayMakeWatchedCall(m: Machine, syntax: object): boolean {
   if (watchedPlace(m, syntax)) return true;
-  return watched(m).some((pattern) => mayCall(boundaryOf(m), syntax, pattern));
+  return watchedPatterns(m).some((pattern) => mayCall(boundaryOf(m), syntax, pattern));
 }
 
 /** Notes the matching calls that some code which is not followed could make. `what` names that code. */
@@ -65,18 +65,18 @@ export function hideCallsIn(m: Machine, syntax: object, what: string, help?: str
     // Every other call in that code is a site of its own.
     const code = watchedPlace(m, syntax);
     const reason = `${what} is not followed`;
-    for (const pattern of code ? watched(m) : [])
+    for (const pattern of code ? watchedPatterns(m) : [])
       m.events.push({ kind: "hidden", pattern, when: m.path.term, at: m.at, reason, code });
     return;
   }
-  for (const pattern of watched(m).filter((each) => mayCall(boundaryOf(m), syntax, each))) {
+  for (const pattern of watchedPatterns(m).filter((each) => mayCall(boundaryOf(m), syntax, each))) {
     const reason = `${what} is not followed, and may make a call of \`${pattern.text}\``;
     const gateway = gatewayFrom(boundaryOf(m), syntax, pattern);
-    if (!gateway) hide(m, pattern, TRUE, reason, help);
+    if (!gateway) noteHiddenCall(m, pattern, TRUE, reason, help);
     else {
       const line = `assume ${printPattern({ text: gateway.path.join("."), module: gateway.module })} { modifies none }`;
       const advice = `If that makes no such call, say so in the spec: \`${line}\`.`;
-      hide(m, pattern, TRUE, `${reason} through \`${gateway.path.join(".")}\``, advice);
+      noteHiddenCall(m, pattern, TRUE, `${reason} through \`${gateway.path.join(".")}\``, advice);
     }
   }
 }

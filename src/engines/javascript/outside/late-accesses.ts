@@ -11,7 +11,7 @@ import * as v from "../state/value.js";
 import { boundaryOf, learn } from "./boundary.js";
 import type { Exposable } from "./exposure.js";
 
-/** What some code has touched since it began to run at an unknown time. */
+/** What a callback or a task has read and written since it began to run at an unknown time. */
 export interface Tracker {
   site: string;
   serial: number;
@@ -23,15 +23,17 @@ export interface Tracker {
   finished?: Cell;
 }
 
-export interface Timing {
+export interface LateCode {
+  /** The callbacks and tasks that the run is inside. */
   running: Tracker[];
+  /** Those that have been run here, but that may really run later. */
   pending: Tracker[];
   callbacks: Fn[];
   /** By function, whether the outside holds it already. */
   held: Map<Obj, Cell>;
 }
 
-export const lateCode = (): Timing => ({
+export const lateCode = (): LateCode => ({
   running: [],
   pending: [],
   callbacks: [],
@@ -40,7 +42,10 @@ export const lateCode = (): Timing => ({
 
 export const siteOf = (at: Span | undefined): string => `${at?.file}:${at?.start}`;
 
-/** The same in the next run. Things that share a key are distrusted together. */
+/**
+ * Names a variable, an object or a place in a way that the next run will too. Those that share a key are exposed
+ * together.
+ */
 export function keyOf({ site }: Tracker, target: Exposable): string {
   if (target instanceof Place) return `${site} place ${target.label}`;
   if (target.kind === "cell") return `${site} variable ${target.name}`;

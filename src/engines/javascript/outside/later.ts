@@ -7,14 +7,14 @@
 import type { Fn, Pattern } from "../../../ir/syntax.js";
 import * as t from "../../../solver/index.js";
 import * as n from "../numbers/num.js";
-import { calls } from "../state/call-stack.js";
+import { callStack } from "../state/call-stack.js";
 import type { Aside, Machine } from "../state/machine.js";
 import { concatenated, listed, type Seq } from "../state/sequence.js";
 import { Name, type Root } from "../state/trail.js";
 import type { Obj, Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { arrayView } from "./array-views.js";
-import { boundaryOf, record } from "./boundary.js";
+import { bookkeepingCell, boundaryOf } from "./boundary.js";
 import { counts } from "./call-counts.js";
 import { advance, type Exposable, expose, handOver, isExposed } from "./exposure.js";
 import { mayMakeWatchedCall } from "./hidden-calls.js";
@@ -28,8 +28,11 @@ import { freshOutside } from "./values.js";
 const MAX_TRIALS = 8;
 const MAX_NESTED_CALLBACKS = 5;
 
-/** Tries some code until all that it must not trust is exposed. `shared` picks, from what it writes, what must be. */
-function settle(
+/**
+ * Runs some code again and again, each time after exposing more of what it touches, until nothing new has to be
+ * exposed. `shared` picks those of its writes that other code could see.
+ */
+function runUntilStable(
   m: Machine,
   { by, startsLate }: { by: string; startsLate: boolean },
   site: string,
@@ -93,16 +96,16 @@ export function runCallback(m: Machine, fn: Obj, by: string, traits: Traits = {}
     if (code && !fn.origin?.loaded) exposeMentioned(m, code.fn, code.scope, by, new Set([fn]));
     return undefined;
   }
-  const held = timing.held.get(fn) ?? record("exposure", v.boolean(false), fn.serial);
+  const held = timing.held.get(fn) ?? bookkeepingCell("exposure", v.boolean(false), fn.serial);
   // A module's own function sees none of this call's variables, so only its calls and its arguments can matter.
   const isHandedData = traits.borrowed?.some(({ call }) => !call) || (traits.related?.length ?? 0) > 0;
-  const isAloof = fn.origin?.loaded && !isHandedData && (!code || !mayMakeWatchedCall(m, code.fn));
-  if (isAloof || v.truthy(m.storedValue(held)) === t.TRUE) return undefined;
+  const cannotMatter = fn.origin?.loaded && !isHandedData && (!code || !mayMakeWatchedCall(m, code.fn));
+  if (cannotMatter || v.truthy(m.storedValue(held)) === t.TRUE) return undefined;
   timing.held.set(fn, held);
   m.write(held, v.boolean(true));
   boundaryOf(m).isObserved = true;
   const isRunning =
-    code && (timing.callbacks.includes(code.fn) || m.own(calls).stack.some((call) => call.fn === code.fn));
+    code && (timing.callbacks.includes(code.fn) || m.own(callStack).stack.some((call) => call.fn === code.fn));
   if (code && (isRunning || fn.vague || timing.callbacks.length >= MAX_NESTED_CALLBACKS)) {
     exposeMentioned(m, code.fn, code.scope, `a function that is handed to \`${by}\``);
     return undefined;
@@ -119,7 +122,7 @@ export function runCallback(m: Machine, fn: Obj, by: string, traits: Traits = {}
   if (code) timing.callbacks.push(code.fn);
   try {
     const isShared = (written: Exposable): boolean => !isRecord(written, "outcome") && !isLateCount(m, written);
-    const { trial, tracker } = settle(m, { by, startsLate: true }, siteOf(code?.fn.at ?? m.at), run, isShared);
+    const { trial, tracker } = runUntilStable(m, { by, startsLate: true }, siteOf(code?.fn.at ?? m.at), run, isShared);
     const writes = trial.writes.filter(({ target }) => "input" in target);
     // The caller goes on whatever happens in the callback, so it cannot recover from a gap in it.
     const gaps = trial.gaps.map((gap) => ({ ...gap, final: true }));
@@ -149,7 +152,7 @@ export function runTask(m: Machine, run: () => Value): Value {
     return promise;
   };
   const options = { by: "an `async` call that is not awaited at once", startsLate: false };
-  const { trial, tracker } = settle(m, options, siteOf(m.at), start, isShared);
+  const { trial, tracker } = runUntilStable(m, options, siteOf(m.at), start, isShared);
   m.adopt(trial);
   const promise = m.join([trial.end]);
   if (trial.losses === 0 && m.path.descendsFrom(path)) m.path = path;
@@ -162,7 +165,7 @@ export function runTask(m: Machine, run: () => Value): Value {
   const reached = outcomes.map((cell) => m.storedValue(cell));
   for (const cell of outcomes) m.write(cell, (before.store.get(cell) as Value | undefined) ?? cell.initial);
   const lateCalls = m.own(counts).map(({ late }, i) => t.sub(m.count(late).value, lateBefore[i]?.value ?? n.ZERO));
-  const finished = record("outcome", v.boolean(false), ++m.serial);
+  const finished = bookkeepingCell("outcome", v.boolean(false), ++m.serial);
   const onAwait = (): void => {
     const isFirst = t.not(v.truthy(m.storedValue(finished)));
     for (const [i, cell] of outcomes.entries())

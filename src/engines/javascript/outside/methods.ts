@@ -17,7 +17,7 @@ import { arrayView, isArray, noteUse, slices } from "./array-views.js";
 import { whenAssumed } from "./assumptions.js";
 import { boundaryOf, learn } from "./boundary.js";
 import { converted, outsideText } from "./conversions.js";
-import { hideCallsThrough, spokenOf } from "./hidden-calls.js";
+import { hideCallsThrough, patternsInClauses } from "./hidden-calls.js";
 import { isPositional, isTrackedMember, memberOf } from "./members.js";
 import { whenMatched } from "./names.js";
 import { atomOf, type Kind, numberOf, onlyOutside } from "./values.js";
@@ -72,7 +72,7 @@ export function mayBeBuiltIn(m: Machine, outside: Outside, key: string | undefin
   const { assumptions, inClause, isShallow } = boundaryOf(m);
   if (isShallow || isSchema(m, outside)) return false;
   const names = mapGuarded(outside.trail.names, (name) => name.member(key));
-  const patterns = [...assumptions.map(({ pattern }) => pattern), ...spokenOf(m)];
+  const patterns = [...assumptions.map(({ pattern }) => pattern), ...patternsInClauses(m)];
   return inClause || patterns.every((pattern) => whenMatched(pattern, names) === FALSE);
 }
 

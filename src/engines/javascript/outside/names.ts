@@ -28,7 +28,8 @@ function segmentsFor({ module }: CallPattern, { segments, exported, isBuiltIn }:
   if (module === undefined) return segments;
   if (!exported) return undefined;
   // Node offers `fs/promises` as `fs.promises` too.
-  const [own, wanted] = [exported.module, module].map(canonicalModule);
+  const own = canonicalModule(exported.module);
+  const wanted = canonicalModule(module);
   if (wanted === `${own}/promises` && exported.path[0] === "promises") return exported.path.slice(1);
   if (own === `${wanted}/promises`) return ["promises", ...exported.path];
   if (own !== wanted) return undefined;

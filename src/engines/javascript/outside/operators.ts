@@ -12,7 +12,7 @@ import * as v from "../state/value.js";
 import { converted, givesText, isOf, outsideText } from "./conversions.js";
 import { isOpaque, splitOutside } from "./values.js";
 
-export const hasOutside = (value: Value): boolean => v.outsidesIn(value).length > 0;
+const hasOutside = (value: Value): boolean => v.outsidesIn(value).length > 0;
 
 /** Converts all but the outside values, which the operators below convert as a whole. */
 function withPrimitives(m: Machine, value: Value, hint: "number" | "default"): Value {
@@ -74,7 +74,8 @@ function compare(m: Machine, operator: BinaryOperator, first: Value, second: Val
 }
 
 function looselyEqual(m: Machine, left: Value, right: Value): Term {
-  const [leftIsNullish, rightIsNullish] = [left, right].map((value) => v.holds(value, v.isNullish)) as [Term, Term];
+  const leftIsNullish = v.holds(left, v.isNullish);
+  const rightIsNullish = v.holds(right, v.isNullish);
   const family = (atom: Atom): string => (v.isObject(atom) ? "object" : atom.kind);
   const alike = v.holds(left, (a) => v.holds(right, (b) => family(a) === family(b)));
   const keys = [left, right].map((value) => wholeValue(m, value));

@@ -3,7 +3,7 @@ import { expandBraces, matchesWhole } from "../../../ir/call-pattern.js";
 import type { CallPattern } from "../../../ir/calls.js";
 import type { Span } from "../../../ir/span.js";
 import type { Binding, ClassMember, ExportPath, Expr, Program } from "../../../ir/syntax.js";
-import { type Boundary, holds } from "./boundary.js";
+import { type Boundary, containsRange } from "./boundary.js";
 import { canonicalModule, matches, trackedName } from "./names.js";
 import { ANY_USE, type Mentions, mentionsIn } from "./syntax.js";
 
@@ -26,7 +26,7 @@ function classesAround(program: Program | undefined, syntax: object): Class[] {
   const values = Object.values(program?.bindings ?? {}).map(({ value }) => value);
   const classes = values.filter((value) => value.kind === "class");
   const { at } = syntax as { at?: Span };
-  const family = new Set(classes.filter((each) => !at || holds(each.at, at)));
+  const family = new Set(classes.filter((each) => !at || containsRange(each.at, at)));
   const isChild = (child: Class, parent: Class): boolean =>
     [...mentionsIn(child.parent ?? {}).bindings].some((id) => program?.bindings[id]?.value === parent);
   for (const member of family)

@@ -14,7 +14,7 @@ import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
 import { mayViolate } from "../inputs/conforms.js";
 import { arrayOf, elementAt } from "../language/arrays.js";
-import { calls } from "../state/call-stack.js";
+import { callStack } from "../state/call-stack.js";
 import type { Gap, Machine } from "../state/machine.js";
 import { scopeOf } from "../state/scope.js";
 import type { Seq } from "../state/sequence.js";
@@ -23,10 +23,10 @@ import { rootsOf, shownName, some } from "../state/trail.js";
 import type { Obj, Outside, Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { whenAssumed } from "./assumptions.js";
-import { boundaryOf, inClause, isAtSite, record } from "./boundary.js";
+import { bookkeepingCell, boundaryOf, inClause, isAtSite } from "./boundary.js";
 import { count } from "./call-counts.js";
 import type { Call } from "./calls.js";
-import { hide, hideCallsIn, watched } from "./hidden-calls.js";
+import { hideCallsIn, noteHiddenCall, watchedPatterns } from "./hidden-calls.js";
 import { mayMatch, whenMatched } from "./names.js";
 import { asOf } from "./past.js";
 import { codeInFields, isStoredFunction, listenersOf } from "./stored-code.js";
@@ -119,7 +119,7 @@ function combinationsFor(m: Machine, rule: CallRule): { when: Term; bound: Bound
 function check(m: Machine, rule: CallRule, call: Call, matched: Term): void {
   const { callee } = call;
   const { at } = m;
-  const stack = m.own(calls).stack.flatMap(({ from }) => from ?? []);
+  const stack = m.own(callStack).stack.flatMap(({ from }) => from ?? []);
   const judge = (): undefined => {
     m.assume(matched);
     const gaps: Gap[] = [];
@@ -173,7 +173,7 @@ function noteReturn(m: Machine, witness: Witness, matched: Term, result: Value):
   );
   if (isDone !== FALSE) m.write(witness.result, v.merge(isDone, asOf(m, m.state, v.pruned(atOnce)), v.UNSET));
   if (atOnce.length === result.length) return;
-  witness.promise = record("outcome", v.UNSET, witness.result.serial);
+  witness.promise = bookkeepingCell("outcome", v.UNSET, witness.result.serial);
   m.write(witness.promise, v.merge(matched, result, v.UNSET));
 }
 
@@ -209,9 +209,9 @@ function hideCallsOfStored(m: Machine, { callee }: Call): void {
   // A policy judges each function by itself, wherever it is stored.
   if (boundaryOf(m).watchedCode) return;
   const when = t.and(some(callee.places, isStoredFunction), t.not(whenAssumed(m, callee.names, () => true)));
-  for (const pattern of when === FALSE ? [] : watched(m)) {
+  for (const pattern of when === FALSE ? [] : watchedPatterns(m)) {
     const reason = `\`${shownName(callee.names)}\` is a function that other code may have stored, and may make a call of \`${pattern.text}\``;
-    hide(m, pattern, t.and(when, t.not(whenMatched(pattern, callee.names))), reason);
+    noteHiddenCall(m, pattern, t.and(when, t.not(whenMatched(pattern, callee.names))), reason);
   }
 }
 
@@ -220,8 +220,8 @@ export function observed(m: Machine, call: Call, run: () => Value): Value {
   const { rules, counted, inClause: isClause } = boundaryOf(m);
   if (m.origin || isClause || (rules.length === 0 && counted.length === 0)) return run();
   const { names } = call.callee;
-  for (const pattern of watched(m))
-    hide(
+  for (const pattern of watchedPatterns(m))
+    noteHiddenCall(
       m,
       pattern,
       some(names, (name) => mayMatch(pattern, name)),
@@ -239,7 +239,7 @@ export function observed(m: Machine, call: Call, run: () => Value): Value {
   const matching = rules.flatMap(({ after }) => after).filter(({ pattern }) => whenMatching(pattern) !== FALSE);
   const started = matching.map((after): Witness => {
     const args = boundTo(m, after.params, call.args).map(([name, value]): Bound => [name, asOf(m, m.state, value)]);
-    return { after, args, result: record("outcome", v.UNSET, ++m.serial) };
+    return { after, args, result: bookkeepingCell("outcome", v.UNSET, ++m.serial) };
   });
   m.own(witnesses).push(...started);
   const result = run();

@@ -49,7 +49,7 @@ export const recoveringBuiltIn = (m: Machine, run: () => Value, instead: () => V
   recovering(m, run, instead, isTracing(m) ? boundaryOf(m).isShallow === true : mayRecover(m));
 
 /** Runs something. On the paths where that leaves a gap, `instead` runs from the state before it. */
-export function recovering(
+function recovering(
   m: Machine,
   run: () => Value | undefined,
   instead: (gap: Gap) => Value | undefined,

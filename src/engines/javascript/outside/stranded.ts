@@ -11,7 +11,7 @@ import type { Machine } from "../state/machine.js";
 import type { Scope } from "../state/scope.js";
 import type { Obj } from "../state/value.js";
 import * as v from "../state/value.js";
-import { boundaryOf, holds, isAt } from "./boundary.js";
+import { boundaryOf, containsRange, isAt } from "./boundary.js";
 import { handOver, markExposed } from "./exposure.js";
 import { hideCallsIn } from "./hidden-calls.js";
 import { mentionsIn } from "./syntax.js";
@@ -22,15 +22,15 @@ export const strandedCalls = (): Set<Expr> => new Set();
 export const judgedAlone = (): Span[] => [];
 
 /** Nothing if the code holds no site or way to one, or holds one that is no call. */
-export function strandedIn(m: Machine, syntax: object): Expr[] | undefined {
+function strandedIn(m: Machine, syntax: object): Expr[] | undefined {
   const { at } = syntax as { at?: Span };
-  const places = at && !m.origin ? boundaryOf(m).watchedCode?.filter((place) => holds(at, place)) : undefined;
+  const places = at && !m.origin ? boundaryOf(m).watchedCode?.filter((place) => containsRange(at, place)) : undefined;
   if (!places?.length) return undefined;
   const calls = places.map((place) => {
     let found: Expr | undefined;
     walk(syntax, (expr) => {
       const isCall = expr.kind === "call" || expr.kind === "new";
-      if (isCall && isAt(expr.at, place) && holds(place, expr.at)) found ??= expr;
+      if (isCall && isAt(expr.at, place) && containsRange(place, expr.at)) found ??= expr;
     });
     return found !== syntax && found && !m.own(strandedCalls).has(found) ? found : undefined;
   });
@@ -44,7 +44,7 @@ function namesBoundIn(part: unknown): string[] {
 }
 
 /** `syntax` is the skipped code, all of whose variables have been exposed. */
-export function judgeStranded(m: Machine, calls: Expr[], syntax: object, scope: Scope, what: string): void {
+function judgeStranded(m: Machine, calls: Expr[], syntax: object, scope: Scope, what: string): void {
   const bound = new Set([...namesBoundIn(syntax), ...mentionsIn(syntax).assigned]);
   for (const call of calls) {
     const { at } = call;

@@ -13,7 +13,7 @@ import type { Scope } from "../state/scope.js";
 import type { Cell, State } from "../state/state.js";
 import type { Atom, Obj, Value } from "../state/value.js";
 import * as v from "../state/value.js";
-import { boundaryOf, increment, record } from "./boundary.js";
+import { bookkeepingCell, boundaryOf, increment } from "./boundary.js";
 import { markExposed } from "./exposure.js";
 import { mentionsIn } from "./syntax.js";
 
@@ -23,7 +23,7 @@ export const WRITES_ARGUMENTS = "writes to its arguments";
 const nameCells = (): Map<Cell | Obj, Cell> => new Map();
 
 /** True from a wait until the next step of another kind. */
-export const hasWaited = (): Cell => record("exposure", v.boolean(false), 0);
+export const hasWaited = (): Cell => bookkeepingCell("exposure", v.boolean(false), 0);
 
 /** The promises of calls that were awaited at once, and so have nothing left to wait for. */
 export const finishedPromises = (): WeakSet<Atom> => new WeakSet();
@@ -74,7 +74,7 @@ const isOwnObject = (atom: Atom): atom is Obj => atom.kind === "object" && !atom
 const storedIn = ({ store }: State, cell: Cell): Value => (store.get(cell) as Value | undefined) ?? cell.initial;
 
 /** Whether a variable may get another value after a function that sees it has left. */
-export function mayChange(m: Machine, state: State, cell: Cell): boolean {
+function mayChange(m: Machine, state: State, cell: Cell): boolean {
   const isAssigned = !cell.constant && boundaryOf(m).assigned?.has(cell.name) === true;
   return isAssigned || storedIn(state, cell).some(({ atom }) => atom.kind === "unset");
 }
@@ -110,7 +110,7 @@ class Namer {
 
   target(target: Cell | Obj, path: string, when: Term): void {
     const { m } = this;
-    const cell = m.own(nameCells).get(target) ?? record("exposure", v.UNDEFINED, target.serial);
+    const cell = m.own(nameCells).get(target) ?? bookkeepingCell("exposure", v.UNDEFINED, target.serial);
     m.own(nameCells).set(target, cell);
     const old = m.storedValue(cell);
     const isNew = m.decide(t.and(when, v.holds(old, v.isNullish)));

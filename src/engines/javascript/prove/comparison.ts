@@ -142,9 +142,8 @@ export class Comparison {
   private named(a: Cell | Obj, b: Cell | Obj, compareContents: () => Term): Term {
     const { m, steps } = this;
     if (this.open.some(([x, y]) => x === a && y === b)) return FALSE;
-    const [knewFirst, knewSecond] = [a, b].map((each, i) =>
-      v.holds(nameIn(this.states[i] as State, m, each), isNumber),
-    );
+    const knewFirst = v.holds(nameIn(this.states[0], m, a), isNumber);
+    const knewSecond = v.holds(nameIn(this.states[1], m, b), isNumber);
     const fresh = (): Term => {
       for (const [i, { exposure, origin }] of [a, b].entries()) {
         const since = exposure && !origin?.loaded && (this.states[i]?.store.get(exposure.since) as Value | undefined);
@@ -239,7 +238,8 @@ export class Comparison {
     if (a.class === "Iterator") m.giveUp("comparing iterators");
     if (a.viewBy !== b.viewBy) m.giveUp("comparing a `subarray` with a copy");
     // A caller can tell two constants apart, however alike they look.
-    const [first, second] = [a, b].map((one) => v.bindingOf(one) && one.origin?.name);
+    const first = v.bindingOf(a) && a.origin?.name;
+    const second = v.bindingOf(b) && b.origin?.name;
     if (first && second && first !== second) m.giveUp(`comparing \`${first}\` with \`${second}\``);
     const frozenAlike = a.frozen && b.frozen ? t.eq(a.frozen, b.frozen) : t.bool(a.frozen === b.frozen);
     m.giveUpIf(t.not(frozenAlike), "comparing a frozen object with one that is not");

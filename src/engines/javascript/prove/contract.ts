@@ -1,5 +1,6 @@
 // A contract as goals.
 
+import { bare } from "../../../ir/bare-type.js";
 import { type Assumption, type CallRule, countedIn } from "../../../ir/calls.js";
 import type { Program } from "../../../ir/syntax.js";
 import type { Behaviour, Clause, Type } from "../../../ir/type.js";
@@ -19,8 +20,8 @@ import { whenPassedFailure } from "../outside/failures.js";
 import { hiddenCalls } from "../outside/hidden-calls.js";
 import { bareName } from "../outside/names.js";
 import { Exhausted } from "../state/budget.js";
-import { calls } from "../state/call-stack.js";
-import { aliases, bare } from "../state/equality.js";
+import { callStack } from "../state/call-stack.js";
+import { aliases } from "../state/equality.js";
 import type { Exit, Gap, Machine, Write } from "../state/machine.js";
 import { Scope, scopeOf } from "../state/scope.js";
 import type { Seq } from "../state/sequence.js";
@@ -147,7 +148,7 @@ function runUnder(m: Machine, program: Program, behaviour: Behaviour, given: Val
       });
     };
     if (target?.kind === "object" && m.strategy.summarise && behaviour.modifies.length === 0 && m.strategy.unroll > 0)
-      m.own(calls).recursion = { of: target, covers: coveredBy(program, entry), apply };
+      m.own(callStack).recursion = { of: target, covers: coveredBy(program, entry), apply };
     m.own(loopGoals).guess = guessesFrom(m, behaviour, args);
     try {
       run.returned = startEntry(m, entry, params, args);

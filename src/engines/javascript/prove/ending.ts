@@ -5,7 +5,7 @@ import { parametersOf } from "../../../ir/walk.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term } from "../../../solver/index.js";
 import { bind } from "../language/patterns.js";
-import { open } from "../language/variables.js";
+import { openScope } from "../language/variables.js";
 import { inState } from "../loops/candidates.js";
 import { type Change, hintedMeasure, measuresFrom, type Quantity, quantityOf } from "../loops/measures.js";
 import * as n from "../numbers/num.js";
@@ -38,7 +38,7 @@ function hintedFor(m: Machine, { code }: Obj, args: readonly Value[]): Quantity 
   const [hint] = code?.fn.hints ?? [];
   if (!code || !hint) return undefined;
   return inState(m, m.state, () => {
-    const scope = open(m, code.scope, parametersOf(code.fn));
+    const scope = openScope(m, code.scope, parametersOf(code.fn));
     for (const [i, param] of code.fn.params.entries()) bind(m, param, () => args[i] ?? v.UNDEFINED, scope, "let");
     return inClause(m, () => quantityOf(m, m.language.evaluate(m, hint.expr, scope)));
   });

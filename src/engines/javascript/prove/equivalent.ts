@@ -16,7 +16,7 @@ import { configure } from "../outside/boundary.js";
 import { identities } from "../outside/contents.js";
 import { mentionsIn } from "../outside/syntax.js";
 import { identityOf } from "../outside/trace.js";
-import { calls } from "../state/call-stack.js";
+import { callStack } from "../state/call-stack.js";
 import type { Gap, Machine } from "../state/machine.js";
 import type { Path } from "../state/path.js";
 import type { Seq } from "../state/sequence.js";
@@ -76,9 +76,9 @@ function runSide(
     return byCounterpart(m, domain, result as Type, receiver, given);
   };
   const mayRecur = of?.kind === "object" && result && !holdsObjects(result) && m.strategy.summarise;
-  m.own(calls).recursion = mayRecur ? { of, covers: coveredBy(program, entry), apply } : undefined;
+  m.own(callStack).recursion = mayRecur ? { of, covers: coveredBy(program, entry), apply } : undefined;
   const ending = runToEnding(m, () => startEntry(m, entry, params, args));
-  m.own(calls).recursion = undefined;
+  m.own(callStack).recursion = undefined;
   return {
     ...ending,
     events: m.events.slice(firstEvent),

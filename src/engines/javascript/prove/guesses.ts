@@ -1,6 +1,7 @@
 // Invariants made from a contract: each part of `ensures`, said of a variable in place of the result, and of the
 // work done so far in place of an array or a count.
 
+import { bare } from "../../../ir/bare-type.js";
 import type { Behaviour } from "../../../ir/type.js";
 import { freeLocals } from "../../../ir/walk.js";
 import type { Term } from "../../../solver/index.js";
@@ -9,7 +10,6 @@ import { clamped } from "../builtins/entry.js";
 import { arrayOf, isList, itemsOf } from "../language/arrays.js";
 import type { Observed } from "../loops/candidates.js";
 import { ONE, SAFE, whole, ZERO } from "../numbers/num.js";
-import { bare } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
 import { scopeOf } from "../state/scope.js";
 import { part } from "../state/sequence.js";

@@ -7,7 +7,7 @@ import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
 import type { Answer } from "../../../solver/runner.js";
 import type { Breach, CodeRange, PolicyProblem, PolicySite, SiteOutcome } from "../api.js";
-import { boundaryOf, holds, isAt } from "../outside/boundary.js";
+import { boundaryOf, containsRange, isAt } from "../outside/boundary.js";
 import { judgedAlone } from "../outside/stranded.js";
 import type { CheckEvent, Gap } from "../state/machine.js";
 import { rootsOf, shownName } from "../state/trail.js";
@@ -48,7 +48,7 @@ function functionAround(program: Program, place: CodeRange): Fn | undefined {
     const parts = expr.kind === "class" || expr.kind === "object" ? expr.members : [expr];
     const functions = parts.flatMap((part) => ("fn" in part ? part.fn : []));
     for (const fn of expr.kind === "class" && expr.construct ? [...functions, expr.construct] : functions)
-      if (holds(fn.at, place) && (!found || holds(found.at, fn.at))) found = fn;
+      if (containsRange(fn.at, place) && (!found || containsRange(found.at, fn.at))) found = fn;
   });
   return found;
 }
@@ -58,8 +58,8 @@ function gapAt(program: Program, place: CodeRange, judged: CodeRange[]): Gap | u
   let isPresent = judged.some((at) => isAt(at, place));
   let construct: Expr | undefined;
   walk(program.bindings, (expr) => {
-    if (expr.kind === "unsupported" && holds(expr.at, place)) construct = expr;
-    isPresent ||= expr.kind !== "unsupported" && (holds(place, expr.at) || isAt(expr.at, place));
+    if (expr.kind === "unsupported" && containsRange(expr.at, place)) construct = expr;
+    isPresent ||= expr.kind !== "unsupported" && (containsRange(place, expr.at) || isAt(expr.at, place));
     return !isPresent && expr.kind !== "unsupported";
   });
   if (isPresent) return undefined;
@@ -155,8 +155,8 @@ export class SiteJudge {
         if (!code) return site.isSuspect;
         return places.some(({ step, ways }) => {
           // The run stands for every call of its first function, and a method's other callers are judged apart.
-          const isCovered = (step === steps[0] || step.isMethod) && holds(code, step.range);
-          return !isCovered && ways.some((way) => holds(code, way));
+          const isCovered = (step === steps[0] || step.isMethod) && containsRange(code, step.range);
+          return !isCovered && ways.some((way) => containsRange(code, way));
         });
       });
   }
@@ -213,7 +213,7 @@ export class SiteJudge {
     const unfollowed = [...new Set(stubs.map(({ callee }) => shownName(callee.names)).reverse())].filter(Boolean);
     const branches = before
       .filter((event) => event.kind === "branch")
-      .filter((branch) => steps.some(({ range }) => holds(range, branch.at)));
+      .filter((branch) => steps.some(({ range }) => containsRange(range, branch.at)));
     const values = [unmatched, ...failedClauses, ...branches.flatMap((branch) => [branch.when, branch.test])];
     const exact = t.and(nothingChanges(m), nothingIsSkipped(m), ...stubs.map((call) => t.not(call.when)));
     const calm = t.and(nothingChanges(m), nothingFails(m));

@@ -18,7 +18,7 @@ import { advance, handOver } from "../outside/exposure.js";
 import { anyArguments } from "../outside/later.js";
 import { freshOutside } from "../outside/values.js";
 import { Exhausted } from "../state/budget.js";
-import { timing } from "../state/call-stack.js";
+import { waitState } from "../state/call-stack.js";
 import type { CallEvent, Machine } from "../state/machine.js";
 import type { Seq } from "../state/sequence.js";
 import type { Strategy } from "../state/strategy.js";
@@ -44,7 +44,7 @@ function enter(m: Machine, program: Program, start: Start, given?: Seq): undefin
   const call = (callee: v.Atom): v.Value => {
     if (callee.kind !== "object" || !callee.code) return m.gap({ reason: "the function can be replaced", final: true });
     const args = given ?? anyArguments(m, callee.code.fn, "argument");
-    m.own(timing).awaited = true;
+    m.own(waitState).awaited = true;
     return callee.spread?.(receiver, args) ?? callWithSequence(m, callee, receiver, args);
   };
   const outcome = m.catching(

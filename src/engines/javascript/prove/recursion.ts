@@ -10,7 +10,7 @@ import { arrayOf, elementAt } from "../language/arrays.js";
 import { promiseOf } from "../language/promises.js";
 import { boundaryOf } from "../outside/boundary.js";
 import { UNKNOWN } from "../outside/values.js";
-import { timing } from "../state/call-stack.js";
+import { waitState } from "../state/call-stack.js";
 import type { Machine } from "../state/machine.js";
 import { scopeOf } from "../state/scope.js";
 import { after, type Seq } from "../state/sequence.js";
@@ -29,9 +29,10 @@ function admitted(m: Machine, { params, requires }: Domain, self: Value, given: 
       "a recursive call with more arguments than the contract has",
       HELP,
     );
-  const args = params.map(({ rest }, i) =>
-    i < skipped ? self : rest ? arrayOf(m, after(given, i - skipped)) : elementAt(m, given, t.int(i - skipped)),
-  );
+  const args = params.map(({ rest }, i) => {
+    if (i < skipped) return self;
+    return rest ? arrayOf(m, after(given, i - skipped)) : elementAt(m, given, t.int(i - skipped));
+  });
   const outside = (what: string): never => m.gap({ reason: `a recursive call may break ${what}`, help: HELP });
   const { rules, counted, isObserved } = boundaryOf(m);
   // The contract says nothing of the calls that the function makes, or of what it lets the outside change.
@@ -84,7 +85,7 @@ export function byContract(
     );
     return result;
   };
-  return promised ? promiseOf(m, outcome, m.own(timing).awaited) : outcome();
+  return promised ? promiseOf(m, outcome, m.own(waitState).awaited) : outcome();
 }
 
 /**

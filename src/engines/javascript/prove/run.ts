@@ -14,7 +14,7 @@ import { resolve, waitForOthers } from "../language/promises.js";
 import { getNamed } from "../language/properties.js";
 import { boundaryOf, inClause } from "../outside/boundary.js";
 import { atomOf, isOpaque, onlyOutside, outsideAt, splitOutside } from "../outside/values.js";
-import { timing } from "../state/call-stack.js";
+import { waitState } from "../state/call-stack.js";
 import type { Gap, Machine } from "../state/machine.js";
 import type { Scope } from "../state/scope.js";
 import { scopeOf } from "../state/scope.js";
@@ -104,7 +104,7 @@ export function startEntry(
   const given = concatenated(listed(args.slice(skipped, params.at(-1)?.rest ? -1 : undefined)), rest);
   if (!self)
     return m.language.construct(m, fn, [...(given.items ?? m.giveUp("a constructor with any number of arguments"))]);
-  m.own(timing).awaited = true;
+  m.own(waitState).awaited = true;
   return given.items
     ? m.language.call(m, fn, self, [...given.items])
     : m.split(fn, (callee) => callWithSequence(m, callee, self, given));

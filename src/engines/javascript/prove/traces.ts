@@ -8,7 +8,7 @@ import { handOver } from "../outside/exposure.js";
 import { anyArguments } from "../outside/later.js";
 import { hasWaited, step, WRITES_ARGUMENTS } from "../outside/trace.js";
 import { freshOutside } from "../outside/values.js";
-import { timing } from "../state/call-stack.js";
+import { waitState } from "../state/call-stack.js";
 import type { Event, Gap, Machine, StepEvent, Write } from "../state/machine.js";
 import type { Path } from "../state/path.js";
 import { type State, scatteredIn, standIn } from "../state/state.js";
@@ -78,7 +78,7 @@ export class Differences {
     const written = [...before.writes, ...after.writes].flatMap(({ target, handedTo }) =>
       target.kind === "object" && target.input && !target.input.isOutside && !handedTo ? [target] : [],
     );
-    if (written.length > 0 && this.m.own(timing).waits > 0) learn(this.m, WRITES_ARGUMENTS);
+    if (written.length > 0 && this.m.own(waitState).waits > 0) learn(this.m, WRITES_ARGUMENTS);
     for (const a of stepsOf(before))
       for (const b of stepsOf(after)) {
         this.m.spend(STEPS_PER_MEETING);
@@ -141,7 +141,7 @@ export class Differences {
           [boundaryOf(m).outsideWrites, time],
         ] as const)
           m.write(cell, value);
-        m.own(timing).awaited = true;
+        m.own(waitState).awaited = true;
         runToEnding(m, () => m.language.call(m, v.of(fn), self, args));
       };
       const trial = m.aside({ ...(steps[side] as StepEvent).after, path }, run);

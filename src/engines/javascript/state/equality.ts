@@ -1,13 +1,10 @@
 // JavaScript's three notions of sameness.
+import { bare } from "../../../ir/bare-type.js";
 import type { Type } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
 import * as n from "../numbers/num.js";
 import { type Atom, holds, isCallable, type Obj, type Value } from "./value.js";
-
-export function bare(type: Type): Type {
-  return type.kind === "named" ? bare(type.type) : type.kind === "where" ? bare(type.base) : type;
-}
 
 function family(type: Type): string {
   if (type.kind === "literal") return typeof type.value;

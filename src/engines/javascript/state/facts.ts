@@ -21,8 +21,10 @@ const MAX_INSTANCES = 400;
 const MAX_ORDERED_ROUNDINGS = 12;
 const MAX_ANCHORS = 24;
 
-const headOf = (term: Term): string | undefined =>
-  term.op === "call" && term.name !== "round" ? term.name : term.op === "str.substr" ? term.op : undefined;
+function headOf(term: Term): string | undefined {
+  if (term.op === "call" && term.name !== "round") return term.name;
+  return term.op === "str.substr" ? term.op : undefined;
+}
 
 export class Facts {
   private readonly plain = new Map<Term, Term[]>();

@@ -24,5 +24,5 @@ export interface Language {
   contentNow(m: Machine, object: Obj): Content;
   valueNow(m: Machine, cell: Cell): Value;
   /** Makes a write with `store`, and does what follows from it if the outside can see the target. */
-  writing(m: Machine, target: Cell | Obj, store: () => void): void;
+  writeAndNotify(m: Machine, target: Cell | Obj, store: () => void): void;
 }

@@ -92,7 +92,7 @@ export class Machine {
     this.root = this.state;
   }
 
-  /** A module's own state for this run. */
+  /** State that another file keeps for the length of this run. `create` makes it on first use, and is also its key. */
   own<T>(create: () => T): T {
     if (!this.extensions.has(create)) this.extensions.set(create, create());
     return this.extensions.get(create) as T;
@@ -144,7 +144,9 @@ export class Machine {
   }
 
   set state(state: State) {
-    ({ path: this.path, store: this.store, log: this.log } = state);
+    this.path = state.path;
+    this.store = state.store;
+    this.log = state.log;
     this.ownsStore = false;
   }
 
@@ -184,14 +186,14 @@ export class Machine {
 
   write(cell: Cell, value: Value): void {
     this.record(cell);
-    this.language.writing(this, cell, () => this.place(cell, value));
+    this.language.writeAndNotify(this, cell, () => this.place(cell, value));
   }
 
   /** `update` must be pure: it is also applied to each object that may be this one. */
   change(object: Obj, update: (content: Content) => Content, key?: string): void {
     const content = this.content(object);
     this.record(object, key);
-    this.language.writing(this, object, () => {
+    this.language.writeAndNotify(this, object, () => {
       if (object.input) this.changeAll({ target: object, update });
       else this.place(object, update(content));
     });
@@ -231,6 +233,7 @@ export class Machine {
 
   // Control
 
+  /** TRUE or FALSE if the path already settles the condition, and otherwise the condition itself. */
   decide(condition: Term): Term {
     return this.path.decide(condition);
   }
@@ -262,6 +265,7 @@ export class Machine {
     throw ENDED;
   }
 
+  /** Ends this path at something that is not modelled. */
   gap(remark: Omit<Gap, "when" | "at"> & { at?: Span }): never {
     this.gaps.push({ at: this.at, ...remark, when: this.path.term });
     return this.abandon();
@@ -302,7 +306,10 @@ export class Machine {
     return value;
   }
 
-  /** The conditions must exclude each other and cover the path. */
+  /**
+   * Runs each option on the paths where its condition holds, and joins the results. The conditions must exclude each
+   * other and cover the path.
+   */
   cases(options: readonly (readonly [Term, () => Value | undefined])[]): Value {
     const live = options.map(([test, run]) => [this.decide(test), run] as const).filter(([test]) => test !== FALSE);
     const certain = live.length === 1 ? live[0] : live.find(([test]) => test === TRUE);
@@ -326,6 +333,7 @@ export class Machine {
     ]);
   }
 
+  /** Runs something for each kind of value that this may be, and joins the results. */
   split(value: Value, run: (atom: Atom) => Value | undefined): Value {
     if (value.length === 1) return run(value[0]?.atom as Atom) ?? UNDEFINED;
     const narrowed = (atom: Atom): Atom => refine(this.path, of(atom))[0]?.atom as Atom;
@@ -391,7 +399,10 @@ export class Machine {
     this.losses += losses;
   }
 
-  /** Lets what was made since `serial` be read from any state, as it is in this one, and never written. */
+  /**
+   * Makes what was allocated since `serial` readable from every state, with the contents that it has in this one. It
+   * can never be written again, for the given reason.
+   */
   publish({ store }: State, serial: number, reason: string, vague = true): void {
     for (const [place, held] of store) {
       if (place.serial <= serial || "role" in place) continue;

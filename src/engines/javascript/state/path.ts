@@ -121,7 +121,8 @@ export class Path {
     if (term.op === "ite") return hull(a, b);
     const sum = (x: number, y: number, otherwise: number): number =>
       magnitude({ lo: x, hi: y }) <= SAFE ? x + y : otherwise;
-    const [lo, hi] = term.op === "+" ? [b.lo, b.hi] : [-b.hi, -b.lo];
+    const lo = term.op === "+" ? b.lo : -b.hi;
+    const hi = term.op === "+" ? b.hi : -b.lo;
     return { lo: sum(a.lo, lo, -Infinity), hi: sum(a.hi, hi, Infinity) };
   }
 

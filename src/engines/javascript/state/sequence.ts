@@ -49,7 +49,8 @@ export const inside = (index: Term, length: Term): Term => t.and(t.le(ZERO, inde
 
 /** Like `merge`, but computes only the sides that can apply. */
 export function either(test: Term, yes: () => Value, no: () => Value): Value {
-  return test.value === undefined ? merge(test, yes(), no()) : test.value ? yes() : no();
+  if (test.value === undefined) return merge(test, yes(), no());
+  return test.value ? yes() : no();
 }
 
 export function mergeSequences(test: Term, a: Seq, b: Seq): Seq {

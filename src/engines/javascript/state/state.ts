@@ -104,7 +104,10 @@ export function refineNumber(path: Path, num: n.Num): n.Num {
   let lo = Math.max(num.lo, bounds.lo);
   let hi = Math.min(num.hi, bounds.hi);
   const integer = n.isWhole(num) || path.decide(n.hasNoFraction(num)) === t.TRUE;
-  if (integer) [lo, hi] = [Math.ceil(lo), Math.floor(hi)];
+  if (integer) {
+    lo = Math.ceil(lo);
+    hi = Math.floor(hi);
+  }
   if (lo > hi) return num;
   const minus = lo > 0 || hi < 0 ? FALSE : path.decide(num.minus);
   const value = integer ? t.floor(num.value) : num.value;

@@ -184,7 +184,8 @@ export type Primitive = undefined | null | boolean | number | string | bigint;
 export function primitive(value: Primitive): Value {
   if (value === undefined || value === null) return value === null ? NULL : UNDEFINED;
   if (typeof value === "bigint") return bigint(t.int(value));
-  return typeof value === "number" ? number(value) : typeof value === "string" ? string(value) : boolean(value);
+  if (typeof value === "number") return number(value);
+  return typeof value === "string" ? string(value) : boolean(value);
 }
 
 export const only = (value: Value | undefined): Atom | undefined => (value?.length === 1 ? value[0]?.atom : undefined);
@@ -307,7 +308,8 @@ export const mapCases = (value: Value, change: (atom: Atom) => Value): Value =>
 export function leavesOf(value: Value): Term[] {
   const inner = (atom: Atom): Term[] => {
     if (atom.kind === "number") return atom.num.float ? [atom.num.float] : [atom.num.value, atom.num.nan];
-    return "term" in atom ? [atom.term] : atom.kind === "object" && atom.input ? [atom.input.id] : [];
+    if ("term" in atom) return [atom.term];
+    return atom.kind === "object" && atom.input ? [atom.input.id] : [];
   };
   const terms = value.flatMap(({ guard, atom }) => [guard, ...inner(atom)]);
   return t.subterms(terms).filter(({ op }) => op === "variable" || op === "call");

@@ -133,14 +133,11 @@ export class Context {
 
   /** Applies an operation to each case of a value. */
   cases(value: Value, operation: (atom: Atom) => Value): Value {
-    return union(
-      value.flatMap(({ guard, atom }) =>
-        restrict(
-          this.under(guard, () => operation(atom)),
-          guard,
-        ),
-      ),
-    );
+    const results = value.flatMap(({ guard, atom }) => {
+      const result = this.under(guard, () => operation(atom));
+      return restrict(result, guard);
+    });
+    return union(results);
   }
 
   /** Runs `work` on a path of its own, and hands back what it may throw or leave out. */

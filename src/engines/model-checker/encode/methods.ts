@@ -5,7 +5,7 @@
 // unrolled, and a longer list is a gap.
 import * as smt from "../../../solver/index.js";
 import type { Context } from "./context.js";
-import { alike, makeWhole, toNumber, zeroLike } from "./numbers.js";
+import { inCommonSort, makeWhole, toNumber, zeroLike } from "./numbers.js";
 import { append, asKey, asTable, elementAt, has, viewOf, within } from "./objects.js";
 import { binary, pairs, truthy, unary } from "./operators.js";
 import {
@@ -190,7 +190,7 @@ export function callGlobal(context: Context, name: string, args: Value[]): Value
       atom.kind === "object" || atom.kind === "table" ? operation(atom) : context.gap(`this use of \`${name}\``),
     );
   const isWhole = (atom: Atom): Term | boolean =>
-    atom.kind === "number" && smt.eq(...alike(atom.term, smt.floor(atom.term)));
+    atom.kind === "number" && smt.eq(...inCommonSort(atom.term, smt.floor(atom.term)));
   const less = (a: Value, b: Value): Term => truthy(context, binary(context, "<", a, b));
   switch (name) {
     case "Math.min":

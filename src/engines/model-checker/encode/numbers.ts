@@ -15,7 +15,7 @@ export type Comparison = "<" | "<=" | ">" | ">=";
 const ZERO = smt.int(0);
 const COMPARISONS = { "<": smt.lt, "<=": smt.le, ">": smt.gt, ">=": smt.ge };
 const EXACT = { "+": smt.add, "-": smt.sub, "*": smt.mul, "/": smt.divide };
-const RELATIVE_ERROR = smt.ratio(1n, 2n ** 53n);
+
 /** Larger than the error of an underflow, and short to write. */
 const ABSOLUTE_ERROR = smt.ratio(1n, 2n ** 200n);
 const LARGEST_DOUBLE = smt.real(Number.MAX_VALUE);
@@ -24,7 +24,8 @@ export const zeroLike = (term: Term): Term => (term.sort === smt.INT ? ZERO : sm
 export const isZero = (term: Term): Term => smt.eq(term, zeroLike(term));
 const isNegative = (term: Term): Term => smt.lt(term, zeroLike(term));
 
-export function alike(a: Term, b: Term): [Term, Term] {
+/** Two terms of one sort. An Int beside a Real becomes a Real. */
+export function inCommonSort(a: Term, b: Term): [Term, Term] {
   return a.sort === b.sort ? [a, b] : [smt.toReal(a), smt.toReal(b)];
 }
 
@@ -57,20 +58,18 @@ function eitherInfinity(context: Context): Value {
 }
 
 export function compare(operator: Comparison, a: Atom, b: Atom): Value {
-  if ("term" in a && "term" in b) return boolean(COMPARISONS[operator](...alike(a.term, b.term)));
+  if ("term" in a && "term" in b) return boolean(COMPARISONS[operator](...inCommonSort(a.term, b.term)));
   return constant(applyBinary(operator, "term" in a ? 0 : known(a)?.value, "term" in b ? 0 : known(b)?.value));
 }
 
 export function arithmetic(context: Context, operator: Arithmetic, a: Atom, b: Atom): Value {
   if (!("term" in a && "term" in b)) {
     if (operator === "%" && "term" in a && !Number.isNaN(known(b)?.value)) return only(a);
-    return bySign(a, (x) =>
-      bySign(b, (y) =>
-        operator === "/" && y === 0 && !Number.isNaN(x)
-          ? eitherInfinity(context)
-          : constant(applyBinary(operator, x, y)),
-      ),
-    );
+    const onStandIns = (x: number, y: number): Value => {
+      const dividesByZero = operator === "/" && y === 0 && !Number.isNaN(x);
+      return dividesByZero ? eitherInfinity(context) : constant(applyBinary(operator, x, y));
+    };
+    return bySign(a, (x) => bySign(b, (y) => onStandIns(x, y)));
   }
   const whole = a.term.sort === smt.INT && b.term.sort === smt.INT;
   if (operator !== "/" && operator !== "%") {
@@ -91,7 +90,8 @@ export function quotient(rounding: smt.Rounding, a: Term, b: Term): Term {
   if (rounding === "round") return down(smt.add(smt.mul(smt.int(2), a), b), smt.mul(smt.int(2), b));
   const floor = down(a, b);
   const ceil = smt.neg(down(smt.neg(a), b));
-  return rounding === "floor" ? floor : rounding === "ceil" ? ceil : smt.ite(isNegative(floor), ceil, floor);
+  if (rounding === "floor") return floor;
+  return rounding === "ceil" ? ceil : smt.ite(isNegative(floor), ceil, floor);
 }
 
 export function makeWhole(context: Context, rounding: smt.Rounding, atom: Atom): Value {
@@ -127,7 +127,7 @@ function rounded(
   const term =
     context.roundings.get(exact) ??
     context.define("rounded", smt.REAL, (result) => {
-      const error = smt.add(smt.mul(RELATIVE_ERROR, smt.abs(exact)), ABSOLUTE_ERROR);
+      const error = smt.add(smt.maxRoundingError(smt.abs(exact)), ABSOLUTE_ERROR);
       const sides = [...operands, ...[0, ...context.landmarks].map(smt.real)].flatMap((mark) => [
         smt.implies(smt.le(exact, mark), smt.le(result, mark)),
         smt.implies(smt.ge(exact, mark), smt.ge(result, mark)),

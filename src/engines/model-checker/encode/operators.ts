@@ -3,7 +3,7 @@ import { applyBinary } from "../../../ir/operators.js";
 import type { BinaryOperator, UnaryOperator } from "../../../ir/syntax.js";
 import * as smt from "../../../solver/index.js";
 import type { Context } from "./context.js";
-import { alike, arithmetic, bitwise, compare, isZero, quotient, toNumber } from "./numbers.js";
+import { arithmetic, bitwise, compare, inCommonSort, isZero, quotient, toNumber } from "./numbers.js";
 import {
   type Atom,
   boolean,
@@ -36,7 +36,7 @@ export function typeOf(atom: Atom): string {
 export function identical(context: Context, a: Atom, b: Atom): smt.Term {
   if (a.kind === "constant" && b.kind === "constant") return smt.bool(a.value === b.value);
   if (isText(a) && isText(b)) return smt.eq(context.string(a), context.string(b));
-  return "term" in a && "term" in b && a.kind === b.kind ? smt.eq(...alike(a.term, b.term)) : smt.FALSE;
+  return "term" in a && "term" in b && a.kind === b.kind ? smt.eq(...inCommonSort(a.term, b.term)) : smt.FALSE;
 }
 
 export function pairs(context: Context, left: Value, right: Value, operation: (a: Atom, b: Atom) => Value): Value {
@@ -116,25 +116,24 @@ function compute(context: Context, operator: BinaryOperator, a: Atom, b: Atom): 
   return context.gap(`the operator \`${operator}\``);
 }
 
+/** Returns nothing for a kind of atom whose text is not modelled. */
+function textOf(context: Context, atom: Atom): smt.Term | undefined {
+  const literal = (value: string): smt.Term => context.characters({ kind: "constant", value });
+  const fixed = known(atom);
+  if (fixed) return literal(String(fixed.value));
+  if (isText(atom)) return context.characters(atom);
+  if (atom.kind === "boolean") return smt.ite(atom.term, literal("true"), literal("false"));
+  if (atom.kind !== "number" || atom.term.sort !== smt.INT) return undefined;
+  const sign = smt.ite(smt.lt(atom.term, smt.int(0)), literal("-"), literal(""));
+  return smt.str.concat(sign, smt.str.fromInt(smt.abs(atom.term)));
+}
+
 export function concatenate(context: Context, a: Atom, b: Atom): Value {
   const x = known(a);
   const y = known(b);
   if (x && y) return constant(`${x.value}${y.value}`);
-  const [first, second] = [a, b].map((atom) => {
-    const fixed = known(atom);
-    if (fixed || isText(atom))
-      return context.characters(fixed ? { kind: "constant", value: String(fixed.value) } : atom);
-    if (atom.kind === "boolean")
-      return smt.ite(atom.term, context.characters({ kind: "constant", value: "true" }), smt.text("false"));
-    if (atom.kind !== "number" || atom.term.sort !== smt.INT) return undefined;
-    const sign = smt.ite(
-      smt.lt(atom.term, smt.int(0)),
-      context.characters({ kind: "constant", value: "-" }),
-      smt.text(""),
-    );
-    return smt.str.concat(sign, smt.str.fromInt(smt.abs(atom.term)));
-  });
-  return first && second
-    ? only({ kind: "string", term: smt.str.concat(first, second) })
-    : context.gap("this conversion to text");
+  const first = textOf(context, a);
+  const second = textOf(context, b);
+  if (!first || !second) return context.gap("this conversion to text");
+  return only({ kind: "string", term: smt.str.concat(first, second) });
 }

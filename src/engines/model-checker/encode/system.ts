@@ -8,7 +8,7 @@ import { type Answer, QUICK_TACTIC, type Solver } from "../../../solver/runner.j
 import { anyGap, Context, type Gap, NeedsText } from "./context.js";
 import { encode } from "./expression.js";
 import { truthy } from "./operators.js";
-import { arbitrary, misfit, stored } from "./types.js";
+import { arbitrary, stored, whenIllTyped } from "./types.js";
 import { choose, type Fields } from "./value.js";
 
 const BUDGET = 2_000_000;
@@ -94,7 +94,7 @@ export class System {
   typed(params: Param[], values: Fields): Truth {
     const { context } = this;
     const { value, gaps } = context.isolated(() =>
-      params.map(({ name, type }) => misfit(context, values[name] ?? [], type, "full")),
+      params.map(({ name, type }) => whenIllTyped(context, values[name] ?? [], type, "full")),
     );
     return { holds: not(anyOf(value)), gaps };
   }
@@ -122,7 +122,7 @@ export class System {
       if (!expr) continue;
       moves = run(() => {
         const value = encode(context, expr, locals);
-        const wrong = misfit(context, value, type, "shape");
+        const wrong = whenIllTyped(context, value, type, "shape");
         context.fail(wrong);
         const kept = stored(context, value, type);
         if (kept.length > 0) after[name] = kept;

@@ -1,4 +1,6 @@
 // Symbolic values and the spec's types: any value of a type, whether one fits, and what a field keeps of it.
+//
+// `fits` is the symbolic form of `mismatch` in `../values.ts`, and `stored` of `withDeclaredProperties`.
 
 import type { Type } from "../../../ir/type.js";
 import * as smt from "../../../solver/index.js";
@@ -6,7 +8,7 @@ import { describeType, membersOf, typeOfProperty } from "../shapes.js";
 import type { Context } from "./context.js";
 import { encode } from "./expression.js";
 import { forEvery } from "./methods.js";
-import { alike, double } from "./numbers.js";
+import { double, inCommonSort } from "./numbers.js";
 import { asTable, has, viewOf } from "./objects.js";
 import { identical, truthy, typeOf } from "./operators.js";
 import {
@@ -77,7 +79,8 @@ export function arbitrary(context: Context, type: Type, name: string, keys: Term
       const last = type.members.length - 1;
       const isMember = (i: number): Term => {
         if (last === 0) return smt.TRUE;
-        return i === 0 ? smt.le(tag, smt.int(0)) : i === last ? smt.ge(tag, smt.int(last)) : smt.eq(tag, smt.int(i));
+        if (i === 0) return smt.le(tag, smt.int(0));
+        return i === last ? smt.ge(tag, smt.int(last)) : smt.eq(tag, smt.int(i));
       };
       return union(type.members.flatMap((member, i) => restrict(part(member, `|${i}`), isMember(i))));
     }
@@ -107,13 +110,13 @@ export function arbitrary(context: Context, type: Type, name: string, keys: Term
 }
 
 /** The condition under which a value is not of a type. With `shape`, `where` conditions are left out. */
-export function misfit(context: Context, value: Value, type: Type, depth: "shape" | "full"): Term {
+export function whenIllTyped(context: Context, value: Value, type: Type, depth: "shape" | "full"): Term {
   const wrong = context.cases(value, (atom) => boolean(smt.not(fits(context, atom, type, depth))));
   return truthy(context, wrong);
 }
 
 function fits(context: Context, atom: Atom, type: Type, depth: "shape" | "full"): Term {
-  const inner = (value: Value, part: Type): Term => smt.not(misfit(context, value, part, depth));
+  const inner = (value: Value, part: Type): Term => smt.not(whenIllTyped(context, value, part, depth));
   const isObject = atom.kind === "object" || atom.kind === "table";
   switch (type.kind) {
     case "named":
@@ -128,7 +131,7 @@ function fits(context: Context, atom: Atom, type: Type, depth: "shape" | "full")
     case "union":
       return smt.anyOf(type.members.map((member) => fits(context, atom, member, depth)));
     case "int":
-      return atom.kind === "number" ? smt.eq(...alike(atom.term, smt.floor(atom.term))) : smt.FALSE;
+      return atom.kind === "number" ? smt.eq(...inCommonSort(atom.term, smt.floor(atom.term))) : smt.FALSE;
     case "literal":
       return when(constant(type.value), (literal) => identical(context, atom, literal));
     case "null":
@@ -158,7 +161,7 @@ function fits(context: Context, atom: Atom, type: Type, depth: "shape" | "full")
   }
 }
 
-/** What a field of this type keeps of a value of its shape: the twin of `trimmed`. */
+/** What a field of this type keeps of a value of its shape. */
 export function stored(context: Context, value: Value, type: Type): Value {
   return union(
     value.flatMap(({ guard, atom }) => {

@@ -230,7 +230,8 @@ export function createRecorder(
     const isUsed = !isPromise && !!given && !given.uses.includes("dropped");
     const isQuery = isUsed && (isImported || GETTER_NAME.test(word));
     const holder = improviser.spotOf(self);
-    const receiver = isNew ? "new" : holder?.isModule ? undefined : holder?.id;
+    const holderId = holder?.isModule ? undefined : holder?.id;
+    const receiver = isNew ? "new" : holderId;
     const isOneSided = shape.onlyIn !== undefined;
     const call = { kind: "call" as const, id: callee.id, name, receiver, isImported, isQuery, isOneSided };
     if (word === "useState") return useState(call, args);

@@ -40,7 +40,8 @@ export function callOf(name: string, params: Param[], inputs: Inputs): string {
     .filter((param) => param.name !== "this")
     .map(({ name, rest }) => {
       const text = named.has(name) ? `${name} = ${inputs[name]}` : (inputs[name] as string);
-      return !rest ? text : /^\[.*\]$/s.test(text) ? text.slice(1, -1) : `...${text}`;
+      if (!rest) return text;
+      return /^\[.*\]$/s.test(text) ? text.slice(1, -1) : `...${text}`;
     });
   const alone = name.replace(/^(.*)\.constructor$/, "new $1");
   const callee = params[0]?.name === "this" ? `(${inputs.this}).${name.replace(/^.*\./, "")}` : alone;

@@ -126,11 +126,10 @@ function headline({ before, after, index, mismatch }: Parting, setting: Setting)
   const now = after[index];
   if (old && now && mismatch) return [changeOf(old, now, mismatch, setting)];
   const result = (end: End): string => `${verbOf(end)} ${brief(end.args, end.args.roots[0])}`;
-  if (throws(old) && !throws(now))
-    return [
-      "no longer throws",
-      acts(now) ? `goes on to ${actionOf(now)}` : now?.kind === "end" ? result(now) : undefined,
-    ];
+  if (throws(old) && !throws(now)) {
+    if (acts(now)) return ["no longer throws", `goes on to ${actionOf(now)}`];
+    return ["no longer throws", now?.kind === "end" ? result(now) : undefined];
+  }
   if (throws(now) && !throws(old))
     return [`now ${result(now as End)}`, acts(old) ? `no longer ${does(old)}` : undefined];
   if (old?.kind === "end" && now?.kind === "end") return [`${result(now)} where it ${result(old)}`];

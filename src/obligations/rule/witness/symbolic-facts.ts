@@ -76,7 +76,8 @@ export class World {
   }
 
   #fact(name: string): Maker {
-    return name === "change" ? this.#change : isFact(name) ? this.#any.of(FACT_TYPES[name]) : this.#any.anything;
+    if (name === "change") return this.#change;
+    return isFact(name) ? this.#any.of(FACT_TYPES[name]) : this.#any.anything;
   }
 
   #makerOf(type: Type): Maker | undefined {

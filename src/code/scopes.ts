@@ -3,8 +3,11 @@
 // In `const a = 1; f(a)`, the second `a` refers to the declared variable, and `f` is free. One walk declares the names
 // and collects the references, which are only looked up afterwards, because a declaration may follow its use. Types and
 // `declare`s bind nothing, since they are gone at run time.
+//
+// This is the one scope analysis of oxc's tree. Lowering to the IR tracks its own names as it goes, in
+// `functions/context.ts`.
 import type { Node, Program } from "oxc-parser";
-import { descend, isWrapper } from "../nodes.js";
+import { descend, isWrapper } from "./nodes.js";
 
 /** A node with its way up the tree. */
 export interface NodePath {
