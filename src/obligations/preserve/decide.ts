@@ -1,10 +1,9 @@
 // Compares two functions: by their text, by a few runs, by proof, and then by many runs.
-
 import type { Witness } from "../../base/findings/behaviour.js";
 import type { Engine } from "../../base/findings/finding.js";
 import { withinAllowance } from "../../base/platform/work.js";
 import { hashOf } from "../../base/text/hash.js";
-import { usageOf } from "../../code/functions/usage/analysis.js";
+import { usageOf } from "../../code/functions/usage/usage.js";
 import type { Doubt, Inputs } from "../../engines/javascript/index.js";
 import { matchesEnd } from "../../ir/call-pattern.js";
 import { printType } from "../../ir/print.js";

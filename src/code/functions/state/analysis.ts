@@ -11,7 +11,7 @@ import { isHandled } from "../search/handling.js";
 import { type Ask, UNCERTAIN } from "../search/questions.js";
 import { Flow } from "./flow.js";
 import { assignmentOf, outlineOf } from "./outline.js";
-import { closure, type Heap, NONE, type Place, type Places, TooMuchCode, union } from "./places.js";
+import { type Heap, NONE, type Place, type Places, reachableFrom, TooMuchCode, union } from "./places.js";
 import { TopLevel } from "./top-level.js";
 
 export class StateAnalysis {
@@ -43,10 +43,10 @@ export class StateAnalysis {
     try {
       for (const phase of ["exploring", "completing", "settled"]) {
         flow.exploring = phase === "exploring";
-        this.heap.settled = phase === "settled";
+        this.heap.isComplete = phase === "settled";
         do {
           flow.solve();
-          this.#widen();
+          this.#addRelevantCode();
         } while (this.heap.grown);
       }
       return true;
@@ -62,10 +62,10 @@ export class StateAnalysis {
     return isAssigned || this.heap.isUnknown(this.top.valueOf(id));
   }
 
-  #widen(): void {
+  #addRelevantCode(): void {
     this.#findCarriers();
     this.#uses.clear();
-    if (this.top.carriers.size === 0 && !this.heap.settled) return;
+    if (this.top.carriers.size === 0 && !this.heap.isComplete) return;
     // Files that are read on the way are visited too.
     for (const module of this.#modules.read.values()) {
       this.#analyseMentions(module);
@@ -73,10 +73,11 @@ export class StateAnalysis {
     }
   }
 
+  /** A carrier is a watched object that could still be written, or anything that holds or returns one. */
   #findCarriers(): void {
     const { top, heap } = this;
     const roots = [...top.followed].flatMap((id) => (this.isSingleton(id) ? [] : [...top.valueOf(id)]));
-    const held = [...closure(roots)].filter(({ kind }) => kind === "data" || kind === "map" || kind === "class");
+    const held = [...reachableFrom(roots)].filter(({ kind }) => kind === "data" || kind === "map" || kind === "class");
     const functions = roots.filter(({ kind }) => kind === "function");
     const watched = [...held, ...functions, ...this.alsoWatched()];
     for (const place of watched) this.watched.add(place);
@@ -95,7 +96,10 @@ export class StateAnalysis {
     top.carriers = carriers;
     const traced =
       top.traced === undefined ? [] : [...top.valueOf(top.traced)].filter(({ callers }) => callers.size === 0);
-    this.#tableCarriers = carriersOf([...traced, ...open.filter(({ kind, sturdy }) => kind !== "function" && !sturdy)]);
+    this.#tableCarriers = carriersOf([
+      ...traced,
+      ...open.filter(({ kind, isDefinition }) => kind !== "function" && !isDefinition),
+    ]);
   }
 
   /** How closely the code that can reach a value has to be looked at. */
@@ -128,7 +132,7 @@ export class StateAnalysis {
         if (use === "takes" || (use === "patches" && mayPatch()) || this.#isPrivateHelper(module, name))
           top.analyse(module, unit);
         // A statement that is not analysed may call what it mentions, with anything.
-        else if (heap.settled && !top.isExported(module, name)) heap.publish(top.valueOf(mention.id), mention.at);
+        else if (heap.isComplete && !top.isExported(module, name)) heap.publish(top.valueOf(mention.id), mention.at);
       }
   }
 
@@ -170,7 +174,7 @@ export class StateAnalysis {
       // A function that nothing imports is there for a framework or for another repository to call.
       if (importers.length === 0 && meaning?.kind === "binding" && fileOf(meaning.id) === file)
         this.heap.publish(this.top.valueOf(meaning.id), this.#modules.definition(meaning.id).at);
-      if (unreadAt) this.#distrust(this.#ownPlacesOf(meaning), use, unreadAt);
+      if (unreadAt) this.#assumeChanged(this.#ownPlacesOf(meaning), use, unreadAt);
     }
   }
 
@@ -184,8 +188,9 @@ export class StateAnalysis {
     return importers.flatMap((file) => this.#modules.get(file).problem?.at ?? [])[0];
   }
 
-  #distrust(places: Places, use: "takes" | "patches", at: Span): void {
-    const patched = use === "patches" ? [...closure(places)].filter((place) => this.top.carriers.has(place)) : [];
+  /** A file that cannot be analysed imports these, so it may do anything to them. */
+  #assumeChanged(places: Places, use: "takes" | "patches", at: Span): void {
+    const patched = use === "patches" ? [...reachableFrom(places)].filter((place) => this.top.carriers.has(place)) : [];
     this.heap.write(patched, undefined, at);
     this.heap.escape(places, at);
   }

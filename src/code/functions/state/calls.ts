@@ -1,6 +1,6 @@
 // What a call may do to the objects that it is given. A callee that is not listed here may do anything.
 import type { Span } from "../../../ir/span.js";
-import { closure, type Heap, NONE, type Place, type Places, union } from "./places.js";
+import { type Heap, NONE, type Place, type Places, reachableFrom, union } from "./places.js";
 
 export interface Call {
   /** Names the objects that it makes. */
@@ -23,72 +23,79 @@ const COPIES =
   /^(?:Object\.(?:keys|values|entries|fromEntries|getOwnPropertyNames)|Array\.from|Set|Map|RegExp|\w+\d+(?:Clamped)?Array|structuredClone)$/;
 const WRITES = /^(?:Object|Reflect)\.(?:set|defineProperty|defineProperties|deleteProperty|setPrototypeOf)$/;
 
-const ASKING = words(
+const QUERY_METHODS = words(
   "includes indexOf lastIndexOf has join some every findIndex findLastIndex forEach hasOwnProperty toString",
 );
-const PICKING = words("at get find findLast reduce reduceRight");
-const COPYING = words("filter map flatMap flat slice concat keys values entries toSorted toReversed");
-const CHANGING = words("push unshift add set fill splice sort reverse pop shift delete clear");
+const ITEM_METHODS = words("at get find findLast reduce reduceRight");
+const COPY_METHODS = words("filter map flatMap flat slice concat keys values entries toSorted toReversed");
+const MUTATING_METHODS = words("push unshift add set fill splice sort reverse pop shift delete clear");
 /** They start a global regular expression afresh, whatever it matched before. */
-const MATCHING = words("replace replaceAll match matchAll split search");
+const MATCH_METHODS = words("replace replaceAll match matchAll split search");
 
 export function callValue(heap: Heap, callees: Places, call: Call, receiver: Places = NONE): Places {
-  return union(
-    ...[...callees].map((callee) => {
-      if (callee.kind === "global") return callGlobal(heap, callee.path.join("."), call);
-      if (callee.kind !== "function") return callUnknown(heap, call, receiver);
-      // The last input stands for the rest parameter.
-      const all = union(...call.args);
-      const last = callee.inputs.length - 1;
-      for (const [index, input] of callee.inputs.entries()) {
-        const given = index === last ? union(...call.args.slice(last)) : (call.args[index] ?? NONE);
-        heap.add(input, call.spread ? all : given);
-      }
-      heap.add(callee.receiver, receiver);
-      heap.grown ||= !callee.callers.has(heap.now.loading);
-      callee.callers.add(heap.now.loading);
-      return callee.results;
-    }),
-  );
+  const results = [...callees].map((callee) => {
+    if (callee.kind === "global") return callGlobal(heap, callee.path.join("."), call);
+    return callee.kind === "function" ? callFunction(heap, callee, call, receiver) : callUnknown(heap, call, receiver);
+  });
+  return union(...results);
 }
 
-export function callMethod(heap: Heap, receivers: Places, name: string | undefined, call: Call): Places {
-  const matching = MATCHING.has(name ?? "");
-  const [first = NONE, ...others] = call.args;
-  const given = matching ? { ...call, args: [new Set([...first].filter(({ regex }) => !regex)), ...others] } : call;
-  // With no object in sight the receiver is a primitive or a plain regular expression, whose methods keep nothing.
-  if (receivers.size === 0) {
-    if (!heap.settled) return NONE;
-    if (/^(call|apply|bind)$/.test(name ?? "call")) return callUnknown(heap, call, NONE);
-    heap.escape(
-      [...union(...call.args)].filter(({ kind }) => kind === "function"),
-      call.at,
-    );
-    if (!/^(split|match|matchAll|exec)$/.test(name ?? "")) return NONE;
-    const parts = Object.assign(heap.made(call.site, "data"), { indexed: true });
-    // A match holds further objects, such as its groups.
-    if (name !== "split") heap.hold(parts, undefined, [parts]);
-    return new Set([parts]);
+function callFunction(heap: Heap, callee: Place, call: Call, receiver: Places): Places {
+  const all = union(...call.args);
+  // The last input stands for the rest parameter.
+  const last = callee.inputs.length - 1;
+  for (const [index, input] of callee.inputs.entries()) {
+    const given = index === last ? union(...call.args.slice(last)) : (call.args[index] ?? NONE);
+    heap.add(input, call.spread ? all : given);
   }
-  const reads = ASKING.has(name ?? "") || PICKING.has(name ?? "") || COPYING.has(name ?? "");
-  return union(
-    ...[...receivers].map((receiver) => {
-      const self = new Set([receiver]);
-      if (receiver.indexed && CHANGING.has(name ?? "")) return callWriter(heap, receiver, name as string, call);
-      if (receiver.indexed)
-        return reads ? callReader(heap, receiver, name as string, call) : callUnknown(heap, given, self);
-      const own = callValue(
-        heap,
-        heap.read(self, name),
-        receiver.kind === "unknown" ? given : call,
-        receiver.kind === "global" ? NONE : self,
-      );
-      const isOwn =
-        receiver.kind === "global" || (name === undefined ? receiver.named.size > 0 : receiver.named.has(name));
-      const onlyAsks = name === "hasOwnProperty" || name === "toString";
-      return isOwn || onlyAsks ? own : union(own, callUnknown(heap, given, receiver.kind === "class" ? NONE : self));
-    }),
-  );
+  heap.add(callee.receiver, receiver);
+  heap.grown ||= !callee.callers.has(heap.now.loading);
+  callee.callers.add(heap.now.loading);
+  return callee.results;
+}
+
+const functionsIn = (places: Places): Place[] => [...places].filter(({ kind }) => kind === "function");
+
+/** `name` is undefined if it is computed. */
+export function callMethod(heap: Heap, receivers: Places, name: string | undefined, call: Call): Places {
+  if (receivers.size === 0) return callOnPrimitive(heap, name, call);
+  const [first = NONE, ...others] = call.args;
+  const withoutRegex = { ...call, args: [new Set([...first].filter(({ regex }) => !regex)), ...others] };
+  // What a method that is not analysed gets hold of.
+  const escaping = MATCH_METHODS.has(name ?? "") ? withoutRegex : call;
+  const onlyReads = [QUERY_METHODS, ITEM_METHODS, COPY_METHODS].some((methods) => methods.has(name ?? ""));
+  const results = [...receivers].map((receiver) => {
+    const self = new Set([receiver]);
+    if (receiver.isCollection) {
+      if (name && MUTATING_METHODS.has(name)) return callWriter(heap, receiver, name, call);
+      return name && onlyReads ? callReader(heap, receiver, name, call) : callUnknown(heap, escaping, self);
+    }
+    const isGlobal = receiver.kind === "global";
+    const result = callValue(
+      heap,
+      heap.read(self, name),
+      receiver.kind === "unknown" ? escaping : call,
+      isGlobal ? NONE : self,
+    );
+    const hasMethod = name === undefined ? receiver.named.size > 0 : receiver.named.has(name);
+    if (isGlobal || hasMethod || name === "hasOwnProperty" || name === "toString") return result;
+    // The method may be inherited from code that is not analysed.
+    return union(result, callUnknown(heap, escaping, receiver.kind === "class" ? NONE : self));
+  });
+  return union(...results);
+}
+
+/** With no object in sight, the receiver is a primitive or a plain regular expression, whose methods keep nothing. */
+function callOnPrimitive(heap: Heap, name: string | undefined, call: Call): Places {
+  if (!heap.isComplete) return NONE;
+  if (name === undefined || /^(call|apply|bind)$/.test(name)) return callUnknown(heap, call, NONE);
+  heap.escape(functionsIn(union(...call.args)), call.at);
+  if (!/^(split|match|matchAll|exec)$/.test(name)) return NONE;
+  const parts = heap.placeFor(call.site, "data");
+  parts.isCollection = true;
+  // A match holds further objects, such as its groups.
+  if (name !== "split") heap.hold(parts, undefined, [parts]);
+  return new Set([parts]);
 }
 
 function callUnknown(heap: Heap, call: Call, receiver: Places): Places {
@@ -96,14 +103,15 @@ function callUnknown(heap: Heap, call: Call, receiver: Places): Places {
   return heap.unknown;
 }
 
+/** A method that changes its collection. */
 function callWriter(heap: Heap, receiver: Place, name: string, call: Call): Places {
   const self = new Set([receiver]);
   const elements = heap.read(self, undefined);
   let added = /^(sort|delete)$/.test(name) ? NONE : union(...call.args);
   if (name === "sort") callValue(heap, call.args[0] ?? NONE, { ...call, args: [elements, elements], spread: false });
   // A map holds its entries as pairs, and a list of what `splice` removes is an object of its own.
-  const list = heap.made(call.site, "data");
-  list.indexed = true;
+  const list = heap.placeFor(call.site, "data");
+  list.isCollection = true;
   heap.hold(list, undefined, name === "splice" ? elements : added);
   if (receiver.kind === "map") added = new Set([list]);
   heap.store(self, undefined, added, call.at);
@@ -112,26 +120,29 @@ function callWriter(heap: Heap, receiver: Place, name: string, call: Call): Plac
   return /^(push|unshift|delete|clear)$/.test(name) ? NONE : self;
 }
 
+/** A method that leaves its collection alone. It may call a callback on the elements, and may return them. */
 function callReader(heap: Heap, receiver: Place, name: string, call: Call): Places {
   const direct = heap.read([receiver], undefined);
   const elements = receiver.kind === "map" ? heap.read(direct, undefined) : direct;
-  const folding = name.startsWith("reduce");
-  const total = heap.made(call.site, "data");
+  const isReduce = name.startsWith("reduce");
+  const result = heap.placeFor(call.site, "data");
   const callbacks = new Set([...(call.args[0] ?? NONE)].filter(({ kind }) => kind !== "data" && kind !== "map"));
   const rest = union(...call.args.slice(name === "concat" ? 0 : 1));
-  const carried = folding ? union(elements, rest, total.others) : elements;
-  const args = [carried, elements, ...(folding ? [NONE] : []), new Set([receiver])];
-  const searches = /^(includes|indexOf|lastIndexOf|has|get|hasOwnProperty|concat)$/.test(name);
-  const answers = searches ? NONE : callValue(heap, callbacks, { ...call, args, fresh: false, key: undefined }, rest);
+  const carried = isReduce ? union(elements, rest, result.others) : elements;
+  const args = [carried, elements, ...(isReduce ? [NONE] : []), new Set([receiver])];
+  const takesNoCallback = /^(includes|indexOf|lastIndexOf|has|get|hasOwnProperty|concat)$/.test(name);
+  const returned = takesNoCallback
+    ? NONE
+    : callValue(heap, callbacks, { ...call, args, fresh: false, key: undefined }, rest);
   // As in `names.forEach(table.add, table)`, a built-in may write to the `this` that it is given.
-  const isFollowed = callbacks.size > 0 ? [...callbacks].every(({ kind }) => kind === "function") : !heap.settled;
-  if (!searches && !folding && !isFollowed) heap.escape(rest, call.at);
-  if (ASKING.has(name)) return NONE;
-  const kept = name.endsWith("ap") ? answers : union(elements, rest, folding ? answers : NONE);
-  heap.hold(total, undefined, /^(flat|concat)/.test(name) ? closure(kept) : kept);
-  if (name === "entries") heap.hold(total, undefined, [total]);
-  total.indexed = true;
-  return PICKING.has(name) ? total.others : new Set([total]);
+  const isFollowed = callbacks.size > 0 ? [...callbacks].every(({ kind }) => kind === "function") : !heap.isComplete;
+  if (!takesNoCallback && !isReduce && !isFollowed) heap.escape(rest, call.at);
+  if (QUERY_METHODS.has(name)) return NONE;
+  const kept = name === "map" || name === "flatMap" ? returned : union(elements, rest, isReduce ? returned : NONE);
+  heap.hold(result, undefined, /^(flat|concat)/.test(name) ? reachableFrom(kept) : kept);
+  if (name === "entries") heap.hold(result, undefined, [result]);
+  result.isCollection = true;
+  return ITEM_METHODS.has(name) ? result.others : new Set([result]);
 }
 
 function callGlobal(heap: Heap, name: string, call: Call): Places {
@@ -139,12 +150,9 @@ function callGlobal(heap: Heap, name: string, call: Call): Places {
   if (call.spread && !ONLY_READS.test(name)) return callUnknown(heap, call, NONE);
   // A replacer is handed every part of the value.
   const replacers = name === "JSON.stringify" ? [...(others[0] ?? NONE)] : [];
-  if (replacers.some(({ indexed }) => !indexed)) return callUnknown(heap, call, NONE);
+  if (replacers.some(({ isCollection }) => !isCollection)) return callUnknown(heap, call, NONE);
   if (ONLY_READS.test(name)) {
-    heap.escape(
-      [...union(...others)].filter(({ kind }) => kind === "function"),
-      call.at,
-    );
+    heap.escape(functionsIn(union(...others)), call.at);
     return NONE;
   }
   if (name === "Object.freeze") {
@@ -155,10 +163,10 @@ function callGlobal(heap: Heap, name: string, call: Call): Places {
   if (name === "Object.assign") {
     for (const source of union(...others)) {
       for (const [key, held] of source.named) heap.store(first, key, held, call.at);
-      const hasOtherKeys = source.kind !== "data" || source.indexed || source.changedAt || source.computed;
+      const hasOtherKeys = source.kind !== "data" || source.isCollection || source.changedAt || source.computed;
       if (hasOtherKeys) heap.store(first, undefined, heap.read([source], undefined), call.at);
     }
-    if (heap.settled && union(...others).size === 0) heap.store(first, undefined, NONE, call.at);
+    if (heap.isComplete && union(...others).size === 0) heap.store(first, undefined, NONE, call.at);
     return first;
   }
   if (WRITES.test(name)) {
@@ -166,17 +174,23 @@ function callGlobal(heap: Heap, name: string, call: Call): Places {
     heap.escape(union(...others), call.at);
     return first;
   }
-  if (!COPIES.test(name) || (name !== "RegExp" && others.length > 0)) return callUnknown(heap, call, NONE);
+  const isCopy = COPIES.test(name) && (name === "RegExp" || others.length === 0);
+  return isCopy ? callCopier(heap, name, call) : callUnknown(heap, call, NONE);
+}
+
+/** A built-in that makes a new object from its first argument, such as `Object.values` or `new Map`. */
+function callCopier(heap: Heap, name: string, call: Call): Places {
+  const [first = NONE, ...others] = call.args;
   // With neither `g` nor `y`, a regular expression remembers nothing.
   if (name === "RegExp" && first.size === 0 && !/[gy]/.test(others.length > 0 ? (call.key ?? "g") : "")) return NONE;
-  const copy: Place = heap.made(call.site, name === "Map" ? "map" : "data");
+  const copy: Place = heap.placeFor(call.site, name === "Map" ? "map" : "data");
   const items = /keys|Names|RegExp/.test(name) ? NONE : heap.read(first, undefined);
-  copy.indexed = !/fromEntries|Clone/.test(name);
+  copy.isCollection = !/fromEntries|Clone/.test(name);
   copy.regex = name === "RegExp";
   // The parts of a deep copy are copies too, which nothing else names.
   if (name === "structuredClone") heap.hold(copy, undefined, [copy]);
   // Entries are arrays of their own, so that a value taken from one is not mistaken for the list.
-  const holder = name.endsWith(".entries") ? Object.assign(heap.made(copy, "data"), { indexed: true }) : copy;
+  const holder = name.endsWith(".entries") ? Object.assign(heap.placeFor(copy, "data"), { isCollection: true }) : copy;
   heap.hold(holder, undefined, name.endsWith("fromEntries") ? heap.read(items, undefined) : items);
   if (holder !== copy) heap.hold(copy, undefined, [holder]);
   return new Set([copy]);

@@ -1,22 +1,24 @@
-// Finds which module state can change after loading: an inclusion-based points-to analysis (after Andersen) that
-// ignores the order of statements. It may see a write that cannot happen; it must not miss one in the code it is given.
+// Finds which module state can change after loading. It is an inclusion-based points-to analysis (after Andersen) that
+// ignores the order of statements. It may see a write that cannot happen, and must not miss one in the code that it is
+// given.
+//
+//     const rates = { eur: 1 };
+//     function set(table) { table.eur = 2; }
+//     export const reset = () => set(rates);
+//
+// The literal is a `Place`, and `rates` holds it. The call adds it to what `table` holds, so the assignment marks it as
+// written. Every set only grows, and the statements are visited again until none does.
 import type { Span } from "../../../ir/span.js";
-import type { Argument, Decorator, Expr, Fn, Pattern, Statement } from "../../../ir/syntax.js";
+import type { Argument, Decorator, Expr, Fn, Pattern } from "../../../ir/syntax.js";
 import { remembered } from "../../resolve/files.js";
 import { codeOf, idOf, type Module, type Unit } from "../module.js";
 import { keyOf } from "../nodes.js";
 import { type Call, callMethod, callValue } from "./calls.js";
 import { callLibrary } from "./libraries.js";
 import { CallContext, type Heap, type Moment, NONE, type Place, type Places, union } from "./places.js";
+import { type Frame, inScopeOf, Statements } from "./statements.js";
 import type { TopLevel } from "./top-level.js";
 import { Variables } from "./variables.js";
-
-/** Where the code under analysis stands. */
-interface Frame extends Moment {
-  variables: Variables;
-  receiver: Places;
-  results?: Set<Place>;
-}
 
 /** A copy of a top-level function, for one call of it. */
 interface Copy {
@@ -30,12 +32,17 @@ export class Flow {
   exploring = true;
   readonly #top: TopLevel;
   readonly #heap: Heap;
+  readonly #statements: Statements;
   /** By the call, and by the statement that makes it as it loads. */
   readonly #copies = new Map<Expr, Map<object | undefined, Copy>>();
 
   constructor(top: TopLevel) {
     this.#top = top;
     this.#heap = top.heap;
+    this.#statements = new Statements(top.heap, {
+      value: (expr, frame) => this.#value(expr, frame),
+      bind: (pattern, value, frame) => this.#bind(pattern, value, frame),
+    });
   }
 
   /** Runs until nothing more is learnt of the statements that are under analysis. */
@@ -44,7 +51,7 @@ export class Flow {
     do {
       heap.grown = false;
       this.#top.startPass();
-      for (const [unit, module] of this.#top.analysed) this.#unit(module, unit);
+      for (const [unit, module] of this.#top.analysed) this.#topLevelStatement(module, unit);
       for (const copies of this.#copies.values())
         for (const [loading, { fn, context }] of copies) this.#function(fn, this.#outermost({ context, loading }));
     } while (heap.grown);
@@ -56,25 +63,26 @@ export class Flow {
     return { ...moment, variables: Variables.open(moment.context, syntax, undefined), receiver: heap.unknown };
   }
 
-  #unit(module: Module, unit: Unit): void {
+  #topLevelStatement(module: Module, unit: Unit): void {
     const heap = this.#heap;
     const frame = this.#outermost({ context: heap.root, loading: unit }, unit);
     const code = codeOf(module, unit);
     for (const [index, name] of unit.names.entries()) {
       const value = code[index] as Expr;
       const held = this.#top.valueOf(idOf(module.file, name));
-      if (module.definitions.get(name)?.kind === "enum") heap.made(value, "data").sturdy = true;
+      if (module.definitions.get(name)?.kind === "enum") heap.placeFor(value, "data").isDefinition = true;
       heap.add(held, this.#value(value, frame));
       if (!this.#top.isExported(module, name) || this.#top.traced === idOf(module.file, name)) continue;
       const at = module.definitions.get(name)?.at ?? value.at;
-      if (value.kind === "function" && !module.commonJs) this.#open(functionPlace(heap, value.fn, frame), at);
+      if (value.kind === "function" && !module.commonJs)
+        this.#exposeToCallers(functionPlace(heap, value.fn, frame), at);
       else heap.publish(held, at);
     }
-    for (const statement of unit.effects) this.#statement(statement, frame);
+    for (const statement of unit.effects) this.#statements.visit(statement, frame);
   }
 
   /** Other files may call an exported function with anything. If it returns a table, they are analysed too. */
-  #open(place: Place, at: Span): void {
+  #exposeToCallers(place: Place, at: Span): void {
     const heap = this.#heap;
     heap.grown ||= !place.callers.has(undefined);
     place.callers.add(undefined);
@@ -82,79 +90,10 @@ export class Flow {
     heap.publish(place.results, at);
   }
 
-  #inside(outer: Frame, syntax: unknown, declaring: (Pattern | Statement | undefined)[]): Frame {
-    return { ...outer, variables: Variables.open(outer.context, syntax, outer.variables, declaring) };
-  }
-
-  #block(statements: Statement[] | undefined, outer: Frame): void {
-    const frame = this.#inside(outer, statements, statements ?? []);
-    for (const statement of statements ?? []) this.#statement(statement, frame);
-  }
-
-  #statement(node: Statement | undefined, frame: Frame): void {
-    const heap = this.#heap;
-    const value = (expr: Expr | undefined, where = frame): Places => (expr ? this.#value(expr, where) : NONE);
-    switch (node?.kind) {
-      case "declare":
-        this.#bind(node.pattern, value(node.value), frame);
-        break;
-      case "expression":
-        value(node.expr);
-        break;
-      case "block":
-        this.#block(node.body, frame);
-        break;
-      case "labelled":
-        this.#statement(node.body, frame);
-        break;
-      case "if":
-        value(node.test);
-        this.#statement(node.consequent, frame);
-        this.#statement(node.alternate, frame);
-        break;
-      case "loop": {
-        const inner = this.#inside(frame, node, node.init);
-        for (const statement of [...node.init, node.body]) this.#statement(statement, inner);
-        value(node.test, inner);
-        value(node.update, inner);
-        break;
-      }
-      case "each": {
-        const inner = this.#inside(frame, node, node.declares ? [node.pattern] : []);
-        const source = value(node.source);
-        this.#bind(node.pattern, node.over === "keys" ? NONE : this.#items(source), inner);
-        this.#statement(node.body, inner);
-        break;
-      }
-      case "switch": {
-        const statements = node.cases.flatMap(({ body }) => body);
-        const inner = this.#inside(frame, node, statements);
-        value(node.subject);
-        for (const { test } of node.cases) value(test, inner);
-        for (const statement of statements) this.#statement(statement, inner);
-        break;
-      }
-      case "return":
-        heap.add(frame.results ?? new Set(), value(node.value));
-        break;
-      case "throw":
-        heap.escape(value(node.value), node.at);
-        break;
-      case "try": {
-        const inner = this.#inside(frame, node, [node.handler?.pattern]);
-        if (node.handler?.pattern) this.#bind(node.handler.pattern, heap.unknown, inner);
-        this.#block(node.body, frame);
-        this.#block(node.handler?.body, inner);
-        this.#block(node.finalizer, frame);
-        break;
-      }
-    }
-  }
-
   #property(objects: Places, written: Expr): Places {
     const key = keyOf(written);
     // A typed array can be written through any other view of its buffer.
-    const viewed = key === "buffer" ? [...objects].filter(({ indexed }) => indexed) : [];
+    const viewed = key === "buffer" ? [...objects].filter(({ isCollection }) => isCollection) : [];
     this.#heap.write(viewed, undefined, written.at);
     return this.#heap.read(objects, key);
   }
@@ -180,14 +119,14 @@ export class Flow {
         return frame.receiver;
       case "regex":
         if (!/[gy]/.test(expr.flags)) return NONE;
-        heap.made(expr, "data").regex = true;
-        return this.#made(expr, expr.flags.includes("y") ? heap.unknown : NONE);
+        heap.placeFor(expr, "data").regex = true;
+        return this.#newList(expr, expr.flags.includes("y") ? heap.unknown : NONE);
       case "array":
-        return this.#made(expr, union(...expr.items.map((item) => this.#argument(item, frame))));
+        return this.#newList(expr, union(...expr.items.map((item) => this.#argument(item, frame))));
       case "object":
-        return expr.jsx ? this.#element(expr, frame) : new Set([this.#holder(expr, frame)]);
+        return expr.jsx ? this.#jsxElement(expr, frame) : new Set([this.#objectOrClass(expr, frame)]);
       case "class":
-        return new Set([this.#holder(expr, frame)]);
+        return new Set([this.#objectOrClass(expr, frame)]);
       case "function":
         return new Set([this.#function(expr.fn, frame)]);
       case "member":
@@ -222,10 +161,10 @@ export class Flow {
       case "binary": {
         const left = value(expr.left);
         const right = value(expr.right);
+        if (expr.operator !== "instanceof") return NONE;
         // A class may answer `instanceof` with a method of its own.
-        if (expr.operator === "instanceof") this.#top.functionToCopy(expr.right, [left], undefined);
-        if (expr.operator === "instanceof" && [...right].some(({ others }) => others.size > 0))
-          heap.escape(left, expr.at);
+        this.#top.functionToCopy(expr.right, [left], undefined);
+        if ([...right].some(({ others }) => others.size > 0)) heap.escape(left, expr.at);
         return NONE;
       }
       case "template":
@@ -239,9 +178,10 @@ export class Flow {
     }
   }
 
-  #made(site: unknown, items: Places, indexed = true): Places {
-    const place = this.#heap.made(site, "data");
-    place.indexed = indexed;
+  /** The list that a piece of syntax makes, which holds these items. */
+  #newList(site: unknown, items: Places, isCollection = true): Places {
+    const place = this.#heap.placeFor(site, "data");
+    place.isCollection = isCollection;
     this.#heap.hold(place, undefined, items);
     return new Set([place]);
   }
@@ -250,12 +190,12 @@ export class Flow {
     return item.kind === "spread" ? this.#items(this.#value(item.operand, frame)) : this.#value(item, frame);
   }
 
-  #holder(expr: Expr & { kind: "object" | "class" }, frame: Frame): Place {
+  #objectOrClass(expr: Expr & { kind: "object" | "class" }, frame: Frame): Place {
     const heap = this.#heap;
-    const holder = heap.made(expr, expr.kind === "object" ? "data" : "class");
+    const holder = heap.placeFor(expr, expr.kind === "object" ? "data" : "class");
     if (expr.kind === "class") {
       holder.closure = frame.results !== undefined;
-      holder.sturdy = true;
+      holder.isDefinition = true;
       if (expr.parent) heap.hold(holder, undefined, this.#items(this.#value(expr.parent, frame)));
       if (expr.construct) heap.escape([this.#function(expr.construct, frame)], expr.at);
       this.#decorators(expr.decorators, frame);
@@ -271,7 +211,7 @@ export class Flow {
       if ("fn" in member) value = new Set([this.#function(member.fn, frame)]);
       else if (member.kind === "property") value = this.#value(member.value, frame);
       else if (member.value && isOwn) value = this.#value(member.value, { ...frame, receiver: new Set([holder]) });
-      else if (member.value) value = this.#later(member.value, { ...frame, receiver: heap.unknown });
+      else if (member.value) value = this.#valueAfterLoading(member.value, { ...frame, receiver: heap.unknown });
       if ("static" in member) this.#decorators(member.decorators, frame);
       const functions = [...value].filter(({ kind }) => kind === "function");
       const isAccessor = member.kind === "get" || member.kind === "set";
@@ -286,11 +226,11 @@ export class Flow {
 
   /** What a decorator does to its class is for the prover to follow. */
   #decorators(decorators: Decorator[] | undefined, frame: Frame): void {
-    for (const { expr } of decorators ?? []) this.#heap.escape(this.#later(expr, frame), expr.at);
+    for (const { expr } of decorators ?? []) this.#heap.escape(this.#valueAfterLoading(expr, frame), expr.at);
   }
 
   /** Code that stands in a top-level statement, but is no part of making its value. */
-  #later(expr: Expr, outer: Frame): Places {
+  #valueAfterLoading(expr: Expr, outer: Frame): Places {
     const frame = { ...outer, loading: undefined };
     this.#heap.now = frame;
     const value = this.#value(expr, frame);
@@ -306,15 +246,15 @@ export class Flow {
     if (place.escapedAt) for (const input of place.inputs) heap.add(input, heap.unknown);
     const runsAtOnce = !place.escapedAt && !fn.async && place.callers.size === 1 && place.callers.has(outer.loading);
     const frame: Frame = {
-      ...this.#inside(outer, fn, [...fn.params, fn.rest]),
+      ...inScopeOf(outer, fn, [...fn.params, fn.rest]),
       receiver: fn.arrow ? outer.receiver : union(place.receiver, heap.unknown),
       results: place.results,
       loading: runsAtOnce ? outer.loading : undefined,
     };
     heap.now = frame;
     for (const [index, param] of fn.params.entries()) this.#bind(param, place.inputs[index] ?? NONE, frame);
-    if (fn.rest) this.#bind(fn.rest, this.#made(fn.rest, place.inputs.at(-1) ?? NONE), frame);
-    this.#block(fn.body, frame);
+    if (fn.rest) this.#bind(fn.rest, this.#newList(fn.rest, place.inputs.at(-1) ?? NONE), frame);
+    this.#statements.block(fn.body, frame);
     heap.now = outer;
     if (place.escapedAt) heap.escape(place.results, fn.at);
     // A promise stands for its result, which escapes if one of the promise's own methods is called.
@@ -323,7 +263,7 @@ export class Flow {
   }
 
   /** An element's props reach its component, and nothing else. */
-  #element(element: Expr & { kind: "object" }, frame: Frame): Places {
+  #jsxElement(element: Expr & { kind: "object" }, frame: Frame): Places {
     const [type, props, key] = element.members.map((member) => (member as { value: Expr }).value) as [Expr, Expr, Expr];
     const given = this.#value(props, frame);
     this.#value(key, frame);
@@ -355,6 +295,7 @@ export class Flow {
     return expr.kind === "new" && !isBuiltIn ? union(result, this.#heap.unknown) : result;
   }
 
+  /** A function of a known library has a summary, and a top-level function is analysed apart for each call of it. */
   #callOf(callee: Expr, call: Call, frame: Frame): Places {
     const heap = this.#heap;
     const top = this.#top;
@@ -372,7 +313,7 @@ export class Flow {
     const callees = this.#value(callee, frame);
     // The call may yet get a copy of its own, and until then its arguments must not mix with those of other calls.
     if (this.exploring && top.isFunction(callee)) return union(...[...callees].map(({ results }) => results));
-    return callValue(heap, callees.size > 0 || !heap.settled ? callees : heap.unknown, call);
+    return callValue(heap, callees.size > 0 || !heap.isComplete ? callees : heap.unknown, call);
   }
 
   #copy(fn: Fn, callee: Expr, loading: object | undefined): Place {
@@ -390,19 +331,16 @@ export class Flow {
       this.#bind(pattern.pattern, union(value, this.#value(pattern.value, frame)), frame);
     else if (pattern.kind === "array") {
       for (const item of pattern.items) if (item) this.#bind(item, this.#items(value), frame);
-      if (pattern.rest) this.#bind(pattern.rest, this.#made(pattern, this.#items(value)), frame);
+      if (pattern.rest) this.#bind(pattern.rest, this.#newList(pattern, this.#items(value)), frame);
     } else {
       for (const { key, pattern: inner } of pattern.properties) {
         this.#value(key, frame);
         this.#bind(inner, this.#property(value, key), frame);
       }
       if (!pattern.rest) return;
-      const rest = this.#heap.made(pattern, "data");
-      this.#heap.copy(
-        rest,
-        value,
-        pattern.properties.map(({ key }) => keyOf(key)),
-      );
+      const rest = this.#heap.placeFor(pattern, "data");
+      const taken = pattern.properties.map(({ key }) => keyOf(key));
+      this.#heap.copy(rest, value, taken);
       this.#bind(pattern.rest, new Set([rest]), frame);
     }
   }
@@ -425,7 +363,7 @@ export class Flow {
 }
 
 function functionPlace(heap: Heap, fn: Fn, moment: Moment): Place {
-  const place = heap.made(fn, "function", moment);
+  const place = heap.placeFor(fn, "function", moment);
   while (place.inputs.length <= fn.params.length) place.inputs.push(new Set());
   return place;
 }

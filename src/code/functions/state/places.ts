@@ -23,11 +23,11 @@ export class Place {
   readonly writes: Map<string | undefined, Span> = new Map();
   frozen = false;
   /** An enum, a class or a built-in: like a function, it is not patched by code that merely holds it. */
-  sturdy: boolean;
+  isDefinition: boolean;
   /** Where code that is not analysed gets hold of it, and so of all that it holds. */
   escapedAt?: Span;
   /** An array or a collection: its methods are the standard ones. */
-  indexed = false;
+  isCollection = false;
   /** A regular expression that remembers where it matched. */
   regex = false;
   /** The top-level statement that makes it as it runs. What that statement writes to it is a part of its making. */
@@ -44,7 +44,7 @@ export class Place {
   constructor(kind: Place["kind"], path: string[] = []) {
     this.kind = kind;
     this.path = path;
-    this.sturdy = kind === "global";
+    this.isDefinition = kind === "global";
   }
 
   held(): Place[] {
@@ -95,7 +95,7 @@ export class Heap {
   /** Whether anything has been learnt since this was last cleared. */
   grown = false;
   /** Until it is set, an empty set may only be one that has not been filled yet. */
-  settled = false;
+  isComplete = false;
   readonly root: CallContext = new CallContext();
   now: Moment = { context: this.root };
   readonly #unknown = new Place("unknown");
@@ -108,7 +108,8 @@ export class Heap {
   readonly sites: Map<unknown, Place[]> = new Map();
   #steps = 0;
 
-  made(site: unknown, kind: Place["kind"], moment: Moment = this.now, path?: string[]): Place {
+  /** The place that stands for all that a piece of syntax makes in one context. */
+  placeFor(site: unknown, kind: Place["kind"], moment: Moment = this.now, path?: string[]): Place {
     return remembered(moment.context.places, site, () => {
       const place = new Place(kind, path);
       place.madeBy = moment.loading;
@@ -119,7 +120,7 @@ export class Heap {
 
   global(written: string[]): Place {
     const path = GLOBAL_OBJECT.test(written[0] ?? "") ? written.slice(1) : written;
-    return isStandard(path) ? this.made(path.join("."), "global", { context: this.root }, path) : this.#unknown;
+    return isStandard(path) ? this.placeFor(path.join("."), "global", { context: this.root }, path) : this.#unknown;
   }
 
   isUnknown(places: Places): boolean {
@@ -137,12 +138,13 @@ export class Heap {
     for (const place of places) {
       this.spend(1);
       if (into.has(place)) continue;
-      const isLost = place.escapedAt && place.changedAt && !place.sturdy && place.kind !== "function";
+      const isLost = place.escapedAt && place.changedAt && !place.isDefinition && place.kind !== "function";
       into.add(isLost ? this.#unknown : place);
     }
     this.grown ||= into.size > size;
   }
 
+  /** Adds to what an object holds under a key. `undefined` stands for any key. */
   hold(holder: Place, key: string | undefined, places: Iterable<Place>): void {
     this.grown ||= key === undefined ? !holder.computed : !holder.named.has(key);
     holder.computed ||= key === undefined;
@@ -160,6 +162,7 @@ export class Heap {
     }
   }
 
+  /** What these objects may hold under a key. `undefined` stands for any key. */
   read(objects: Iterable<Place>, key: string | undefined): Places {
     const found = new Set<Place>();
     for (const object of objects) {
@@ -170,7 +173,7 @@ export class Heap {
       else if (key === "constructor") found.add(this.anyClass);
       if (key === "__proto__" || (object === this.anyClass && key === "prototype"))
         found.add(this.global(["?", "prototype"]));
-      if ((key === "length" || key === "size") && object.indexed) continue;
+      if ((key === "length" || key === "size") && object.isCollection) continue;
       for (const place of held) found.add(place);
       if (object.kind === "unknown" || object.changedAt) found.add(this.#unknown);
     }
@@ -179,7 +182,7 @@ export class Heap {
 
   /** Puts values into objects. With no object in sight, it is not known where they go. */
   store(objects: Places, key: string | undefined, values: Places, at: Span): void {
-    if (objects.size === 0 && this.settled) this.escape(values, at);
+    if (objects.size === 0 && this.isComplete) this.escape(values, at);
     for (const object of objects) {
       if (object.kind === "global" || object.kind === "unknown" || object === this.anyClass) this.escape(values, at);
       else this.hold(object, key, values);
@@ -187,10 +190,11 @@ export class Heap {
     }
   }
 
+  /** Notes that a key of these objects may be written after they were made. */
   write(objects: Iterable<Place>, written: string | undefined, at: Span): void {
     for (const object of objects) {
       // Setting the length of a list drops its items.
-      const key = written === "length" && object.indexed ? undefined : written;
+      const key = written === "length" && object.isCollection ? undefined : written;
       if (object.kind === "global") {
         const path = [...object.path, key ?? "?"];
         if (!this.patches.has(path.join("."))) this.patches.set(path.join("."), { path, at });
@@ -211,19 +215,19 @@ export class Heap {
       if (place.escapedAt) continue;
       place.escapedAt = at;
       this.grown = true;
-      if (place.kind !== "function" && !place.sturdy) this.write([place], undefined, at);
+      if (place.kind !== "function" && !place.isDefinition) this.write([place], undefined, at);
       for (const next of [...place.held(), ...place.results]) reached.add(next);
     }
   }
 
   /** Other code can reach these: it may call the functions among them. What it writes is judged where it does. */
   publish(places: Iterable<Place>, at: Span): void {
-    for (const place of closure(places)) if (place.kind === "function") this.escape([place], at);
+    for (const place of reachableFrom(places)) if (place.kind === "function") this.escape([place], at);
   }
 }
 
 /** These, and all that they hold at any depth. */
-export function closure(places: Iterable<Place>): Set<Place> {
+export function reachableFrom(places: Iterable<Place>): Set<Place> {
   const reached = new Set(places);
   for (const place of reached) for (const next of place.held()) reached.add(next);
   return reached;

@@ -8,7 +8,7 @@ import type { Ask } from "../search/questions.js";
 import { StateAnalysis } from "./analysis.js";
 import { earlyReads } from "./load-order.js";
 import { assignmentOf } from "./outline.js";
-import { closure, type Place } from "./places.js";
+import { type Place, reachableFrom } from "./places.js";
 
 export type Trust = Pick<Binding, "stability" | "changedAt">;
 
@@ -44,7 +44,7 @@ export class ModuleState {
     const isData = ({ id }: ExportedProperty): boolean => !isCode(modules.definition(id).value);
     const namespaces = [...new Set(this.#properties.map(({ file }) => file))].map((file) => {
       const namespace = analysis.top.namespace(file);
-      namespace.sturdy = !this.#properties.some((each) => each.file === file && isData(each));
+      namespace.isDefinition = !this.#properties.some((each) => each.file === file && isData(each));
       return namespace;
     });
     analysis.alsoWatched = () => namespaces;
@@ -60,7 +60,7 @@ export class ModuleState {
     if (!this.#complete) return { stability: isInert(value) ? "fixed" : "contents" };
     const { top, heap } = this.#analysis;
     if (!top.followed.has(id)) return { stability: "fixed" };
-    const places = [...closure(top.valueOf(id))];
+    const places = [...reachableFrom(top.valueOf(id))];
     const changedAt =
       places.find((place) => place.changedAt)?.changedAt ??
       (places.some(({ kind }) => kind === "class") ? heap.anyClass.changedAt : undefined);
@@ -91,7 +91,7 @@ export class ModuleState {
     const places = this.#complete ? heap.sites.get(site) : undefined;
     if (!places) return false;
     // What a name holds may be written unseen, unless its writers were looked for.
-    this.#named ??= closure(
+    this.#named ??= reachableFrom(
       [...top.analysed].flatMap(([{ names }, { file }]) => names.flatMap((name) => [...top.valueOf(idOf(file, name))])),
     );
     const named = this.#named;

@@ -97,7 +97,7 @@ export class TopLevel {
   placesOf(meaning: Meaning | undefined): Places {
     const { heap } = this;
     // Until the sets are settled, code that is not analysed may still come to be.
-    const unanalysed = heap.settled ? heap.unknown : NONE;
+    const unanalysed = heap.isComplete ? heap.unknown : NONE;
     if (meaning?.kind === "namespace") return union([this.namespace(meaning.file)], unanalysed);
     if (meaning?.kind !== "binding") return isUnread(meaning) ? unanalysed : heap.unknown;
     const { id, path } = meaning;
@@ -111,7 +111,7 @@ export class TopLevel {
   /** The object that holds a module's exports. */
   namespace(file: string): Place {
     const { heap, modules } = this;
-    const namespace = heap.made(`namespace ${file}`, "data", { context: heap.root });
+    const namespace = heap.placeFor(`namespace ${file}`, "data", { context: heap.root });
     if (this.#filledNamespaces.has(file)) return namespace;
     this.#filledNamespaces.add(file);
     for (const name of modules.exportNames(file, NEVER))

@@ -1,174 +1,147 @@
-// Finds out how two versions of a function use the values that come from outside.
-//
-//     const team = await prisma.team.findFirst(query);
-//     if (!team) return [];
-//     return team.members.map((member) => member.role === "ADMIN");
-//
-// This shows that `findFirst` gives a promise of null, or of an object with a list of `members`, whose `role` may be
-// "ADMIN". It is a points-to analysis that ignores the order of statements, and is run over the code a few times. It only
-// steers replays, so what it misses costs a difference that is not found, and never a proof.
+// Visits one version of a program, and notes each use of an outside value. `usage.ts` explains the idea.
+
 import type { Argument, Expr, Fn, Pattern, Program, Statement } from "../../../ir/syntax.js";
-import { ANY_KEY, ITEM, RESULT, SETTLED, type Usage, type Use } from "../../../ir/usage.js";
+import { ANY_KEY, ITEM, RESULT, SETTLED, type Use } from "../../../ir/usage.js";
 import { keyOf } from "../nodes.js";
-import { type CallSite, callMethod, callStandard, passedThrough, stateNameOf } from "./library.js";
-import { builtInUse, equate, read, settle, suggestKind } from "./operations.js";
+import { type CallSite, callMethod, callStandard, passedThrough, standardName, stateNameOf } from "./library.js";
+import { builtInUse, noteComparison, noteOperands, read, settle, suggestKind } from "./operations.js";
 import {
+  addAll,
   type Constant,
   constantsOf,
-  type Flow,
-  Foreign,
-  flowOf,
-  foreignIn,
-  joined,
-  Made,
-  madeIn,
-  mark,
-  pour,
+  noteUse,
+  OutsideValue,
+  OwnValue,
+  outsideIn,
+  ownIn,
+  setOf,
+  unionOf,
+  type ValueSet,
   type Version,
 } from "./values.js";
 
-const PASSES = 4;
-const STANDARD =
-  /^(Object|Array|Promise|JSON|Math|Number|String|Boolean|BigInt|Symbol|Date|RegExp|Reflect|(Weak)?(Map|Set)|\w*Error|parse(Int|Float)|is(NaN|Finite)|(en|de)codeURI\w*|console)$/;
 const TYPEOF_USES = /^(string|number|boolean|undefined)$/;
 
-/** `promising` are the `MODULE#NAME`s of the outside functions that are known to be `async`. */
-export function usageOf(programs: readonly [Program, Program], promising: readonly string[] = []): Usage {
-  const roots = new Map<string, Foreign>();
-  const root = (key: string): Foreign => {
-    if (!roots.has(key)) roots.set(key, new Foreign([key]));
-    return roots.get(key) as Foreign;
-  };
-  for (const id of promising) {
-    const [module, name] = id.split("#");
-    const owner = root(`package:${module}`);
-    settle(flowOf((name ? owner.member(name) : owner)?.member(RESULT)), true);
-  }
-  const analyses = [new Analysis(programs[0], "before", root), new Analysis(programs[1], "after", root)];
-  for (let pass = 0; pass < PASSES; pass++) for (const analysis of analyses) analysis.pass();
-  return { roots: Object.fromEntries([...roots].map(([key, value]) => [key, value.toShape()])) };
-}
-
-class Analysis {
+export class Analysis {
   /** Variables go by their name and by the top-level definition that they stand in. */
-  readonly #variables = new Map<unknown, Flow>();
-  readonly #made = new Map<unknown, Made>();
+  readonly #variables = new Map<unknown, ValueSet>();
+  readonly #made = new Map<unknown, OwnValue>();
   #owner = "";
-  #returns: Flow = new Set();
-  #isGuarded = false;
+  #returns: ValueSet = new Set();
+  #isInTry = false;
 
   constructor(
     readonly program: Program,
     readonly version: Version,
-    readonly root: (key: string) => Foreign,
+    readonly root: (key: string) => OutsideValue,
   ) {}
 
   pass(): void {
     const { bindings, entry, method } = this.program;
     for (const [id, { value }] of Object.entries(bindings).reverse()) {
       this.#owner = id;
-      pour(this.#variable(id), this.#evaluate(value));
+      addAll(this.#variable(id), this.#evaluate(value));
     }
     const target = this.#variable(entry);
-    const instances = flowOf(...madeIn(target).map(({ instance }) => instance));
+    const instances = setOf(...ownIn(target).map(({ instance }) => instance));
     const entries = method ? read(method.static ? target : instances, method.name) : target;
-    for (const { code } of madeIn(entries)) {
+    for (const { code } of ownIn(entries)) {
       if (!code) continue;
-      const args = code.fn.params.map((_, position) => flowOf(this.root(`argument:${position}`)));
-      if (!method?.static) pour(this.#variable(`${code.owner} this`), [this.root("argument:this")]);
+      const args = code.fn.params.map((_, position) => setOf(this.root(`argument:${position}`)));
+      if (!method?.static) addAll(this.#variable(`${code.owner} this`), [this.root("argument:this")]);
       this.#handOut(settle(this.#apply(entries, args), false), "result");
     }
   }
 
-  #variable(key: unknown): Flow {
-    const flow = this.#variables.get(key) ?? new Set();
-    this.#variables.set(key, flow);
-    return flow;
+  #variable(key: unknown): ValueSet {
+    const values = this.#variables.get(key) ?? new Set();
+    this.#variables.set(key, values);
+    return values;
   }
 
-  #madeBy(syntax: unknown): Made {
-    const made = this.#made.get(syntax) ?? new Made();
+  #ownValueAt(syntax: unknown): OwnValue {
+    const made = this.#made.get(syntax) ?? new OwnValue();
     this.#made.set(syntax, made);
     return made;
   }
 
-  #constant(value: Constant): Flow {
-    const made = this.#madeBy(`${typeof value} ${value}`);
+  #constant(value: Constant): ValueSet {
+    const made = this.#ownValueAt(`${typeof value} ${value}`);
     made.constant = { value };
-    return flowOf(made);
+    return setOf(made);
   }
 
   /** A function that leaves the code is called with outside values, which go by the name under which it left. */
-  #handOut(flow: Flow, name: string): void {
-    for (const made of madeIn(flow)) {
-      const given = made.code?.fn.params.map((_, i) => flowOf(this.root(`callback:${name}`).member(`${i}`)));
-      if (given) this.#apply(flowOf(made), given);
+  #handOut(values: ValueSet, name: string): void {
+    for (const made of ownIn(values)) {
+      const given = made.code?.fn.params.map((_, i) => setOf(this.root(`callback:${name}`).member(`${i}`)));
+      if (given) this.#apply(setOf(made), given);
     }
   }
 
-  #apply(callee: Flow, args: Flow[]): Flow {
-    const results: Flow = new Set();
+  #apply(callee: ValueSet, args: ValueSet[]): ValueSet {
+    const results: ValueSet = new Set();
     const owner = this.#owner;
-    for (const made of madeIn(callee)) {
+    for (const made of ownIn(callee)) {
       if (!made.code) continue;
       const { fn } = made.code;
       this.#owner = made.code.owner;
-      for (const [position, param] of fn.params.entries()) this.#bind(param, args[position] ?? flowOf());
-      pour(results, fn.async ? [this.#promiseOf(fn)] : this.#variable(fn));
+      for (const [position, param] of fn.params.entries()) this.#bind(param, args[position] ?? setOf());
+      addAll(results, fn.async ? [this.#promiseOf(fn)] : this.#variable(fn));
     }
     this.#owner = owner;
     return results;
   }
 
-  #promiseOf(fn: Fn): Made {
-    const promise = this.#madeBy(fn.body);
-    pour(promise.slot(SETTLED), this.#variable(fn));
+  #promiseOf(fn: Fn): OwnValue {
+    const promise = this.#ownValueAt(fn.body);
+    addAll(promise.slot(SETTLED), this.#variable(fn));
     return promise;
   }
 
-  #function(fn: Fn): Flow {
-    const made = this.#madeBy(fn);
+  #function(fn: Fn): ValueSet {
+    const made = this.#ownValueAt(fn);
     made.code = { fn, owner: this.#owner };
     const outer = this.#returns;
     this.#returns = this.#variable(fn);
     this.#execute(fn.body);
     this.#returns = outer;
-    return flowOf(made);
+    return setOf(made);
   }
 
-  #bind(pattern: Pattern | null | undefined, flow: Flow): void {
+  #bind(pattern: Pattern | null | undefined, values: ValueSet): void {
     if (!pattern) return;
-    if (pattern.kind === "target") this.#assign(pattern.target, flow);
+    if (pattern.kind === "target") this.#assign(pattern.target, values);
     else if (pattern.kind === "default") {
       // A default value may hold a call of the very function that it belongs to.
-      const fallback = /^(call|new|function)$/.test(pattern.value.kind) ? flowOf() : this.#evaluate(pattern.value);
-      mark(flow, "undefined");
-      suggestKind(flow, fallback);
-      this.#bind(pattern.pattern, joined([flow, fallback]));
+      const fallback = /^(call|new|function)$/.test(pattern.value.kind) ? setOf() : this.#evaluate(pattern.value);
+      noteUse(values, "undefined");
+      suggestKind(values, fallback);
+      this.#bind(pattern.pattern, unionOf([values, fallback]));
     } else if (pattern.kind === "array") {
-      for (const [position, item] of pattern.items.entries()) this.#bind(item, this.#itemAt(flow, position));
-      this.#bind(pattern.rest, flow);
+      for (const [position, item] of pattern.items.entries()) this.#bind(item, this.#itemAt(values, position));
+      this.#bind(pattern.rest, values);
     } else {
-      for (const each of pattern.properties) this.#bind(each.pattern, read(flow, keyOf(each.key) ?? ANY_KEY));
-      if (pattern.rest) mark(flow, "listed");
-      this.#bind(pattern.rest, flow);
+      for (const each of pattern.properties) this.#bind(each.pattern, read(values, keyOf(each.key) ?? ANY_KEY));
+      if (pattern.rest) noteUse(values, "listed");
+      this.#bind(pattern.rest, values);
     }
   }
 
   /** An outside list that is taken apart is a tuple, whose items differ in kind. */
-  #itemAt(flow: Flow, position: number): Flow {
-    const items = foreignIn(flow).map((value) => value.member(`${position}`));
-    return pour(read(flowOf(...madeIn(flow)), `${position}`), items);
+  #itemAt(values: ValueSet, position: number): ValueSet {
+    const items = outsideIn(values).map((value) => value.member(`${position}`));
+    return addAll(read(setOf(...ownIn(values)), `${position}`), items);
   }
 
-  #assign(target: Expr, flow: Flow): void {
-    if (target.kind === "local") pour(this.#variable(`${this.#owner} ${target.name}`), flow);
-    if (target.kind === "binding") pour(this.#variable(target.id), flow);
+  #assign(target: Expr, values: ValueSet): void {
+    if (target.kind === "local") addAll(this.#variable(`${this.#owner} ${target.name}`), values);
+    if (target.kind === "binding") addAll(this.#variable(target.id), values);
     if (target.kind !== "member") return;
     const key = keyOf(target.key) ?? ANY_KEY;
     const holder = this.#evaluate(target.object);
-    for (const made of madeIn(holder)) pour(made.slot(key), flow);
-    for (const value of foreignIn(holder)) pour(value.member(key)?.stored ?? flowOf(), flow);
+    for (const made of ownIn(holder)) addAll(made.slot(key), values);
+    for (const value of outsideIn(holder)) addAll(value.member(key)?.stored ?? setOf(), values);
   }
 
   /** Each of a component's states has a shape of its own, although one function gives them all. */
@@ -177,7 +150,7 @@ class Analysis {
     const name = stateNameOf(node);
     const state = name === undefined ? undefined : this.root(`state:${name}`);
     state?.callers.add(this.version);
-    this.#bind(node.pattern, state ? flowOf(state) : value);
+    this.#bind(node.pattern, state ? setOf(state) : value);
   }
 
   #execute(statements: readonly (Statement | undefined)[]): void {
@@ -189,34 +162,34 @@ class Analysis {
       case "declare":
         return this.#declare(node);
       case "expression":
-        return mark(this.#evaluate(node.expr), "dropped");
+        return noteUse(this.#evaluate(node.expr), "dropped");
       case "block":
         return this.#execute(node.body);
       case "if":
-        mark(this.#evaluate(node.test), "tested");
+        noteUse(this.#evaluate(node.test), "tested");
         return this.#execute([node.consequent, node.alternate]);
       case "loop":
         this.#execute([...node.init, node.body]);
         this.#evaluate(node.update);
-        return mark(this.#evaluate(node.test), "tested");
+        return noteUse(this.#evaluate(node.test), "tested");
       case "each":
-        if (node.over === "keys") mark(this.#evaluate(node.source), "listed");
+        if (node.over === "keys") noteUse(this.#evaluate(node.source), "listed");
         else this.#bind(node.pattern, read(this.#evaluate(node.source), ITEM));
         return this.#execute([node.body]);
       case "switch":
-        equate(this.#evaluate(node.subject), joined(node.cases.map(({ test }) => this.#evaluate(test))));
+        noteComparison(this.#evaluate(node.subject), unionOf(node.cases.map(({ test }) => this.#evaluate(test))));
         return this.#execute(node.cases.flatMap(({ body }) => body));
       case "labelled":
         return this.#execute([node.body]);
       case "return":
-        return pour(this.#returns, this.#evaluate(node.value));
+        return addAll(this.#returns, this.#evaluate(node.value));
       case "throw":
         return this.#evaluate(node.value);
       case "try": {
-        const wasGuarded = this.#isGuarded;
-        this.#isGuarded = true;
+        const wasGuarded = this.#isInTry;
+        this.#isInTry = true;
         this.#execute(node.body);
-        this.#isGuarded = wasGuarded;
+        this.#isInTry = wasGuarded;
         return this.#execute([...(node.handler?.body ?? []), ...(node.finalizer ?? [])]);
       }
       default:
@@ -224,7 +197,7 @@ class Analysis {
     }
   }
 
-  #evaluate(expr: Expr | undefined): Flow {
+  #evaluate(expr: Expr | undefined): ValueSet {
     switch (expr?.kind) {
       case "literal":
         return this.#constant(expr.value);
@@ -235,11 +208,11 @@ class Analysis {
       case "binding":
         return this.#variable(expr.id);
       case "global":
-        return expr.name === "undefined" ? this.#constant(undefined) : flowOf(this.root(`global:${expr.name}`));
+        return expr.name === "undefined" ? this.#constant(undefined) : setOf(this.root(`global:${expr.name}`));
       case "outside":
         return expr.path.reduce(
-          (flow, key) => read(flow, key),
-          flowOf(this.root(`package:${expr.module.replace(/^node:/, "")}`)),
+          (values, key) => read(values, key),
+          setOf(this.root(`package:${expr.module.replace(/^node:/, "")}`)),
         );
       case "function":
         return this.#function(expr.fn);
@@ -259,8 +232,8 @@ class Analysis {
       case "await":
         return settle(this.#evaluate(expr.operand), true);
       case "conditional":
-        mark(this.#evaluate(expr.test), "tested");
-        return joined([this.#evaluate(expr.consequent), this.#evaluate(expr.alternate)]);
+        noteUse(this.#evaluate(expr.test), "tested");
+        return unionOf([this.#evaluate(expr.consequent), this.#evaluate(expr.alternate)]);
       case "logical":
         return this.#logical(expr);
       case "assign": {
@@ -271,111 +244,103 @@ class Analysis {
       case "unary": {
         const use = { "!": "tested", "-": "number", "+": "digits", void: "dropped" }[expr.operator as string];
         const operand = this.#evaluate(expr.operand);
-        if (use) mark(operand, use as Use);
-        return flowOf();
+        if (use) noteUse(operand, use as Use);
+        return setOf();
       }
       case "binary":
         this.#binary(expr);
-        return flowOf();
+        return setOf();
       case "update":
-        mark(this.#evaluate(expr.target), "number");
-        return flowOf();
+        noteUse(this.#evaluate(expr.target), "number");
+        return setOf();
       case "sequence":
-        return expr.items.map((item) => this.#evaluate(item)).at(-1) ?? flowOf();
+        return expr.items.map((item) => this.#evaluate(item)).at(-1) ?? setOf();
       case "template":
       case "unsupported":
         for (const part of expr.parts ?? []) this.#evaluate(part);
-        return flowOf();
+        return setOf();
       default:
-        return flowOf();
+        return setOf();
     }
   }
 
-  #logical({ operator, left, right }: Expr & { kind: "logical" }): Flow {
+  #logical({ operator, left, right }: Expr & { kind: "logical" }): ValueSet {
     const first = this.#evaluate(left);
     const second = this.#evaluate(right);
-    mark(first, "tested");
+    noteUse(first, "tested");
     if (operator === "&&") return second;
     suggestKind(first, second);
-    return joined([first, second]);
+    return unionOf([first, second]);
   }
 
-  #binary({ operator, left, right }: Expr & { kind: "binary" }): void {
+  #binary(expr: Expr & { kind: "binary" }): void {
+    const { left, right } = expr;
     const first = this.#evaluate(left);
     const second = this.#evaluate(right);
-    if (left.kind === "unary" && left.operator === "typeof") {
+    if (left.kind !== "unary" || left.operator !== "typeof") noteOperands(expr, first, second);
+    else
       for (const kind of constantsOf(second))
-        if (TYPEOF_USES.test(`${kind}`)) mark(this.#evaluate(left.operand), kind as Use);
-    } else if (/^[!=]==?$/.test(operator)) equate(first, second);
-    else if (operator === "in") for (const key of constantsOf(first)) mark(read(second, `${key}`), "undefined");
-    else if (operator === "+") {
-      suggestKind(first, second);
-      suggestKind(second, first);
-    } else if (operator !== "instanceof") {
-      const isDate = [left, right].some((side) => side.kind === "new");
-      mark(joined([first, second]), isDate ? "date" : "number");
-      if (/^[<>]/.test(operator) && constantsOf(joined([first, second])).length > 0) equate(first, second);
-    }
+        if (TYPEOF_USES.test(`${kind}`)) noteUse(this.#evaluate(left.operand), kind as Use);
   }
 
-  #member(expr: Expr & { kind: "member" }, holder: Flow): Flow {
-    if (expr.optional) mark(holder, "tested");
+  #member(expr: Expr & { kind: "member" }, holder: ValueSet): ValueSet {
+    if (expr.optional) noteUse(holder, "tested");
     const key = keyOf(expr.key);
     if (key !== undefined) return read(holder, key);
-    const names = madeIn(holder).flatMap(({ holds }) => (holds.has(ITEM) ? [] : [...holds.keys()]));
-    for (const value of foreignIn(this.#evaluate(expr.key)))
+    const names = ownIn(holder).flatMap(({ holds }) => (holds.has(ITEM) ? [] : [...holds.keys()]));
+    for (const value of outsideIn(this.#evaluate(expr.key)))
       for (const name of names) if (name !== ANY_KEY) value.compareWith(name);
-    const isList = foreignIn(holder).some(({ uses }) => uses.has("array") || uses.has("sized"));
+    const isList = outsideIn(holder).some(({ uses }) => uses.has("array") || uses.has("sized"));
     return read(holder, isList ? ITEM : ANY_KEY);
   }
 
-  #argument(arg: Argument): Flow {
+  #argument(arg: Argument): ValueSet {
     return arg.kind === "spread" ? read(this.#evaluate(arg.operand), ITEM) : this.#evaluate(arg);
   }
 
-  #array(expr: Expr & { kind: "array" }): Flow {
-    const list = this.#madeBy(expr);
+  #array(expr: Expr & { kind: "array" }): ValueSet {
+    const list = this.#ownValueAt(expr);
     const all = list.slot(ITEM);
     for (const [position, item] of expr.items.entries())
-      pour(all, pour(list.slot(`${position}`), this.#argument(item)));
-    return flowOf(list);
+      addAll(all, addAll(list.slot(`${position}`), this.#argument(item)));
+    return setOf(list);
   }
 
-  #object(expr: Expr & { kind: "object" }): Flow {
-    const object = this.#madeBy(expr);
+  #object(expr: Expr & { kind: "object" }): ValueSet {
+    const object = this.#ownValueAt(expr);
     for (const member of expr.members) {
       if (member.kind === "spread") {
-        mark(pour(object.sources, this.#evaluate(member.operand)), "listed");
+        noteUse(addAll(object.sources, this.#evaluate(member.operand)), "listed");
         continue;
       }
       const key = keyOf(member.key) ?? ANY_KEY;
       const value = member.kind === "property" ? this.#evaluate(member.value) : this.#function(member.fn);
-      pour(object.slot(key), value);
+      addAll(object.slot(key), value);
       if (!expr.jsx) this.#handOut(value, key);
     }
-    return flowOf(object);
+    return setOf(object);
   }
 
-  #class(expr: Expr & { kind: "class" }): Flow {
-    const maker = this.#madeBy(expr);
-    maker.instance ??= new Made();
+  #class(expr: Expr & { kind: "class" }): ValueSet {
+    const maker = this.#ownValueAt(expr);
+    maker.instance ??= new OwnValue();
     const { instance } = maker;
-    pour(this.#variable(`${this.#owner} this`), [instance]);
+    addAll(this.#variable(`${this.#owner} this`), [instance]);
     const parents = this.#evaluate(expr.parent);
-    mark(parents, "called");
-    for (const parent of madeIn(parents)) pour(instance.sources, [parent.instance]);
-    if (expr.construct) pour(instance.slot("constructor"), this.#function(expr.construct));
+    noteUse(parents, "called");
+    for (const parent of ownIn(parents)) addAll(instance.sources, [parent.instance]);
+    if (expr.construct) addAll(instance.slot("constructor"), this.#function(expr.construct));
     for (const member of expr.members) {
       const value = member.kind === "field" ? this.#evaluate(member.value) : this.#function(member.fn);
-      pour((member.static ? maker : instance).slot(keyOf(member.key) ?? ANY_KEY), value);
+      addAll((member.static ? maker : instance).slot(keyOf(member.key) ?? ANY_KEY), value);
     }
-    return flowOf(maker);
+    return setOf(maker);
   }
 
-  #call(expr: Expr & { kind: "call" | "new" }): Flow {
+  #call(expr: Expr & { kind: "call" | "new" }): ValueSet {
     const { callee } = expr;
     const args = expr.args.map((arg) => this.#argument(arg));
-    const site: CallSite = { args, made: () => this.#madeBy(expr), apply: (fn, given) => this.#apply(fn, given) };
+    const site: CallSite = { args, made: () => this.#ownValueAt(expr), apply: (fn, given) => this.#apply(fn, given) };
     const standard = standardName(callee);
     if (standard) {
       this.#evaluate(callee);
@@ -384,43 +349,36 @@ class Analysis {
     const method = callee.kind === "member" ? keyOf(callee.key) : undefined;
     if (callee.kind !== "member" || method === undefined) return this.#invoke(this.#evaluate(callee), expr, site);
     const receiver = this.#evaluate(callee.object);
-    if (callee.optional) mark(receiver, "tested");
-    const data: Flow = new Set();
-    const holders: Flow = new Set();
+    if (callee.optional) noteUse(receiver, "tested");
+    const data: ValueSet = new Set();
+    const holders: ValueSet = new Set();
     for (const value of receiver) {
-      const use = value instanceof Foreign ? builtInUse(value, method, args) : undefined;
-      if (use) mark(flowOf(value), use);
-      const isData = value instanceof Foreign ? use : read(flowOf(value), method).size === 0;
+      const use = value instanceof OutsideValue ? builtInUse(value, method, args) : undefined;
+      if (use) noteUse(setOf(value), use);
+      const isData = value instanceof OutsideValue ? use : read(setOf(value), method).size === 0;
       (isData || /^(then|catch|finally|toString)$/.test(method) ? data : holders).add(value);
     }
-    const builtIn = data.size > 0 ? callMethod(data, method, site) : flowOf();
-    return joined([builtIn, this.#invoke(read(holders, method), expr, site)]);
+    const builtIn = data.size > 0 ? callMethod(data, method, site) : setOf();
+    return unionOf([builtIn, this.#invoke(read(holders, method), expr, site)]);
   }
 
-  #invoke(callee: Flow, expr: Expr & { kind: "call" | "new" }, site: CallSite): Flow {
+  #invoke(callee: ValueSet, expr: Expr & { kind: "call" | "new" }, site: CallSite): ValueSet {
     const results = this.#apply(callee, site.args);
-    for (const { instance } of madeIn(callee)) {
-      this.#apply(instance?.holds.get("constructor") ?? flowOf(), site.args);
-      pour(results, [instance]);
+    for (const { instance } of ownIn(callee)) {
+      this.#apply(instance?.holds.get("constructor") ?? setOf(), site.args);
+      addAll(results, [instance]);
     }
-    if ("optional" in expr && expr.optional) mark(callee, "undefined");
-    for (const fn of foreignIn(callee)) {
+    if ("optional" in expr && expr.optional) noteUse(callee, "undefined");
+    for (const fn of outsideIn(callee)) {
       fn.uses.add("called");
       fn.callers.add(this.version);
-      if (this.#isGuarded) fn.uses.add("guarded");
+      if (this.#isInTry) fn.uses.add("guarded");
       const name = fn.key.replace(/^\w+:/, "");
       for (const arg of site.args) this.#handOut(arg, name);
       const isTransaction = /transaction$/i.test(name);
-      if (isTransaction) pour(results, joined(site.args.map((arg) => this.#apply(arg, []))));
-      pour(results, passedThrough(name, site) ?? [fn.member(RESULT)]);
+      if (isTransaction) addAll(results, unionOf(site.args.map((arg) => this.#apply(arg, []))));
+      addAll(results, passedThrough(name, site) ?? [fn.member(RESULT)]);
     }
     return results;
   }
-}
-
-/** Such as `Object.keys` or `parseInt`. */
-function standardName(callee: Expr): string | undefined {
-  if (callee.kind === "global") return STANDARD.test(callee.name) ? callee.name : undefined;
-  const owner = callee.kind === "member" && callee.object.kind === "global" ? standardName(callee.object) : undefined;
-  return owner && callee.kind === "member" ? `${owner}.${keyOf(callee.key)}` : undefined;
 }

@@ -1,16 +1,26 @@
 // What the standard library, and React's own hooks, do with the values that they are given.
-import type { Statement } from "../../../ir/syntax.js";
+import type { Expr, Statement } from "../../../ir/syntax.js";
 import { ANY_KEY, ITEM, SETTLED, type Use } from "../../../ir/usage.js";
 import { namesOf } from "../../../ir/walk.js";
 import { keyOf } from "../nodes.js";
-import { equate, read, settle } from "./operations.js";
-import { constantsOf, type Flow, flowOf, foreignIn, joined, type Made, madeIn, mark, pour } from "./values.js";
+import { noteComparison, read, settle } from "./operations.js";
+import {
+  addAll,
+  constantsOf,
+  noteUse,
+  type OwnValue,
+  outsideIn,
+  ownIn,
+  setOf,
+  unionOf,
+  type ValueSet,
+} from "./values.js";
 
 export interface CallSite {
-  args: Flow[];
+  args: ValueSet[];
   /** An object that stands for what this call makes. */
-  made(): Made;
-  apply(callee: Flow, args: Flow[]): Flow;
+  made(): OwnValue;
+  apply(callee: ValueSet, args: ValueSet[]): ValueSet;
 }
 
 const ARGUMENT_USES: [RegExp, Use][] = [
@@ -24,52 +34,53 @@ const ARGUMENT_USES: [RegExp, Use][] = [
   [/^(Array\.(from|isArray)|Set|Map)$/, "array"],
 ];
 
-function holding(site: CallSite, key: string, flow: Flow): Flow {
+function holding(site: CallSite, key: string, values: ValueSet): ValueSet {
   const made = site.made();
-  pour(made.slot(key), flow);
-  return flowOf(made);
+  addAll(made.slot(key), values);
+  return setOf(made);
 }
 
 /** A function of the standard library, by a name such as `Object.keys`. */
-export function callStandard(name: string, site: CallSite): Flow {
-  const [first = flowOf()] = site.args;
+export function callStandard(name: string, site: CallSite): ValueSet {
+  const [first = setOf()] = site.args;
   const use = ARGUMENT_USES.find(([pattern]) => pattern.test(name))?.[1];
-  if (use) for (const arg of use === "number" ? site.args : [first]) mark(arg, use);
-  if (/^(Object\.(freeze|assign)|Array\.from|Set)$/.test(name)) return joined(site.args);
-  if (name === "Map") return holding(site, ITEM, flowOf());
+  if (use) for (const arg of use === "number" ? site.args : [first]) noteUse(arg, use);
+  if (/^(Object\.(freeze|assign)|Array\.from|Set)$/.test(name)) return unionOf(site.args);
+  if (name === "Map") return holding(site, ITEM, setOf());
   if (name === "Object.values") return holding(site, ITEM, read(first, ANY_KEY));
   if (name === "Promise.resolve") return holding(site, SETTLED, first);
-  if (!/^Promise\.(all|allSettled|race)$/.test(name)) return flowOf();
+  if (!/^Promise\.(all|allSettled|race)$/.test(name)) return setOf();
   // One object stands for both the promise and the list that it gives.
   const list = site.made();
-  pour(list.slot(ITEM), settle(read(first, ITEM), false));
-  for (const [key, held] of madeIn(first).flatMap(({ holds }) => [...holds])) pour(list.slot(key), settle(held, false));
-  return flowOf(list);
+  addAll(list.slot(ITEM), settle(read(first, ITEM), false));
+  for (const [key, held] of ownIn(first).flatMap(({ holds }) => [...holds]))
+    addAll(list.slot(key), settle(held, false));
+  return setOf(list);
 }
 
 /** A method of an array, a string, a collection or a promise. */
-export function callMethod(receiver: Flow, method: string, site: CallSite): Flow {
-  const [first = flowOf(), second = flowOf()] = site.args;
+export function callMethod(receiver: ValueSet, method: string, site: CallSite): ValueSet {
+  const [first = setOf(), second = setOf()] = site.args;
   if (/^(then|catch|finally)$/.test(method)) {
     const value = settle(receiver, true);
     const result = site.apply(first, method === "then" ? [value] : []);
-    return holding(site, SETTLED, method === "then" ? result : joined([value, result]));
+    return holding(site, SETTLED, method === "then" ? result : unionOf([value, result]));
   }
   if (/^(includes|startsWith|endsWith|split|indexOf|replace\w*)$/.test(method))
-    for (const value of foreignIn(receiver))
+    for (const value of outsideIn(receiver))
       for (const text of constantsOf(first)) if (typeof text === "string" && text) value.fragments.add(text);
-  const lists = flowOf(...madeIn(receiver), ...foreignIn(receiver).filter(({ uses }) => uses.has("array")));
+  const lists = setOf(...ownIn(receiver), ...outsideIn(receiver).filter(({ uses }) => uses.has("array")));
   const items = read(lists, ITEM);
-  if (/^(includes|indexOf|has)$/.test(method)) equate(items, first);
+  if (/^(includes|indexOf|has)$/.test(method)) noteComparison(items, first);
   if (/^(push|unshift|add|set)$/.test(method))
-    for (const list of madeIn(receiver)) pour(list.slot(ITEM), method === "set" ? second : first);
-  if (method === "reduce") return joined([second, site.apply(first, [second, items])]);
+    for (const list of ownIn(receiver)) addAll(list.slot(ITEM), method === "set" ? second : first);
+  if (method === "reduce") return unionOf([second, site.apply(first, [second, items])]);
   const result = site.apply(first, /sort/i.test(method) ? [items, items] : [items]);
-  if (/^(filter|some|every|find\w*)$/.test(method)) mark(result, "tested");
+  if (/^(filter|some|every|find\w*)$/.test(method)) noteUse(result, "tested");
   if (method === "map") return holding(site, ITEM, result);
-  if (method === "flatMap") return holding(site, ITEM, joined([result, read(flowOf(...madeIn(result)), ITEM)]));
+  if (method === "flatMap") return holding(site, ITEM, unionOf([result, read(setOf(...ownIn(result)), ITEM)]));
   if (/^(find|findLast|at|pop|shift|get)$/.test(method)) return items;
-  return /^(filter|slice|concat|sort|toSorted|reverse|flat|values)$/.test(method) ? receiver : flowOf();
+  return /^(filter|slice|concat|sort|toSorted|reverse|flat|values)$/.test(method) ? receiver : setOf();
 }
 
 /** In `const [open, setOpen] = useState(false)` it is `open`. */
@@ -81,9 +92,19 @@ export function stateNameOf({ pattern, value }: Statement & { kind: "declare" })
 }
 
 /** What an outside function gives, if it is one whose stand-in passes on what it was given. */
-export function passedThrough(name: string, site: CallSite): Flow | undefined {
-  const [first = flowOf()] = site.args;
+export function passedThrough(name: string, site: CallSite): ValueSet | undefined {
+  const [first = setOf()] = site.args;
   if (name === "useMemo") return site.apply(first, []);
   if (name === "useCallback") return first;
   return name === "useRef" ? holding(site, "current", first) : undefined;
+}
+
+const STANDARD =
+  /^(Object|Array|Promise|JSON|Math|Number|String|Boolean|BigInt|Symbol|Date|RegExp|Reflect|(Weak)?(Map|Set)|\w*Error|parse(Int|Float)|is(NaN|Finite)|(en|de)codeURI\w*|console)$/;
+
+/** Such as `Object.keys` or `parseInt`. */
+export function standardName(callee: Expr): string | undefined {
+  if (callee.kind === "global") return STANDARD.test(callee.name) ? callee.name : undefined;
+  const owner = callee.kind === "member" && callee.object.kind === "global" ? standardName(callee.object) : undefined;
+  return owner && callee.kind === "member" ? `${owner}.${keyOf(callee.key)}` : undefined;
 }

@@ -4,21 +4,21 @@ import { SETTLED, type Shape, type Use } from "../../../ir/usage.js";
 
 const MAX_DEPTH = 14;
 const MAX_CONSTANTS = 12;
-const MAX_FLOW = 16;
+const MAX_SET_SIZE = 16;
 
 export type Constant = string | number | boolean | null | undefined;
 export type Version = "before" | "after";
 
 /** An access path from outside, such as the `team` member of what a call gives. */
-export class Foreign {
+export class OutsideValue {
   readonly uses: Set<Use> = new Set();
   readonly constants: Set<string | number | boolean> = new Set();
   readonly fragments: Set<string> = new Set();
-  readonly peers: Set<Foreign> = new Set();
+  readonly peers: Set<OutsideValue> = new Set();
   readonly callers: Set<Version> = new Set();
-  readonly members: Map<string, Foreign> = new Map();
+  readonly members: Map<string, OutsideValue> = new Map();
   /** What the code itself puts in this place, as it does with a cache on `globalThis`. */
-  readonly stored: Flow = new Set();
+  readonly stored: ValueSet = new Set();
 
   constructor(readonly path: readonly string[]) {}
 
@@ -31,9 +31,9 @@ export class Foreign {
   }
 
   /** Nothing past the limit, where a recursion would go on for ever. */
-  member(key: string): Foreign | undefined {
+  member(key: string): OutsideValue | undefined {
     if (this.path.length > MAX_DEPTH) return undefined;
-    const member = this.members.get(key) ?? new Foreign([...this.path, key]);
+    const member = this.members.get(key) ?? new OutsideValue([...this.path, key]);
     this.members.set(key, member);
     return member;
   }
@@ -63,39 +63,40 @@ export class Foreign {
 }
 
 /** A value that the code makes itself. */
-export class Made {
-  readonly holds: Map<string, Flow> = new Map();
+export class OwnValue {
+  readonly holds: Map<string, ValueSet> = new Map();
   /** What was spread into it, or what it inherits from. */
-  readonly sources: Flow = new Set();
+  readonly sources: ValueSet = new Set();
   constant?: { value: Constant };
   /** `owner` names the variables that it can see. */
   code?: { fn: Fn; owner: string };
   /** Of a class. */
-  instance?: Made;
+  instance?: OwnValue;
 
-  slot(key: string): Flow {
-    const flow = this.holds.get(key) ?? new Set();
-    this.holds.set(key, flow);
-    return flow;
+  slot(key: string): ValueSet {
+    const set = this.holds.get(key) ?? new Set();
+    this.holds.set(key, set);
+    return set;
   }
 }
 
 /** All that an expression may stand for. */
-export type Flow = Set<Foreign | Made>;
+export type ValueSet = Set<OutsideValue | OwnValue>;
 
-export function pour(into: Flow, from: Iterable<Foreign | Made | undefined>): Flow {
-  for (const value of from) if (value && into.size < MAX_FLOW) into.add(value);
+export function addAll(into: ValueSet, from: Iterable<OutsideValue | OwnValue | undefined>): ValueSet {
+  for (const value of from) if (value && into.size < MAX_SET_SIZE) into.add(value);
   return into;
 }
 
-export const flowOf = (...values: (Foreign | Made | undefined)[]): Flow => pour(new Set(), values);
-export const joined = (flows: Flow[]): Flow => flows.reduce((all: Flow, each) => pour(all, each), new Set());
-export const foreignIn = (flow: Flow): Foreign[] => [...flow].filter((value) => value instanceof Foreign);
-export const madeIn = (flow: Flow): Made[] => [...flow].filter((value) => value instanceof Made);
+export const setOf = (...values: (OutsideValue | OwnValue | undefined)[]): ValueSet => addAll(new Set(), values);
+export const unionOf = (sets: ValueSet[]): ValueSet =>
+  sets.reduce((all: ValueSet, each) => addAll(all, each), new Set());
+export const outsideIn = (set: ValueSet): OutsideValue[] => [...set].filter((value) => value instanceof OutsideValue);
+export const ownIn = (set: ValueSet): OwnValue[] => [...set].filter((value) => value instanceof OwnValue);
 
-export function mark(flow: Flow | undefined, use: Use): void {
-  for (const value of flow ? foreignIn(flow) : []) value.uses.add(use);
+export function noteUse(set: ValueSet | undefined, use: Use): void {
+  for (const value of set ? outsideIn(set) : []) value.uses.add(use);
 }
 
-export const constantsOf = (flow: Flow): Constant[] =>
-  madeIn(flow).flatMap(({ constant }) => (constant ? [constant.value] : []));
+export const constantsOf = (set: ValueSet): Constant[] =>
+  ownIn(set).flatMap(({ constant }) => (constant ? [constant.value] : []));

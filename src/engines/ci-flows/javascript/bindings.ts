@@ -1,3 +1,4 @@
+// What the names of a script carry, and the parameters of its functions. Scopes are not told apart.
 import type * as oxc from "oxc-parser";
 import { union } from "../taint.js";
 import { memberOf, NULL, unknown, type Value } from "../value.js";

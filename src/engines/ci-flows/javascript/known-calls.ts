@@ -1,3 +1,5 @@
+// What common calls do with an outsider's text: reading and writing files, setting outputs, and checking or cleaning a
+// string. Calls that run something are in `sinks.ts`, and requests to GitHub are in `octokit.ts`.
 import type * as oxc from "oxc-parser";
 import type { Exports } from "../exports.js";
 import { deletesTheRest, matchesPlainText } from "../shell/filters.js";

@@ -1,3 +1,4 @@
+// The commands that are built into the shell, and that only read or set variables.
 import { type Mark, onOneLine, union, withoutText } from "../taint.js";
 import { record } from "../value.js";
 import { matchesPlainText } from "./filters.js";

@@ -162,8 +162,11 @@ export const someCount = (m: Machine, term: Term): n.Num => n.whole(m.bounded(te
 /** The time for tracked objects, which the outside's own objects may alias. */
 export const momentOf = (m: Machine): n.Num => plus(m.count(m.clock), m.count(boundaryOf(m).outsideWrites));
 
-/** A Boolean for whether the call of this name changes what it was handed. */
-export function mayChangeArguments(m: Machine, name: string): Term {
+/**
+ * A Boolean for whether the call of this name changes anything. A proof leaves it open, and an explanation tries it
+ * false.
+ */
+export function changeFlag(m: Machine, name: string): Term {
   const { suspects } = boundaryOf(m);
   const flag = suspects.get(name) ?? m.symbol(`changes ${suspects.size}`, t.BOOL);
   suspects.set(name, flag);

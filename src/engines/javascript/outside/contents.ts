@@ -1,5 +1,4 @@
 // Reading and writing what the outside can reach. Once it has had a turn, the contents are those of a new version.
-
 import type { Type } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
@@ -22,7 +21,7 @@ import {
 } from "../state/trail.js";
 import type { Obj, ObjectClass, Outside, Value } from "../state/value.js";
 import * as v from "../state/value.js";
-import { boundaryOf, increment, mayChangeArguments, meetOutside, momentOf, plus, someCount } from "./boundary.js";
+import { boundaryOf, changeFlag, increment, meetOutside, momentOf, plus, someCount } from "./boundary.js";
 import { advance, argumentExposures, exposureOf, handOver, isExposed, isStale, markExposed } from "./exposure.js";
 import { noteRead, noteWrite } from "./late-accesses.js";
 import { contentInThePast } from "./past.js";
@@ -68,7 +67,7 @@ function whenChanged(m: Machine, place: Place): Term {
     .filter((peer) => own && peer !== own && peer.place.exposure?.wasArgument)
     .map((peer) => t.and(t.eq(peer.outside.id, own?.outside.id as Term), isStale(m, peer.place.exposure, now)));
   return t.or(
-    changedBy === undefined ? FALSE : mayChangeArguments(m, changedBy),
+    changedBy === undefined ? FALSE : changeFlag(m, changedBy),
     ...exposures.map((exposure) => isStale(m, exposure, now)),
     ...borrowed.map((object) => isStale(m, object.exposure, object.input ? now : momentOf(m))),
     ...throughPeers,

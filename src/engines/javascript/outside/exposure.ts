@@ -12,7 +12,7 @@ import { type Cell, isModuleState } from "../state/state.js";
 import { type Exposure, type Guarded, type Name, Place, rootsOf, type Trail } from "../state/trail.js";
 import type { Obj, Value } from "../state/value.js";
 import * as v from "../state/value.js";
-import { bookkeepingCell, boundaryOf, increment, mayChangeArguments, momentOf } from "./boundary.js";
+import { bookkeepingCell, boundaryOf, changeFlag, increment, momentOf } from "./boundary.js";
 import { hideCallsIn, hideCallsThrough } from "./hidden-calls.js";
 import { noteWrite } from "./late-accesses.js";
 import { bareName } from "./names.js";
@@ -108,7 +108,7 @@ export function isStale(m: Machine, exposure: Exposure | undefined, now: n.Num):
   if (!exposure) return FALSE;
   const differs = (atom: v.Atom): Term | boolean => atom.kind === "number" && t.not(n.equals(atom.num, now));
   const stale = m.decide(v.holds(m.storedValue(exposure.since), differs));
-  return stale === FALSE ? FALSE : t.and(stale, mayChangeArguments(m, exposure.by));
+  return stale === FALSE ? FALSE : t.and(stale, changeFlag(m, exposure.by));
 }
 
 export const isExposed = (m: Machine, exposure: Exposure | undefined): boolean =>

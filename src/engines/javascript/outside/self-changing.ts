@@ -10,7 +10,7 @@ import type { Machine } from "../state/machine.js";
 import { type Name, type Place, rootsOf, stepInto, type Trail } from "../state/trail.js";
 import type { Obj, Outside, Value } from "../state/value.js";
 import * as v from "../state/value.js";
-import { boundaryOf, suspect } from "./boundary.js";
+import { boundaryOf, changeFlag } from "./boundary.js";
 import { onlyOutside, outsideAt } from "./values.js";
 
 /** The state of a signal, a stream, a socket, a response or a child process. */
@@ -23,7 +23,7 @@ export function liveValue(m: Machine, holder: Outside, name: string | undefined,
   boundaryOf(m).isObserved = true;
   const id = m.symbol(`live ${name}`, t.INT, [holder.id, m.count(m.clock).value]);
   const now = outsideAt(m, id, stepInto(holder.trail, name)).cases;
-  return v.merge(suspect(m, `the owner of \`${name}\``), now, earlier);
+  return v.merge(changeFlag(m, `the owner of \`${name}\``), now, earlier);
 }
 
 /** The `next` of a middleware runs the later handlers, which are given the same request. */
