@@ -77,7 +77,7 @@ test("a proof that did not fit is not started again while its code and its budge
 test("a hook defers the search for far calls by name, and a check without a budget finds them", async () => {
   const users = Array.from({ length: 30 }, (_, n) => [
     `src/u${n}.ts`,
-    `import { may } from "./may";\nexport const u${n} = () => may;`,
+    `import { may } from "./may";\nexport const u${n} = () => may; // A token may be deleted.`,
   ]);
   const repo = new Scratch()
     .commit({

@@ -122,6 +122,53 @@ describe("what a call is handed", () => {
   });
 });
 
+describe("a call cannot hide", () => {
+  const DROP = "export const drop = (model) => model.delete({ where: { «teamId: 1» } });";
+  const ODD = `${DROP} export const purge = (store) => drop(store.token);`;
+  pairs(TENANT, {
+    "behind two parameters": `${ODD} const tidy = (a) => purge(a); export const GET = () => tidy(db);`,
+    "behind a destructured parameter": `${DROP} const purge = ({ token }) => drop(token); export const GET = () => purge(db);`,
+    "behind a local variable": `${DROP} export function GET() { const store = db; return drop(store.token); }`,
+    "behind a returned value": `${DROP} const open = async () => db; export const GET = async () => drop((await open()).token);`,
+    "behind a callback": `${DROP} const using = (work) => work(db); export const GET = () => using((s) => drop(s.token));`,
+    "behind a constructor": `${DROP} class Purge { constructor(s) { drop(s.token); } } export function GET() { new Purge(db); }`,
+    "behind a framework's context": {
+      "src/context.ts": "export const context = () => ({ store: db });",
+      "src/a.ts": `${DROP} export const route = app.mutation(({ ctx }) => drop(ctx.store.token));`,
+    },
+  });
+  pairs(TENANT.replace("{ at", '{ files "src/in.ts"  at'), {
+    "behind a caller outside `files`": {
+      "src/in.ts": DROP,
+      "src/out.ts": 'import { drop } from "./in"; const on = (m) => drop(m); export const GET = () => on(db.token);',
+    },
+    "behind a function outside `files` that returns the model": {
+      "src/in.ts":
+        'import { model } from "./out"; export const GET = () => model().delete({ where: { «teamId: 1» } });',
+      "src/out.ts": "export const model = () => db.token;",
+    },
+    "but a call outside `files` is none": {
+      "src/in.ts": DROP,
+      "src/out.ts": `import { drop } from "./in"; const own = (m) => m.delete({ where: {} });
+        export const GET = () => [own(db.token), drop(db.token)];`,
+    },
+  });
+  test.each([
+    "const run = (store, verb) => store.token[verb]({}); export const GET = (verb) => run(db, verb);",
+    "const run = (store) => Reflect.apply(store.token.delete, store.token, [{}]); export const GET = () => run(db);",
+    "const run = (model) => model.delete({}); export const GET = (name) => run(db[name]);",
+    "export const GET = (name, verb) => db[name][verb]({});",
+    'export const GET = () => Reflect.get(db, "token").delete({});',
+    "export function GET() { for (const model of Object.values(db)) model.delete({}); }",
+  ])("%s", async (source) => expect(await faultsOf(TENANT, source)).not.toEqual([]));
+  test.each([
+    "const run = (store, input) => [send(input.token), store.page.count()]; export const GET = (input) => run(db, input);",
+    "const find = (store) => store.user.findFirst(); export const GET = async () => send((await find(db)).token);",
+    "export const lazy = new Proxy({}, { get: (_, key) => Reflect.get(db, key) });",
+    "export function GET(name) { const model = db[name]; return model.count(); }",
+  ])("but this raises nothing: %s", async (source) => expect(await faultsOf(TENANT, source)).toEqual([]));
+});
+
 describe("what comes before a call", () => {
   pairs(EDITORS, {
     "a guard that throws, two helpers down": `const deny = () => { throw new Error("no"); };
@@ -308,6 +355,37 @@ describe("a change", () => {
     const base = { "src/base.ts": "export class Base { all() { return this.model.findMany({ where: {} }); } }" };
     const repo = start(TENANT, { ...base, ...subclass("page") });
     blocks(await gate(repo.stage(filesOf(subclass("token")))), { kind: "policy", file: "src/base.ts" });
+  });
+
+  test.each<[string, string, Record<string, string>, Record<string, string>]>([
+    [
+      "that hands a client to old code",
+      "**",
+      { "src/in.ts": "export const route = app.mutation(({ ctx }) => send(ctx.store.token));" },
+      { "src/out.ts": "export const context = () => ({ store: db });" },
+    ],
+    [
+      "that calls a model which old code outside `files` hands out",
+      "src/in.ts",
+      { "src/out.ts": 'app.provide("model", db.token);' },
+      { "src/in.ts": "export class A { all() { return this.model.findMany({}); } }" },
+    ],
+  ])("%s raises that code", async (_, files, old, added) => {
+    const repo = start(TENANT.replace("{ at", `{ files "${files}"  at`), old);
+    blocks(await gate(repo.stage(filesOf(added))), { kind: "policy", file: Object.keys(old)[0] });
+  });
+
+  test("with too much to search from it is found from the sites, and raises no others", async () => {
+    const others = Array.from({ length: 310 }, (_, n) => [`src/c${n}.ts`, "export class C { clear() {} }"]);
+    const route = (check: string) => `export async function POST(user, id, sites) { ${check} await sites.clear(id); }`;
+    const repo = start(EDITORS, {
+      ...Object.fromEntries(others),
+      "src/a.ts": `${WIPE} export class Sites { clear(id) { return wipe(id); } }`,
+      "src/b.ts": route(CHECK),
+      "src/c.ts": `export async function POST(user, id) { ${CHECK} await resetSite(id); }`,
+    });
+    const { obligations } = await gate(repo.stage(filesOf({ "src/b.ts": route("") })));
+    expect(obligations.map(({ status, location }) => `${status} ${location?.file}`)).toEqual(["refuted src/a.ts"]);
   });
 
   test("inherits old debt through a rename, but not a new way to it", async () => {

@@ -171,18 +171,33 @@ export class CallGraph {
 
   /** The methods that a reference may stand for, by its last name alone. */
   methodsNamedBy(reference: Reference): Unit[] {
-    if (isAnyOwnMethod(reference)) return this.unitsIn(reference.unit.file).filter(({ kind }) => kind === "method");
-    if (isForeign(reference) || !(reference.isCall || reference.names[0]?.startsWith("this."))) return [];
-    const members = reference.names.flatMap((name) => name.replace(INDIRECT_CALL, "").split(".").slice(1).slice(-1));
     const methodsIn = (files: string[], member: string): Unit[] => {
       this.index.load(files);
       return files.flatMap((file) => this.unitsIn(file).filter(({ method }) => method === member));
     };
-    return [...new Set(members)].flatMap((member) =>
+    return membersNamedBy(reference).flatMap((member) =>
       member.startsWith("#")
         ? methodsIn([reference.unit.file], member)
-        : remembered(this.#methods, member, () => methodsIn(this.#filesWith(`(${member}`), member)),
+        : remembered(this.#methods, member, () => methodsIn(this.filesDeclaring(member), member)),
     );
+  }
+
+  /** The methods of its own file that a reference through `this` may stand for. */
+  ownMethodsNamedBy(reference: Reference): Unit[] {
+    const isNamed = ({ method }: Unit): boolean =>
+      method !== undefined && (isAnyOwnMethod(reference) || reference.names.includes(`this.${method}`));
+    return this.unitsIn(reference.unit.file).filter(isNamed);
+  }
+
+  /** The files that may declare a method of this name. None of them is read. */
+  filesDeclaring(method: string): string[] {
+    return this.#filesWith(`(${method}`);
+  }
+
+  /** The files that spell one of these words, alone or as a member. None of them is read. */
+  filesSpelling(words: string[]): string[] {
+    const spellings = words.flatMap((word) => (/^[/\]]/.test(word) ? word : [word, `.${word}`]));
+    return [...new Set(spellings.flatMap((word) => this.#filesWith(word)))];
   }
 
   /** The references, tests aside, that may stand for a method by its name alone. */
@@ -231,9 +246,7 @@ export class CallGraph {
   }
 
   #shipped(words: string[]): string[] {
-    const spellings = words.flatMap((word) => (/^[/\]]/.test(word) ? word : [word, `.${word}`]));
-    const all = new Set(spellings.flatMap((word) => this.#filesWith(word)));
-    const files = [...all].filter((file) => !this.isTest(file));
+    const files = this.filesSpelling(words).filter((file) => !this.isTest(file));
     this.index.load(files);
     return files;
   }
@@ -241,6 +254,13 @@ export class CallGraph {
   #filesWith(word: string): string[] {
     return remembered(this.#withWord, word, () => this.#words().filesSpelling(word));
   }
+}
+
+/** The names of the methods that a reference may stand for. */
+export function membersNamedBy(reference: Reference): string[] {
+  if (isForeign(reference) || !(reference.isCall || reference.names[0]?.startsWith("this."))) return [];
+  const members = reference.names.flatMap((name) => name.replace(INDIRECT_CALL, "").split(".").slice(1).slice(-1));
+  return [...new Set(members)];
 }
 
 /** A Prisma client's methods and the standard library's are no tracked class's. */

@@ -106,7 +106,7 @@ class Naming {
     for (const source of sources) this.read(source.value, source.path);
     for (const { value } of sources) this.#open.delete(value);
     this.#own(variable, path);
-    if (variable.isTransaction) this.#name("tx", [...keys, ...path]);
+    if (variable.isClient) this.#name("tx", [...keys, ...path]);
   }
 
   #own({ name, kind }: Variable, path: string[]): void {

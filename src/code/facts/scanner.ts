@@ -9,7 +9,7 @@ import { unwrapped } from "../nodes.js";
 import { type NodePath, outermost } from "../scopes.js";
 import { parseSource } from "../syntax.js";
 import { dottedNameOf, keysOf, namesReadBy } from "./arguments.js";
-import { exportedValuesOf, exportsAllIn, exportsIn } from "./exports.js";
+import { type Export, exportedValuesOf, exportsAllIn, exportsIn } from "./exports.js";
 import { type CallFact, type CodeFacts, type FunctionFact, NO_FACTS, type SourceRange, type UseFact } from "./facts.js";
 import { aliasesAmong, functionAt } from "./functions.js";
 import { reachedOf } from "./names.js";
@@ -22,6 +22,7 @@ import { isFunction, Variables } from "./variables.js";
 export interface FileContext {
   text: string;
   variables: Variables;
+  exports: Export[];
   /** The offsets of a node, with the line and columns of the part of it that a finding should point at. */
   rangeOf(node: Node, shown: Node): SourceRange;
   linesOf(node: Node): number;
@@ -30,23 +31,31 @@ export interface FileContext {
 }
 
 export function scanCode(file: string, bytes: Uint8Array): CodeFacts {
-  if (bytes.length > MAX_SOURCE_BYTES) {
-    const reason = `is larger than the limit of ${MAX_SOURCE_BYTES / 2 ** 20} MiB for a source file`;
-    return { ...NO_FACTS, fault: { reason, line: 1, column: 1 } };
-  }
+  const facts = readSource(file, bytes, factsIn);
+  return "reason" in facts ? { ...NO_FACTS, fault: facts } : facts;
+}
+
+/** What `read` makes of a file, or why it cannot be read. `markup` is what stands around a component's scripts. */
+export function readSource<Result>(
+  file: string,
+  bytes: Uint8Array,
+  read: (context: FileContext, program: Program, markup: string | undefined) => Result,
+): Result | NonNullable<CodeFacts["fault"]> {
+  const atStart = { line: 1, column: 1 };
+  if (bytes.length > MAX_SOURCE_BYTES)
+    return { reason: `is larger than the limit of ${MAX_SOURCE_BYTES / 2 ** 20} MiB for a source file`, ...atStart };
   const text = decodeText(bytes);
   // NULs break a script's syntax, but in markup the scripts would simply not be found.
-  if (isMarkup(languageOf(file)) && isFullOfNuls(text))
-    return { ...NO_FACTS, fault: { reason: FULL_OF_NULS, line: 1, column: 1 } };
+  if (isMarkup(languageOf(file)) && isFullOfNuls(text)) return { reason: FULL_OF_NULS, ...atStart };
   const lines = new Lines(text);
   const script = scriptOf(file, text);
   const program = parseSource(script.file, script.text, true);
-  if ("reason" in program) return { ...NO_FACTS, fault: { reason: program.reason, ...lines.at(program.offset) } };
+  if ("reason" in program) return { reason: program.reason, ...lines.at(program.offset) };
   try {
-    return factsIn(program, text, lines, script.markup);
+    return read(contextOf(program, text, lines), program, script.markup);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    return { ...NO_FACTS, fault: { reason: "nests too deeply to be read", line: 1, column: 1 } };
+    return { reason: "nests too deeply to be read", ...atStart };
   }
 }
 
@@ -67,7 +76,7 @@ function scriptOf(file: string, text: string): { file: string; text: string; mar
   return { file: `script.${dialect}`, text: kept, markup: markup + text.slice(kept.length) };
 }
 
-function factsIn(program: Program, text: string, lines: Lines, markup: string | undefined): CodeFacts {
+function contextOf(program: Program, text: string, lines: Lines): FileContext {
   const variables = new Variables(program);
   const exports = exportsIn(program);
   const exported = new Set(
@@ -76,13 +85,18 @@ function factsIn(program: Program, text: string, lines: Lines, markup: string | 
       return variable && (name === variable.name || name === "default") ? variable : [];
     }),
   );
-  const file: FileContext = {
+  return {
     text,
+    exports,
     variables,
     rangeOf: ({ start, end }, shown) => ({ start, end, ...lines.span(shown) }),
     linesOf: ({ start, end }) => lines.at(end).line - lines.at(start).line + 1,
     isExported: (identifier) => (exported as Set<unknown>).has(variables.of(identifier)),
   };
+}
+
+function factsIn(file: FileContext, program: Program, markup: string | undefined): CodeFacts {
+  const { variables, exports } = file;
   const functions: FunctionFact[] = [];
   const calls: CallFact[] = [];
   const uses: UseFact[] = [];
@@ -141,7 +155,7 @@ function callAt({ variables, rangeOf }: FileContext, place: NodePath): CallFact 
   };
 }
 
-function calleeAndArguments({
+export function calleeAndArguments({
   node,
   parent,
 }: NodePath): { callee: Node; args: Node[]; form?: CallFact["form"] } | undefined {

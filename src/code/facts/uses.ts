@@ -7,24 +7,29 @@ import type { FieldFact, UseFact } from "./facts.js";
 import { reachedOf } from "./names.js";
 import type { FileContext } from "./scanner.js";
 
-/** The usual names of a database client that is passed in. What other parameters hold is taken for data. */
+/** The usual names of a database client that is passed in. `clients.ts` finds one that has another name. */
 export const CLIENT: RegExp = /(?:^|\.)(?:tx|trx|transaction|\w*(?:db|Db|DB|[dD]atabase|[pP]risma|[cC]lient))\./;
 
 const NO_VALUE = /^(?:callee|tag|id|key|property|label|imported|exported|local|meta|params|param)$/;
 const TOP_LEVEL = /^(?:Program|Export\w+)$/;
 
-export function useAt({ variables, rangeOf }: FileContext, from: NodePath): UseFact | undefined {
-  const { node } = from;
-  if (node.type === "JSXIdentifier") return elementAt(rangeOf, from);
-  if (node.type !== "Identifier" && node.type !== "ThisExpression") return undefined;
+/** The whole chain of members that starts at a variable or a call, if that is used as a value. */
+export function valueAt(from: NodePath): NodePath | undefined {
   let place = outermost(from);
   while (place.key === "object" && place.parent?.node.type === "MemberExpression") place = outermost(place.parent);
   const holder = place.parent?.node as { computed?: boolean } | undefined;
   const isComputedKey = /^(?:key|property)$/.test(place.key) && holder?.computed;
-  if ((NO_VALUE.test(place.key) && !isComputedKey) || isDeclared(place)) return undefined;
-  if (node.type === "Identifier" && node.name === "undefined") return undefined;
-  const { kind, isTransaction } = variables.of(node) ?? {};
-  const isData = (kind === "local" || kind === "parameter") && !isTransaction;
+  return (NO_VALUE.test(place.key) && !isComputedKey) || isDeclared(place) ? undefined : place;
+}
+
+export function useAt({ variables, rangeOf }: FileContext, from: NodePath): UseFact | undefined {
+  const { node } = from;
+  if (node.type === "JSXIdentifier") return elementAt(rangeOf, from);
+  if (node.type !== "Identifier" && node.type !== "ThisExpression") return undefined;
+  const place = valueAt(from);
+  if (!place || (node.type === "Identifier" && node.name === "undefined")) return undefined;
+  const { kind, isClient } = variables.of(node) ?? {};
+  const isData = (kind === "local" || kind === "parameter") && !isClient;
   if (isData && !CLIENT.test(chainOf(place.node).join(".")) && !isImported(variables, node)) return undefined;
   if (isAlias(place)) return undefined;
   const writer = place.parent?.node.type;
@@ -85,7 +90,7 @@ function isDeclared({ key, parent }: NodePath): boolean {
 }
 
 /** It only gives the value one more name, at the top level or in a field, and names are followed to where they are used. */
-function isAlias({ key, parent }: NodePath): boolean {
+export function isAlias({ key, parent }: NodePath): boolean {
   const node = parent?.node;
   if (node?.type === "VariableDeclarator") return TOP_LEVEL.test(parent?.parent?.parent?.node.type ?? "");
   if (node?.type === "Property" && parent?.parent) return isExported(outermost(parent.parent));

@@ -21,8 +21,8 @@ export interface Variable {
   origin?: Origin;
   /** The keys that lead to a destructured parameter: `ctx`, `db` in `({ ctx: { db } }) => …`. */
   keys?: string[];
-  /** It is what a database's `transaction` hands to its callback. */
-  isTransaction?: boolean;
+  /** It is a parameter that is handed a database client, as the callback of a `transaction` is. */
+  isClient?: boolean;
 }
 
 export const isFunction = ({ type }: Node): boolean =>
@@ -93,8 +93,8 @@ function variableOf({ name, isTopLevel, bindings, references }: Declared): Varia
   const pattern = first && climbPattern(first);
   if (pattern?.root.key !== "params") return { name, kind: isTopLevel ? "top-level" : "local", sources };
   const call = pattern.root.parent?.parent?.node;
-  const isTransaction = call?.type === "CallExpression" && /^\$?transaction$/.test(chainOf(call.callee).at(-1) ?? "");
-  return { name, kind: "parameter", sources, keys: pattern.taken, isTransaction };
+  const isClient = call?.type === "CallExpression" && /^\$?transaction$/.test(chainOf(call.callee).at(-1) ?? "");
+  return { name, kind: "parameter", sources, keys: pattern.taken, isClient };
 }
 
 function importedAt({ parent }: NodePath): Origin | undefined {

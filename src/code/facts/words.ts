@@ -13,6 +13,17 @@ const MEMBER =
   /(?<![.\w$\u0080-\uffff])([\w$\u0080-\uffff]+)(?=["'`]?\s*(?:\]\s*)?(?:[?!]\s*)?(?:([(</]|:\s*(?:[(</]|async\b|function\b|[\w$\u0080-\uffff]+\s*(?:=>|\/)))|[:=]))/g;
 const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*(?:\/\*.*?\*\/\s*)?["'`]([^"'`\n]+)["'`]/g;
 
+/** The names that are taken for a database client, whatever they hold. */
+export const CLIENT_NAME = String.raw`(?:tx|trx|db|database|prisma|\w+(?:Db|DB|Database|Prisma)|(?:[pP]risma|db)Client|\$extends)`;
+/** The word of a file that may do more with a client than to name one of its members. */
+export const HANDLES_CLIENT = "/client/";
+const PLAIN_IMPORT = new RegExp(
+  String.raw`\bimport\s+(?:type\s+)?(?:\{(?:(?!\bas\b)[^}])*\}|${CLIENT_NAME})\s*from\s*\S+`,
+  "g",
+);
+const WHOLE_CLIENT = new RegExp(String.raw`(?<![\w$])${CLIENT_NAME}(?![\w$/-]|!?\s*\??\.\s*[\w$]|\)?\s*=>)`);
+const ODD_TRANSACTION = /transaction\(\s*(?:async\b\s*)?(?:function\s*)?\(?\s*(?:\{|(?!(?:tx|trx|async)\b)\w+\s*[):=])/;
+
 /** The word for an import: a slash, and the last name in its path. */
 export function importWord(specifier: string): string {
   const isNameless = /^[./]*(?:index(?:\.\w+)?)?$/.test(specifier);
@@ -40,6 +51,7 @@ function wordsIn(text: string): string {
   const hasClass = words.has("class");
   for (const [, member, isFunction] of text.matchAll(MEMBER)) if (isFunction || hasClass) words.add(`(${member}`);
   for (const [, specifier = ""] of text.matchAll(SPECIFIER)) words.add(importWord(specifier));
+  if (WHOLE_CLIENT.test(text.replace(PLAIN_IMPORT, "")) || ODD_TRANSACTION.test(text)) words.add(HANDLES_CLIENT);
   return ` ${[...words].join(" ")} `;
 }
 
@@ -49,7 +61,7 @@ function sourceOf(word: string): string {
 }
 
 /** Building a table of all the words costs about as much as this many searches through each file's list. */
-const MAX_SEARCHES = 20;
+const MAX_SEARCHES = 150;
 
 /** The words of one snapshot. */
 export class Words {
@@ -67,7 +79,9 @@ export class Words {
   filesSpelling(word: string): string[] {
     if (/[* ]/.test(word) || ++this.#searches <= MAX_SEARCHES) {
       const spaced = new RegExp(` ${sourceOf(word)} `);
-      return this.#byFile.flatMap(([file, words]) => (spaced.test(words) ? file : []));
+      // Looking for a plain part of the word first is several times as fast.
+      const [part = ""] = word.split("*").filter(Boolean);
+      return this.#byFile.filter(([, words]) => words.includes(part) && spaced.test(words)).map(([file]) => file);
     }
     this.#byWord ??= this.#table();
     return this.#byWord.get(word) ?? [];

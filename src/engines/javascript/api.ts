@@ -114,6 +114,8 @@ export type CodeRange = Pick<Span, "file" | "start" | "end">;
 export interface PolicySite extends CodeRange {
   /** It is no matching call by its text, but a value or a computed name that may lead to one. */
   isSuspect: boolean;
+  /** Of the calls that it leads to, only those in a file that passes this test count. */
+  counts?(file: string): boolean;
   /** An earlier attempt has decided it. */
   isSettled?: boolean;
 }

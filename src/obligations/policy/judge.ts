@@ -1,4 +1,5 @@
 // Judges the sites of one function: by itself first, and then from each of its callers, up to the entries.
+import { once } from "../../base/once.js";
 import type { CallGraph } from "../../code/facts/call-graph.js";
 import type { Policy } from "../../dsl/spec.js";
 import type { Breach, Doubt } from "../../engines/javascript/index.js";
@@ -39,7 +40,14 @@ export async function judgeSites(
   findsAll: boolean,
 ): Promise<Verdict[]> {
   const verdicts = sites.map(
-    (site): Verdict => ({ site, failures: [], isReached: false, callers: 0, assumptions: new Set(), cached: true }),
+    (site): Verdict => ({
+      site,
+      failures: [],
+      isReached: false,
+      callers: 0,
+      assumptions: new Set(),
+      cached: !site.isReflected,
+    }),
   );
   const isOpen = ({ failures, isHopeless }: Verdict): boolean => failures.length === 0 || (findsAll && !isHopeless);
   let tried = 0;
@@ -56,16 +64,17 @@ export async function judgeSites(
         open.map(({ site }) => site),
         isEntry,
       );
-    // Looking for callers reads the whole repository, which a function that needs none is spared.
     const endsHere = policy.rule.isLenient || first.contract !== undefined;
-    const isKnownEntry = endsHere || isEntryByItself(graph, unit);
-    const lookAbove = (): ReturnType<typeof callersOf> => {
+    const lookAbove = once((): ReturnType<typeof callersOf> => {
       if (first.contract) return { entry: "is called within its contract" };
       return endsHere ? { entry: "is called" } : callersOf(graph, unit);
-    };
+    });
+    // Looking for callers reads the whole repository, which a function that needs none is spared.
+    const isKnownEntry = way.length > 1 ? "entry" in lookAbove() : endsHere || isEntryByItself(graph, unit);
     let { outcomes, cached } = await prove(isKnownEntry);
     const above = outcomes.every(holds) ? undefined : lookAbove();
-    if (above && "entry" in above && !isKnownEntry) ({ outcomes, cached } = await prove(true));
+    const needsExplaining = !isKnownEntry && outcomes.some(({ status }) => status === "broken");
+    if (above && "entry" in above && needsExplaining) ({ outcomes, cached } = await prove(true));
     const unmet = new Map<Verdict, Failure["outcome"]>();
     for (const [index, outcome] of outcomes.entries()) {
       const verdict = open[index] as Verdict;
@@ -106,6 +115,11 @@ export async function judgeSites(
     for (const file of above.unparsed)
       giveUp(`${relies}, and \`${file}\`, which may be one, ${graph.index.factsOf(file).fault?.reason}`);
   };
-  await judgeFrom([{ unit: (sites[0] as Site).unit, ways: [] }], verdicts);
+  const way = [{ unit: (sites[0] as Site).unit, ways: [] }];
+  const reason = "it takes a model from a client by a computed name or by reflection";
+  for (const { site, failures } of verdicts)
+    if (site.isReflected) failures.push({ way, outcome: { status: "unknown", reason } });
+  const provable = verdicts.filter(({ site }) => !site.isReflected);
+  if (provable.length > 0) await judgeFrom(way, provable);
   return verdicts;
 }

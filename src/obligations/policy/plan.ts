@@ -2,20 +2,17 @@
 import type { Finding } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";
 import { once } from "../../base/once.js";
-import { globMatcher } from "../../base/text/glob.js";
 import { type CallGraph, callGraphOf, type Unit } from "../../code/facts/call-graph.js";
-import { isDeclarationFile, isSourceFile } from "../../code/resolve/paths.js";
+import type { CodeFacts } from "../../code/facts/facts.js";
 import type { Policy } from "../../dsl/spec.js";
 import { assumesChanged } from "../contract/assumes.js";
 import type { Job, Proof, Task } from "../plan.js";
 import { debtOf } from "./debt.js";
 import { judgeSites } from "./judge.js";
 import { type Affected, affectedBy } from "./raise.js";
-import { type Site, searchFor, sitesIn } from "./sites.js";
+import { raisedSites } from "./scope.js";
+import type { Site } from "./sites.js";
 import { siteFinding, unparsedFinding } from "./wording.js";
-
-/** Among more files than this, those that spell the pattern are looked for first, which reads the whole repository once. */
-const MAX_FILES_SCANNED = 150;
 
 export async function plan(job: Job): Promise<Task[]> {
   const { spec, diff, focus, head, services } = job;
@@ -52,48 +49,28 @@ function warnOfNoMatch(job: Job, { name, rule }: Policy): void {
 /** With nothing `affected`, every site is raised. `former` is the policy as the base has it, if the change edits that. */
 export function tasksOf(job: Job, graph: CallGraph, policy: Policy, affected?: Affected, former?: Policy): Task[] {
   const { head, focus } = job;
-  const touched = affected && [...affected.files, ...[...(affected.units ?? [])].map(({ file }) => file)];
-  const isCovered = globMatcher(policy.files);
-  const covered = [...new Set(touched ?? focus?.files ?? head.match(policy.files))].filter(
-    (file) => isSourceFile(file) && !isDeclarationFile(file) && !/(?:^|\/)node_modules\//.test(file) && isCovered(file),
-  );
-  const search = covered.length > MAX_FILES_SCANNED ? searchFor(graph, policy.rule.pattern) : undefined;
-  const spelling = search && new Set(search.files);
-  const files = covered.filter((file) => (spelling?.has(file) ?? true) && !graph.isTest(file)).sort();
-  graph.index.load(files);
-  const tasks = files.flatMap((file): Task[] => {
-    const { fault } = graph.index.factsOf(file);
-    const key = `${policy.key}:${file}`;
-    if (fault) return [{ key, discharge: () => [unparsedFinding(policy, file, head.entry(file)?.id ?? "", fault)] }];
-    const raised = graph.unitsIn(file).filter((unit) => affected?.units?.has(unit) ?? true);
-    const sites = sitesIn(
-      graph,
-      file,
-      policy.rule.pattern,
-      (fact) =>
-        raised.some(({ start, end }) => start <= fact.start && fact.end <= end) && (search?.isSpelt(fact) ?? true),
-    ).filter(({ unit }) => raised.includes(unit));
-    // A debt's subject starts with the key of its unit.
-    const isAsked = (unit: Unit): boolean => focus?.subjects?.some((each) => each.startsWith(`${unit.key} `)) ?? true;
-    return [...new Set(sites.map(({ unit }) => unit))].filter(isAsked).map((unit) => ({
-      key: `${key}:${unit.key}`,
+  const { sites, unparsed, isPartial } = raisedSites(job, policy, affected);
+  const unreadable = unparsed.map((file): Task => {
+    const fault = graph.index.factsOf(file).fault as NonNullable<CodeFacts["fault"]>;
+    const finding = unparsedFinding(policy, file, head.entry(file)?.id ?? "", fault);
+    return { key: `${policy.key}:${file}`, discharge: () => [finding] };
+  });
+  // A debt's subject starts with the key of its unit.
+  const isAsked = (unit: Unit): boolean => focus?.subjects?.some((each) => each.startsWith(`${unit.key} `)) ?? true;
+  const proofs = [...new Set(sites.map(({ unit }) => unit))].filter(isAsked).map(
+    (unit): Task => ({
+      key: `${policy.key}:${unit.file}:${unit.key}`,
       proof: proofOf(policy, unit),
       async discharge() {
-        const findings = await findingsOf(
-          job,
-          graph,
-          policy,
-          sites.filter((site) => site.unit === unit),
-        );
-        const mayInherit =
-          !former || !findings.some(({ debt }) => debt) || (await keepsFormer(job, graph, former, unit));
+        const own = sites.filter((site) => site.unit === unit);
+        const findings = await findingsOf(job, graph, policy, own);
+        const mayInherit = !former || !findings.some(({ debt }) => debt) || (await keepsFormer(job, former, unit));
         return mayInherit ? findings : findings.map((finding) => ({ ...finding, debt: undefined }));
       },
-    }));
-  });
-  return affected?.isPartial
-    ? [...tasks, { key: `${policy.key}:further`, discharge: () => [furtherCalls(policy)] }]
-    : tasks;
+    }),
+  );
+  const further = isPartial ? [{ key: `${policy.key}:further`, discharge: () => [furtherCalls(policy)] }] : [];
+  return [...unreadable, ...proofs, ...further];
 }
 
 function furtherCalls({ key, name, at }: Policy): Finding {
@@ -139,19 +116,20 @@ async function findingsOf(job: Job, graph: CallGraph, policy: Policy, sites: Sit
 }
 
 /** A policy that is tightened until the base fails it too must not excuse what it refused before. */
-async function keepsFormer(job: Job, graph: CallGraph, former: Policy, { file, key }: Unit): Promise<boolean> {
-  if (!job.diff || !globMatcher(former.files)(file)) return true;
-  const debtsIn = async (side: Job, units: CallGraph): Promise<string[]> => {
-    const sites = sitesIn(units, file, former.rule.pattern).filter(({ unit }) => unit.key === key);
-    const debts = (await findingsOf(side, units, former, sites)).flatMap(({ debt }) => debt ?? []);
+async function keepsFormer(job: Job, former: Policy, { file, key }: Unit): Promise<boolean> {
+  if (!job.diff) return true;
+  const debtsIn = async (side: Job): Promise<string[]> => {
+    const graph = callGraphOf(side.head, side.services.cache);
+    const sites = raisedSites(side, former, { files: [file] }).sites.filter(({ unit }) => unit.key === key);
+    const debts = (await findingsOf(side, graph, former, sites)).flatMap(({ debt }) => debt ?? []);
     return debts.flatMap(({ subject, exposures = [] }) => [
       subject,
       ...exposures.map(({ stakes }) => subject + stakes),
     ]);
   };
-  const now = await debtsIn(job, graph);
+  const now = await debtsIn(job);
   if (now.length === 0) return true;
   const base = { ...job, head: job.diff.base, diff: undefined, focus: { files: new Set([file]) } };
-  const before = await debtsIn(base, callGraphOf(job.diff.base, job.services.cache));
+  const before = await debtsIn(base);
   return now.every((debt) => before.includes(debt));
 }

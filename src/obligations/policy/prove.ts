@@ -1,6 +1,7 @@
 // Judges some sites from the start of one function. Little is followed at first, and more only where that is not enough.
 
 import { once } from "../../base/once.js";
+import { globMatcher } from "../../base/text/glob.js";
 import { Results } from "../../code/functions/footprint.js";
 import type { Anchor } from "../../code/functions/relevance.js";
 import type { Policy } from "../../dsl/spec.js";
@@ -62,6 +63,8 @@ export async function proveFrom(
     let settled: boolean[] = [];
     const state = new Set<string>();
     const depths = [...DEPTHS];
+    const isCovered = globMatcher(policy.files);
+    const counts = sites.every(({ unit }) => isCovered(unit.file)) ? undefined : isCovered;
     const anchors = anchorsOf(policy, way, sites);
     for (let depth = depths.shift(); depth !== undefined; depth = depths.shift()) {
       const linked = await services.timed("lower", () =>
@@ -79,7 +82,7 @@ export async function proveFrom(
       const problem: PolicyProblem = {
         rule,
         steps: linked.starts.map((start, index) => ({ ...(steps[index] as (typeof steps)[number]), start })),
-        sites: places.map((place, index) => ({ ...place, isSettled: settled[index] })),
+        sites: places.map((place, index) => ({ ...place, counts, isSettled: settled[index] })),
         isEntry,
         maxTerms: depth < MAX_HELPER_DEPTH ? MAX_TERMS : MAX_TERMS_WHEN_DEEP,
         isThorough: linked.isComplete,

@@ -1,9 +1,12 @@
 // The units whose sites a change can affect. A proof reads a few names down from each function on the way to a site, so
 // those are the units that lie a few names above a changed one, and all that they lead to.
+//
+// That search starts at the change. From a helper that everything uses, or a call of a method named `create`, it would
+// read most of a repository. It then stops early, and `leads-to-change.ts` searches the other way, from each site.
 
 import { hashOf } from "../../base/text/hash.js";
 import { filesWithOtherFacts } from "../../code/facts/affected.js";
-import { type CallGraph, callGraphOf, type Reference, type Unit } from "../../code/facts/call-graph.js";
+import { type CallGraph, callGraphOf, membersNamedBy, type Reference, type Unit } from "../../code/facts/call-graph.js";
 import { isSourceFile } from "../../code/resolve/paths.js";
 import type { Job } from "../plan.js";
 import { MAX_CALLER_DEPTH, MAX_HELPER_DEPTH } from "./limits.js";
@@ -13,16 +16,34 @@ export interface Affected {
   files: string[];
   /** Absent: all that those files hold. */
   units?: Set<Unit>;
-  /** The search ended at a hook's budget, so there may be more. */
+  /** Present if the search stopped early, so that other units may be affected too. */
+  frontier?: Frontier;
+  /** A hook's budget kept some of those files from being compared. */
   isPartial?: boolean;
 }
 
-/** What looking into one more file counts for. An edit of a helper that everything uses leads to all of them. */
+/** Where the search from the change stopped. */
+export interface Frontier {
+  /** The changed units, and those of their users that were found. */
+  changed: Set<Unit>;
+  /** All their users were found. */
+  hasAllUsers: boolean;
+  /** The names of the methods that the edited units call, or used to. */
+  methods: string[];
+}
+
+/** What looking into one more file counts for in a hook's budget. */
 const WORK_PER_FILE = 10_000;
-/** However small the budget, the search gets this far. */
+/** However small the budget, a search gets this far. */
 const MIN_FILES = 20;
-/** The functions that an edit calls are always searched, and so many calls below those come before anything else. */
+/** The search from the change stops once it has read this many files. */
+const MAX_FILES_FROM_CHANGE = 300;
+/** The functions that an edit calls are always searched, this many calls deep. */
 const NEAR_DEPTH = 2;
+
+/** How many files a search may read. */
+export const roomOf = ({ budget = Number.POSITIVE_INFINITY }: Job): number =>
+  Math.max(MIN_FILES, budget / WORK_PER_FILE);
 
 function meaningOf({ names, modules, isCall, isWritten }: Reference): string {
   return JSON.stringify([names, modules, isCall, isWritten]);
@@ -46,27 +67,33 @@ function spread(units: Set<Unit>, times: number, next: (unit: Unit) => Unit[]): 
   }
 }
 
+type UnitKey = [file: string, key: string];
+type Stored = Omit<Affected, "units" | "frontier"> & {
+  units: UnitKey[];
+  frontier?: Omit<Frontier, "changed"> & { changed: UnitKey[] };
+};
+
 /** The hooks of one commit all ask this, and the answer depends on nothing but the two trees and the budget. */
 export async function affectedBy(job: Job, diff: NonNullable<Job["diff"]>): Promise<Affected> {
   const { head, services, budget } = job;
-  const maxFiles = Math.max(MIN_FILES, (budget ?? Number.POSITIVE_INFINITY) / WORK_PER_FILE);
   const key = hashOf(head.prefix, diff.base.at("").id, head.at("").id, budget);
-  const known = services.cache.get<Omit<Affected, "units"> & { units: [string, string][] }>("affected", key);
-  if (known) {
-    const graph = callGraphOf(head, services.cache);
-    const units = known.units.flatMap(([file, name]) => graph.unitsIn(file).filter((unit) => unit.key === name));
-    return { ...known, units: new Set(units) };
-  }
-  const found = await search(job, diff, maxFiles);
-  services.cache.set("affected", key, { ...found, units: [...found.units].map((unit) => [unit.file, unit.key]) });
-  return found;
+  const stored = services.cache.get<Stored>("affected", key) ?? (await search(job, diff));
+  services.cache.set("affected", key, stored);
+  const graph = callGraphOf(head, services.cache);
+  const unitsOf = (keys: UnitKey[]): Set<Unit> =>
+    new Set(keys.flatMap(([file, name]) => graph.unitsIn(file).filter((unit) => unit.key === name)));
+  const { units, frontier } = stored;
+  return {
+    ...stored,
+    units: unitsOf(units),
+    frontier: frontier && { ...frontier, changed: unitsOf(frontier.changed) },
+  };
 }
 
-async function search(
-  { head, services }: Job,
-  { base, change }: NonNullable<Job["diff"]>,
-  maxFiles: number,
-): Promise<Required<Affected>> {
+const keysOf = (units: Iterable<Unit>): UnitKey[] => [...units].map(({ file, key }) => [file, key]);
+
+async function search(job: Job, { base, change }: NonNullable<Job["diff"]>): Promise<Stored> {
+  const { head, services } = job;
   const before = callGraphOf(base, services.cache);
   const after = callGraphOf(head, services.cache);
   // In a monorepo, a guard or a helper may lie in another package.
@@ -78,13 +105,6 @@ async function search(
   const touched = files.filter((file) => change.touched.has(file));
   after.index.load(touched);
   before.index.load(touched);
-  const readAtStart = after.index.size;
-  let isPartial = false;
-  let importersRead = 0;
-  const hasRoom = (): boolean => {
-    isPartial ||= Math.max(after.index.size, before.index.size) - readAtStart + importersRead > maxFiles;
-    return !isPartial;
-  };
   const withParts = (unit: Unit): Unit[] => [
     unit,
     ...after.unitsIn(unit.file).filter(({ statement }) => statement === unit),
@@ -93,15 +113,17 @@ async function search(
     after.referrersOf(file, names).references.flatMap(({ unit }) => withParts(unit));
   const inHead = ({ file, key }: Unit): Unit[] => after.unitsIn(file).filter((unit) => unit.key === key);
   const functionsCalledIn = (graph: CallGraph, unit: Unit): Unit[] =>
-    graph.referencesOf(unit).flatMap((reference) => graph.namedBy(reference).filter(({ kind }) => kind === "function"));
-  // A method is looked for by its name in the whole repository, which is what takes the room.
-  const calledIn = (graph: CallGraph, unit: Unit): Unit[] => [
-    ...functionsCalledIn(graph, unit),
-    ...graph.referencesOf(unit).flatMap((reference) => (hasRoom() ? graph.methodsNamedBy(reference) : [])),
-  ];
+    graph
+      .referencesOf(unit)
+      .flatMap((reference) => [
+        ...graph.namedBy(reference).filter(({ kind }) => kind === "function"),
+        ...graph.ownMethodsNamedBy(reference),
+      ]);
 
   const changed = new Set<Unit>();
-  const formerlyCalled: Unit[] = [];
+  /** What the edits call or hand on, or used to. Each may have gained or lost a caller. */
+  const called: Unit[] = [];
+  const editedCalls: Reference[] = [];
   const compare = (file: string): void => {
     const old = new Map(before.unitsIn(file).map((unit) => [signatureOf(before, unit), unit]));
     const edits = after.unitsIn(file).filter((unit) => !old.delete(signatureOf(after, unit)));
@@ -115,39 +137,54 @@ async function search(
     const orphans = gone.flatMap(({ declares }) => usersOf(file, declares));
     const readers = file.endsWith(".json") && !file.endsWith("package.json") ? usersOf(file, []) : [];
     for (const unit of [...edits.flatMap(withParts), ...data, ...orphans, ...readers]) changed.add(unit);
-    formerlyCalled.push(...[...old.values()].flatMap((unit) => calledIn(before, unit)).flatMap(inHead));
+    called.push(...[...old.values()].flatMap((unit) => functionsCalledIn(before, unit)).flatMap(inHead));
+    called.push(...edits.flatMap((unit) => functionsCalledIn(after, unit)));
+    editedCalls.push(...[...old.values()].flatMap((unit) => before.referencesOf(unit)));
+    editedCalls.push(...edits.flatMap((unit) => after.referencesOf(unit)));
     const fieldsOf = (graph: CallGraph): string[] =>
       graph.index.factsOf(file).fields.map(({ field, names }) => `${field} ${names.join()}`);
     for (const [index, { field, names }] of after.index.factsOf(file).fields.entries()) {
       const isNew = !fieldsOf(before).includes(fieldsOf(after)[index] as string);
-      if (isNew && names[0]?.includes(".")) formerlyCalled.push(...after.callsThrough(field).map(({ unit }) => unit));
+      if (isNew && names[0]?.includes(".")) called.push(...after.callsThrough(field).map(({ unit }) => unit));
     }
     // Exporting a function again, as `POST` for example, can make an entry of it.
     const exportsOf = (graph: CallGraph): string => JSON.stringify(graph.index.factsOf(file).exportedValues);
     if (exportsOf(before) === exportsOf(after)) return;
     const known = exportsOf(before);
     const added = after.index.factsOf(file).exportedValues.filter((value) => !known.includes(JSON.stringify(value)));
-    formerlyCalled.push(...added.flatMap((value) => after.namedBy(after.index.link(file, value))));
+    called.push(...added.flatMap((value) => after.namedBy(after.index.link(file, value))));
   };
-  const calleesOf = (unit: Unit): Unit[] => (hasRoom() ? calledIn(after, unit) : []);
+  const importers = files.filter((file) => !change.touched.has(file));
+  for (const file of [...touched, ...importers.slice(0, roomOf(job))]) compare(file);
+  const near = new Set([...changed, ...called]);
+  spread(near, NEAR_DEPTH, (unit) => functionsCalledIn(after, unit));
 
-  for (const file of touched) compare(file);
-  const near = new Set([...changed, ...formerlyCalled]);
-  spread(near, 1, (unit) => functionsCalledIn(after, unit));
-  spread(near, NEAR_DEPTH, calleesOf);
-  for (const file of files) {
-    if (change.touched.has(file) || !hasRoom()) continue;
-    importersRead++;
-    compare(file);
-  }
-  spread(changed, MAX_HELPER_DEPTH, (unit) => {
-    if (!hasRoom()) return [];
-    const { file, method, declares } = unit;
+  const read = new Set<string>();
+  const hasRoomFor = (more: string[]): boolean => {
+    for (const file of more) read.add(file);
+    return read.size <= Math.min(roomOf(job), MAX_FILES_FROM_CHANGE);
+  };
+  spread(changed, MAX_HELPER_DEPTH, ({ file, method, declares }) => {
+    if (!hasRoomFor([]) || !hasRoomFor(after.filesSpelling(declares.filter((name) => name !== "default")))) return [];
     const siblings =
       method === undefined ? [] : after.referencesIn(file, ({ names }) => names.includes(`this.${method}`));
     return [...siblings.map((each) => each.unit), ...(declares.length > 0 ? usersOf(file, declares) : [])];
   });
-  const units = new Set([...changed, ...formerlyCalled]);
-  spread(units, MAX_CALLER_DEPTH, calleesOf);
-  return { files, units: new Set([...near, ...units]), isPartial };
+  const hasAllUsers = hasRoomFor([]);
+
+  // An entry answers for itself, whoever calls it.
+  const methodsCalledBy = (references: Reference[]): Unit[] =>
+    hasRoomFor([]) && hasRoomFor(references.flatMap(membersNamedBy).flatMap((name) => after.filesDeclaring(name)))
+      ? references.flatMap((reference) => after.methodsNamedBy(reference)).filter(({ isEntry }) => !isEntry)
+      : [];
+  const units = new Set([...changed, ...called, ...methodsCalledBy(editedCalls)]);
+  spread(units, MAX_CALLER_DEPTH, (unit) =>
+    hasRoomFor([unit.file]) ? [...functionsCalledIn(after, unit), ...methodsCalledBy(after.referencesOf(unit))] : [],
+  );
+
+  const found = { files, isPartial: importers.length > roomOf(job) };
+  if (hasRoomFor([])) return { ...found, units: keysOf(new Set([...near, ...units])) };
+  const methods = [...new Set(editedCalls.flatMap(membersNamedBy))];
+  const frontier = { changed: keysOf(new Set([...changed, ...called])), hasAllUsers, methods };
+  return { ...found, units: keysOf(near), frontier };
 }

@@ -1,5 +1,6 @@
 // The places that a policy speaks of, as the text of the code shows them.
 import type { CallGraph, Reference, Search } from "../../code/facts/call-graph.js";
+import type { ClientMember } from "../../code/facts/client-uses.js";
 import type { Linked } from "../../code/facts/code-index.js";
 import { COMPUTED } from "../../code/facts/facts.js";
 import { CLIENT } from "../../code/facts/uses.js";
@@ -12,21 +13,32 @@ export interface Site extends Reference {
   isSuspect: boolean;
   /** The name by which it matches. */
   name: string;
+  /** It takes a model from a client by reflection or by a computed name, which the prover cannot follow. */
+  isReflected?: boolean;
+  /** It is known to be a member of a database client. */
+  isOfClient?: boolean;
 }
 
 type Wanted = Parameters<CallGraph["referencesIn"]>[1];
 
 const INDIRECT = /^(?:call|apply|bind)$/;
 
-/** Narrows down where a pattern's sites can be. Nothing if it has no name to look for. */
-export function searchFor(graph: CallGraph, pattern: CallPattern): Search | undefined {
-  const { text, module } = pattern;
+/** The words that a file with a site has to spell, unless it imports an alias. Nothing if the pattern has no name. */
+export function wordsFor({ text, module }: CallPattern): string[] | undefined {
   const alternatives = expandBraces(text).map((each) => each.split(".").filter((word) => !/^(?:\*+|this)$/.test(word)));
   if (alternatives.some((words) => words.length === 0)) return undefined;
   // Whatever a matching call is named after has to be spelt somewhere, unless it is computed as in `db[model].delete`.
   const spelt = alternatives.flatMap(([first = "", ...rest]) => [first, ...rest.slice(-1).map((last) => `].${last}`)]);
   const imports =
     module === undefined ? alternatives.map(([first]) => `/${first}`) : [importWord(module), ...importWordsFor(module)];
+  return [...spelt, ...imports];
+}
+
+/** Narrows down where a pattern's sites can be. Nothing if it has no name to look for. */
+export function searchFor(graph: CallGraph, pattern: CallPattern): Search | undefined {
+  const { text, module } = pattern;
+  const words = wordsFor(pattern);
+  if (!words) return undefined;
   const leadsTo = (value: Linked): boolean =>
     pathsOf(value, pattern).some((path) =>
       module === undefined
@@ -34,10 +46,7 @@ export function searchFor(graph: CallGraph, pattern: CallPattern): Search | unde
         : matchesWhole(text, path) || isBeginning(text, path) || path.join() === "default",
     );
   const fields = module === undefined ? fieldsFor(graph, text).filter(leadsTo) : [];
-  return graph.search(
-    [...spelt, ...imports, ...fields.map(({ field }) => field), ...methodsMatching(graph, pattern)],
-    leadsTo,
-  );
+  return graph.search([...words, ...fields.map(({ field }) => field), ...methodsMatching(graph, pattern)], leadsTo);
 }
 
 /** Every name begins `*.delete`, which says nothing about it. */
@@ -58,6 +67,25 @@ export function sitesIn(graph: CallGraph, file: string, pattern: CallPattern, wa
       return { ...reference, name, isSuspect: !reference.isCall || INDIRECT.test(last) };
     const mayHide = reference.incomplete || paths.some((path) => mayLeadToMatch(pattern, path, reference));
     return mayHide ? { ...reference, name: reference.names[0] ?? "", isSuspect: true } : [];
+  });
+}
+
+/** Whether the pattern names a method of something, as `token.delete` does, so that a model could hide a call of it. */
+export const namesModel = ({ text, module }: CallPattern): boolean =>
+  module === undefined && expandBraces(text).some((each) => each.includes("."));
+
+/** The suspects among the members of clients in a file, which may look like data by their names. */
+export function suspectsAmong(graph: CallGraph, file: string, members: ClientMember[], pattern: CallPattern): Site[] {
+  return members.flatMap(({ member, origins, ...place }) => {
+    const unit = graph.unitsIn(file).findLast(({ start, end }) => start <= place.start && place.end <= end);
+    if (!unit) return [];
+    const reference = { ...place, modules: [], unit };
+    const path = ["db", ...member];
+    const isAnyModel = member[0] === COMPUTED && (member.length === 1 ? !place.isCall : member[1] === COMPUTED);
+    const isMethod = !place.isCall && member.length === 2 && member[1] !== COMPUTED && matchesEnd(pattern.text, path);
+    if (!isAnyModel && !isMethod && !mayLeadToMatch(pattern, path, reference)) return [];
+    const isReflected = isAnyModel || (!place.isCall && member.includes(COMPUTED));
+    return { ...reference, name: place.names[0] ?? "", isSuspect: true, isOfClient: true, isReflected };
   });
 }
 

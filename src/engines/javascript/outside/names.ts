@@ -37,6 +37,12 @@ function segmentsFor({ module }: CallPattern, { segments, exported, isBuiltIn }:
   return exported.path.length > 0 ? exported.path : ["default"];
 }
 
+/** The same, and for what tracked code gave that was not followed, as `connect().token` is, the path from its export. */
+function possibleSegmentsFor(pattern: CallPattern, name: Name): readonly string[] | undefined {
+  const path = pattern.module === undefined ? name.exported?.path : undefined;
+  return segmentsFor(pattern, name) ?? (path && path.length > 1 ? path : undefined);
+}
+
 export function matches(pattern: CallPattern, name: Name): boolean {
   const segments = segmentsFor(pattern, name);
   if (!segments || segments.at(-1) === COMPUTED) return false;
@@ -58,7 +64,7 @@ function spellings(pattern: CallPattern, segments: readonly string[]): (readonly
 
 /** Whether a name that does not plainly match could do so, by what its computed keys turn out to be. */
 export function mayMatch(pattern: CallPattern, name: Name): boolean {
-  const segments = segmentsFor(pattern, name);
+  const segments = possibleSegmentsFor(pattern, name);
   if (!segments?.includes(COMPUTED) || matches(pattern, name)) return false;
   const test = pattern.module === undefined ? matchesEnd : matchesWhole;
   return spellings(pattern, segments).some((each) => test(pattern.text, each));
@@ -67,8 +73,10 @@ export function mayMatch(pattern: CallPattern, name: Name): boolean {
 /** Whether code that is handed a value of this name could make a matching call with it. */
 export function leadsToMatch(pattern: CallPattern, name: Name): boolean {
   if (!name.isResult && matches(pattern, name)) return true;
-  const segments = segmentsFor(pattern, name);
+  const segments = possibleSegmentsFor(pattern, name);
   if (!segments) return false;
+  if (!name.isResult && !name.segments && pattern.module === undefined && matchesEnd(pattern.text, segments))
+    return true;
   if (pattern.module !== undefined) return name.exported?.path.length === 0 || isBeginning(pattern.text, segments);
   // Every name begins `*.delete`, which says nothing about it.
   return expandBraces(pattern.text).some((each) => endsInBeginning(each.replace(/^(\*+\.)+/, ""), segments));

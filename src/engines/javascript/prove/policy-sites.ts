@@ -143,6 +143,7 @@ export class SiteJudge {
   /** A value that may lead to a matching call answers for those that the text does not show. */
   #counts({ at }: CheckEvent, site: PolicySite): boolean {
     if (!site.isSuspect) return isAt(at, site);
+    if (at && site.counts?.(at.file) === false) return false;
     return !this.#problem.sites.some((other) => !other.isSuspect && isAt(at, other));
   }
 
