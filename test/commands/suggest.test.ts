@@ -47,6 +47,14 @@ ${lines(5, (i) => `export async function r${i}(user, id) { if (!(await canEdit(u
 const QUERIES = {
   "a.ts": lines(5, (i) => `export const q${i} = (teamId) => db.token.findMany({ where: { teamId } });`),
 };
+const write = (guard: string) => `export async function run(ctx) { ${guard} await db.post.update({ data: 1 }); }\n`;
+const SCATTERED = {
+  ...files(5, (i) => [`actions/guarded${i}.ts`, write("requireRole(ctx);")]),
+  ...files(5, (i) => [`actions/own${i}.ts`, write("")]),
+};
+const search = (where: string) => (i: number) =>
+  `export const q${i} = (teamId) => db.tag.${i % 2 ? "count" : "findMany"}({ where: { ${where} } });`;
+const SEARCHES = { "api/a.ts": lines(8, search("teamId")), "jobs/b.ts": lines(8, search("old: true")) };
 const CHARGES = {
   "a.ts": lines(
     5,
@@ -103,6 +111,14 @@ test.each<[title: string, code: Files, file: string, from: string, to: string]>(
   ],
   ["Every call of `resetSite` comes after `canEdit`", SITES, "routes.ts", "resetSite(id);", "resetSite(user.site);"],
   ["These queries of `token` name their team", QUERIES, "a.ts", "{ teamId }", "{}"],
+  ["These queries of `tag` in `api` name their team", SEARCHES, "api/a.ts", "{ teamId }", "{}"],
+  [
+    "Every write to the database in these files comes after `requireRole`",
+    SCATTERED,
+    "actions/guarded1.ts",
+    "requireRole(ctx);",
+    "if (ctx.isNew) requireRole(ctx);",
+  ],
   ["Every call of `charges.create` passes `idempotencyKey`", CHARGES, "a.ts", ", { idempotencyKey: key }", ""],
 ])("it finds, and then enforces: %s", async (title, code, file, from, to) => {
   const found = (await suggestionsIn(code)).find((suggestion) => suggestion.title === title);
@@ -140,6 +156,15 @@ test("a policy is shown only if the gate proves it, and one past the limit is na
   const ignored = { ...SITES, "routes.ts": SITES["routes.ts"].replaceAll("return;", "log();") };
   expect(await checked(ignored)).toEqual({ suggestions: [], untried: [] });
   expect(await checked(SITES, 4)).toEqual({ suggestions: [], untried: ["reset-site-after-can-edit"] });
+});
+
+test("two guards of one name each get their policy", async () => {
+  const area = (name: string): Files => ({
+    [`${name}/guard.ts`]: "export function requireRole(ctx) { if (!ctx.role) throw new Error(); }",
+    ...files(5, (i) => [`${name}/a${i}.ts`, `import { requireRole } from "./guard";\n${write("requireRole(ctx);")}`]),
+  });
+  const found = await suggestionsIn({ ...area("staff"), ...area("users") });
+  expect(found.map(({ name }) => name)).toEqual(["writes-after-require-role", "writes-after-require-role-of-users"]);
 });
 
 test("only the loggers and decorators that are really used are assumed to be harmless", async () => {

@@ -220,6 +220,14 @@ describe("what comes before a call", () => {
       const [«allowed, site¦site, allowed»] = await Promise.all([canEdit(user, id), send(id)]);
       if (allowed) await resetSite(id);
     }`,
+    "an answer that goes to `then`":
+      "export const POST = (user, id) => canEdit(user, id).then((ok) => { «if (!ok) return;» return resetSite(id); });",
+    "a flag that the answer sets": `export async function POST(user, id) {
+      let status = 200;
+      if (!(await canEdit(user, id))) status = 403;
+      «if (status !== 200) return status;»
+      await resetSite(id);
+    }`,
     "a write through another parameter": `export async function POST(user, site, other) {
       if (!(await canEdit(user, site.id))) return;
       other.«name¦id» = 1;

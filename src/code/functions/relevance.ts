@@ -150,7 +150,7 @@ export class Relevance {
     const answers = new Set<string>();
     const readsAnswer = focus.rule.after.some(({ result }) => result !== undefined);
     for (const statement of statements) {
-      const written = namesWrittenBy(statement);
+      const written = [...namesWrittenBy(statement), ...flagsSetBy(statement)];
       const isAwaited = someIn(statement, ({ kind }) => kind === "await");
       // What is not awaited may be the guard's promise, or a function that calls it.
       if (written.length === 0 || (isAwaited && !readsAnswer && !declaresFunction(statement))) continue;
@@ -159,6 +159,14 @@ export class Relevance {
       if ((isDerived && isPassedOn) || this.#mayGuard(statement) || focus.leadsToGuard(statement))
         for (const name of written) answers.add(name);
     }
+    // In `canEdit(user, id).then((allowed) => …)`, the answer goes to a callback.
+    walk(readsAnswer ? statements : [], (expr) => {
+      if (expr.kind !== "call" || methodOf(expr) !== "then") return;
+      const { callee, args } = expr;
+      const isAnswer = localsIn(callee).some((name) => answers.has(name)) || focus.leadsToGuard(callee);
+      for (const arg of isAnswer ? args : [])
+        for (const name of arg.kind === "function" ? parametersOf(arg.fn) : []) answers.add(name);
+    });
     for (const name of answers) this.#needed.add(name);
     if (answers.size > 0) for (const key of stringsIn(focus.rule.must)) this.#keys.add(key);
   }
@@ -260,6 +268,13 @@ const declaresFunction = (statement: Statement): boolean =>
 function namesWrittenBy(statement: Statement): string[] {
   if (statement.kind === "declare") return namesOf(statement.pattern);
   return statement.kind === "expression" && statement.expr.kind === "assign" ? namesOf(statement.expr.target) : [];
+}
+
+/** The variables to which a branch gives a constant, as in `if (!allowed) status = 403`. */
+function flagsSetBy(statement: Statement): string[] {
+  const isFlag = (each: Statement): boolean =>
+    each.kind === "expression" && each.expr.kind === "assign" && each.expr.value.kind === "literal";
+  return childrenOf(statement).flatMap((child) => (isFlag(child) ? namesWrittenBy(child) : flagsSetBy(child)));
 }
 
 function stringsIn(code: unknown): string[] {

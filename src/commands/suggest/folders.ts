@@ -1,11 +1,14 @@
 // Where a habit holds: everywhere, or else in the largest folders whose places nearly all keep it. A folder inside
 // that plainly goes another way, as `api/webhooks` does among routes that need a session, is left out.
+import { globMatcher } from "../../base/text/glob.js";
 import { either, isHabit, MIN_SUPPORT } from "./habit.js";
 import { groupedBy } from "./survey.js";
 
 /** A habit that needs more folders than this is a list of files, and no habit. */
 const MAX_FOLDERS = 20;
 const MAX_LEFT_OUT = 8;
+const MIN_FILES = 2;
+const MAX_FILES = 60;
 /** Among many small folders, one keeps almost anything by chance. So together they need more places than the whole. */
 const MIN_SUPPORT_IN_FOLDERS = 8;
 /** With fewer places than this, those that break a habit are its exceptions, and not another way of doing things. */
@@ -59,6 +62,27 @@ export function extentOf<Site extends Located>(all: Site[], keeps: (site: Site) 
   return { scope: [...globsOf(found), ...excluded], sites };
 }
 
+/**
+ * The same, together with the single files elsewhere that keep the habit throughout. A guard that only some features
+ * need has no folder of its own, but no one writes it by chance, and losing it is the usual way to open a hole.
+ */
+export function extentWithFilesOf<Site extends Located>(
+  all: Site[],
+  keeps: (site: Site) => boolean,
+): Extent<Site> | undefined {
+  const folders = extentOf(all, keeps);
+  const isInFolders = globMatcher(folders?.scope.filter((glob) => !glob.startsWith("!")) ?? []);
+  const files = groupedBy(all, ({ file }) => file)
+    .filter(([file, sites]) => !isInFolders(file) && !SPECIAL.test(file) && sites.every(keeps))
+    .slice(0, MAX_FILES);
+  const sites = [...(folders?.sites ?? []), ...files.flatMap(([, inside]) => inside)];
+  if (files.length < MIN_FILES || sites.length < MIN_SUPPORT) return folders;
+  const globs = groupedBy(files, ([file]) => file.replace(/[^/]*$/, "")).map(
+    ([folder, siblings]) => folder + either(siblings.map(([file]) => file.slice(folder.length))),
+  );
+  return { scope: [...globs.sort(), ...(folders?.scope ?? [])], sites };
+}
+
 /** Folders that lie side by side share a glob. */
 function globsOf(folders: Folder<unknown>[]): string[] {
   const parentOf = ({ folder }: Folder<unknown>): string => folder.replace(/[^/]*\/$/, "");
@@ -73,6 +97,7 @@ function globsOf(folders: Folder<unknown>[]): string[] {
 /** Goes after the noun of a title: " in `api/admin`", or nothing for the whole project. */
 export function whereIn({ scope }: Extent<unknown>): string {
   const [only = "", ...others] = scope;
+  if (scope.some((glob) => !glob.endsWith("**"))) return " in these files";
   if (only === "**" && others.length > 0) return " outside the excluded folders";
   if (others.length > 0 || only.includes("{")) return " in these folders";
   return only === "**" ? "" : ` in \`${only.split("/").slice(-3, -1).join("/")}\``;

@@ -1,7 +1,7 @@
 // Guards that come before a call: `resetSite` is only called after `canEdit`, or a folder's writes after any `can…`.
 // The order in the text only proposes such a habit. Whether it holds on every path is proved by the policy.
 import { argumentAt, type Callee, keyOf, patternFor } from "./callees.js";
-import { type Extent, extentOf, whereIn } from "./folders.js";
+import { type Extent, extentOf, extentWithFilesOf, whereIn } from "./folders.js";
 import { either, type Habit, isHabit, isPlainName, listed, MIN_SUPPORT, nameFrom, policyOf } from "./habit.js";
 import { type CallSite, groupedBy, type Survey } from "./survey.js";
 import { isAboutAccess, isGuard, isQuestion, WRITES } from "./vocabulary.js";
@@ -32,17 +32,20 @@ interface Pair {
 export function guardHabits(survey: Survey): Habit[] {
   const targets = targetsIn(survey);
   const explained = new Set<Target>();
+  const names = new Set<string>();
   return guardSetsAmong(targets).flatMap((guards) => {
     const keys = new Set(guards.map(keyOf));
     const guardOf = (target: Target): CallSite | undefined =>
       target.guards.findLast(({ callee }) => keys.has(keyOf(callee)));
     const keeps = (target: Target): boolean => guardOf(target) !== undefined;
-    return [...foldersOfWrites(targets, keeps), ...usualCallees(targets, keeps)].flatMap((covered) => {
+    const isOfAccess = guards.every(({ name }) => isAboutAccess(name));
+    const writes = (isOfAccess ? extentWithFilesOf : extentOf)(targets.filter(isWrite), keeps);
+    return [...(writes ? [coveringWrites(writes)] : []), ...usualCallees(targets, keeps)].flatMap((covered) => {
       // A family is worth its own policy only for what no single guard accounts for.
       if (covered.sites.filter((site) => keeps(site) && !explained.has(site)).length < MIN_SUPPORT) return [];
       for (const site of covered.sites) explained.add(site);
       const pairs = covered.sites.filter(keeps).map((target) => ({ target, guard: guardOf(target) as CallSite }));
-      return policyFor(covered, pairs);
+      return policyFor(covered, pairs, names);
     });
   });
 }
@@ -104,12 +107,11 @@ function usualCallees(targets: Target[], keeps: (target: Target) => boolean): Co
   });
 }
 
-/** The folders in which nearly every write to the database comes after the guard. */
-function foldersOfWrites(targets: Target[], keeps: (target: Target) => boolean): Covered[] {
-  const extent = extentOf(targets.filter(isWrite), keeps);
-  if (!extent) return [];
-  const callees = [{ name: `${either(extent.sites.map(({ path }) => path.at(-3) as string))}.*.${either(WRITES)}` }];
-  return [{ ...extent, callees, label: "writes", what: `write to the database${whereIn(extent)}`, noun: "writes" }];
+/** All the writes to the database in some folders and files. */
+function coveringWrites(extent: Extent<Target>): Covered {
+  const clients = either(["tx", ...extent.sites.map(({ path }) => path.at(-3) as string)]);
+  const callees = [{ name: `${clients}.*.${either(WRITES)}` }];
+  return { ...extent, callees, label: "writes", what: `write to the database${whereIn(extent)}`, noun: "writes" };
 }
 
 /** The positions at which the call and the guard are always handed the same thing. */
@@ -124,7 +126,8 @@ function sharedArgument(pairs: Pair[]): [ofCall: number, ofGuard: number] | unde
   return positions.sort((a, b) => b[1] - a[1])[0];
 }
 
-function policyFor(covered: Covered, pairs: Pair[]): Habit {
+/** Adds its name to `taken`. */
+function policyFor(covered: Covered, pairs: Pair[], taken: Set<string>): Habit {
   const guards = pairs.map(({ guard }) => guard);
   const isMostly = (test: (guard: CallSite) => unknown): boolean => guards.filter(test).length > guards.length / 2;
   const asks = isMostly(({ method, dropped }) => isQuestion(method) && !dropped);
@@ -137,8 +140,13 @@ function policyFor(covered: Covered, pairs: Pair[]): Habit {
     argumentAt(shared?.[1], "checked"),
   );
   const names = groupedBy(guards, ({ method }) => method).map(([name]) => name);
+  const guard = names.length > 1 ? `any ${prefixOf(guards[0] as CallSite)}` : names.join();
+  const plain = nameFrom(covered.label, "after", guard);
+  // Two files may each have a guard of this name.
+  const name = taken.has(plain) ? nameFrom(plain, "of", guards[0]?.callee.file?.split("/").at(-2) ?? "") : plain;
+  taken.add(name);
   return policyOf({
-    name: nameFrom(covered.label, "after", names.length > 1 ? `any ${prefixOf(guards[0] as CallSite)}` : names.join()),
+    name,
     title: `Every ${covered.what} comes after ${listed(names)}`,
     scope: covered.scope,
     clauses: [

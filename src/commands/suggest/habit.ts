@@ -9,11 +9,14 @@ export const MIN_SHARE = 0.85;
 const NOT_TESTS = "!**/*{.test,.spec,-spec,.stories}.*";
 
 /** Suggestions exclude these, since tests and one-off scripts rightly skip guards and log what they like. */
-export const NOT_SHIPPED: string[] = [NOT_TESTS, "!**/{test,tests,*-tests,__tests__,e2e,scripts,seed,examples}/**"];
+export const NOT_SHIPPED: string[] = [
+  NOT_TESTS,
+  "!**/{test,tests,*-tests,__tests__,e2e,playwright,scripts,seed,examples}/**",
+];
 /** A framework serves `app/api/test/route.ts` like any other route, so rules about routes exclude less. */
 export const NOT_SERVED: string[] = [NOT_TESTS, "!**/{__tests__,examples}/**"];
 /** A policy tells tests from routes by itself. */
-const NOT_JUDGED: string[] = ["!**/{*-tests,scripts,seed,examples}/**"];
+const NOT_JUDGED: string[] = ["!**/{*-tests,playwright,scripts,seed,examples}/**"];
 
 export interface Habit {
   kind: "rule" | "policy" | "assume";

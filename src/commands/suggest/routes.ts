@@ -1,5 +1,5 @@
 // What all the routes of a folder have: a wrapper around them, or a guard that they call.
-import { type Extent, extentOf, whereIn } from "./folders.js";
+import { type Extent, extentOf, extentWithFilesOf, whereIn } from "./folders.js";
 import {
   type Habit,
   isHabit,
@@ -135,7 +135,7 @@ function optionHabits(kind: RouteKind, routes: Route[]): Habit[] {
   return groupedBy(routes, wrappersOf).flatMap(([wrapper, wrapped]) => {
     const writing = wrapped.filter(({ name }) => name !== "GET");
     const isOnlyWrites = writing.length < wrapped.length && !isHabit(wrapped.filter(keeps).length, wrapped.length);
-    const extent = extentOf(isOnlyWrites ? writing : wrapped, keeps);
+    const extent = extentWithFilesOf(isOnlyWrites ? writing : wrapped, keeps);
     if (!extent) return [];
     const options = groupedBy(extent.sites, safetyOptionsOf).map(([option]) => option);
     return ruleOver("functions", {

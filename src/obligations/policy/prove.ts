@@ -3,6 +3,8 @@
 import { once } from "../../base/once.js";
 import { globMatcher } from "../../base/text/glob.js";
 import { Results } from "../../code/functions/footprint.js";
+import type { Unlinked } from "../../code/functions/link.js";
+import type { LinkedUnits } from "../../code/functions/link-units.js";
 import type { Anchor } from "../../code/functions/relevance.js";
 import type { Policy } from "../../dsl/spec.js";
 import type { PolicyProblem, SiteOutcome } from "../../engines/javascript/index.js";
@@ -62,32 +64,32 @@ export async function proveFrom(
     let outcomes: SiteOutcome[] = [];
     let settled: boolean[] = [];
     const state = new Set<string>();
-    const depths = [...DEPTHS];
     const isCovered = globMatcher(policy.files);
     const counts = sites.every(({ unit }) => isCovered(unit.file)) ? undefined : isCovered;
-    const anchors = anchorsOf(policy, way, sites);
-    for (let depth = depths.shift(); depth !== undefined; depth = depths.shift()) {
-      const linked = await services.timed("lower", () =>
-        linker.link(
-          way.map(({ unit }) => unit),
-          depth,
-          state,
-          anchors,
-        ),
-      );
-      if (linked.status !== "linked") {
-        outcomes = sites.map(() => ({ status: "unknown", reason: linked.reason, at: linked.at }));
-        break;
-      }
+    const units = way.map(({ unit }) => unit);
+    const link = (depth: number, anchors?: Anchor[]): Promise<LinkedUnits | Unlinked> =>
+      services.timed("lower", () => linker.link(units, depth, state, anchors));
+    const prove = (linked: LinkedUnits, maxTerms: number): ReturnType<typeof provePolicy> => {
       const problem: PolicyProblem = {
         rule,
         steps: linked.starts.map((start, index) => ({ ...(steps[index] as (typeof steps)[number]), start })),
         sites: places.map((place, index) => ({ ...place, counts, isSettled: settled[index] })),
         isEntry,
-        maxTerms: depth < MAX_HELPER_DEPTH ? MAX_TERMS : MAX_TERMS_WHEN_DEEP,
+        maxTerms,
         isThorough: linked.isComplete,
       };
-      const latest = await services.timed("prove", () => provePolicy(linked.program, problem, options));
+      return services.timed("prove", () => provePolicy(linked.program, problem, options));
+    };
+
+    const depths = [...DEPTHS];
+    const anchors = anchorsOf(policy, way, sites);
+    for (let depth = depths.shift(); depth !== undefined; depth = depths.shift()) {
+      const linked = await link(depth, anchors);
+      if (linked.status !== "linked") {
+        outcomes = sites.map(() => ({ status: "unknown", reason: linked.reason, at: linked.at }));
+        break;
+      }
+      const latest = await prove(linked, depth < MAX_HELPER_DEPTH ? MAX_TERMS : MAX_TERMS_WHEN_DEEP);
       outcomes = latest.map((outcome, index) => better(outcomes[index], outcome));
       const missesGuard = once(linked.missesGuard);
       settled = outcomes.map((outcome, index) => settled[index] || isFinal(outcome, missesGuard));
@@ -97,6 +99,12 @@ export async function proveFrom(
       if (state.size > known) depths.unshift(depth);
       else if (linked.isComplete || latest.some(isTooLarge) || settled.every(Boolean)) break;
     }
+
+    // Slicing may have left out the very test that makes a call safe, such as one of a flag that the guard's answer sets.
+    settled = outcomes.map((outcome) => outcome.status !== "broken" || outcome.isCertain);
+    const whole = isEntry && anchors && !settled.every(Boolean) ? await link(1) : undefined;
+    const unsliced = whole?.status === "linked" ? await prove(whole, MAX_TERMS_WHEN_DEEP) : [];
+    for (const [index, outcome] of unsliced.entries()) if (outcome && holds(outcome)) outcomes[index] = outcome;
     if (!outcomes.some((each) => each.status === "unknown" && each.transient)) results.add(footprint, outcomes);
     return { outcomes, cached: false };
   });
