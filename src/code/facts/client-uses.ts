@@ -1,7 +1,7 @@
 // What one file does with a database client: which members it takes, and where the client goes. See `clients.ts`.
 import type { Node } from "oxc-parser";
-import { type NodePath, outermost } from "../globals/scopes.js";
 import { chainOf, stringOf, unwrapped } from "../nodes.js";
+import { type NodePath, outermost } from "../scopes.js";
 import { commonJsName } from "./exports.js";
 import { COMPUTED, type Reached, type SourceRange } from "./facts.js";
 import { reachedOf } from "./names.js";
