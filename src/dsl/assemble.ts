@@ -1,4 +1,4 @@
-// From checked declarations to the `Spec` that the gate reads.
+// Collects the checked declarations into the `Spec` that the gate reads, and gives each its fingerprint.
 import { hashOf } from "../base/text/hash.js";
 import type { Unit } from "./check/unit.js";
 import { fingerprinter } from "./fingerprint.js";
@@ -30,7 +30,9 @@ const LISTS: Record<DeclarationKind, Exclude<keyof Spec, "id" | "sources">> = {
   workflow: "workflows",
 };
 
-/** No unit has an error. Throws a `Fault` if the spec is too large once written out. */
+/**
+ * Call it only if no unit has an error. Throws a `Fault` if the spec is too large once its `define`s are written out.
+ */
 export function assemble(sources: Sources, units: Unit[]): Spec {
   limitSize(units);
   const spec = emptySpec();

@@ -1,3 +1,4 @@
+// Reads a spec from the disk, for the formatter and the editor. The gate reads it from a git snapshot instead.
 import fs from "node:fs";
 import path from "node:path";
 import { decodeSpecText } from "../base/text/decode.js";

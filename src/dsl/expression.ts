@@ -1,3 +1,4 @@
+// Parses a single spec expression outside a spec file, such as a loop invariant in a source comment.
 import type { Diagnostic } from "../base/findings/finding.js";
 import { GLOBALS } from "../ir/library.js";
 import type { Expr } from "../ir/syntax.js";

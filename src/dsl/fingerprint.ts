@@ -1,6 +1,8 @@
+// A declaration's fingerprint is a hash of what it means. Moving it, reformatting it or rewording its `because` leaves
+// the fingerprint the same, so none of those needs a new proof or a new approval.
 import { hashOf } from "../base/text/hash.js";
 
-/** What a declaration has only for its readers, or as a note of where its meaning came from. */
+/** Fields that are only for readers, or that note where the meaning came from. */
 const NOT_MEANING = new Set(["title", "because", "help", "sealed", "refers", "clauses"]);
 
 /** Hashes what declarations mean. A part that many share, such as a named type, is hashed once. */

@@ -1,3 +1,5 @@
+// The formatter. It splits a file into pieces, lays them out, and then parses the result to check that its meaning is
+// the same.
 import type { Diagnostic } from "../base/findings/finding.js";
 import { print } from "./format/layout.js";
 import { piecesOf } from "./format/pieces.js";
@@ -32,7 +34,7 @@ export function formatSpec(path: string, source: string): Formatted {
   return { text: /^[^\n]*\r\n/.test(source) ? text.replaceAll("\n", "\r\n") : text, diagnostics: [] };
 }
 
-/** Flat, since the parser lets through trees that are too deep for `JSON.stringify`. */
+/** The syntax tree as text, without positions. It does not recurse, because a tree may be too deep for the stack. */
 function syntaxOf({ declarations, problems }: SpecFile): string {
   const parts: unknown[] = [declarations, problems];
   const words: string[] = [];

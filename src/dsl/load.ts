@@ -1,3 +1,4 @@
+// The entry of the spec language: finds the files, parses and checks them, and assembles the `Spec`.
 import type { Diagnostic } from "../base/findings/finding.js";
 import { assemble } from "./assemble.js";
 import { Checker } from "./check/checker.js";

@@ -1,3 +1,4 @@
+// Runs the lexer and the parser on a text, and turns characters that the lexer does not know into problems.
 import { MAX_ERRORS_PER_FILE } from "./limits.js";
 import { type Origin, type Role, spanAt } from "./parser/base.js";
 import { type Input, SpecParser } from "./parser/declarations.js";

@@ -1,3 +1,4 @@
+// The errors that reading a spec can find, and how each becomes a diagnostic with a location and a suggestion.
 import type { Diagnostic, Location } from "../base/findings/finding.js";
 import { closest } from "../base/text/suggest.js";
 import type { Span } from "../ir/span.js";

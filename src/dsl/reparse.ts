@@ -1,4 +1,8 @@
-// Parses only the declarations around an edit, whenever that surely gives what parsing the whole text would.
+// Reparses a file after an edit in the editor, by parsing only the declarations around the edit.
+//
+// It picks an untouched declaration on each side of the edit as an anchor, and parses from the first through the
+// second. If the second comes out where it is expected, the rest of the file is kept with its positions shifted. In any
+// doubt, the whole file is parsed.
 import type { Span } from "../ir/span.js";
 import { inputOf, parseInput } from "./parse.js";
 import { OpenText, TemplateHead } from "./parser/tokens.js";
@@ -14,11 +18,11 @@ export function reparse(old: SpecFile | undefined, path: string, text: string): 
 function aroundEdit(old: SpecFile, text: string): SpecFile | undefined {
   const { declarations, path } = old;
   const shift = text.length - old.text.length;
-  const same = commonLength(old.text, text, 1);
-  const editEnd = old.text.length - commonLength(old.text.slice(same), text.slice(same), -1);
+  const editStart = commonLength(old.text, text, 1);
+  const editEnd = old.text.length - commonLength(old.text.slice(editStart), text.slice(editStart), -1);
   // An untouched declaration on each side shows that the edit does not reach past them.
   const isAnchor = ({ at, broken }: DeclarationNode): boolean => at.column === 1 && !broken;
-  const first = declarations.findLastIndex((node) => isAnchor(node) && node.at.end < same);
+  const first = declarations.findLastIndex((node) => isAnchor(node) && node.at.end < editStart);
   const found = declarations.findIndex((node) => isAnchor(node) && node.at.start > editEnd);
   const last = declarations[found + 1]?.at.column === 1 ? found : -1;
   const from = declarations[first]?.at ?? startOf(path);
@@ -35,12 +39,12 @@ function aroundEdit(old: SpecFile, text: string): SpecFile | undefined {
   const kept = declarations.slice(0, Math.max(first, 0));
   if (!anchor) return { path, text, declarations: [...kept, ...piece.declarations], problems: piece.problems };
   const moved = piece.declarations.at(-1);
-  const runsOn =
+  const mayRunPastAnchor =
     piece.problems.length > 0 &&
     input.tokens.some(
       ({ tokenType, image }) => tokenType === TemplateHead || (tokenType === OpenText && image[0] === "`"),
     );
-  if (!moved || !isAnchor(moved) || moved.at.start !== anchor.at.start + shift || runsOn) return undefined;
+  if (!moved || !isAnchor(moved) || moved.at.start !== anchor.at.start + shift || mayRunPastAnchor) return undefined;
   if (piece.problems.some(({ at }) => at.start >= moved.at.start)) return undefined;
   const following = declarations.slice(last + 1);
   const lines = moved.at.line - anchor.at.line;

@@ -20,7 +20,7 @@ export const BUILT_IN = "proviso:";
 /** The part of a snapshot that a spec is read through; an editor supplies its own. */
 export type SpecReader = Pick<Snapshot, "prefix" | "match" | "size" | "text" | "children"> & {
   entry(path: string): { kind: string } | undefined;
-  /** A reader without it has told the encoding already. */
+  /** Absent if `text` has already taken care of the encoding. */
   bytes?: Snapshot["bytes"];
 };
 

@@ -12,7 +12,10 @@ export interface Declared {
   sealed?: boolean;
   /** The whole declaration; `Spec.sources` has its text. */
   at: Span;
-  /** A hash of the resolved meaning: layout, comments, position, title, `because`, `help` and `sealed` are left out, but for a feature's title. */
+  /**
+   * A hash of its meaning. It leaves out layout, comments, `because`, `help`, `sealed`, and the title unless it is a
+   * feature's.
+   */
   fingerprint: string;
   /** Keys of the types, defines and values that it uses, directly or not. */
   refers: string[];

@@ -10,3 +10,7 @@ export function meaningOf(node: unknown): string {
     return plain?.expr && "text" in plain ? plain.expr : plain;
   });
 }
+
+export function sameMeaning(a: unknown, b: unknown): boolean {
+  return meaningOf(a) === meaningOf(b);
+}

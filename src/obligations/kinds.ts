@@ -1,3 +1,4 @@
+// The table of all kinds of obligation. The gate runs each kind whose `applies` is true for a job.
 import type { Kind } from "../base/findings/finding.js";
 import type { Job, Planner } from "./plan.js";
 

@@ -1,5 +1,7 @@
-// A spec can come before its code. A contract, a `value` or a `by` waits while its target lies in the `code` of an open
-// feature, and exists in neither the base nor the head. So a target that a change deletes never waits.
+// Lets a spec come before its code.
+//
+// A contract, a `value` or a `by` is deferred while its target lies in the `code` of an open feature and exists in
+// neither the base nor the head. A target that the change deletes exists in the base, so it is never deferred.
 import type { Finding } from "../base/findings/finding.js";
 import { placeOf } from "../base/findings/location.js";
 import { globMatcher } from "../base/text/glob.js";

@@ -1,4 +1,4 @@
-// The order in which proofs get their turn at a budget.
+// Orders proofs so that a hook's limited budget goes first to the functions that the change edits.
 import { backThrough } from "../repo/renames.js";
 import type { Job, Proof, ProofTask } from "./plan.js";
 

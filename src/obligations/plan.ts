@@ -1,4 +1,5 @@
-// What every kind of obligation is handed, and what it hands back.
+// The interface between the gate and a kind of obligation. A `Planner` is handed a `Job` and returns `Task`s, and each
+// task returns findings. A change "raises" an obligation when it touches something on which that obligation depends.
 
 import type { Diagnostic, Finding, Kind } from "../base/findings/finding.js";
 import type { Spec } from "../dsl/spec.js";

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseSource, syntaxOf } from "../../src/code/syntax.js";
 import { UnreadableReport } from "../../src/engines/test-runner/result.js";
-import { rewritten } from "../../src/engines/test-runner/rewrite.js";
+import { applyEdits } from "../../src/engines/test-runner/rewrite.js";
 import { readSarif } from "../../src/engines/test-runner/sarif.js";
 import { faultsIn } from "../../src/obligations/evidence/mutation/faults.js";
 import { specialCasesOf } from "../../src/obligations/evidence/special-cases.js";
@@ -144,7 +144,7 @@ describe("`mutates`", () => {
     const syntax = syntaxOf(file, Buffer.from(text));
     const lines = new Set(text.split("\n").map((_, index) => index + 1));
     return syntax
-      ? faultsIn(file, syntax, lines).map((fault) => ({ ...fault, source: rewritten(syntax, [fault]) }))
+      ? faultsIn(file, syntax, lines).map((fault) => ({ ...fault, source: applyEdits(syntax, [fault]) }))
       : [];
   };
 

@@ -1,12 +1,12 @@
 // What a change does to each function, as `diff` and the summary of a pull request tell it.
 import type { Location } from "./finding.js";
 
-/** A run on which two versions part. */
+/** An input on which the two versions behave differently. */
 export interface Witness {
   /** JavaScript source by parameter. `…` stands for an outside value, which `when` describes. */
   inputs: Record<string, string>;
   call: string;
-  /** What each version does at the step where they part. */
+  /** What each version does at the first step where they differ. */
   before: string;
   after: string;
   /** The difference in one line. */

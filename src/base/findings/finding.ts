@@ -1,3 +1,4 @@
+// The `Finding`, in which every kind of obligation reports its result, and the diagnostics and errors beside it.
 // Findings are plain JSON data: built once, cached, and read by every output format.
 
 /** Lines and columns count from 1; the end column is exclusive. */
@@ -36,7 +37,9 @@ export type Status =
   | "deferred"
   | "skipped";
 
-/** What decided: the solver, a closed formula that folded, or a run of the code. */
+/**
+ * What decided it: the solver, direct evaluation of known facts ("fold", as in constant folding), or a run of the code.
+ */
 export type Engine = "z3" | "fold" | "run";
 
 export interface TraceStep {
@@ -134,7 +137,7 @@ export interface Finding {
   overBudget?: boolean;
   /** A warning that is given whenever this finding is. */
   note?: Diagnostic;
-  /** A passing doubt (the wall-clock watchdog, a crash): never cached. */
+  /** Another run may give another result, as after the wall-clock watchdog or a crash. It is never cached. */
   transient?: boolean;
 }
 

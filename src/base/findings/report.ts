@@ -1,3 +1,4 @@
+// The report of a whole check: its findings as users see them, its diagnostics, and the verdict that follows from them.
 import type { FunctionDiff } from "./behaviour.js";
 import { type Diagnostic, type Finding, ProvisoError, SpecError, type Status } from "./finding.js";
 
@@ -85,7 +86,7 @@ export function isSettled({ status }: Obligation): boolean {
   return status === "proved" || status === "tested";
 }
 
-/** It does not block, but whoever commits should hear of it. */
+/** Whether a finding that does not block should still be shown to whoever commits. */
 export function isNoticed({ blocking, status, warning, kind, overBudget }: Obligation): boolean {
   if (blocking) return false;
   if (overBudget) return true;

@@ -1,3 +1,4 @@
+// Reads and writes files on disk, for settings and for Proviso's own stores. The code under judgement is read from git.
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";

@@ -1,3 +1,6 @@
+// The names of the git hooks and the coding agents that Proviso supports. A `Moment` is a point at which an agent calls
+// a hook.
+
 export type LocalHook = "pre-commit" | "pre-merge-commit" | "commit-msg" | "pre-push";
 export type GitHook = LocalHook | "pre-receive";
 

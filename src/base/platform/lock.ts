@@ -6,7 +6,7 @@ import fs from "node:fs";
 import path from "node:path";
 
 const STALE_MS = 20_000;
-const PATIENCE_MS = 30_000;
+const MAX_WAIT_MS = 30_000;
 
 export function sleep(milliseconds: number): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
@@ -20,7 +20,7 @@ function isAlive(pid: number): boolean {
   }
 }
 
-function quietly(work: () => void): void {
+function ignoringErrors(work: () => void): void {
   try {
     work();
   } catch {
@@ -47,17 +47,17 @@ export function withLock<T>(lock: string, work: () => T): T {
       break;
     } catch (error) {
       const held = ["ENOTEMPTY", "EEXIST", "EPERM"].includes((error as NodeJS.ErrnoException).code ?? "");
-      if (!held || Date.now() - start > PATIENCE_MS) {
+      if (!held || Date.now() - start > MAX_WAIT_MS) {
         fs.rmSync(mine, { recursive: true, force: true });
         throw error;
       }
-      quietly(() => breakIfAbandoned(lock));
+      ignoringErrors(() => breakIfAbandoned(lock));
     }
   }
   try {
     return work();
   } finally {
-    quietly(() => fs.unlinkSync(path.join(lock, holder)));
-    quietly(() => fs.rmdirSync(lock));
+    ignoringErrors(() => fs.unlinkSync(path.join(lock, holder)));
+    ignoringErrors(() => fs.rmdirSync(lock));
   }
 }

@@ -1,13 +1,13 @@
 import { Worker } from "node:worker_threads";
 
 /**
- * Ends this process, with these last words on standard error, once it holds more than so many bytes. Node bounds only
- * its own heap, and native code may hold the main thread, so another thread watches.
+ * Kills this process, after writing `message` to standard error, once it holds more than this many bytes. Node limits
+ * only its own heap, and native code may block the main thread, so another thread keeps watch.
  */
-export function endBeyond(bytes: number, lastWords: string): void {
+export function killWhenMemoryExceeds(bytes: number, message: string): void {
   const watch = `setInterval(() => {
     if (process.memoryUsage.rss() < ${bytes}) return;
-    require("node:fs").writeSync(2, ${JSON.stringify(lastWords)});
+    require("node:fs").writeSync(2, ${JSON.stringify(message)});
     process.kill(process.pid, "SIGKILL");
   }, 10);`;
   new Worker(watch, { eval: true }).unref();

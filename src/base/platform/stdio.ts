@@ -2,8 +2,11 @@
 import fs from "node:fs";
 import { sleep } from "./lock.js";
 
-/** A pipe that another process made non-blocking says "try again" rather than wait. */
-function patiently(transfer: () => number): number {
+/**
+ * Retries a read or a write, because a pipe that another process made non-blocking answers "try again" and does not
+ * wait.
+ */
+function withRetries(transfer: () => number): number {
   for (;;) {
     try {
       return transfer();
@@ -21,7 +24,7 @@ export function readInput(): Buffer {
   const chunks: Buffer[] = [];
   while (!fs.fstatSync(0).isCharacterDevice()) {
     const chunk = Buffer.allocUnsafe(1 << 16);
-    const count = patiently(() => fs.readSync(0, chunk));
+    const count = withRetries(() => fs.readSync(0, chunk));
     if (count === 0) break;
     chunks.push(chunk.subarray(0, count));
   }
@@ -35,7 +38,7 @@ export function write(descriptor: number, text: string): void {
   const bytes = Buffer.from(text);
   let written = 0;
   while (written < bytes.length) {
-    const count = patiently(() => fs.writeSync(descriptor, bytes, written));
+    const count = withRetries(() => fs.writeSync(descriptor, bytes, written));
     if (count <= 0) return;
     written += count;
   }

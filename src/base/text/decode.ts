@@ -1,3 +1,4 @@
+// Turns bytes into text. Every file that Proviso reads is decoded here.
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 
 /** Text as people save it: UTF-8, or whichever encoding its byte-order mark names. Line ends are kept. */

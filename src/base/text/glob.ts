@@ -27,13 +27,13 @@ export function spellingsOf(glob: string): string[] {
   const done: string[] = [];
   for (const pending = [glob]; pending.length > 0; ) {
     const next = pending.pop() as string;
-    const cuts = braceCuts(next);
-    if (!cuts) done.push(next);
+    const positions = bracePositions(next);
+    if (!positions) done.push(next);
     else {
-      const before = next.slice(0, cuts[0]);
-      const after = next.slice((cuts.at(-1) as number) + 1);
-      for (let i = cuts.length - 1; i > 0; i--)
-        pending.push(before + next.slice((cuts[i - 1] as number) + 1, cuts[i]) + after);
+      const before = next.slice(0, positions[0]);
+      const after = next.slice((positions.at(-1) as number) + 1);
+      for (let i = positions.length - 1; i > 0; i--)
+        pending.push(before + next.slice((positions[i - 1] as number) + 1, positions[i]) + after);
     }
     if (done.length + pending.length > MAX_GLOB_ALTERNATIVES) {
       const message = `the glob \`${glob.slice(0, 80)}\` has more than the limit of ${MAX_GLOB_ALTERNATIVES} alternatives`;
@@ -44,7 +44,7 @@ export function spellingsOf(glob: string): string[] {
 }
 
 /** Where a pair of braces and its own commas stand. Braces without a comma are ordinary characters. */
-function braceCuts(text: string): number[] | undefined {
+function bracePositions(text: string): number[] | undefined {
   const open: number[][] = [];
   let outermost: number[] | undefined;
   for (let i = 0; i < text.length; i++) {
@@ -52,8 +52,8 @@ function braceCuts(text: string): number[] | undefined {
     else if (text[i] === "{") open.push([i]);
     else if (text[i] === ",") open.at(-1)?.push(i);
     else if (text[i] === "}") {
-      const cuts = open.pop();
-      if (cuts && cuts.length > 1) outermost = [...cuts, i];
+      const positions = open.pop();
+      if (positions && positions.length > 1) outermost = [...positions, i];
     }
   }
   return outermost;
@@ -69,8 +69,12 @@ function partOf(token: string): GlobPart {
   return token === "?" ? "?" : { text: token.replace(/\\(.)/gs, "$1") };
 }
 
-/** On a mismatch only the last star gives way, so no glob can make matching run away. */
-function walk<Step>(
+/**
+ * Matches a list of steps with wildcards (`star`) against `length` items, which are characters or path segments.
+ * `advance` returns the position after a step, or -1. A mismatch backtracks only to the last star, so the time is at
+ * most quadratic.
+ */
+function matchWithWildcards<Step>(
   steps: readonly Step[],
   star: Step,
   length: number,
@@ -103,7 +107,7 @@ function walk<Step>(
 
 function nameMatches(parts: GlobPart[], name: string): boolean {
   if ((name === ".." || name === "") && parts.some((part) => typeof part === "string")) return false;
-  return walk(parts, "*", name.length, (part, at) => {
+  return matchWithWildcards(parts, "*", name.length, (part, at) => {
     if (typeof part === "string") return at + 1;
     return name.startsWith(part.text, at) ? at + part.text.length : -1;
   });
@@ -131,7 +135,7 @@ function alternativeTest(written: GlobSegment[]): PathTest {
     // No wildcard leads out of the root.
     if (segments[0] === "**" && path.startsWith("../")) return false;
     const names = path.split("/");
-    return walk(segments, "**", names.length, (segment, at) =>
+    return matchWithWildcards(segments, "**", names.length, (segment, at) =>
       nameMatches(segment as GlobPart[], names[at] as string) ? at + 1 : -1,
     );
   };

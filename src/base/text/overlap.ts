@@ -1,11 +1,15 @@
-// Paths that two globs both match, found by walking the two side by side.
+// Finds an example of a path that two globs both match, by walking the two side by side. For `src/**` and `**/*.ts` it
+// gives `src/x.ts`.
 import { spellingsOf } from "./glob.js";
 
 const MAX_ALTERNATIVES = 256;
 
 const alternatives = (glob: string): string[] => spellingsOf(glob).slice(0, MAX_ALTERNATIVES);
 
-/** A shortest-first sequence that fits both patterns. `many` stands for any run of items, and `meet` unifies two others. */
+/**
+ * A short sequence that fits both patterns. `many` matches any run of items, `any` matches one, and `meet` gives an
+ * item that two items both match. It is used for the characters of a name, and for the segments of a path.
+ */
 function unify(
   a: string[],
   b: string[],

@@ -1,3 +1,5 @@
+// Small helpers for the wording of messages.
+
 /** Users' text made safe for a terminal or a CI log: one line, with no control character and no workflow command. */
 export function plainLine(text: string): string {
   return text

@@ -1,5 +1,8 @@
-// Enough of the shell's grammar to tell which commands a script runs, and to follow text through it.
-// It accepts anything, since the script may be for another shell.
+// The one parser of shell scripts. It knows enough of the grammar to tell which commands a script runs, and to follow
+// text through it. It never rejects a script, since that may be written for another shell.
+//
+// A `Script` is a list of pipelines, a `Pipeline` is a list of commands, and a `Command` has words, redirections and
+// perhaps a body. In `a | b && c` there are two pipelines, and the second has `after: "&&"`.
 
 export interface Word {
   /** Without its quotes; expansions stay as written. */
@@ -51,7 +54,7 @@ export class TooDeep extends Error {}
 const CLOSERS = new Map(
   Object.entries({ if: "fi", for: "done", while: "done", until: "done", case: "esac", "{": "}" }),
 );
-const FILLERS = new Set(["then", "else", "elif", "do", "!"]);
+const LEADING_KEYWORDS = new Set(["then", "else", "elif", "do", "!"]);
 const REDIRECTION = /(\d*|&)(<<<|<<-?|>>|>\||>&|<&|>|<)(?!\()/y;
 const VARIABLE = /\$(?:[eE]nv:)?([A-Za-z_]\w*|[1-9@*])/y;
 
@@ -59,20 +62,20 @@ export function parseScript(text: string): Script {
   return new Reader(text).script("");
 }
 
-/** Then an index may be a mere key. */
+/** Whether the script declares an associative array. An index may then be a plain key, and not arithmetic. */
 export const declaresDictionary = (script: string): boolean => /\b(declare|local|typeset) +-\w*A/.test(script);
 
-/** In arithmetic a name needs no `$`. */
+/** The variables that a piece of arithmetic reads. There a name needs no `$`. */
 export const namesIn = (text: string): string[] =>
   (/\$\(|`/.test(text) ? null : text.match(/\b[A-Za-z_]\w*\b(?!\s*=[^=])/g)) ?? [];
 
 const emptyWord = (): Word => ({ text: "", variables: [], scripts: [], sums: [] });
 
-const plainly = (name: string): Word["variables"][number] => ({ name, operation: "" });
+const plainVariable = (name: string): Word["variables"][number] => ({ name, operation: "" });
 
 class Reader {
   private at = 0;
-  private documents: { command: Command; delimiter: string; expands: boolean }[] = [];
+  private pendingHereDocuments: { command: Command; delimiter: string; expands: boolean }[] = [];
 
   private readonly hasDictionaries: boolean;
 
@@ -90,14 +93,14 @@ class Reader {
       while (this.at < this.text.length) {
         const name = this.take(/[A-Za-z_]\w*/y)?.[0];
         if (name === undefined) this.piece(word);
-        else if (!this.take(/\s*=(?!=)/y)) word.variables.push(plainly(name));
+        else if (!this.take(/\s*=(?!=)/y)) word.variables.push(plainVariable(name));
       }
     });
     return word;
   }
 
   /** Reads `((…))` or `[…]`, if that is what stands here. */
-  private bracketedSum(open: "((" | "[", close: "))" | "]"): Word | undefined {
+  private bracketedArithmetic(open: "((" | "[", close: "))" | "]"): Word | undefined {
     if (!this.text.startsWith(open, this.at)) return undefined;
     const start = this.at + open.length;
     let end = start;
@@ -123,7 +126,7 @@ class Reader {
       let piped = false;
       while (this.skipBlanks()) {
         if (this.take(/\n/y)) {
-          this.readDocuments();
+          this.readHereDocuments();
           if (!piped && pipeline.commands.length > 0) finish();
         } else if (this.take(/&&|\|\|/y)) finish(this.text.slice(this.at - 2, this.at));
         else if (this.take(/;|&(?!>>?[^(>])/y)) finish();
@@ -178,10 +181,10 @@ class Reader {
     };
     const { words } = command;
     while (this.skipBlanks()) {
-      const testing = words[0]?.text === "[[" && words.at(-1)?.text !== "]]";
+      const isInsideTest = words[0]?.text === "[[" && words.at(-1)?.text !== "]]";
       const from = this.at;
       const next = this.text[from] ?? "";
-      if (testing && !/[\n;]/.test(next)) words.push(this.word(/[\s;]/));
+      if (isInsideTest && !/[\n;]/.test(next)) words.push(this.word(/[\s;]/));
       else if (this.redirection(command, closer)) continue;
       else if (/[\n;&|)]/.test(next) || (next === "`" && closer === "`")) break;
       else if (
@@ -192,7 +195,7 @@ class Reader {
         // A function's body is also read as if it might run here, since a trap or `xargs` can call it unseen.
         Object.assign(command, { words: [], defines, opener: "function", body: this.script("}") });
       } else if (next === "(") {
-        const sum = this.bracketedSum("((", "))");
+        const sum = this.bracketedArithmetic("((", "))");
         if (sum) words.push({ ...emptyWord(), text: "((", sums: [sum] });
         else if (this.take(/\(/y)) Object.assign(command, { opener: "(", body: this.script(")") });
       } else {
@@ -201,7 +204,7 @@ class Reader {
         const keyword = words.length === 0 && !command.body ? this.text.slice(start, this.at) : "";
         if (keyword !== "" && keyword === closer) return undefined;
         const end = CLOSERS.get(keyword);
-        if (FILLERS.has(keyword)) {
+        if (LEADING_KEYWORDS.has(keyword)) {
           command.keywords.push(keyword);
           command.offset = this.at + 1;
         } else if (end === undefined) words.push(word);
@@ -231,7 +234,7 @@ class Reader {
     const target = this.word(closer === "`" ? /[\s;&|()<>`]/ : /[\s;&|()<>]/);
     if (operator === "<<<") command.input.push(target);
     else if (operator.startsWith("<<")) {
-      this.documents.push({
+      this.pendingHereDocuments.push({
         command,
         delimiter: target.text,
         expands: !/["'\\]/.test(this.text.slice(start, this.at)),
@@ -242,15 +245,15 @@ class Reader {
     return true;
   }
 
-  private readDocuments(): void {
-    for (const { command, delimiter, expands } of this.documents.splice(0)) {
+  private readHereDocuments(): void {
+    for (const { command, delimiter, expands } of this.pendingHereDocuments.splice(0)) {
       while (this.at < this.text.length) {
         const start = this.at;
         const written = this.take(/[^\n]*/y)?.[0] ?? "";
         const line = { ...emptyWord(), text: expands ? "" : written };
         if (expands && written.trim() !== delimiter) {
           this.at = start;
-          this.expanding(line, "\n");
+          this.readExpanding(line, "\n");
         } else this.at++;
         if (written.trim() === delimiter) break;
         command.input.push(line);
@@ -265,9 +268,9 @@ class Reader {
       const next = this.text[this.at] as string;
       if (next === "(" && word.text.endsWith("=")) {
         this.at++;
-        this.expanding(word, ")");
+        this.readExpanding(word, ")");
       } else if (boundary.test(next)) break;
-      else if (this.take(/"/y)) this.expanding(word, '"');
+      else if (this.take(/"/y)) this.readExpanding(word, '"');
       else if (this.text.startsWith("$'", this.at)) word.text += this.take(/\$'((?:[^'\\]|\\.?)*)'?/sy)?.[1];
       else if (next === "'") word.text += this.take(/'([^']*)'?/y)?.[1];
       else if (this.take(/\\\n/y)) continue;
@@ -282,7 +285,7 @@ class Reader {
   }
 
   /** Reads up to and past `end`, where only `$`, backticks and backslashes are special. */
-  private expanding(word: Word, end: string): void {
+  private readExpanding(word: Word, end: string): void {
     this.nested(() => {
       while (this.at < this.text.length && this.text[this.at] !== end) {
         const escaped = this.take(/\\([$`"\\\n])/y);
@@ -299,24 +302,29 @@ class Reader {
     const next = this.text[start];
     const plain = next === "$" && this.take(VARIABLE);
     const braced = next === "$" && !plain && this.take(/\$\{([#!]?)(?:[eE]nv:)?([@*]|\w*)/y);
-    if (plain) word.variables.push(plainly(plain[1] as string));
+    if (plain) word.variables.push(plainVariable(plain[1] as string));
     else if (braced) {
       const [, sign, name = ""] = braced;
-      const index = this.hasDictionaries ? undefined : this.bracketedSum("[", "]");
+      const index = this.hasDictionaries ? undefined : this.bracketedArithmetic("[", "]");
       const isOffset = /^:[^-=+?]/.test(this.text.slice(this.at, this.at + 2));
       const rest = isOffset ? emptyWord() : { ...word, text: "" };
-      this.expanding(rest, "}");
+      this.readExpanding(rest, "}");
       if (sign !== "#") word.variables.push({ name, operation: rest.text });
       if (index) word.sums.push(index);
-      if (isOffset) word.sums.push({ ...rest, variables: [...rest.variables, ...namesIn(rest.text).map(plainly)] });
+      if (isOffset)
+        word.sums.push({ ...rest, variables: [...rest.variables, ...namesIn(rest.text).map(plainVariable)] });
       // The value of `${!name}` may be a name with an index.
-      if (sign === "!" && !index && rest.text === "") word.sums.push({ ...emptyWord(), variables: [plainly(name)] });
-    } else if (next === "$" && ++this.at) {
-      const sum = this.bracketedSum("((", "))") ?? this.bracketedSum("[", "]");
+      if (sign === "!" && !index && rest.text === "")
+        word.sums.push({ ...emptyWord(), variables: [plainVariable(name)] });
+    } else if (next === "$") {
+      this.at++;
+      const sum = this.bracketedArithmetic("((", "))") ?? this.bracketedArithmetic("[", "]");
       if (sum) word.sums.push(sum);
       else if (this.take(/\(/y)) word.scripts.push(this.script(")"));
-    } else if (next === "`" && ++this.at) word.scripts.push(this.script("`"));
-    else this.at++;
+    } else {
+      this.at++;
+      if (next === "`") word.scripts.push(this.script("`"));
+    }
     word.text += this.text.slice(start, this.at);
   }
 }

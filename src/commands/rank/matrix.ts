@@ -1,8 +1,8 @@
 // Runs every candidate's tests on every candidate's code. Equal content runs once.
 import type { Evidence, Spec } from "../../dsl/spec.js";
-import { crossed, type Runner } from "../../engines/test-runner/index.js";
+import { codeWithTestsOf, type Runner } from "../../engines/test-runner/index.js";
 import { byKey, type Run } from "../../engines/test-runner/result.js";
-import { areMet, barsOf } from "../../obligations/evidence/thresholds.js";
+import { areMet, thresholdsOf } from "../../obligations/evidence/thresholds.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import type { CrossedTest } from "./scores.js";
 
@@ -24,10 +24,10 @@ export async function crossAll(
   for (const evidence of among.filter(({ tests }) => tests.length > 0)) {
     const run = (code: Entrant, tests: Entrant): Promise<Run> => {
       const label = `the code of ${code.name} and the tests of ${tests.name}`;
-      return runner.run({ evidence, among, state: crossed(evidence, code.state, tests.state), label });
+      return runner.run({ evidence, among, state: codeWithTestsOf(evidence, code.state, tests.state), label });
     };
     const results: Crossing = async (code, tests) => {
-      const form = crossed(evidence, base.state, tests.state).id;
+      const form = codeWithTestsOf(evidence, base.state, tests.state).id;
       return resultsOf(evidence, await run(code, tests), form, () => run(base, base));
     };
     columns.push(await columnsOf(evidence, base, entrants, results));
@@ -43,7 +43,7 @@ type Crossing = (code: Entrant, tests: Entrant) => Promise<Results>;
 async function resultsOf(evidence: Evidence, run: Run, form: string, baseline: () => Promise<Run>): Promise<Results> {
   if (run.broken) return new Map();
   if (!run.tests) {
-    const passed = run.exit === 0 && areMet(await barsOf(evidence, run, baseline));
+    const passed = run.exit === 0 && areMet(await thresholdsOf(evidence, run, baseline));
     return new Map([["", { name: evidence.name, form, passed }]]);
   }
   const cases = [...byKey(run.tests)].filter(([, { outcome }]) => outcome !== "skipped");
@@ -63,7 +63,7 @@ async function columnsOf(
 ): Promise<CrossedTest[]> {
   const suites = new Map<string, Entrant[]>();
   for (const author of [base, ...entrants]) {
-    const { id } = crossed(evidence, base.state, author.state);
+    const { id } = codeWithTestsOf(evidence, base.state, author.state);
     suites.set(id, [...(suites.get(id) ?? []), author]);
   }
   const columns = new Map<string, CrossedTest>();
@@ -96,7 +96,7 @@ async function hiddenColumnsOf(
   hidden: Entrant,
   results: Crossing,
 ): Promise<CrossedTest[]> {
-  if (crossed(evidence, base.state, hidden.state).id === base.state.id) return [];
+  if (codeWithTestsOf(evidence, base.state, hidden.state).id === base.state.id) return [];
   const known = await results(base, base);
   const onBase = await results(base, hidden);
   const rows = new Map<string, Results>();

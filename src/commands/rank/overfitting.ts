@@ -6,7 +6,7 @@ import type { Session } from "../../gate/session.js";
 import { jobOf } from "../../gate/stages/discharge.js";
 import { Matrix } from "../../obligations/evidence/matrix.js";
 import { mutate } from "../../obligations/evidence/mutation/survivors.js";
-import { NoControl } from "../../obligations/evidence/mutation/trials.js";
+import { ControlRunFails } from "../../obligations/evidence/mutation/trials.js";
 import { specialCasesOf } from "../../obligations/evidence/special-cases.js";
 import { changeBetween } from "../../repo/compare.js";
 import type { Entrant } from "./matrix.js";
@@ -41,7 +41,7 @@ export async function overfittingOf(
       survivingFaults += survivors.length;
     } catch (error) {
       // This command cannot judge planted faults, for any candidate.
-      if (!(error instanceof NoControl)) throw error;
+      if (!(error instanceof ControlRunFails)) throw error;
     }
   }
   return { specialCases: [...specialCases], survivingFaults };

@@ -1,4 +1,5 @@
-// The declarations that hold expressions.
+// Checks the declarations that hold expressions: `type`, `define`, `value`, `contract` and `rule`. Each function
+// returns the fields that its kind adds to `Declared`.
 import type { Expr } from "../../ir/syntax.js";
 import type { Clause, Type } from "../../ir/type.js";
 import { MAX_NESTING } from "../limits.js";

@@ -1,4 +1,4 @@
-// The declarations that speak of calls wherever they stand: `policy` and `assume`.
+// Checks the declarations about calls anywhere in the code: `policy` and `assume`.
 import { quote } from "../problems.js";
 import type { Assume, Policy } from "../spec.js";
 import { type Own, settled } from "./behaviour.js";

@@ -1,3 +1,5 @@
+// Type-checks a call in a spec's expression: the number and types of its arguments, arrow functions that are passed to
+// it, and `old(…)`.
 import type { Argument, Expr, Pattern, Statement } from "../../ir/syntax.js";
 import type { Param, Type } from "../../ir/type.js";
 import { targetsOf } from "../../ir/walk.js";
@@ -35,7 +37,7 @@ export function checkCall(unit: Unit, call: Call, scope: ClauseScope): Typed {
     const expected = casesOf(wanted[index] ?? UNKNOWN).filter((one) => one.kind === "function");
     return unit.deeper(arg.at, () => checkArrow(unit, arg, scope, expected));
   });
-  const isOfFacts = scope.facts === true && (method === "matches" || method === "calls");
+  const isFactMethod = scope.facts === true && (method === "matches" || method === "calls");
   const isSpread = call.args.some(({ kind }) => kind === "spread");
   if (signature && signatures.length === 1 && !isSpread) checkCount(unit, call, signature);
   for (const [index, { expr, type }] of args.entries()) {
@@ -46,18 +48,18 @@ export function checkCall(unit: Unit, call: Call, scope: ClauseScope): Typed {
     else checkFits(unit, { expr, type }, wanted[index] ?? UNKNOWN);
     if (signature?.params[0]?.name === "globs" && method === "matches" && expr.kind === "literal")
       args[index] = { expr: { ...expr, value: checkGlob(unit, { text: String(expr.value), at: expr.at }) }, type };
-    if (signature?.params[0]?.name === "patterns" && isOfFacts && expr.kind === "literal")
+    if (signature?.params[0]?.name === "patterns" && isFactMethod && expr.kind === "literal")
       checkPattern(unit, { text: String(expr.value), at: expr.at });
   }
   const result = unionOf(signatures.map((one) => one.result));
   const expr: Expr = { ...call, callee: callee.expr, args: args.map((arg) => arg.expr) };
-  const isObject = callee.expr.kind === "member" && callee.expr.object.kind === "global";
-  const isVisit = signature?.params[0]?.name === "visit" || signature?.params[0]?.name === "combine";
-  return { expr, type: (isObject || isVisit ? refine(method, args) : undefined) ?? result };
+  const isGlobalFunction = callee.expr.kind === "member" && callee.expr.object.kind === "global";
+  const takesCallback = signature?.params[0]?.name === "visit" || signature?.params[0]?.name === "combine";
+  return { expr, type: (isGlobalFunction || takesCallback ? resultFromArguments(method, args) : undefined) ?? result };
 }
 
 /** The results that depend on the arguments' types. */
-function refine(method: unknown, [first, second]: { type: Type }[]): Type | undefined {
+function resultFromArguments(method: unknown, [first, second]: { type: Type }[]): Type | undefined {
   if (first?.type.kind === "function") {
     const { result } = first.type;
     if (method === "map") return arrayOf(result);

@@ -21,7 +21,7 @@ import {
   checkWaiver,
 } from "./records.js";
 import type { Symbols } from "./symbols.js";
-import { type Surroundings, Unit } from "./unit.js";
+import { type SharedCheckState, Unit } from "./unit.js";
 import { checkWorkflow } from "./workflows.js";
 
 const CHECKS: Record<DeclarationKind, (body: Body) => object> = {
@@ -45,7 +45,7 @@ const CHECKS: Record<DeclarationKind, (body: Body) => object> = {
   workflow: checkWorkflow,
 };
 
-export class Checker implements Surroundings {
+export class Checker implements SharedCheckState {
   readonly symbols: Symbols;
   readonly listening: boolean;
   readonly sizes: Map<object, Size> = new Map();
@@ -53,7 +53,7 @@ export class Checker implements Surroundings {
   steps = 0;
   private readonly units = new Map<DeclarationNode, Unit | undefined>();
 
-  /** `listening` keeps each unit's mentions. */
+  /** With `listening`, each unit records where it mentions other names, for the editor. */
   constructor(symbols: Symbols, listening = false) {
     this.symbols = symbols;
     this.listening = listening;

@@ -1,3 +1,5 @@
+// Finds cycles among `use`, `refines` and `after` links.
+
 /** The first cycle through each part of a graph, as a path that ends where it began. It does not recurse. */
 export function cyclesOf(edges: ReadonlyMap<string, readonly string[]>): string[][] {
   const cycles: string[][] = [];

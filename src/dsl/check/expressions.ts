@@ -1,4 +1,5 @@
-// Resolves the names of an expression and gives it a type. After an error the type is `unknown`, so none follows from it.
+// Resolves the names in an expression and gives it a type. A part with an error gets the type `unknown`, so that one
+// mistake causes only one error.
 import type { Argument, Expr, ObjectMember } from "../../ir/syntax.js";
 import type { Clause, Property, Type } from "../../ir/type.js";
 import { quote } from "../problems.js";
@@ -166,7 +167,9 @@ function checkObject(unit: Unit, expr: Expr & { kind: "object" }, scope: ClauseS
   };
 }
 
-/** A property need only be in one case of a union; reading it from `null` is the prover's business. */
+/**
+ * The type of a property. It need only exist in one case of a union. Whether the read can throw is left to the prover.
+ */
 export function propertyOf(unit: Unit, object: Type, key: Expr): Type {
   const name = key.kind === "literal" ? String(key.value) : "";
   const cases = casesOf(object);

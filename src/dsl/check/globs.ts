@@ -1,4 +1,5 @@
-// Globs and paths are relative to the project root and use `/`. One that could never match is an error, not a no-op.
+// Checks the globs and paths in a spec. They are relative to the project root and use `/`. One that could never match
+// is an error, so that a mistyped glob cannot silently switch a check off.
 import path from "node:path";
 import { ProvisoError } from "../../base/findings/finding.js";
 import { MAX_GLOB_ALTERNATIVES, MAX_GLOB_LENGTH, spellingsOf } from "../../base/text/glob.js";

@@ -65,7 +65,7 @@ export function resolveName(unit: Unit, name: string, at: Span, scope: ClauseSco
   const advice = isFact(name) ? "only a rule sees this fact" : ADVICE.get(name);
   const inScope = [...scope.locals.keys()].slice(0, 12).map(quote).join(", ");
   const help = advice ?? (inScope ? `this clause sees ${inScope}` : undefined);
-  // Advice is better than a guess, and no candidate is close to nothing.
+  // Where there is advice, the empty word is passed, so that no misspelling is suggested in its place.
   unit.suggest({ ...problem, help }, advice ? "" : name, names);
   return { expr, type: UNKNOWN };
 }

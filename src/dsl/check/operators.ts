@@ -1,4 +1,4 @@
-// The result of each operator, and the operands that are surely a slip.
+// Gives the type of each operator's result, and reports operands that are surely a mistake, such as `lines > "400"`.
 import type { Span } from "../../ir/span.js";
 import type { BinaryOperator, UnaryOperator } from "../../ir/syntax.js";
 import type { Type } from "../../ir/type.js";

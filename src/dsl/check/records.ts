@@ -1,4 +1,5 @@
-// The declarations that are lists of names, globs and settings.
+// Checks the declarations that are mostly lists of names, globs and settings: `owner`, `requirement`, `component`,
+// `waive`, `pipeline`, `feature`, `evidence` and `preserve`.
 import { numberValue } from "../parser/literals.js";
 import { quote } from "../problems.js";
 import type {

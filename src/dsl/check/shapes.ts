@@ -1,5 +1,5 @@
-// Types as the checker sees them. It only looks for what is surely a slip, so it asks whether two types can share a
-// value, never whether one contains the other; `unknown` fits everything.
+// Builds and compares types for the checker. The checker only reports what is surely a mistake. So it asks whether two
+// types can share a value, and never whether one contains the other. `unknown` fits everything.
 import { printType } from "../../ir/print.js";
 import type { Property, Type } from "../../ir/type.js";
 import { measure } from "../measure.js";
@@ -86,11 +86,13 @@ export function mayBe(type: Type, ...families: Family[]): boolean {
   return casesOf(type).some((one) => one.kind === "unknown" || families.includes(familyOf(one)));
 }
 
+/** The type without `null` and `undefined`. */
 export function present(type: Type): Type {
   const cases = casesOf(type);
   return cases.some(isAbsent) ? unionOf(cases.filter((one) => !isAbsent(one))) : type;
 }
 
+/** Whether some value may have both types. Any two kinds of object are taken to overlap. */
 export function overlap(a: Type, b: Type): boolean {
   const left = casesOf(a);
   const right = casesOf(b);

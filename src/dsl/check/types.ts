@@ -1,4 +1,4 @@
-// From a type as it was written to the set of values that it stands for.
+// Resolves a type as it was written, such as `Record<string, Cents>`, to a `Type` of the IR with its names looked up.
 import type { Param, Property, Type } from "../../ir/type.js";
 import { quote } from "../problems.js";
 import type { FieldNode, TypeNode, Word } from "../tree.js";
@@ -26,7 +26,7 @@ const GENERIC = new Map<string, (first: Type, second: Type) => Type>([
 ]);
 
 /** What other languages call a built-in type. */
-const ELSEWHERE = new Map(
+const FOREIGN_NAMES = new Map(
   Object.entries({ any: "unknown", integer: "int", float: "number", double: "number", bool: "boolean", str: "string" }),
 );
 
@@ -100,7 +100,7 @@ function resolveName(unit: Unit, { text, at }: Word, args: Type[]): Type {
     const problem = { code: "unknown-type", message: `there is no type ${quote(text)}`, at };
     const names = [...unit.typeParameters.keys(), ...typeNames(unit.around.symbols)];
     const help = "a spec does not see the code's types; declare it here with `type`";
-    unit.suggest({ ...problem, help }, ELSEWHERE.get(text) ?? text, names);
+    unit.suggest({ ...problem, help }, FOREIGN_NAMES.get(text) ?? text, names);
     return UNKNOWN;
   }
   const other = unit.follow(node, at);
@@ -137,6 +137,7 @@ function keyedRecord(unit: Unit, { at }: Word, key: Type, type: Type): Type {
   return UNKNOWN;
 }
 
+/** Copies a generic type. `copies` starts with the argument for each type parameter, and keeps shared parts shared. */
 function instantiate(part: unknown, copies: Map<unknown, unknown>): unknown {
   if (typeof part !== "object" || part === null || "expr" in part) return part;
   if (!copies.has(part)) {

@@ -1,3 +1,6 @@
+// A `Unit` is one declaration while it is being checked. It collects that declaration's errors, its result, and the
+// names that it looks up. It also enforces the limits on depth and work, since a spec comes from the change under
+// judgement.
 import type { Span } from "../../ir/span.js";
 import type { Expr } from "../../ir/syntax.js";
 import type { Type } from "../../ir/type.js";
@@ -22,7 +25,7 @@ export interface Mention {
 }
 
 /** What the declarations of a spec share while they are checked. */
-export interface Surroundings {
+export interface SharedCheckState {
   symbols: Symbols;
   /** Undefined while that declaration is itself being checked. */
   resolve(node: DeclarationNode): Unit | undefined;
@@ -42,7 +45,7 @@ export interface Typed {
 /** The checking of one declaration, and its results. */
 export class Unit {
   readonly node: DeclarationNode;
-  readonly around: Surroundings;
+  readonly around: SharedCheckState;
   readonly problems: Problem[] = [];
   readonly mentions: Mention[] = [];
   readonly refers: Set<string> = new Set();
@@ -58,7 +61,7 @@ export class Unit {
   /** What a `define` stands for. */
   term?: Typed;
 
-  constructor(node: DeclarationNode, around: Surroundings) {
+  constructor(node: DeclarationNode, around: SharedCheckState) {
     this.node = node;
     this.around = around;
   }

@@ -1,3 +1,4 @@
+// Checks a `workflow` and its actions.
 import { quote } from "../problems.js";
 import type { Action, Workflow } from "../spec.js";
 import type { BlockNode, Word } from "../tree.js";

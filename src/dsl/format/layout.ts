@@ -6,16 +6,16 @@ export type Doc =
   | Doc[]
   /** `flat` is what it prints when its group is not broken. */
   | { kind: "soft"; flat: string }
-  /** Ends the line unless it is still empty, so several in a row are one. */
+  /** A line break that is always taken. Several in a row count as one. `blank` also leaves an empty line. */
   | { kind: "fresh"; blank: boolean }
-  /** Text that never makes a line too long. */
+  /** Text that does not count towards a line's width, such as a trailing comment. */
   | { kind: "aside"; text: string }
   | { kind: "indent"; content: Doc }
   | { kind: "group"; content: Doc; forced: boolean };
 
 const WIDTH = 100;
-export const FRESH: Doc = { kind: "fresh", blank: false };
-export const BLANK: Doc = { kind: "fresh", blank: true };
+export const HARD_LINE: Doc = { kind: "fresh", blank: false };
+export const BLANK_LINE: Doc = { kind: "fresh", blank: true };
 export const soft = (flat: string): Doc => ({ kind: "soft", flat });
 export const indent = (...content: Doc[]): Doc => ({ kind: "indent", content });
 export const group = (content: Doc, forced = false): Doc => ({

@@ -1,3 +1,4 @@
+// Reads requirements from the Markdown that Kiro writes.
 import { type ProseLine, until, wordsOf } from "./prose.js";
 import { type Found, folderOf, nameOf, Standing } from "./requirement-names.js";
 

@@ -1,3 +1,5 @@
+// Reads requirements from the Markdown that OpenSpec writes. A change's file lists them under headings such as `##
+// ADDED Requirements`, and those that it removes or renames are skipped.
 import { type ProseLine, until, wordsOf } from "./prose.js";
 import { type Found, folderOf, nameOf, OTHER_SERIES, Standing, slugOf, TITLED } from "./requirement-names.js";
 

@@ -1,4 +1,4 @@
-// A requirement as either layout states it, and the names that it can have.
+// The types and the naming rules that the readers of spec-kit, Kiro and OpenSpec share.
 import type { Span } from "../../ir/span.js";
 
 export interface MarkdownRequirement {
@@ -14,7 +14,7 @@ export interface MarkdownRequirement {
   at: Span;
 }
 
-/** How firmly a place defines a requirement. The others only mention it once a firmer one exists. */
+/** How a place states a requirement. If several places have the same name, the one listed first here defines it. */
 export enum Standing {
   Defined,
   Added,

@@ -1,3 +1,5 @@
+// Reads numbered requirements, such as `FR-001`, from the Markdown that spec-kit writes. They may be list items,
+// headings or rows of a table. An item that is indented under another refines it.
 import { type ProseLine, until, wordsOf } from "./prose.js";
 import { type Found, folderOf, ID, nameOf, OTHER_SERIES, Standing, TITLED } from "./requirement-names.js";
 
@@ -12,7 +14,7 @@ export function numberedRequirements(path: string, lines: ProseLine[]): Found[] 
   const sections: { level: number; title: string }[] = [];
   let parents: { indent: number; short: string }[] = [];
   // Plans, tasks and checklists beside a `spec.md` repeat its numbers.
-  const companion =
+  const isCompanionFile =
     /(?:^|\/)(?:plan|tasks|research|quickstart|data-model|checklists\/[^/]+|contracts\/[^/]+)\.md$/.test(path);
   lines.forEach((line, index) => {
     if (line.code) return;
@@ -21,12 +23,17 @@ export function numberedRequirements(path: string, lines: ProseLine[]): Found[] 
       parents = [];
     }
     const entry = entryAt(lines, index);
-    const expected = sections.some(({ title }) => /requirements|success criteria/i.test(title));
-    const recap = sections.some(
+    const isInRequirementsSection = sections.some(({ title }) => /requirements|success criteria/i.test(title));
+    const isInSummarySection = sections.some(
       ({ level, title }) => level > 1 && /^\W*(?:clarifications|traceability)|coverage$/i.test(title),
     );
     if (line.heading) sections.push(line.heading);
-    if (!entry || OTHER_SERIES.test(entry.id) || !(entry.plain || expected || SPEC_KIT_SERIES.test(entry.id))) return;
+    if (
+      !entry ||
+      OTHER_SERIES.test(entry.id) ||
+      !(entry.plain || isInRequirementsSection || SPEC_KIT_SERIES.test(entry.id))
+    )
+      return;
     const text = wordsOf(entry.texts).replace(/^[\s:：.–—-]+/, "");
     if (text === "") return;
     const short = nameOf(entry.id);
@@ -34,7 +41,10 @@ export function numberedRequirements(path: string, lines: ProseLine[]): Found[] 
     const stated = [...text.matchAll(REFINES)].map((match) => nameOf(match[1] ?? ""));
     const refines = [...parents.slice(-1).map((parent) => parent.short), ...stated];
     parents.push({ indent: entry.indent, short });
-    const standing = companion || recap || (entry.row && !expected) ? Standing.Mentioned : Standing.Defined;
+    const standing =
+      isCompanionFile || isInSummarySection || (entry.row && !isInRequirementsSection)
+        ? Standing.Mentioned
+        : Standing.Defined;
     const folder = folderOf(path).replace(/\/(?:checklists|contracts)$/, "");
     found.push({
       short,

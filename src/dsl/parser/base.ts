@@ -12,7 +12,10 @@ import { Arrow, CloseParen, Dot, endOf, Minus, Name, Numeral, OpenParen, OpenTex
 /** Where a text starts in its file. */
 export type Origin = Omit<Span, "end">;
 
-/** What the formatter cannot tell from a token alone. */
+/**
+ * The part that a token plays, which the formatter cannot tell from the token alone. A `glued` token has no space
+ * before it.
+ */
 export type Role = "declaration" | "clause" | "keyword" | "body" | "glued" | "prefix" | "infix" | "angle" | "field";
 
 const NOT_IN_SPECS: Record<string, string> = {
@@ -85,6 +88,9 @@ export class BaseParser extends EmbeddedActionsParser {
     throw new Fault({ code: "syntax", message, at, ...more });
   }
 
+  /**
+   * Fails with "expected …". At the end of a line, the error points at the last token and not at the next line's first.
+   */
   protected expected(what: string, help?: string): never {
     const last = this.LA(0);
     const next = this.LA(1);
@@ -132,6 +138,7 @@ export class BaseParser extends EmbeddedActionsParser {
     return this.LA(1).startLine !== this.LA(0).startLine;
   }
 
+  /** Whether the next token follows the last with no space between them. */
   protected touches(): boolean {
     return this.LA(1).startOffset === endOf(this.LA(0));
   }
@@ -152,8 +159,8 @@ export class BaseParser extends EmbeddedActionsParser {
   }
 
   /**
-   * Refuses to read the next clause's keyword as the name that an unfinished clause lacks. It only fires where what
-   * follows that name would be an error anyway, so line breaks stay insignificant.
+   * Fails if a name is missing and the next clause's keyword would be taken for it, as after a trailing comma. It only
+   * does so where reading on would be an error anyway, so line breaks still have no meaning.
    */
   protected refuseKeyword(what: string): void {
     const opens = (ahead: number): boolean => (this.block ? !!this.clauseAt(ahead) : this.declarationAt(ahead));

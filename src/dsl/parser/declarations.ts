@@ -39,7 +39,7 @@ export class SpecParser extends TypeParser {
   readFile(input: Input): DeclarationNode[] {
     const nodes: DeclarationNode[] = [];
     this.run(input, () => {
-      while (this.goesOn()) {
+      while (this.hasMoreToRead()) {
         const first = this.LA(1);
         if (this.attempt(() => this.declaration(nodes))) continue;
         this.skip(
@@ -70,7 +70,7 @@ export class SpecParser extends TypeParser {
     this.entry(task);
   }
 
-  private goesOn(): boolean {
+  private hasMoreToRead(): boolean {
     return !this.sees(EOF) && this.problems.length <= MAX_ERRORS_PER_FILE;
   }
 
@@ -234,23 +234,26 @@ export class SpecParser extends TypeParser {
     this.mark(open, "body");
     const outer = this.block;
     this.block = kind;
-    const leaves = (): boolean =>
+    const seesOuterKeyword = (): boolean =>
       !this.clauseAt() &&
       this.startsLine() &&
       (outer ? BLOCKS[outer].clauses.has(this.LA(1).image) : this.declarationAt() && this.LA(1).startColumn === 1);
     // A clause that failed may have swallowed the closing brace.
-    let inStep = true;
-    while (this.goesOn() && !this.sees(t.CloseBrace) && !leaves()) {
+    let lastClauseParsed = true;
+    while (this.hasMoreToRead() && !this.sees(t.CloseBrace) && !seesOuterKeyword()) {
       const first = this.LA(1);
-      inStep = this.attempt(() => node.clauses.push(this.clauseNode(kind)));
-      if (inStep) continue;
+      lastClauseParsed = this.attempt(() => node.clauses.push(this.clauseNode(kind)));
+      if (lastClauseParsed) continue;
       node.broken = true;
-      this.skip(first, (depth) => leaves() || (depth <= 0 && (this.sees(t.CloseBrace) || this.seesClauseAfter(first))));
+      this.skip(
+        first,
+        (depth) => seesOuterKeyword() || (depth <= 0 && (this.sees(t.CloseBrace) || this.seesClauseAfter(first))),
+      );
     }
     this.block = outer;
     const close = this.accept(t.CloseBrace);
     if (close) this.mark(close, "body");
-    else if (inStep)
+    else if (lastClauseParsed)
       this.problems.push({ code: "syntax", message: "this `{` is never closed", at: this.span(open, open) });
     node.broken ||= !close;
   }

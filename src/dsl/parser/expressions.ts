@@ -1,4 +1,8 @@
-// chevrotain runs each rule once with stand-in tokens to learn the grammar; whatever needs real ones is in an `ACTION`.
+// The grammar of a spec's expressions, which are a subset of JavaScript's with `==>` added. It builds the IR directly.
+//
+// chevrotain first runs each rule once with dummy tokens, to learn the grammar. So whatever needs a real token is
+// wrapped in `ACTION`, which is skipped on that run. The numbers in `CONSUME2` and the like only tell two uses in one
+// rule apart.
 import type { IOrAlt, IToken, ParserMethod } from "chevrotain";
 import type { Argument, Expr, ObjectMember, Pattern, UnaryOperator } from "../../ir/syntax.js";
 import type { Clause } from "../../ir/type.js";

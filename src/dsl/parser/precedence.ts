@@ -32,17 +32,19 @@ export function group(operands: Operand[], operators: string[]): Expr {
 
 function join(left: Operand, operator: string, right: Operand, level: number): Operand {
   const at = { ...left.outer, end: right.outer.end };
-  const bare = ({ expr, outer }: Operand): Expr | undefined => (outer.start === expr.at.start ? expr : undefined);
+  const unparenthesised = ({ expr, outer }: Operand): Expr | undefined =>
+    outer.start === expr.at.start ? expr : undefined;
   const refuse = (message: string): never => {
     throw new Fault({ code: "syntax", message, at, help: "add parentheses" });
   };
-  if (operator === "**" && bare(left)?.kind === "unary") refuse("a prefix operator before `**` is ambiguous");
+  if (operator === "**" && unparenthesised(left)?.kind === "unary")
+    refuse("a prefix operator before `**` is ambiguous");
   if (level > LAST_LOGICAL)
     return {
       expr: { kind: "binary", operator: operator as BinaryOperator, left: left.expr, right: right.expr, at },
       outer: at,
     };
-  for (const side of [bare(left), bare(right)])
+  for (const side of [unparenthesised(left), unparenthesised(right)])
     if (operator !== "==>" && side?.kind === "logical" && (side.operator === "??") !== (operator === "??"))
       refuse("`??` beside `&&` or `||` is ambiguous");
   return {

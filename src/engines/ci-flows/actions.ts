@@ -1,8 +1,11 @@
-// What a step does by using an action whose code is not read. The tables say which inputs are more than data.
+// Models a step that uses an action from another repository, whose code is not read.
+//
+// The tables say which of its inputs are scripts or prompts, and which of its outputs come from an outsider. Beyond
+// that, any output may carry whatever went into any input.
 
 import { and, type Term, TRUE } from "../../solver/index.js";
 import { powersOf, runAgent } from "./agents.js";
-import type { Part } from "./document.js";
+import type { YamlNode } from "./document.js";
 import { pasteInto } from "./interpolation.js";
 import { runGithubScript } from "./javascript/github-script.js";
 import { reach, type Step, type StepOutcome } from "./run.js";
@@ -17,18 +20,18 @@ import {
   SHELL_INPUT,
 } from "./tables/sinks.js";
 import { ARTIFACT_ACTIONS, BRANCH_SOURCE, PLAIN_OUTPUT, SOURCE_ACTIONS, TEXT_OUTPUT } from "./tables/sources.js";
-import { type Mark, mark, ofKind, onlyIf, textAsCode, through, union, withoutText } from "./taint.js";
-import { handOver } from "./unread-code.js";
+import { type Mark, mark, ofKind, onlyIf, textAsCode, union, withHop, withoutText } from "./taint.js";
+import { reachUnreadCode } from "./unread-code.js";
 import { record, string, type Value } from "./value.js";
 import { resolve } from "./workspace.js";
 
 /** A step's `with`. */
 export interface Inputs {
   values: Map<string, Value>;
-  parts: Map<string, Part>;
+  parts: Map<string, YamlNode>;
 }
 
-export function runAction(step: Step, uses: Part, values: Map<string, Value>): StepOutcome {
+export function runAction(step: Step, uses: YamlNode, values: Map<string, Value>): StepOutcome {
   const name = (uses.text.split("@")[0] ?? "").toLowerCase();
   const parts = new Map([...(step.part.get("with")?.entries ?? [])].map(([key, part]) => [key.toLowerCase(), part]));
   const inputs = { values, parts };
@@ -43,15 +46,15 @@ export function runAction(step: Step, uses: Part, values: Map<string, Value>): S
     if (SHELL_INPUT.test(input) && !agent) runPasted(step, part, script, "bash", ".");
   }
   if (agent) return runAgent(step, name, agent, inputs);
-  if (!isData) handOver(step, `the action \`${name}\`, whose code is not read`, uses.at, record(values).marks);
+  if (!isData) reachUnreadCode(step, `the action \`${name}\`, whose code is not read`, uses.at, record(values).marks);
   for (const [input, { at }] of parts) {
     if (!PROMPT_INPUT.test(input) || powersOf(step, false, record(values).marks).length === 0) continue;
     const what = `the \`${input}\` of \`${name}\`, which may be an agent`;
     reach(step, { kind: "unread", what, at }, ofKind(values.get(input)?.marks ?? [], "text"));
   }
   if (name === "actions/checkout") checkOut(step, uses, inputs);
-  passFiles(step, name, uses, values);
-  if (builds(name, values)) {
+  passArtifacts(step, name, uses, values);
+  if (buildsWorkspace(name, values)) {
     const folder = folderIn(values, "context", "working-directory", "workingdirectory", "directory");
     reach(step, { kind: "code", what: `the action \`${name}\``, at: uses.at }, workspace.codeAt(folder));
   }
@@ -61,33 +64,33 @@ export function runAction(step: Step, uses: Part, values: Map<string, Value>): S
   );
   if (downloads && followsFork) {
     workspace.unpack(folderIn(values, "path"), [
-      fetched("text", "an artifact of a fork's run", step, uses, foreignThread),
+      fetchedMark("text", "an artifact of a fork's run", step, uses, foreignThread),
     ]);
   }
 
   const given = ofKind(union(record(values).marks, step.given), "text", "code", "number");
-  const echoed = through({ what: `an output of \`${name}\``, at: uses.at }, given);
+  const fromAnyInput = withHop({ what: `an output of \`${name}\``, at: uses.at }, given);
   const sources = SOURCE_ACTIONS.find((entry) => entry.uses.test(name))?.outputs ?? [];
   const marksOf = (output: string): Mark[] => {
-    const fromInputs = PLAIN_OUTPUT.test(output) ? withoutText(echoed) : echoed;
+    const fromInputs = PLAIN_OUTPUT.test(output) ? withoutText(fromAnyInput) : fromAnyInput;
     const fromGithub = sources
       .filter(([pattern]) => output === "*" || pattern.test(output))
-      .map(([, carries]) => fetched(carries, `the output of \`${name}\``, step, uses, foreignThread));
+      .map(([, carries]) => fetchedMark(carries, `the output of \`${name}\``, step, uses, foreignThread));
     const mayBeText = sources.length === 0 && !isData && TEXT_OUTPUT.test(output);
-    return union(fromInputs, fromGithub, mayBeText ? [guessed(output, name, step, uses)] : []);
+    return union(fromInputs, fromGithub, mayBeText ? [guessedMark(output, name, step, uses)] : []);
   };
   return { output: (output) => string(marksOf(output)), marks: marksOf("*"), survives: TRUE };
 }
 
 /** An artifact carries what one job wrote to the later jobs of its run. */
-function passFiles({ runner, when }: Step, name: string, uses: Part, values: Map<string, Value>): void {
+function passArtifacts({ runner, when }: Step, name: string, uses: YamlNode, values: Map<string, Value>): void {
   const { workspace, trace } = runner;
   if (name === "actions/upload-artifact") {
     const paths = String(values.get("path")?.constant ?? ".")
       .trim()
       .split(/\s*\n\s*/);
     for (const [file, marks] of workspace.writtenWithin(paths)) {
-      const passed = through({ what: "an artifact", at: uses.at }, onlyIf(when, marks));
+      const passed = withHop({ what: "an artifact", at: uses.at }, onlyIf(when, marks));
       trace.uploaded.set(file, union(trace.uploaded.get(file) ?? [], passed));
     }
   } else if (name === "actions/download-artifact") {
@@ -95,7 +98,14 @@ function passFiles({ runner, when }: Step, name: string, uses: Part, values: Map
   }
 }
 
-function fetched(carries: "line" | "text" | "code", source: string, step: Step, uses: Part, foreign: Term): Mark {
+/** The mark of something that an action fetches from GitHub. `foreign` is the condition that an outsider wrote it. */
+function fetchedMark(
+  carries: "line" | "text" | "code",
+  source: string,
+  step: Step,
+  uses: YamlNode,
+  foreign: Term,
+): Mark {
   const more = {
     when: and(step.when, foreign),
     multiline: carries === "text",
@@ -105,12 +115,12 @@ function fetched(carries: "line" | "text" | "code", source: string, step: Step, 
 }
 
 /** Any action can read the event, so an output that is named for an outsider's text may well hold it. */
-function guessed(output: string, name: string, step: Step, uses: Part): Mark {
+function guessedMark(output: string, name: string, step: Step, uses: YamlNode): Mark {
   const { trace } = step.runner;
   const doubt = trace.doubt(
     `\`${name}\` is not read, and only the name of its output \`${output}\` says what that holds`,
   );
-  return fetched("line", `the output of \`${name}\``, step, uses, and(trace.payload.foreignThread, doubt));
+  return fetchedMark("line", `the output of \`${name}\``, step, uses, and(trace.payload.foreignThread, doubt));
 }
 
 function scriptInputsOf(name: string): string[] {
@@ -122,20 +132,20 @@ function isOn(value: Value | undefined): boolean {
   return value !== undefined && value.constant !== "false" && value.constant !== "";
 }
 
-function builds(name: string, values: Map<string, Value>): boolean {
+function buildsWorkspace(name: string, values: Map<string, Value>): boolean {
   return (
     BUILDING_ACTIONS.some((action) => action.test(name)) ||
     INSTALLING_INPUTS.some(([action, input]) => action.test(name) && isOn(values.get(input)))
   );
 }
 
-/** A folder that is not a constant is taken for the workspace's top, which holds the most. */
+/** The folder that the first of these inputs names. If it is no constant, the whole workspace is assumed. */
 function folderIn(values: Map<string, Value>, ...inputs: string[]): string {
   const value = inputs.map((input) => values.get(input)).find(Boolean);
   return resolve(".", String(value?.constant ?? ""));
 }
 
-function checkOut(step: Step, uses: Part, { values }: Inputs): void {
+function checkOut(step: Step, uses: YamlNode, { values }: Inputs): void {
   const ref = values.get("ref");
   const repository = values.get("repository");
   // A branch's name alone is looked up in the repository itself, so it leads to no fork.
@@ -148,10 +158,10 @@ function checkOut(step: Step, uses: Part, { values }: Inputs): void {
     Number(/@v(\d+)/.exec(uses.text)?.[1]) >= 7 &&
     /^(pull_request_target|workflow_run)$/.test(event) &&
     !isOn(values.get("allow-unsafe-pr-checkout"));
-  const marks = through({ what: "`actions/checkout`", at: uses.at }, refuses ? [] : code);
+  const marks = withHop({ what: "`actions/checkout`", at: uses.at }, refuses ? [] : code);
   const { workspace } = step.runner;
   const folder = folderIn(values, "path");
   workspace.checkOut(folder, marks, step.when);
-  if (repository?.constant) workspace.others.add(folder);
-  else workspace.others.delete(folder);
+  if (repository?.constant) workspace.otherRepositories.add(folder);
+  else workspace.otherRepositories.delete(folder);
 }

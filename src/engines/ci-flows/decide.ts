@@ -1,4 +1,7 @@
-// Asks the solver whether an outsider can get past the triggers and guards on a flow's way.
+// Asks Z3 whether an outsider can get past the triggers and guards on a flow's way.
+//
+// The flow is `open` if they can with every doubt false, and `closed` if they cannot even with the doubts true. In
+// between it is `doubtful`: only a protection that could not be read stands in the way.
 import {
   and,
   BOOL,
@@ -20,6 +23,7 @@ const RLIMIT = 5_000_000;
 /** Stands for the attack in a source's text, so that a guard which pins the text to a fixed word stops it. */
 const ATTACK = "$(attack)";
 
+/** `solved` says whether Z3 was needed. */
 export type Decision = { solved: boolean } & (
   | { status: "closed" }
   | { status: "open"; event: Record<string, string> }
@@ -31,21 +35,21 @@ export async function decide(
   doubts: ReadonlyMap<string, Term>,
   solver: Solver,
   label: string,
-  always: boolean,
+  alwaysAskZ3: boolean,
 ): Promise<Decision> {
   const { when, mark, payload } = flow;
   if (when === FALSE) return { status: "closed", solved: false };
-  if (when === TRUE && !always) return { status: "open", event: {}, solved: false };
+  if (when === TRUE && !alwaysAskZ3) return { status: "open", event: {}, solved: false };
   const variables = variablesOf([when]);
   const mentions = (term: Term): boolean =>
     variablesOf([term]).some(({ name }) => variables.some((known) => known.name === name));
   const attack = mark.term && mentions(mark.term) ? str.contains(mark.term, text(ATTACK)) : TRUE;
-  const named = variables
+  const validLogins = variables
     .filter(({ name, sort }) => sort === STRING && name === "github.actor")
     .map((actor) => str.matches(actor, LOGIN));
-  const assertions = [when, attack, ...named, ...[...payload.facts.values()].filter(mentions)];
+  const assertions = [when, attack, ...validLogins, ...[...payload.facts.values()].filter(mentions)];
   const shown = variables.filter(({ name = "" }) => !/^(free|doubt) |^contains\(free /.test(name));
-  const unread = [...doubts].filter(([, doubt]) => mentions(doubt));
+  const relevantDoubts = [...doubts].filter(([, doubt]) => mentions(doubt));
   const ask = (more: Term[]) =>
     solver.check({
       assertions: [and(...assertions, ...more)],
@@ -55,12 +59,12 @@ export async function decide(
       tactic: QUICK_TACTIC,
     });
 
-  const answer = await ask(unread.map(([, doubt]) => not(doubt)));
+  const answer = await ask(relevantDoubts.map(([, doubt]) => not(doubt)));
   if (answer.status === "sat") return { status: "open", event: eventOf(shown, answer.values), solved: true };
-  const second = answer.status === "unsat" && unread.length > 0 ? await ask([]) : answer;
+  const second = answer.status === "unsat" && relevantDoubts.length > 0 ? await ask([]) : answer;
   if (second.status === "unsat") return { status: "closed", solved: true };
   if (second.status === "sat")
-    return { status: "doubtful", reason: unread.map(([reason]) => reason).join("; "), solved: true };
+    return { status: "doubtful", reason: relevantDoubts.map(([reason]) => reason).join("; "), solved: true };
   return {
     status: "doubtful",
     reason: `its guards were not decided: ${second.reason}`,

@@ -1,4 +1,4 @@
-// A workflow or action file as a tree that remembers where each part was written.
+// Parses a workflow or action file into a tree of `YamlNode`s, each of which remembers where it was written.
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import type { Location } from "../../base/findings/finding.js";
 import { asClause } from "../../base/text/plain.js";
@@ -22,10 +22,10 @@ interface Source {
   locate(offset: number): Location;
 }
 
-export class Part {
+export class YamlNode {
   scalar: string | number | boolean | null = null;
-  items: Part[] | undefined;
-  entries: Map<string, Part> | undefined;
+  items: YamlNode[] | undefined;
+  entries: Map<string, YamlNode> | undefined;
 
   constructor(
     private readonly source: Source,
@@ -41,19 +41,19 @@ export class Part {
     return String(this.scalar ?? "");
   }
 
-  get(...keys: string[]): Part | undefined {
-    return keys.reduce<Part | undefined>((part, key) => part?.entries?.get(key), this);
+  get(...keys: string[]): YamlNode | undefined {
+    return keys.reduce<YamlNode | undefined>((part, key) => part?.entries?.get(key), this);
   }
 
   /** A piece of this scalar as a scalar of its own, such as a program that a script spells out. */
-  holding(text: string): Part {
-    const part = new Part(this.source, this.start, this.end);
+  holding(text: string): YamlNode {
+    const part = new YamlNode(this.source, this.start, this.end);
     part.scalar = text;
     return part;
   }
 
   /** GitHub takes one value wherever it takes a list. */
-  get list(): Part[] {
+  get list(): YamlNode[] {
     return this.items ?? (this.scalar === null ? [] : [this]);
   }
 
@@ -73,18 +73,18 @@ export class Part {
 }
 
 /** A script file, as one scalar. */
-export function scriptPart(file: string, written: string): Part {
+export function scriptPart(file: string, written: string): YamlNode {
   const text = written.replace(/\r\n?/g, "\n");
   const locate = (offset: number): Location => {
     const lines = text.slice(0, offset).split("\n");
     return { file, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
   };
-  const part = new Part({ text, locate }, 0, text.length);
+  const part = new YamlNode({ text, locate }, 0, text.length);
   part.scalar = text;
   return part;
 }
 
-export function readDocument(snapshot: Snapshot, file: string): Part {
+export function readDocument(snapshot: Snapshot, file: string): YamlNode {
   const top = { file, line: 1, column: 1 };
   if (snapshot.entry(file)?.kind !== "file") throw new Unreadable(`\`${file}\` is not an ordinary file`, top);
   if ((snapshot.size(file) ?? 0) > MAX_BYTES) throw new Unreadable(`\`${file}\` is over the limit of 1 MiB`, top);
@@ -110,17 +110,17 @@ export function readDocument(snapshot: Snapshot, file: string): Part {
   }
 
   // An alias shares its anchor's part, so nothing is expanded. An anchor is known only once it ends, so there is no cycle.
-  const anchors = new Map<string, Part>();
-  const convert = (node: unknown, depth: number): Part => {
+  const anchors = new Map<string, YamlNode>();
+  const convert = (node: unknown, depth: number): YamlNode => {
     const { range = [0, 0], anchor } = (node ?? {}) as { range?: [number, number]; anchor?: string };
-    const part = new Part({ text, locate }, range[0], range[1]);
+    const part = new YamlNode({ text, locate }, range[0], range[1]);
     if (depth > MAX_NESTING) throw tooDeep(part.at);
     if (isAlias(node)) {
       const target = anchors.get(node.source);
       if (!target) throw invalid(`no anchor \`${node.source}\` ends before its alias`, range[0]);
       return target;
     }
-    if (isScalar(node)) part.scalar = typeof node.value === "object" ? null : (node.value as Part["scalar"]);
+    if (isScalar(node)) part.scalar = typeof node.value === "object" ? null : (node.value as YamlNode["scalar"]);
     if (isSeq(node)) part.items = node.items.map((item) => convert(item, depth + 1));
     if (isMap(node)) {
       part.entries = new Map();

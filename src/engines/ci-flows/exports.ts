@@ -1,10 +1,10 @@
 // What a step hands to later ones through `GITHUB_OUTPUT` and `GITHUB_ENV`.
 import type { Location } from "../../base/findings/finding.js";
 import type { Term } from "../../solver/index.js";
-import type { Part } from "./document.js";
+import type { YamlNode } from "./document.js";
 import { reach, type Step, type StepOutcome } from "./run.js";
 import { PLAIN_OUTPUT } from "./tables/sources.js";
-import { type Mark, ofKind, onlyIf, through, union, withoutText } from "./taint.js";
+import { type Mark, ofKind, onlyIf, union, withHop, withoutText } from "./taint.js";
 import { string } from "./value.js";
 
 type Channel = "output" | "env";
@@ -20,12 +20,12 @@ export class Exports {
 
   constructor(
     private readonly step: Step,
-    private readonly script: Part,
+    private readonly script: YamlNode,
   ) {}
 
   set(channel: Channel, name: string, marks: Mark[], at: Location): void {
     const key = name.toLowerCase();
-    const passed = through({ what: `the ${channel === "env" ? "variable" : "output"} \`${name}\``, at }, marks);
+    const passed = withHop({ what: `the ${channel === "env" ? "variable" : "output"} \`${name}\``, at }, marks);
     const { exported } = this.step.runner;
     if (channel === "output") this.outputs.set(key, union(this.outputs.get(key) ?? [], passed));
     else exported.set(key, string(union(exported.get(key)?.marks ?? [], onlyIf(this.step.when, passed))));
@@ -58,13 +58,16 @@ export class Exports {
     }
   }
 
-  /** Code that is not read was given these, and may write them to any output that the script does not set itself. */
-  unseen(marks: Mark[]): void {
+  /**
+   * Notes marks that were given to code which is not read. It may write them to any output that the script does not
+   * set.
+   */
+  passToUnreadCode(marks: Mark[]): void {
     this.hidden = union(this.hidden, ofKind(marks, "text", "code", "number"));
   }
 
   outcome(survives: Term): StepOutcome {
-    const hidden = through({ what: "an output of this step", at: this.script.at }, this.hidden);
+    const hidden = withHop({ what: "an output of this step", at: this.script.at }, this.hidden);
     const marksOf = (name: string): Mark[] =>
       union(
         this.outputs.get(name) ?? (PLAIN_OUTPUT.test(name) ? withoutText(hidden) : hidden),

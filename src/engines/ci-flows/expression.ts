@@ -1,12 +1,12 @@
 // Evaluates what stands between `${{` and `}}` to a symbolic value, with GitHub's own parser.
 //
 // For example, `github.head_ref || 'main'` is a choice between two values, and carries the branch name's mark only
-// where that name is not empty. A `Part` is a node of the workflow's YAML, and a `Hole` is one `${{ }}` in its text.
+// where that name is not empty. A `Hole` is one `${{ }}` in the text of a YAML scalar.
 import type { Expr } from "@actions/expressions";
 import * as ast from "@actions/expressions/ast";
 import { Kind } from "@actions/expressions/data/expressiondata";
 import { and, anyOf, BOOL, bool, FALSE, not, str, type Term, TRUE, variable } from "../../solver/index.js";
-import type { Part } from "./document.js";
+import type { YamlNode } from "./document.js";
 import { type Mark, ofKind, onOneLine, union } from "./taint.js";
 import { conditionOf, type Hole, type Template, templateOf } from "./template.js";
 import {
@@ -35,24 +35,24 @@ export interface Scope {
   failure: Term;
 }
 
-export function holeValue(hole: Hole, part: Part, scope: Scope): Value {
+export function holeValue(hole: Hole, part: YamlNode, scope: Scope): Value {
   const value = evaluate(hole.expression, scope);
   if (value.marks.length === 0) return value;
   return via({ what: hole.source.replace(/\s+/g, " "), at: part.place(hole.source, hole.offset) }, value);
 }
 
-function templateValue(template: Template, part: Part, scope: Scope): Value {
+function templateValue(template: Template, part: YamlNode, scope: Scope): Value {
   const values = template.map((piece) => (typeof piece === "string" ? constant(piece) : holeValue(piece, part, scope)));
   return values.length === 1 ? (values[0] as Value) : concatenate(values);
 }
 
-export function scalarValue(part: Part | undefined, scope: Scope): Value {
+export function scalarValue(part: YamlNode | undefined, scope: Scope): Value {
   if (!part) return NULL;
   return typeof part.scalar === "string" ? templateValue(templateOf(part), part, scope) : constant(part.scalar);
 }
 
 /** All that a list or a mapping carries, at any depth. */
-export function marksWithin(part: Part | undefined, scope: Scope, seen: Set<Part> = new Set()): Mark[] {
+export function marksWithin(part: YamlNode | undefined, scope: Scope, seen: Set<YamlNode> = new Set()): Mark[] {
   if (!part || seen.has(part)) return [];
   seen.add(part);
   const children = [...(part.items ?? part.entries?.values() ?? [])];
@@ -63,7 +63,7 @@ export function marksWithin(part: Part | undefined, scope: Scope, seen: Set<Part
  * When a job or step runs. Without a status function, GitHub adds `success()`. Any text outside the braces, even a
  * final line break, makes the whole a string, which is true.
  */
-export function guardOf(part: Part | undefined, scope: Scope, implied: Term): { holds: Term; checks: Mark[] } {
+export function guardOf(part: YamlNode | undefined, scope: Scope, implied: Term): { holds: Term; checks: Mark[] } {
   if (!part) return { holds: implied, checks: [] };
   const template = conditionOf(part);
   const { truthy, marks } = templateValue(template, part, scope);
@@ -76,30 +76,31 @@ export function guardOf(part: Part | undefined, scope: Scope, implied: Term): { 
 }
 
 function evaluate(node: Expr, scope: Scope): Value {
-  const of = (child: Expr): Value => evaluate(child, scope);
+  const valueOfChild = (child: Expr): Value => evaluate(child, scope);
   if (node instanceof ast.Literal) return constant(literalOf(node));
-  if (node instanceof ast.Grouping) return of(node.group);
+  if (node instanceof ast.Grouping) return valueOfChild(node.group);
   if (node instanceof ast.ContextAccess) return scope.contexts[node.name.lexeme.toLowerCase()] ?? NULL;
   if (node instanceof ast.IndexAccess) {
-    const target = of(node.expr);
-    const key = node.index instanceof ast.Star ? constant("*") : of(node.index);
+    const target = valueOfChild(node.expr);
+    const key = node.index instanceof ast.Star ? constant("*") : valueOfChild(node.index);
     return key.type === "constant" ? memberOf(target, String(key.constant)) : unknown(target.marks);
   }
   if (node instanceof ast.Unary) {
-    const operand = of(node.expr);
+    const operand = valueOfChild(node.expr);
     return boolean(not(operand.truthy), [operand]);
   }
   if (node instanceof ast.Logical) {
-    return node.args.map(of).reduceRight((rest, first) => {
+    return node.args.map(valueOfChild).reduceRight((rest, first) => {
       const picked =
         node.operator.lexeme === "||" ? choose(first.truthy, first, rest) : choose(first.truthy, rest, falsy(first));
       const checks = ofKind(first.marks, "check");
       return checks.length === 0 ? picked : { ...picked, marks: union(picked.marks, checks) };
     });
   }
-  if (node instanceof ast.Binary) return compare(node.operator.lexeme, of(node.left), of(node.right));
+  if (node instanceof ast.Binary)
+    return compare(node.operator.lexeme, valueOfChild(node.left), valueOfChild(node.right));
   const { functionName, args } = node as ast.FunctionCall;
-  return call(functionName.lexeme.toLowerCase(), args.map(of), scope);
+  return call(functionName.lexeme.toLowerCase(), args.map(valueOfChild), scope);
 }
 
 /** An empty value carries nothing. */
@@ -150,7 +151,9 @@ function call(name: string, args: Value[], scope: Scope): Value {
     case "tojson":
       return string(first.type === "string" ? onOneLine(marks) : marks);
     case "fromjson":
-      return typeof first.constant === "string" ? parsed(first.constant) : { ...unknown(marks), ...emptiness(first) };
+      return typeof first.constant === "string"
+        ? valueOfJson(first.constant)
+        : { ...unknown(marks), ...emptiness(first) };
     case "case": {
       let result = args.at(-1) ?? NULL;
       for (let i = args.length - 3; i >= 0; i -= 2)
@@ -162,7 +165,7 @@ function call(name: string, args: Value[], scope: Scope): Value {
   }
 }
 
-/** No text, as from a step that was skipped, gives nothing true. */
+/** `fromJSON` of an empty text, as from a step that was skipped, is never truthy. */
 function emptiness(json: Value): Pick<Value, "truthy"> {
   return { truthy: and(json.truthy, anyBoolean()) };
 }
@@ -197,7 +200,7 @@ function format(pattern: string, args: Value[]): Value {
   );
 }
 
-function parsed(json: string): Value {
+function valueOfJson(json: string): Value {
   const convert = (data: unknown): Value => {
     if (data === null || typeof data !== "object") return constant(data as Constant);
     const entries = new Map(Object.entries(data).map(([key, item]) => [key.toLowerCase(), convert(item)]));

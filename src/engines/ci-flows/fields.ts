@@ -1,11 +1,12 @@
-// What the fields of GitHub's records carry, in whichever language they are read.
+// Narrows marks by the name of a field. If an issue from GitHub's API carries an outsider's text, then its `title` does
+// too, but its `number` does not. Expressions, JavaScript and `jq` all share this.
 
 import { CODE_FIELD, LINE_FIELD, NUMBER_FIELD, PLAIN_FIELD, TEXT_FIELD } from "./tables/api.js";
 import { type Mark, union } from "./taint.js";
 
-const spelling = (key: string): string => key.toLowerCase().replaceAll("_", "");
+const normalised = (key: string): string => key.toLowerCase().replaceAll("_", "");
 
-/** The one kind of mark that a field holds, `none`, or nothing if it may hold any. */
+/** The one kind of mark that a field of this name can hold, or `none`. Returns nothing if it can hold any. */
 function kindIn(name: string): Mark["kind"] | "none" | undefined {
   if (TEXT_FIELD.test(name) || LINE_FIELD.test(name)) return "text";
   if (NUMBER_FIELD.test(name)) return "number";
@@ -13,9 +14,11 @@ function kindIn(name: string): Mark["kind"] | "none" | undefined {
   return PLAIN_FIELD.test(name) ? "none" : undefined;
 }
 
-/** What is left of a value's marks in one of its fields. Data of an outsider's own making has them in every field. */
+/**
+ * The marks of one field of a value. Only GitHub's own records are narrowed, since an outsider's JSON can be anything.
+ */
 export function inField(marks: Mark[], key: string): Mark[] {
-  const name = spelling(key);
+  const name = normalised(key);
   const kind = kindIn(name);
   if (kind === undefined || !marks.some(({ inRecord }) => inRecord)) return marks;
   return union(
@@ -28,7 +31,7 @@ export function inField(marks: Mark[], key: string): Mark[] {
 
 /** The marks of a record that holds these under `key`. */
 export function asField(marks: Mark[], key: string): Mark[] {
-  const name = spelling(key);
+  const name = normalised(key);
   const kind = kindIn(name);
   if (kind === undefined) return marks;
   const fits = (each: Mark): boolean => each.kind === kind && (!each.multiline || TEXT_FIELD.test(name));

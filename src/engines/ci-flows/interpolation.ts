@@ -1,5 +1,5 @@
-// GitHub pastes an expression's value into a script before anything parses it.
-import { type Part, Unreadable } from "./document.js";
+// Pastes the values of `${{ }}` expressions into a script, as GitHub does before anything parses the script.
+import { Unreadable, type YamlNode } from "./document.js";
 import { holeValue } from "./expression.js";
 import { reach, type Step } from "./run.js";
 import { type Mark, ofKind, union, withoutText } from "./taint.js";
@@ -13,11 +13,12 @@ export interface Pasted {
 }
 
 const MAX_SCRIPT = 100_000;
-export const CHARACTERS_A_STEP = 100;
+/** For the limit on steps, this much script counts as one. */
+export const CHARACTERS_PER_STEP = 100;
 const PLACEHOLDER = /__pasted(\d+)__/g;
 
-/** Any outsider's text is reported here: no quoting in the script can contain it. */
-export function pasteInto(step: Step, part: Part, kind: "shell" | "script", what: string): Pasted {
+/** Reports any outsider's text as an injection at once, because no quoting in the script can make it safe. */
+export function pasteInto(step: Step, part: YamlNode, kind: "shell" | "script", what: string): Pasted {
   const carried: Mark[][] = [];
   const pieces = templateOf(part).map((piece) => {
     if (typeof piece === "string") return piece;
@@ -29,7 +30,7 @@ export function pasteInto(step: Step, part: Part, kind: "shell" | "script", what
   });
   const text = pieces.join("");
   if (text.length > MAX_SCRIPT) throw new Unreadable(`a script is over the limit of ${MAX_SCRIPT} characters`, part.at);
-  step.runner.trace.spend(part, text.length / CHARACTERS_A_STEP);
+  step.runner.trace.spend(part, text.length / CHARACTERS_PER_STEP);
   return {
     text,
     marksIn: (piece) => union(...[...piece.matchAll(PLACEHOLDER)].map(([, index]) => carried[Number(index)] ?? [])),

@@ -6,7 +6,7 @@
 // runs that workflow's jobs in the same way.
 import type { Snapshot } from "../../repo/snapshot.js";
 import { allOf, and, anyOf, FALSE, not, STRING, type Term, TRUE, variable } from "../../solver/index.js";
-import { type Part, Unreadable } from "./document.js";
+import { Unreadable, type YamlNode } from "./document.js";
 import { holdingsOf, isSelfHosted, textsIn } from "./exposure.js";
 import { guardOf, marksWithin, type Scope, scalarValue } from "./expression.js";
 import { Payload } from "./payload.js";
@@ -22,7 +22,7 @@ const WORKFLOWS = ".github/workflows/*.{yml,yaml}";
 /** What a caller's event or inputs may fill with an outsider's text. */
 const CALLERS_TEXT = /\binputs\.|\bgithub\.(head_ref|event\b[\w.]*\.(title|body|ref|message|head_branch)\b)/;
 
-interface Call {
+interface WorkflowCall {
   /** The calling jobs: `release/`. */
   prefix: string;
   callers: string[];
@@ -33,7 +33,7 @@ interface Call {
   holdings: string[];
 }
 
-interface Finished {
+interface FinishedJob {
   succeeded: Term;
   /** It, or a job that it needs, may have failed. */
   failed: Term;
@@ -82,7 +82,7 @@ function isCalled(snapshot: Snapshot, file: string): boolean {
 }
 
 /** A workflow that cannot be read never runs, and has a finding of its own. */
-function workflowsNamed(trace: Trace, name: string): Part[] {
+function workflowsNamed(trace: Trace, name: string): YamlNode[] {
   return trace.snapshot.match([WORKFLOWS]).flatMap((file) => {
     try {
       const workflow = trace.read(file);
@@ -94,7 +94,7 @@ function workflowsNamed(trace: Trace, name: string): Part[] {
   });
 }
 
-function jobsOf(workflow: Part): Map<string, Part> {
+function jobsOf(workflow: YamlNode): Map<string, YamlNode> {
   const jobs = workflow.get("jobs")?.entries;
   if (!jobs) throw new Unreadable("the workflow has no mapping of `jobs`", (workflow.get("jobs") ?? workflow).at);
   for (const [name, job] of jobs) {
@@ -104,20 +104,20 @@ function jobsOf(workflow: Part): Map<string, Part> {
   return jobs;
 }
 
-function runJobs(trace: Trace, workflow: Part, call: Call): Map<string, Finished> {
+function runJobs(trace: Trace, workflow: YamlNode, call: WorkflowCall): Map<string, FinishedJob> {
   const jobs = new Map([...jobsOf(workflow)].map(([name, job]) => [name.toLowerCase(), job]));
-  const finished = new Map<string, Finished>();
-  const needsOf = (job: Part): string[] => job.get("needs")?.list.map(({ text }) => text.toLowerCase()) ?? [];
+  const finished = new Map<string, FinishedJob>();
+  const needsOf = (job: YamlNode): string[] => job.get("needs")?.list.map(({ text }) => text.toLowerCase()) ?? [];
   while (finished.size < jobs.size) {
     const waiting = [...jobs].filter(([name]) => !finished.has(name));
     const before = finished.size;
     for (const [name, job] of waiting) {
       trace.spend(job);
       if (!needsOf(job).every((need) => finished.has(need))) continue;
-      const needs = new Map(needsOf(job).map((need) => [need, finished.get(need) as Finished]));
+      const needs = new Map(needsOf(job).map((need) => [need, finished.get(need) as FinishedJob]));
       finished.set(name, runJob(trace, workflow, name, job, needs, call));
     }
-    const [name, job] = waiting[0] as [string, Part];
+    const [name, job] = waiting[0] as [string, YamlNode];
     if (finished.size === before)
       throw new Unreadable(`job \`${name}\` needs a job that is missing, or itself`, job.at);
   }
@@ -145,18 +145,18 @@ function baseScope(trace: Trace, inputs: Value): Scope {
   return { contexts, success: TRUE, failure: FALSE };
 }
 
-function contextOf(jobs: Map<string, Finished>): Value {
+function contextOf(jobs: Map<string, FinishedJob>): Value {
   return record(new Map([...jobs].map(([name, { context }]) => [name, context])));
 }
 
 function runJob(
   trace: Trace,
-  workflow: Part,
+  workflow: YamlNode,
   name: string,
-  job: Part,
-  needs: Map<string, Finished>,
-  call: Call,
-): Finished {
+  job: YamlNode,
+  needs: Map<string, FinishedJob>,
+  call: WorkflowCall,
+): FinishedJob {
   const scope = baseScope(trace, call.inputs);
   const workflowEnv = bindings(workflow.get("env"), scope);
   scope.success = allOf([...needs.values()].map(({ succeeded }) => succeeded));
@@ -176,7 +176,11 @@ function runJob(
       (!permissions || [permissions, ...(permissions.entries?.values() ?? [])].some(({ text }) => /write/.test(text))),
     callers: call.callers,
   };
-  const ran = and(call.when, trace.guarded(guardOf(job.get("if"), scope, scope.success)), admitted(trace, job, scope));
+  const ran = and(
+    call.when,
+    trace.guarded(guardOf(job.get("if"), scope, scope.success)),
+    environmentAdmits(trace, job, scope),
+  );
   const uses = job.get("uses");
   const { outputs, survives } = uses
     ? callWorkflow(runner, job, uses, scope, ran)
@@ -190,19 +194,22 @@ function runJob(
   return { succeeded, failed: anyOf([scope.failure, and(ran, not(succeeded))]), context };
 }
 
-/** An environment can demand a reviewer, but that is set outside the repository. */
-function admitted(trace: Trace, job: Part, scope: Scope): Term {
+/**
+ * The condition that the job's environment lets it start. A required reviewer is set outside the repository, so it is a
+ * doubt.
+ */
+function environmentAdmits(trace: Trace, job: YamlNode, scope: Scope): Term {
   const environment = job.get("environment", "name") ?? job.get("environment");
   if (!environment || trace.payload.scenario.actor === "member") return TRUE;
   const reason = `the environment \`${environment.text}\` may wait for a reviewer, which the repository does not show`;
   return anyOf([not(scalarValue(environment, scope).truthy), trace.doubt(reason)]);
 }
 
-function matrixOf(strategy: Part | undefined, scope: Scope): Value {
+function matrixOf(strategy: YamlNode | undefined, scope: Scope): Value {
   const matrix = strategy?.get("matrix");
   if (!matrix?.entries) return unknown(marksWithin(strategy, scope));
   const include = matrix.get("include");
-  const written = (key: string): Part[] =>
+  const written = (key: string): YamlNode[] =>
     [matrix, ...(include?.items ?? [])].flatMap((part) =>
       part.entries ? [...part.entries].flatMap(([name, value]) => (name.toLowerCase() === key ? [value] : [])) : [part],
     );
@@ -220,8 +227,8 @@ interface Results {
 
 function runOwnSteps(
   runner: Runner,
-  workflow: Part,
-  job: Part,
+  workflow: YamlNode,
+  job: YamlNode,
   scope: Scope,
   when: Term,
   workflowEnv: Map<string, Value>,
@@ -250,7 +257,7 @@ function runOwnSteps(
   return { outputs: record(bindings(job.get("outputs"), after.scope)), survives: after.survives };
 }
 
-function callWorkflow(runner: Runner, job: Part, uses: Part, scope: Scope, when: Term): Results {
+function callWorkflow(runner: Runner, job: YamlNode, uses: YamlNode, scope: Scope, when: Term): Results {
   const { trace } = runner;
   const given = bindings(job.get("with"), scope, (value) => value);
   const file = uses.text.slice(2);

@@ -78,7 +78,7 @@ export class Payload {
     const { event } = this.scenario;
     if (key === "event")
       return object(
-        (name) => this.top(name),
+        (name) => this.eventMember(name),
         () => this.marksBelow(""),
       );
     if (key === "event_name") return constant(event);
@@ -94,7 +94,8 @@ export class Payload {
     return string([], variable(`github.${key}`, STRING));
   }
 
-  private top(key: string): Value {
+  /** A field directly below `github.event`. */
+  private eventMember(key: string): Value {
     const { types, actor, event, trigger } = this.scenario;
     if (key === "*") return unknown(this.marksBelow(""));
     if (key === "action" && types.length > 0) return this.oneOf(`${EVENT}action`, types);
@@ -125,13 +126,14 @@ export class Payload {
     return object(member, () => []);
   }
 
+  /** A field of the event, such as `issue.title`. `author` overrides the condition that an outsider wrote it. */
   private field(path: string, author?: Term): Value {
     const name = EVENT + path;
     const pattern = path.replace(/\.\d+(?=\.|$)/g, ".*");
     const subject = path.split(".")[0] as Subject;
     const foreign = author ?? this.foreignAt(pattern);
-    const special = this.special(path, foreign);
-    if (special) return special;
+    const constrainedField = this.constrainedField(path, foreign);
+    if (constrainedField) return constrainedField;
     if (OBJECTS.has(pattern)) {
       const member = (key: string): Value => this.field(`${path}.${key}`, author);
       const marks = (): Mark[] => this.marksBelow(pattern, author);
@@ -174,7 +176,8 @@ export class Payload {
     return bool(path.endsWith("display_title"));
   }
 
-  private special(path: string, foreign: Term): Value | undefined {
+  /** The few fields whose value the scenario fixes or limits. */
+  private constrainedField(path: string, foreign: Term): Value | undefined {
     const { actor, upstream } = this.scenario;
     const name = EVENT + path;
     if (/^(pull_request\.head\.repo|workflow_run\.head_repository)\.fork$/.test(path))
@@ -190,6 +193,7 @@ export class Payload {
     return undefined;
   }
 
+  /** All that an object of the event carries. */
   private marksBelow(prefix: string, author?: Term): Mark[] {
     const paths = [...FIELDS.keys()].filter((path) =>
       prefix === "" ? this.present.includes(path.split(".")[0] as Subject) : `${path}.`.startsWith(`${prefix}.`),
@@ -202,6 +206,7 @@ export class Payload {
     );
   }
 
+  /** A string that is one of these choices, where `when` holds. */
   private oneOf(name: string, choices: string[], when: Term = TRUE): Value {
     const [only] = choices;
     if (only !== undefined && choices.length === 1) return constant(only);

@@ -1,4 +1,7 @@
-// What a step reads of outsiders' work through GitHub's API.
+// Works out what the answer to a request to GitHub's API carries, whether `gh`, `curl` or Octokit makes it.
+//
+// A request's `Extent` is a single thread or a list. A thread carries an outsider's text if an outsider may have opened
+// it. A list always does, unless the request filters it by author.
 import type { Location } from "../../base/findings/finding.js";
 import { and, anyOf, type Term, TRUE } from "../../solver/index.js";
 import type { Step } from "./run.js";
@@ -17,13 +20,14 @@ export interface Request {
   at: Location;
 }
 
-const WIDENS = /\sOR\s/;
+/** A search with `OR` may match more than its filters say. */
+const HAS_OR = /\sOR\s/;
 
 export function extentIn(table: [RegExp, Extent][], text: string): Extent | undefined {
   return table.find(([pattern]) => pattern.test(text))?.[1];
 }
 
-/** Of a GET request. An address that is not spelled out may be one that the event gave. */
+/** The extent of a GET request. An address that is not written out may be one that the event gave. */
 export function extentOfRoute(address: string, given: Mark[]): Extent | undefined {
   const known = extentIn(ROUTES, address.replace(/\?(?!\.).*|\/$/s, ""));
   const urls = address.includes("/") ? [] : ofKind(given, "number").filter(({ source }) => source.endsWith("url"));
@@ -34,7 +38,9 @@ export function extentOfRoute(address: string, given: Mark[]): Extent | undefine
 const scriptOf = ({ part, script }: Step): string =>
   (script ?? part.get("run") ?? part.get("with", "script"))?.text ?? "";
 
-/** A query may be anywhere in the script, or elsewhere. Only one that is seen to ask for no text gives none. */
+/**
+ * The extent of a GraphQL request. It counts as a list, unless the script shows the query and that asks for no text.
+ */
 export function extentOfQuery(step: Step): Extent | undefined {
   const script = scriptOf(step);
   const isSeen = /\b(query|mutation)\b[\s\w]*[({]|query=["']\s*\{/.test(script);
@@ -44,20 +50,20 @@ export function extentOfQuery(step: Step): Extent | undefined {
 /** Whether an outsider wrote the issue or pull request that a request names: the event's own, or one named from elsewhere. */
 export function isForeign({ runner }: Step, given: Mark[], isPull: boolean): Term {
   const { foreignThread, scenario } = runner.trace.payload;
-  const leads = ofKind(given, "number", "text");
+  const pointers = ofKind(given, "number", "text");
   // The number of an issue or a discussion names no pull request.
   if (isPull && /^(issues$|discussion)/.test(scenario.event))
     return anyOf(
-      leads.flatMap(({ kind, source, when }) => (kind === "number" && source.startsWith("github.") ? [] : when)),
+      pointers.flatMap(({ kind, source, when }) => (kind === "number" && source.startsWith("github.") ? [] : when)),
     );
-  return anyOf([foreignThread, ...leads.map(({ when }) => when)]);
+  return anyOf([foreignThread, ...pointers.map(({ when }) => when)]);
 }
 
 function conditionOfList(written: string): string | undefined {
-  return BY_LABEL.test(written) && !WIDENS.test(written) ? "their work gets the label that is asked for" : undefined;
+  return BY_LABEL.test(written) && !HAS_OR.test(written) ? "their work gets the label that is asked for" : undefined;
 }
 
-/** A thread whose number can only come from narrowed lists is reached on their condition. */
+/** If a thread's number can only come from filtered lists, then their condition holds of the thread too. */
 function conditionOfThread(given: Mark[]): string | undefined {
   const numbers = ofKind(given, "number");
   return numbers.every(({ provided }) => provided) ? numbers[0]?.provided : undefined;
@@ -67,7 +73,7 @@ function conditionOfThread(given: Mark[]): string | undefined {
 export function answerTo(step: Step, { extent, name, source, written, given, at }: Request): Mark[] {
   const { trace } = step.runner;
   const isList = extent === "list";
-  if (isList && BY_AUTHOR.test(written) && !WIDENS.test(written)) return [];
+  if (isList && BY_AUTHOR.test(written) && !HAS_OR.test(written)) return [];
   trace.readsLists ||= isList;
   const mayBePull = /\b(pr|prs|pulls|run|runs|graphql)\b|pull_request|PullRequests|WorkflowRun/.test(
     [name, written, ...given.map(({ source }) => source)].join(" "),

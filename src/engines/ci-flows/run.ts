@@ -6,7 +6,7 @@
 import type { Location } from "../../base/findings/finding.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { and, BOOL, FALSE, type Term, TRUE, variable } from "../../solver/index.js";
-import { type Part, readDocument, scriptPart, Unreadable } from "./document.js";
+import { readDocument, scriptPart, Unreadable, type YamlNode } from "./document.js";
 import type { Scope } from "./expression.js";
 import type { Payload } from "./payload.js";
 import { type Mark, ofKind } from "./taint.js";
@@ -14,7 +14,7 @@ import { checkExpressions } from "./template.js";
 import type { Value } from "./value.js";
 import type { Workspace } from "./workspace.js";
 
-const MAX_STEPS = { anEvent: 20_000, inAll: 100_000 };
+const MAX_STEPS = { perEvent: 20_000, inAll: 100_000 };
 const MAX_FLOWS = 2000;
 const MAX_OPAQUE_FLOWS = 500;
 const MAX_CALL_DEPTH = 10;
@@ -69,7 +69,7 @@ export interface Runner {
 /** One step that is running. */
 export interface Step {
   runner: Runner;
-  part: Part;
+  part: YamlNode;
   scope: Scope;
   when: Term;
   /** By lower-case name. */
@@ -77,7 +77,7 @@ export interface Step {
   /** What the step's own `env` carries. */
   given: Mark[];
   /** The tracked script that is being followed, and the files of those that started it. */
-  script?: Part;
+  script?: YamlNode;
   scripts?: string[];
 }
 
@@ -97,9 +97,9 @@ export class Trace {
   hasUnknownCallers = false;
   /** Variables that are true if a protection which the analysis cannot read lets the outsider through, by its description. */
   readonly doubts: Map<string, Term> = new Map();
-  private readonly documents = new Map<string, Part>();
-  private readonly scriptFiles = new Map<string, Part>();
-  private readonly steps = { anEvent: 0, inAll: 0 };
+  private readonly documents = new Map<string, YamlNode>();
+  private readonly scriptFiles = new Map<string, YamlNode>();
+  private readonly steps = { perEvent: 0, inAll: 0 };
   payload!: Payload;
   /** Some step reads what anyone may have written, whoever's work the event is about. */
   readsLists = false;
@@ -112,10 +112,10 @@ export class Trace {
   begin(payload: Payload): void {
     this.payload = payload;
     this.uploaded.clear();
-    this.steps.anEvent = 0;
+    this.steps.perEvent = 0;
   }
 
-  read(file: string): Part {
+  read(file: string): YamlNode {
     const document = this.documents.get(file) ?? readDocument(this.snapshot, file);
     if (!this.documents.has(file)) checkExpressions(document);
     this.documents.set(file, document);
@@ -123,7 +123,7 @@ export class Trace {
   }
 
   /** Returns nothing for a file that is too long to be followed. */
-  readScript(file: string): Part | undefined {
+  readScript(file: string): YamlNode | undefined {
     if ((this.snapshot.size(file) ?? 0) > MAX_SCRIPT_BYTES) return undefined;
     const script = this.scriptFiles.get(file) ?? scriptPart(file, this.snapshot.text(file) ?? "");
     this.scriptFiles.set(file, script);
@@ -131,15 +131,16 @@ export class Trace {
   }
 
   /** A long script, or a large environment, counts as several steps. */
-  spend(at: Part, steps = 1): void {
-    for (const extent of ["anEvent", "inAll"] as const) {
+  spend(at: YamlNode, steps = 1): void {
+    for (const extent of ["perEvent", "inAll"] as const) {
       this.steps[extent] += steps;
       if (this.steps[extent] > MAX_STEPS[extent])
         throw new Unreadable(`it expands to over the limit of ${MAX_STEPS[extent]} steps`, at.at);
     }
   }
 
-  enter(callers: string[], file: string, at: Part): string[] {
+  /** Adds a file to the stack of calls, and refuses recursion. */
+  enter(callers: string[], file: string, at: YamlNode): string[] {
     if (callers.includes(file)) throw new Unreadable(`\`${file}\` calls itself`, at.at);
     if (callers.length > MAX_CALL_DEPTH)
       throw new Unreadable(`calls nest deeper than the limit of ${MAX_CALL_DEPTH}`, at.at);
@@ -162,15 +163,16 @@ export class Trace {
   reach({ job, holdings }: Runner, when: Term, sink: Sink, marks: readonly Mark[]): void {
     const { payload } = this;
     const { actor, trigger } = payload.scenario;
-    const anyoneMayStart = isInjection(sink) || sink.kind === "opaque";
+    const needsNoPrivilege = isInjection(sink) || sink.kind === "opaque";
     // A member who has a fork's code run, or hands a thread to an agent by labelling it, has decided to trust it.
-    const decided = actor === "member" && !trigger.unattended && (sink.kind !== "agent" || trigger.deliberate === true);
+    const isTrustedByMember =
+      actor === "member" && !trigger.unattended && (sink.kind !== "agent" || trigger.deliberate === true);
     for (const mark of marks) {
-      const all = anyoneMayStart ? and(when, mark.when) : and(when, mark.when, payload.privileged);
-      if (all === FALSE) continue;
-      const flow = { sink, mark, when: all, job, holdings, payload };
+      const condition = needsNoPrivilege ? and(when, mark.when) : and(when, mark.when, payload.privileged);
+      if (condition === FALSE) continue;
+      const flow = { sink, mark, when: condition, job, holdings, payload };
       if (sink.kind === "opaque") this.noteGap(flow);
-      else if (anyoneMayStart || !decided) this.flows.push(flow);
+      else if (needsNoPrivilege || !isTrustedByMember) this.flows.push(flow);
       else if (isMovingTarget(sink, mark))
         this.noteGap({ ...flow, sink: { ...sink, kind: "opaque", what: `${sink.what}, ${MAY_HAVE_MOVED}` } });
       else if (sink.kind === "unread" && mark.kind === "text")
@@ -179,7 +181,7 @@ export class Trace {
     if (this.flows.length > MAX_FLOWS) throw new Unreadable(`it has over the limit of ${MAX_FLOWS} flows`, sink.at);
   }
 
-  /** Notes a flow into code that is not read. Past the limit, one flow that no guard stops stands for all the rest. */
+  /** Notes a flow into code that is not read. Past the limit, a single unguarded flow stands for all the rest. */
   private noteGap(flow: Flow): void {
     const isPastLimit = this.opaqueFlows.size >= MAX_OPAQUE_FLOWS;
     const key = isPastLimit ? "" : `${flow.job} ${flow.when.id} ${flow.mark.source}`;

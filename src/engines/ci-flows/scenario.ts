@@ -1,5 +1,6 @@
-// The ways in which a workflow can start and meet an outsider's work.
-import type { Part } from "./document.js";
+// Lists the scenarios of a workflow. A scenario is one way in which it can start: an event, and whether an outsider or
+// a member causes it. `issue_comment` gives two, since a member may also comment on an outsider's issue.
+import type { YamlNode } from "./document.js";
 import { OTHER_TRIGGER, type Subject, TRIGGERS, type Trigger } from "./tables/events.js";
 
 export interface Scenario {
@@ -17,15 +18,15 @@ export interface Scenario {
   own?: boolean;
 }
 
-export function eventsOf(workflow: Part): [event: string, filters: Part | undefined][] {
+export function eventsOf(workflow: YamlNode): [event: string, filters: YamlNode | undefined][] {
   const on = workflow.get("on");
   return on?.entries ? [...on.entries] : (on?.list ?? []).map(({ text }) => [text, undefined]);
 }
 
 /** `workflowsNamed` finds the workflows that a `workflow_run` trigger follows. */
-export function scenariosOf(workflow: Part, workflowsNamed: (name: string) => Part[]): Scenario[] {
+export function scenariosOf(workflow: YamlNode, workflowsNamed: (name: string) => YamlNode[]): Scenario[] {
   const scenarios = eventsOf(workflow).flatMap(([event, filters]) =>
-    event === "workflow_run" ? following(filters, workflowsNamed) : direct(event, filters),
+    event === "workflow_run" ? workflowRunScenarios(filters, workflowsNamed) : directScenarios(event, filters),
   );
   // The first scenario that gets through is the one reported, so the gravest come first.
   const rank = ({ actor, trigger, forced }: Scenario): number =>
@@ -44,7 +45,7 @@ export function onOwnWork(scenarios: Scenario[]): Scenario[] {
   return [...byEvent.values()];
 }
 
-function direct(event: string, filters: Part | undefined): Scenario[] {
+function directScenarios(event: string, filters: YamlNode | undefined): Scenario[] {
   const trigger = TRIGGERS.get(event) ?? OTHER_TRIGGER;
   const named = filters?.get("types")?.list.map(({ text }) => text.toLowerCase());
   const wanted = named?.length ? named : trigger.defaults;
@@ -57,16 +58,17 @@ function direct(event: string, filters: Part | undefined): Scenario[] {
   });
 }
 
-function following(filters: Part | undefined, workflowsNamed: (name: string) => Part[]): Scenario[] {
+/** The scenarios of `workflow_run`: one for each way in which the workflow that it follows can start. */
+function workflowRunScenarios(filters: YamlNode | undefined, workflowsNamed: (name: string) => YamlNode[]): Scenario[] {
   const names = filters?.get("workflows")?.list.map(({ text }) => text) ?? [];
   const patterns = filters?.get("branches")?.list.map(({ text }) => text);
   const branches = patterns?.some((pattern) => /[*?+[!]/.test(pattern)) ? undefined : patterns;
   const types = filters?.get("types")?.list.map(({ text }) => text) ?? ["requested", "in_progress", "completed"];
-  const anyFork = direct("pull_request", undefined);
+  const anyFork = directScenarios("pull_request", undefined);
   const starts = (names.length > 0 ? names : ["*"]).flatMap((name) => {
     const found = workflowsNamed(name);
-    const startsOf = (first: Part): Scenario[] =>
-      eventsOf(first).flatMap(([event, own]) => (event === "workflow_run" ? [] : direct(event, own)));
+    const startsOf = (first: YamlNode): Scenario[] =>
+      eventsOf(first).flatMap(([event, own]) => (event === "workflow_run" ? [] : directScenarios(event, own)));
     return found.length > 0 ? found.flatMap(startsOf) : anyFork;
   });
   const about: Subject[] = ["workflow_run"];

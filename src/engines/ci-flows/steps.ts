@@ -6,11 +6,11 @@
 import path from "node:path";
 import { and, not, or, STRING, type Term, TRUE, variable } from "../../solver/index.js";
 import { runAction } from "./actions.js";
-import { type Part, Unreadable } from "./document.js";
+import { Unreadable, type YamlNode } from "./document.js";
 import { Exports } from "./exports.js";
 import { guardOf, type Scope, scalarValue } from "./expression.js";
 import { readScriptFile } from "./javascript/reader.js";
-import { vetted } from "./permission-checks/step.js";
+import { withPermissionCheck } from "./permission-checks/step.js";
 import { type Runner, reach, type Step, type StepOutcome } from "./run.js";
 import { runShell } from "./shell/step.js";
 import { ofKind } from "./taint.js";
@@ -32,17 +32,17 @@ import {
 import { resolve } from "./workspace.js";
 
 const MAX_STEPS_IN_A_JOB = 1000;
-const VARIABLES_A_STEP = 10;
+const VARIABLES_PER_STEP = 10;
 
 export interface Defaults {
   env: ReadonlyMap<string, Value>;
-  folder?: Part;
+  folder?: YamlNode;
   shell?: string;
 }
 
 /** The values of a mapping such as `env` or `with`, by lower-case name. */
 export function bindings(
-  part: Part | undefined,
+  part: YamlNode | undefined,
   scope: Scope,
   convert: (value: Value) => Value = asString,
 ): Map<string, Value> {
@@ -53,7 +53,7 @@ export function bindings(
 }
 
 export function inputsOf(
-  declared: Part | undefined,
+  declared: YamlNode | undefined,
   given: Map<string, Value>,
   scope: Scope,
   convert: (value: Value) => Value = asString,
@@ -66,7 +66,7 @@ export function inputsOf(
 
 export function runSteps(
   runner: Runner,
-  steps: Part[],
+  steps: YamlNode[],
   outer: Scope,
   started: Term,
   defaults: Defaults,
@@ -77,39 +77,39 @@ export function runSteps(
   if (excess) throw new Unreadable(`a job has over the limit of ${MAX_STEPS_IN_A_JOB} steps`, excess.at);
   let alive = TRUE;
   const scopeWith = (env: ReadonlyMap<string, Value>): Scope => {
-    const mishap = anyBoolean();
+    const failedByChance = anyBoolean();
     // A name that no `env` sets may still be set by an action, or by a mapping that an expression gave whole.
     const contexts = {
       ...outer.contexts,
       steps: record(done),
       env: record(env, () => string(env.get("*")?.marks ?? [])),
     };
-    return { contexts, success: and(alive, not(mishap)), failure: or(not(alive), mishap) };
+    return { contexts, success: and(alive, not(failedByChance)), failure: or(not(alive), failedByChance) };
   };
-  const shared = (): Map<string, Value> => {
+  const jobEnvironment = (): Map<string, Value> => {
     const env = new Map(defaults.env);
     for (const [name, value] of runner.exported) env.set(name, choose(anyBoolean(), value, env.get(name) ?? NULL));
     return env;
   };
 
   for (const part of steps) {
-    trace.spend(part, 1 + (defaults.env.size + runner.exported.size) / VARIABLES_A_STEP);
-    const inherited = shared();
+    trace.spend(part, 1 + (defaults.env.size + runner.exported.size) / VARIABLES_PER_STEP);
+    const inherited = jobEnvironment();
     const own = bindings(part.get("env"), scopeWith(inherited));
     const env = new Map([...inherited, ...own]);
     const scope = scopeWith(env);
     const guard = guardOf(part.get("if"), scope, alive);
     const ran = trace.guarded(guard);
     const step: Step = { runner, part, scope, when: and(started, ran), env, given: record(own).marks };
-    const { output, marks, survives } = vetted(step, runStep(step, defaults));
+    const { output, marks, survives } = withPermissionCheck(step, runStep(step, defaults));
     const tolerated = scalarValue(part.get("continue-on-error"), scope).truthy;
     // A step that fails on a check's answer lets an outsider by only if the check does.
-    const spared = trace.guarded({ holds: not(guard.holds), checks: guard.checks });
-    alive = and(alive, or(spared, survives, tolerated));
+    const skipped = trace.guarded({ holds: not(guard.holds), checks: guard.checks });
+    alive = and(alive, or(skipped, survives, tolerated));
 
     const id = part.get("id")?.text.toLowerCase();
     if (id === undefined) continue;
-    const ending = (passes: Term): Value =>
+    const outcomeIf = (passes: Term): Value =>
       choose(
         ran,
         choose(
@@ -130,14 +130,16 @@ export function runSteps(
     done.set(
       id,
       record(
-        new Map(Object.entries({ outputs, outcome: ending(survives), conclusion: ending(or(survives, tolerated)) })),
+        new Map(
+          Object.entries({ outputs, outcome: outcomeIf(survives), conclusion: outcomeIf(or(survives, tolerated)) }),
+        ),
       ),
     );
   }
-  return { scope: scopeWith(shared()), survives: alive };
+  return { scope: scopeWith(jobEnvironment()), survives: alive };
 }
 
-/** An output that nothing is known of gets its name, so that a counterexample can say what it takes it to be. */
+/** Names the variable of an unknown output after that output, so that a counterexample can show its value. */
 function labelled(value: Value, name: string): Value {
   const free = value.type === "string" && value.text.name?.startsWith("free ");
   return free ? string(value.marks, variable(`${name} #${freshName()}`, STRING)) : value;
@@ -170,7 +172,7 @@ function runStep(step: Step, defaults: Defaults): StepOutcome {
   return /^[.$]\//.test(uses.text) ? runLocalAction(step, uses, inputs) : runAction(step, uses, inputs);
 }
 
-function runLocalAction(step: Step, uses: Part, given: Map<string, Value>): StepOutcome {
+function runLocalAction(step: Step, uses: YamlNode, given: Map<string, Value>): StepOutcome {
   const { runner, scope } = step;
   const { trace, workspace } = runner;
   const folder = resolve(".", uses.text.slice(2));
@@ -206,7 +208,7 @@ function runLocalAction(step: Step, uses: Part, given: Map<string, Value>): Step
 }
 
 /** Returns nothing if its code cannot be read, as a bundle cannot. */
-function runNodeAction(step: Step, file: string, action: Part, given: Map<string, Value>): StepOutcome | undefined {
+function runNodeAction(step: Step, file: string, action: YamlNode, given: Map<string, Value>): StepOutcome | undefined {
   const { trace } = step.runner;
   const main = path.posix.join(path.posix.dirname(file), action.get("runs", "main")?.text ?? "");
   const hasOtherCode = action.get("runs", "pre") !== undefined || action.get("runs", "post") !== undefined;

@@ -1,4 +1,5 @@
-// What a value may carry, and the way by which it came.
+// Marks, which are the taint labels of this analysis. A mark says what of an outsider's a value may hold, where it came
+// from, on which condition, and by which way.
 import type { Location } from "../../base/findings/finding.js";
 import { and, FALSE, or, type Term, TRUE } from "../../solver/index.js";
 
@@ -22,7 +23,7 @@ export interface Mark {
   multiline?: boolean;
   /** The value is one of GitHub's records, or a list of them, so a field's name tells whether the mark lies in it. */
   inRecord?: boolean;
-  /** It comes from a list that was narrowed, and is there only on this condition: "their work gets the label…". */
+  /** It comes from a filtered list, so it is there only on this condition, in words: "their work gets the label…". */
   provided?: string;
   /** The source's own text, which a guard may pin to something harmless. */
   term?: Term;
@@ -32,7 +33,7 @@ export function mark(kind: Mark["kind"], source: string, more: Partial<Mark> = {
   return { kind, source, when: TRUE, trail: [], ...more };
 }
 
-/** One mark for each source, so that their number never grows with the number of ways. */
+/** Merges marks of the same source and kind, so that their number does not grow with the number of paths. */
 export function union(...lists: (readonly Mark[])[]): Mark[] {
   const merged = new Map<string, Mark>();
   for (const next of lists.flat()) {
@@ -48,7 +49,7 @@ export function onlyIf(test: Term, marks: readonly Mark[]): Mark[] {
   return union(marks.map((each) => ({ ...each, when: and(test, each.when) })));
 }
 
-export function through(hop: Hop, marks: readonly Mark[]): Mark[] {
+export function withHop(hop: Hop, marks: readonly Mark[]): Mark[] {
   return marks.map((each) => ({ ...each, trail: [...each.trail, hop] }));
 }
 
@@ -64,8 +65,10 @@ export function onOneLine(marks: readonly Mark[]): Mark[] {
   return union(marks.map((each) => ({ ...each, multiline: false })));
 }
 
-/** In `refs/pull/N/head`, a pull request's number names its code. */
-export function spelledIn(written: string, marks: readonly Mark[]): Mark[] {
+/**
+ * The marks of a string that is put together from these. In `refs/pull/N/head`, a pull request's number names its code.
+ */
+export function marksOfJoinedText(written: string, marks: readonly Mark[]): Mark[] {
   return /(^|refs\/|[\s+"'`=])pull\//.test(written) ? union(marks, asCode(marks)) : union(marks);
 }
 

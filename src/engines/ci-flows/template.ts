@@ -1,6 +1,6 @@
 // Scalars as GitHub reads them: text with `${{ expressions }}` in it.
 import { type Expr, Lexer, Parser } from "@actions/expressions";
-import { type Part, Unreadable } from "./document.js";
+import { Unreadable, type YamlNode } from "./document.js";
 
 export interface Hole {
   expression: Expr;
@@ -19,9 +19,9 @@ const FUNCTIONS = [
 
 const MAX_HOLES = 1000;
 
-const templates = new WeakMap<Part, Template>();
+const templates = new WeakMap<YamlNode, Template>();
 
-export function templateOf(part: Part): Template {
+export function templateOf(part: YamlNode): Template {
   let template = templates.get(part);
   if (!template) {
     template = split(part);
@@ -31,13 +31,13 @@ export function templateOf(part: Part): Template {
 }
 
 /** An `if:` may leave out its braces. */
-export function conditionOf(part: Part): Template {
+export function conditionOf(part: YamlNode): Template {
   const source = part.text.trim();
   if (source.includes("${{")) return templateOf(part);
   return [{ expression: parse(source || "success()", part, source), source, offset: part.text.indexOf(source) }];
 }
 
-function split(part: Part): Template {
+function split(part: YamlNode): Template {
   const { text } = part;
   const pieces: Template = [];
   let done = 0;
@@ -56,7 +56,7 @@ function split(part: Part): Template {
   return [...pieces, text.slice(done)].filter((piece) => piece !== "");
 }
 
-function parse(code: string, part: Part, source: string): Expr {
+function parse(code: string, part: YamlNode, source: string): Expr {
   try {
     const expression: Expr | undefined = new Parser(new Lexer(code).lex().tokens, CONTEXTS, FUNCTIONS).parse();
     if (!expression) throw new Error("it is empty");
@@ -68,7 +68,7 @@ function parse(code: string, part: Part, source: string): Expr {
 }
 
 /** Throws at the first expression that does not parse, whether or not any event leads to it. */
-export function checkExpressions(part: Part, seen: Set<Part> = new Set()): void {
+export function checkExpressions(part: YamlNode, seen: Set<YamlNode> = new Set()): void {
   if (seen.has(part)) return;
   seen.add(part);
   templateOf(part);

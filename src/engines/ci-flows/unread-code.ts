@@ -1,12 +1,13 @@
-// Code that the analysis cannot read. An outsider's text that reaches it is no flaw, but it ends the proof.
+// Handles code that the analysis cannot read. An outsider's text that reaches it is not known to be a flaw, but the
+// workflow is then not proved safe.
 import path from "node:path";
 import type { Location } from "../../base/findings/finding.js";
 import { reach, type Step } from "./run.js";
 import { type Mark, ofKind, union } from "./taint.js";
 import { record } from "./value.js";
 
-/** Code that runs on the runner can read its arguments, every variable, and the files that earlier steps wrote. */
-export function handOver(step: Step, what: string, at: Location, given: Mark[], variables?: Mark[]): void {
+/** Records what unread code can get at: its arguments, every variable, and the files that earlier steps wrote. */
+export function reachUnreadCode(step: Step, what: string, at: Location, given: Mark[], variables?: Mark[]): void {
   const all = union(given, variables ?? record(step.env).marks, step.runner.workspace.allWritten());
   reach(step, { kind: "opaque", what, at }, ofKind(all, "text", "encoded"));
 }

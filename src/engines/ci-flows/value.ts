@@ -24,7 +24,7 @@ import {
   variable,
 } from "../../solver/index.js";
 import { inField } from "./fields.js";
-import { type Hop, type Mark, ofKind, onlyIf, spelledIn, through, union } from "./taint.js";
+import { type Hop, type Mark, marksOfJoinedText, ofKind, onlyIf, union, withHop } from "./taint.js";
 
 export type Constant = string | number | boolean | null;
 
@@ -95,10 +95,16 @@ export function record(entries: ReadonlyMap<string, Value>, otherwise: (key: str
 export function choose(test: Term, yes: Value, no: Value): Value {
   if (test.value !== undefined) return test.value ? yes : no;
   const marks = union(onlyIf(test, yes.marks), onlyIf(not(test), no.marks));
-  const leaves = (yes.choice?.leaves ?? 1) + (no.choice?.leaves ?? 1);
+  const leafCount = (yes.choice?.leaves ?? 1) + (no.choice?.leaves ?? 1);
   const truthy = ite(test, yes.truthy, no.truthy);
-  if (leaves > MAX_LEAVES) return { ...unknown(marks), truthy };
-  return { type: "choice", truthy, text: ite(test, yes.text, no.text), marks, choice: { test, yes, no, leaves } };
+  if (leafCount > MAX_LEAVES) return { ...unknown(marks), truthy };
+  return {
+    type: "choice",
+    truthy,
+    text: ite(test, yes.text, no.text),
+    marks,
+    choice: { test, yes, no, leaves: leafCount },
+  };
 }
 
 export function memberOf(value: Value, key: string): Value {
@@ -113,7 +119,7 @@ export function via(hop: Hop, value: Value): Value {
   const { member, choice } = value;
   return {
     ...value,
-    marks: through(hop, value.marks),
+    marks: withHop(hop, value.marks),
     member: member && ((key) => via(hop, member(key))),
     choice: choice && { ...choice, yes: via(hop, choice.yes), no: via(hop, choice.no) },
   };
@@ -121,7 +127,7 @@ export function via(hop: Hop, value: Value): Value {
 
 export function concatenate(parts: Value[]): Value {
   const written = parts.map((part) => String(part.constant ?? "")).join("");
-  const marks = spelledIn(
+  const marks = marksOfJoinedText(
     written,
     parts.flatMap((part) => part.marks),
   );

@@ -1,4 +1,4 @@
-// Whose files lie where on a runner.
+// The files on a job's runner: which folders hold a fork's code or an artifact, and what steps have written to files.
 import path from "node:path";
 import { and, not, type Term } from "../../solver/index.js";
 import { type Mark, onlyIf, union } from "./taint.js";
@@ -12,7 +12,7 @@ export function resolve(folder: string, written: string): string {
   return path.posix.join(from, local).replace(/(?<=.)\/$/, "");
 }
 
-function holds(folder: string, file: string): boolean {
+function contains(folder: string, file: string): boolean {
   return folder === "." ? !/^([/$~]|__pasted|\.\.)/.test(file) : `${file}/`.startsWith(`${folder}/`);
 }
 
@@ -23,7 +23,7 @@ export class Workspace {
   fetched: Mark[] = [];
   readonly fetchedNames: string[] = [];
   /** The folders into which another repository was checked out. */
-  readonly others: Set<string> = new Set();
+  readonly otherRepositories: Set<string> = new Set();
   private readonly written = new Map<string, Mark[]>();
   private readonly unpacked = new Map<string, Mark[]>();
 
@@ -34,9 +34,9 @@ export class Workspace {
     this.checkouts.set(folder, union(onlyIf(and(when, this.privileged), code), onlyIf(not(when), this.codeAt(folder))));
   }
 
-  /** A checkout inside another hides it. */
+  /** The marks that make a file a fork's code. Where checkouts are nested, the innermost decides. */
   codeAt(file: string): Mark[] {
-    const around = [...this.checkouts.keys()].filter((folder) => holds(folder, file));
+    const around = [...this.checkouts.keys()].filter((folder) => contains(folder, file));
     const depth = (folder: string): number => (folder === "." ? 0 : folder.length);
     const [innermost] = around.sort((a, b) => depth(b) - depth(a));
     return innermost === undefined ? [] : (this.checkouts.get(innermost) ?? []);
@@ -51,8 +51,8 @@ export class Workspace {
   }
 
   isOfAnotherRepository(file: string): boolean {
-    const around = [...this.checkouts.keys()].filter((folder) => holds(folder, file));
-    return this.others.has(around.sort((a, b) => b.length - a.length)[0] ?? "");
+    const around = [...this.checkouts.keys()].filter((folder) => contains(folder, file));
+    return this.otherRepositories.has(around.sort((a, b) => b.length - a.length)[0] ?? "");
   }
 
   allWritten(): Mark[] {
@@ -62,7 +62,7 @@ export class Workspace {
   /** What listing this folder, and those below it, gives. A fork's author chose the names of its files. */
   namesIn(folder: string): Mark[] {
     const below = [...this.checkouts, ...this.unpacked].flatMap(([inner, marks]) =>
-      holds(folder, inner) ? marks : [],
+      contains(folder, inner) ? marks : [],
     );
     const all = [...this.codeAt(folder), ...this.unpackedAt(folder), ...below];
     return union(all.map((each): Mark => ({ ...each, kind: "text", source: FILE_NAMES, multiline: true })));
@@ -77,13 +77,13 @@ export class Workspace {
   writtenWithin(paths: string[]): [name: string, marks: Mark[]][] {
     const folders = paths.map((each) => resolve(".", each.replace(/[^/]*\*.*/, "")));
     return [...this.written]
-      .filter(([file]) => folders.some((folder) => holds(folder, file)))
+      .filter(([file]) => folders.some((folder) => contains(folder, file)))
       .map(([file, marks]) => [path.posix.basename(file), marks]);
   }
 
   /** What an artifact has put at this path. */
   unpackedAt(file: string): Mark[] {
-    return union(...[...this.unpacked].map(([folder, marks]) => (holds(folder, file) ? marks : [])));
+    return union(...[...this.unpacked].map(([folder, marks]) => (contains(folder, file) ? marks : [])));
   }
 
   /** What reading this file gives. A fork's files are its author's text. */

@@ -1,4 +1,7 @@
-// Candidate lemmas, guessed from the states that were seen by running. A guess counts only once induction proves it.
+// Guesses lemmas from the states that a concrete exploration has seen. A guess counts only once induction proves it.
+//
+// If every state seen has `status` "open" or "paid" and `paid <= total`, both become candidates. "Control" fields are
+// those with few values, such as `status`. "Amounts" are the `int` fields and the lengths of lists.
 
 import { bare } from "../../ir/bare-type.js";
 import { isPlainObject } from "../../ir/membership.js";
@@ -26,7 +29,10 @@ function symbolicOf(value: unknown): Value {
   });
 }
 
-/** That these fields have the values that one of the rows gives them. It is false of every record. */
+/**
+ * The condition that the fields have the values that one of the rows gives them. It is false for a field that is a
+ * record.
+ */
 export function isAmong(system: System, params: Param[], values: Fields, rows: State[]): smt.Term {
   const matches = (row: State): smt.Term =>
     smt.allOf(params.map(({ name }) => equal(system.context, values[name] ?? [], symbolicOf(row[name]))));
@@ -38,7 +44,7 @@ export function guessedCandidates(system: System, states: State[]): Lemma[] {
   return observed.length === 0 ? [] : [...controlGuesses(system, observed), ...amountGuesses(system, observed)];
 }
 
-/** The fields that take few values take only those, and only in the combinations seen. */
+/** Guesses that the fields with few values take only the values seen, and only in the combinations seen. */
 function controlGuesses(system: System, states: State[]): Lemma[] {
   const rowsOf = (fields: Param[]): State[] => [
     ...new Map(states.map((state) => [printValue(fields.map(({ name }) => state[name])), state])).values(),

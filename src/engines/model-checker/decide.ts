@@ -17,7 +17,7 @@ import type { State } from "./values.js";
 
 export type Decision =
   | { status: "unreachable" }
-  /** `ran`: the solver had no part in it. */
+  /** `ran` says that the witness came from running concrete values, and that Z3 has not confirmed it. */
   | { status: "reached"; witness: Witness; shortest: boolean; ran?: boolean }
   /** `searched` is the length up to which no run reaches the goal; `gap` is what the encoding left out. */
   | { status: "unknown"; searched?: number; gap?: { what: string; at: Span } };
@@ -123,9 +123,9 @@ export class Decider {
         provable &&= answer !== "no invariant";
         return answer === "proved";
       };
-    const first = [induction(this.statedLemma, 0), concreteSearch(this.briefExploration)];
+    const cheapest = [induction(this.statedLemma, 0), concreteSearch(this.briefExploration)];
     const attempts = [
-      ...(expectation === "unreachable" ? first : first.reverse()),
+      ...(expectation === "unreachable" ? cheapest : cheapest.reverse()),
       induction(this.guessedLemma, 1),
       async () => (await this.isFinite()) && concreteSearch(this.longExploration)(),
       boundedSearch(STEPS.shallow),
@@ -152,11 +152,12 @@ export class Decider {
     return { status: "unknown", searched: gap ? undefined : searched, gap };
   }
 
-  /** A run beyond the deepest search would make too large a formula. */
+  /** Whether Z3 agrees with a witness. One that is longer than the deepest search would make too large a formula. */
   async confirms(goal: Goal, witness: Witness): Promise<boolean> {
     return witness.steps.length <= STEPS.deepest && confirms(this.system, goal, witness);
   }
 
+  /** The first part of the workflow or the goal that has no encoding, preferring one that every run meets. */
   private gapOf(goal: Goal): { what: string; at: Span } | undefined {
     const { system } = this;
     const gaps = [

@@ -9,7 +9,10 @@ import { type Run, type Step, takeAction } from "./machine.js";
 import { samplesOf } from "./samples.js";
 import { isExact, type State } from "./values.js";
 
-/** Limits are counts, of actions tried and of characters of state, so that it ends at the same place on every machine. */
+/**
+ * Limits count actions tried and characters of state, and not time, so a search ends at the same place on every
+ * machine.
+ */
 const TEXT_PER_ATTEMPT = 200;
 const SWARM = { searches: 40, attempts: 2_500 };
 

@@ -11,7 +11,7 @@ import { isTrue, type State } from "./values.js";
 export interface Goal {
   /** Names its solver scripts. */
   label: string;
-  /** The goal is an attempt at this action in a run's last state, rather than that state alone. */
+  /** If set, the goal is met by trying this action in the run's last state. Otherwise it is met by that state alone. */
   action?: Action;
   symbolic(system: System, state: Fields): Truth & { inputs?: Fields };
   /** The same on concrete values: a witness counts only if this agrees. */
@@ -19,7 +19,7 @@ export interface Goal {
 }
 
 export interface Witness extends Run {
-  /** Those of the goal's action. */
+  /** The inputs of the goal's action. */
   inputs: State;
 }
 
@@ -51,7 +51,10 @@ export function fieldIsIllTyped(label: string, field: Param): Goal {
   };
 }
 
-/** `firing` counts an action that then goes wrong, so that one fault is reported once. */
+/**
+ * The goal that an action passes its guards (`firing`), or that it then goes wrong (`breaking`). `firing` includes an
+ * action that goes wrong, so that it is not also reported as one that can never fire.
+ */
 export function actionIsTried(label: string, workflow: Workflow, action: Action, how: "firing" | "breaking"): Goal {
   return {
     label,

@@ -11,7 +11,7 @@ import { conditionsOf, conjunctsOf } from "./shapes.js";
 /** A property of states. */
 export type Lemma = (state: Fields) => smt.Term;
 
-const certainly = ({ holds, gaps }: Truth): smt.Term => smt.and(holds, smt.not(anyGap(gaps)));
+const holdsWithoutGap = ({ holds, gaps }: Truth): smt.Term => smt.and(holds, smt.not(anyGap(gaps)));
 
 /** What the workflow itself says of its states. */
 export function statedCandidates(system: System): Lemma[] {
@@ -19,8 +19,8 @@ export function statedCandidates(system: System): Lemma[] {
   const conjuncts = [...invariants, ...init].flatMap(({ expr }) => conjunctsOf(expr));
   const constrainedFields = fields.filter(({ type }) => conditionsOf(type).length > 0);
   return [
-    ...conjuncts.map((expr) => (state: Fields) => certainly(system.truth(expr, state))),
-    ...constrainedFields.map((field) => (state: Fields) => certainly(system.typed([field], state))),
+    ...conjuncts.map((expr) => (state: Fields) => holdsWithoutGap(system.truth(expr, state))),
+    ...constrainedFields.map((field) => (state: Fields) => holdsWithoutGap(system.typed([field], state))),
   ];
 }
 
@@ -37,12 +37,13 @@ export async function strengthen(system: System, candidates: Lemma[], known: Lem
         side === "before" ? [system.initial] : [known(system.start), possible, ...kept.map(({ before }) => before)];
       // A model gives no value to a quantified formula, so each claim is named by a variable.
       const flags = claims.map((_, i) => smt.variable(`lemma ${i}`, smt.BOOL));
-      const named = claims.map((claim, i) => smt.or(flags[i] as smt.Term, smt.not(claim)));
+      const definitions = claims.map((claim, i) => {
+        const flag = flags[i] as smt.Term;
+        return isQuantified(claim) ? smt.or(flag, smt.not(claim)) : smt.eq(flag, claim);
+      });
       const label = side === "before" ? "lemmas hold initially" : "lemmas are kept";
-      const exact = claims.map((claim, i) =>
-        isQuantified(claim) ? (named[i] as smt.Term) : smt.eq(flags[i] as smt.Term, claim),
-      );
-      const answer = await system.ask(label, smt.allOf([...assumed, ...exact, smt.not(smt.allOf(flags))]), flags);
+      const someClaimFails = smt.not(smt.allOf(flags));
+      const answer = await system.ask(label, smt.allOf([...assumed, ...definitions, someClaimFails]), flags);
       if (answer.status === "unsat") break;
       const survivors = answer.status === "sat" ? kept.filter((_, i) => answer.values[i] !== false) : [];
       kept = survivors.length < kept.length ? survivors : [];

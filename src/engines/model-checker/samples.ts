@@ -1,4 +1,5 @@
-// A few concrete values of a workflow's types, made of the constants that it names. The plainest come first.
+// Makes a few concrete values for a workflow's inputs and initial states, from the constants that the workflow names.
+// The simplest values come first.
 
 import type { Workflow } from "../../dsl/spec.js";
 import type { Expr } from "../../ir/syntax.js";
@@ -11,9 +12,10 @@ import { conjunctsOf, membersOf, typeOfProperty } from "./shapes.js";
 import { mismatch, type State, withDeclaredProperties } from "./values.js";
 
 const MAX_SAMPLES = 64;
-/** An `int` whose condition keeps it inside this range is listed in full. */
+/** 0, 1, -1, 2, -2 and so on. An `int` whose condition keeps it inside this range is listed in full. */
 const SMALL_INTEGERS = Array.from({ length: 65 }, (_, i) => (i % 2 ? (i + 1) / 2 : 0 - i / 2));
 
+/** The Cartesian product of the lists, thinned out to at most `MAX_SAMPLES` rows. */
 function combinations<T>(lists: T[][]): T[][] {
   return lists.reduce<T[][]>(
     (rows, list) => {
@@ -29,25 +31,25 @@ function combinations<T>(lists: T[][]): T[][] {
 export function samplesOf(workflow: Workflow, params: Param[]): State[] {
   const numbers = [...new Set([0, 1, 2, ...numbersIn(workflow), -1])];
   const strings = new Set(["", "a", "b"]);
-  const names = new Set<Expr>();
+  const propertyKeys = new Set<Expr>();
   walk(workflow, (expr) => {
-    if (expr.kind === "member") names.add(expr.key);
-    if (expr.kind === "object") for (const member of expr.members) if ("key" in member) names.add(member.key);
-    if (expr.kind === "literal" && typeof expr.value === "string" && !names.has(expr)) strings.add(expr.value);
+    if (expr.kind === "member") propertyKeys.add(expr.key);
+    if (expr.kind === "object") for (const member of expr.members) if ("key" in member) propertyKeys.add(member.key);
+    if (expr.kind === "literal" && typeof expr.value === "string" && !propertyKeys.has(expr)) strings.add(expr.value);
   });
-  const named = (fields: Param[]): State[] =>
-    combinations(fields.map(({ type }) => values(type))).map((row) =>
+  const rowsOf = (fields: Param[]): State[] =>
+    combinations(fields.map(({ type }) => samplesOfType(type))).map((row) =>
       Object.fromEntries(fields.map(({ name }, i) => [name, row[i]])),
     );
-  const values = (type: Type): unknown[] => {
+  const samplesOfType = (type: Type): unknown[] => {
     const fits = (value: unknown): boolean => ifEvaluable(() => !mismatch(type, value, "full")) ?? false;
     const isNarrow = !SMALL_INTEGERS.slice(-2).some(fits) && SMALL_INTEGERS.some(fits);
     const all = membersOf(type).flatMap((member) =>
-      member.kind === "int" && isNarrow ? SMALL_INTEGERS : valuesOf(member),
+      member.kind === "int" && isNarrow ? SMALL_INTEGERS : samplesOfMember(member),
     );
     return all.filter(fits).map((value) => withDeclaredProperties(type, value));
   };
-  const valuesOf = (type: Type): unknown[] => {
+  const samplesOfMember = (type: Type): unknown[] => {
     switch (type.kind) {
       case "int":
         return numbers;
@@ -64,18 +66,18 @@ export function samplesOf(workflow: Workflow, params: Param[]): State[] {
       case "null":
         return [null];
       case "array":
-        return [[], ...values(type.element).map((item) => [item])];
+        return [[], ...samplesOfType(type.element).map((item) => [item])];
       case "record":
-        return [{}, ...values(type.value).map((item) => ({ a: item }))];
+        return [{}, ...samplesOfType(type.value).map((item) => ({ a: item }))];
       case "tuple":
-        return combinations(type.elements.map(values));
+        return combinations(type.elements.map(samplesOfType));
       case "object":
-        return named(type.properties.map((field) => ({ name: field.name, type: typeOfProperty(field) })));
+        return rowsOf(type.properties.map((field) => ({ name: field.name, type: typeOfProperty(field) })));
       default:
         return [undefined];
     }
   };
-  return named(params);
+  return rowsOf(params);
 }
 
 /** Each field is first narrowed by those parts of `init` which read no other field. */

@@ -8,7 +8,10 @@ import { type Goal, ifEvaluable, type Witness } from "./goal.js";
 import { endOf, isInitial, type Run, stepFrom } from "./machine.js";
 import { isExact } from "./values.js";
 
-/** `none` is certain for the depth that was asked; `unsure` is a budget spent, or a model that did not replay. */
+/**
+ * `none` is a proof that no run of that depth exists. `unsure` means that the budget ran out, or a model did not
+ * replay.
+ */
 export type Search = Witness | "none" | "unsure";
 
 const READABLE_RANGES = [
@@ -17,7 +20,11 @@ const READABLE_RANGES = [
   [-(2 ** 40), 2 ** 40],
 ] as const;
 
-/** A model of `formula` that `confirm` accepts. One with small whole numbers is tried first if `readable`, else second. */
+/**
+ * Finds a model of `formula` that replays. `prepare` tells the decoder which terms it needs, and returns the function
+ * that replays them. A model with small whole numbers is sought if `readable` is set, or if the first one does not
+ * replay.
+ */
 export async function findModel<T>(
   system: System,
   label: string,

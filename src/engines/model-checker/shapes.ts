@@ -1,4 +1,4 @@
-// What can be told of a workflow's types and clauses without a value.
+// Small questions about a workflow's types and clauses, such as the members of a union or the conjuncts of a condition.
 
 import { bare, typesIn } from "../../ir/bare-type.js";
 import { printType } from "../../ir/print.js";

@@ -125,6 +125,7 @@ export class LinearRegex {
   }
 }
 
+/** The RE2 spelling of each assertion. `inside` is a place that is no word boundary. */
 const ANCHORS = { start: "\\A", end: "\\z", boundary: "\\b", inside: "\\B" };
 
 /** RE2's own `\s` and `.` differ from JavaScript's, so every class is spelt out. */

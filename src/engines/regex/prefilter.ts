@@ -1,6 +1,7 @@
 // Most lines lack the words that a pattern needs, and for those no engine has to be loaded.
 import type { Regex } from "./syntax.js";
 
+/** What a text has to contain for the pattern to match: a literal, or all or any of several needs. */
 type Need = string | { all: Need[] } | { any: Need[] };
 
 /** A test that is true of every text in which the pattern matches, and false of most others. */

@@ -26,6 +26,7 @@ const SPACE = rangesOf(
 const LINE_END = rangesOf("\n\n\r\r\u2028\u2029");
 const CLASSES = { digit: DIGIT, word: WORD, space: SPACE };
 
+/** Reads each two characters as the first and the last of a range, so `"09AZ"` is `[0-9A-Z]`. */
 function rangesOf(pairs: string): Ranges {
   return Array.from({ length: pairs.length / 2 }, (_, i) => [pairs.charCodeAt(2 * i), pairs.charCodeAt(2 * i + 1)]);
 }

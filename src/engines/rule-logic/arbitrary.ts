@@ -1,4 +1,5 @@
-// An arbitrary value of a type, and how to read one back from a model.
+// Makes symbolic values that can stand for any value of a type, such as the facts that a rule reads. Each comes with a
+// function that reads its concrete value back from a Z3 model, so that a counterexample can be shown.
 import type { Type } from "../../ir/type.js";
 import * as smt from "../../solver/index.js";
 import { type Encoder, literal } from "./encode.js";
@@ -13,14 +14,17 @@ export interface Arbitrary {
   read(model: Model): unknown;
 }
 
-/** `exists` says when the value exists at all: nothing is assumed of it otherwise. */
+/**
+ * Makes one arbitrary value, whose variables are named after `key`. `exists` is the condition under which the value
+ * exists, such as its list entry being present. Nothing is assumed of the value otherwise.
+ */
 export type Maker = (key: string, exists: smt.Term) => Arbitrary;
 
 export class Arbitraries {
   readonly #encoder: Encoder;
   readonly #special: (type: Type) => Maker | undefined;
 
-  /** `special` makes the types of which more is known than their fields. */
+  /** `special` gives the maker for a named type of which more is known than its fields, such as a file. */
   constructor(encoder: Encoder, special: (type: Type) => Maker | undefined) {
     this.#special = special;
     this.#encoder = encoder;
@@ -103,7 +107,7 @@ export class Arbitraries {
 
   readonly anything: Maker = (key) => ({ sym: { kind: "opaque", key }, read: (model) => this.#guess(key, model) });
 
-  /** What is not modelled is taken to be whatever the formula used it as. */
+  /** Makes up a value for an opaque symbol from how the formula used it: as an object, a number or a truth value. */
   #guess(key: string, model: Model): unknown {
     const { context, members } = this.#encoder;
     const fields = members.get(key);

@@ -28,7 +28,7 @@ const GLOBALS: Record<string, Sym> = {
   Infinity: literalNumber(Number.POSITIVE_INFINITY),
 };
 
-const extended =
+const withVariable =
   (scope: Scope, name: string, value: Sym): Scope =>
   (wanted) =>
     wanted === name ? value : scope(wanted);
@@ -64,18 +64,21 @@ export class Encoder {
   readonly context: Context = new Context();
   readonly pools: Pools = new Pools(this.context);
   readonly lists: Lists = new Lists(this.context, this.pools);
-  /** Told of each step into something that is not modelled, so that a witness can be built for it. */
+  /** For each opaque symbol, the properties that were read from it and their keys. A witness is built from them. */
   readonly members: Map<string, Map<string, string>> = new Map();
   #steps = 0;
   #rules = 0;
 
-  /** It is truthy and does not throw. */
+  /** The condition that a clause is truthy and does not throw. */
   holds({ expr }: Clause, scope: Scope): smt.Term {
     const { value, completes } = this.context.attempt(() => this.context.truthy(this.value(expr, scope)));
     return smt.and(completes, value);
   }
 
-  /** Some choice of the rule's subjects meets every `when` and breaks a `must`, or else something throws. */
+  /**
+   * The condition that some choice of the rule's subjects meets every `when` and breaks a `must`, or that a clause
+   * throws.
+   */
   fails(rule: Pick<Rule, "subjects" | "when" | "must">, facts: Scope): smt.Term {
     const { context } = this;
     const visit = (depth: number, scope: Scope, key: string): smt.Term => {
@@ -95,7 +98,7 @@ export class Encoder {
               : this.lists.assumeList({ kind: "opaque", key: source.key });
           return boolean(
             this.lists.exists(list, key, (item) =>
-              visit(depth + 1, extended(scope, subject.variable, item), context.key(key, item.key)),
+              visit(depth + 1, withVariable(scope, subject.variable, item), context.key(key, item.key)),
             ),
           );
         }),
@@ -109,7 +112,7 @@ export class Encoder {
     if (++this.#steps > MAX_STEPS)
       throw new TooIntricate(`its formula takes more than the limit of ${MAX_STEPS} steps to build`);
     const { context } = this;
-    const of = (part: Expr): Sym => this.value(part, scope);
+    const valueOfPart = (part: Expr): Sym => this.value(part, scope);
     switch (expr.kind) {
       case "literal":
         return literal(expr.value);
@@ -122,7 +125,7 @@ export class Encoder {
         };
       case "template":
         return expr.parts.reduce<Sym>(
-          (text, part, i) => this.#join(this.#join(text, of(part)), literal(expr.texts[i + 1] ?? "")),
+          (text, part, i) => this.#join(this.#join(text, valueOfPart(part)), literal(expr.texts[i + 1] ?? "")),
           literal(expr.texts[0] ?? ""),
         );
       case "local":
@@ -131,17 +134,17 @@ export class Encoder {
         return GLOBALS[expr.name] ?? { kind: "object", key: `global ${expr.name}`, field: () => undefined };
       case "array": {
         if (expr.items.some(({ kind }) => kind === "spread")) break;
-        const items = (expr.items as Expr[]).map(of);
+        const items = (expr.items as Expr[]).map(valueOfPart);
         return { kind: "tuple", items, key: context.key("tuple", ...items.map(({ key }) => key)) };
       }
       case "member":
       case "call":
-        return this.#link(expr, scope, (value) => value);
+        return this.#chainLink(expr, scope, (value) => value);
       case "chain":
-        return of(expr.expr);
+        return valueOfPart(expr.expr);
       case "unary": {
-        if (expr.operator === "!") return boolean(smt.not(context.truthy(of(expr.operand))));
-        return context.split(of(expr.operand), (operand) => {
+        if (expr.operator === "!") return boolean(smt.not(context.truthy(valueOfPart(expr.operand))));
+        return context.split(valueOfPart(expr.operand), (operand) => {
           if (expr.operator === "-" && operand.kind === "number") return negate(context, operand);
           if (expr.operator === "typeof" && ["string", "number", "boolean"].includes(operand.kind))
             return literal(operand.kind);
@@ -149,10 +152,10 @@ export class Encoder {
         });
       }
       case "binary":
-        return this.#binary(expr.operator, of(expr.left), of(expr.right));
+        return this.#binary(expr.operator, valueOfPart(expr.left), valueOfPart(expr.right));
       case "logical": {
-        const left = of(expr.left);
-        const right = () => of(expr.right);
+        const left = valueOfPart(expr.left);
+        const right = () => valueOfPart(expr.right);
         if (expr.operator === "??")
           return context.split(left, (plain) => context.branch(context.absent(plain), right, () => plain));
         const test = context.truthy(left);
@@ -161,9 +164,9 @@ export class Encoder {
       }
       case "conditional":
         return context.branch(
-          context.truthy(of(expr.test)),
-          () => of(expr.consequent),
-          () => of(expr.alternate),
+          context.truthy(valueOfPart(expr.test)),
+          () => valueOfPart(expr.consequent),
+          () => valueOfPart(expr.alternate),
         );
       case "function":
         return this.#function(expr, expr.fn, scope);
@@ -186,19 +189,19 @@ export class Encoder {
     if (!arrow) return { kind: "opaque", key };
     const { params, body } = arrow;
     const apply = (args: Sym[]): Sym => {
-      const inner = params.reduce((outer, name, i) => extended(outer, name, args[i] ?? nullish(undefined)), scope);
+      const inner = params.reduce((outer, name, i) => withVariable(outer, name, args[i] ?? nullish(undefined)), scope);
       return this.value(body, inner);
     };
     const added = summandOf(arrow);
-    const summand = added && ((entry: Sym) => this.value(added, extended(scope, params[1] as string, entry)));
+    const summand = added && ((entry: Sym) => this.value(added, withVariable(scope, params[1] as string, entry)));
     return { kind: "function", key, arity: params.length, apply, summand };
   }
 
   /** One link of `a.b?.c(d)`. `rest` is the remainder of the chain, which `?.` cuts short. */
-  #link(expr: Expr, scope: Scope, rest: (value: Sym) => Sym): Sym {
+  #chainLink(expr: Expr, scope: Scope, rest: (value: Sym) => Sym): Sym {
     const { context } = this;
-    const onto = (holder: Expr, optional: boolean | undefined, step: (receiver: Sym) => Sym): Sym =>
-      this.#link(holder, scope, (value) =>
+    const withReceiver = (holder: Expr, optional: boolean | undefined, step: (receiver: Sym) => Sym): Sym =>
+      this.#chainLink(holder, scope, (value) =>
         context.split(value, (receiver) =>
           context.branch(
             optional ? context.absent(receiver) : smt.FALSE,
@@ -208,7 +211,9 @@ export class Encoder {
         ),
       );
     if (expr.kind === "member")
-      return onto(expr.object, expr.optional, (receiver) => this.#member(receiver, this.value(expr.key, scope)));
+      return withReceiver(expr.object, expr.optional, (receiver) =>
+        this.#member(receiver, this.value(expr.key, scope)),
+      );
     if (expr.kind !== "call") return rest(this.value(expr, scope));
     const { callee } = expr;
     const withArguments = (call: (args: Sym[]) => Sym): Sym => {
@@ -220,10 +225,10 @@ export class Encoder {
       return call(args);
     };
     if (callee.kind === "member" && !expr.optional)
-      return onto(callee.object, callee.optional, (receiver) =>
+      return withReceiver(callee.object, callee.optional, (receiver) =>
         withArguments((args) => this.#method(receiver, this.value(callee.key, scope), args)),
       );
-    return onto(callee, expr.optional, (target) => withArguments((args) => this.#apply(target, args)));
+    return withReceiver(callee, expr.optional, (target) => withArguments((args) => this.#apply(target, args)));
   }
 
   #apply(target: Sym, args: Sym[]): Sym {

@@ -115,7 +115,10 @@ const mapRest = (rest: Rest, change: (language: Language, index: number) => Lang
 const endingIn = (language: Language, ranges: Ranges): Language =>
   intersection(language, concat(EVERYTHING, oneOf(ranges)));
 
-/** The same for a language. Its last character decides which of the three continuations applies. */
+/**
+ * What the text may be if it starts with `language` and goes on with `rest`. The last character matched picks one of
+ * the three.
+ */
 function followedBy(language: Language, rest: Rest): Rest {
   const [start, word, other] = rest;
   if (start === word && word === other) return mapRest(rest, () => concat(language, word));

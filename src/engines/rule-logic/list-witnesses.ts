@@ -1,6 +1,9 @@
-// Lists of any length, without quantifiers. A pool holds a few entries that the list may have: one for each claim
-// that "some entry is such", and what is claimed of all entries is said of each of those. Every axiom is true of
-// the real list, so leaving one out loses proofs and never makes a false one. A model reads as a small list.
+// Encodes claims about lists of any length without quantifiers.
+//
+// Each list has a pool of a few symbolic entries. A claim that some entry passes a test adds one entry, its witness. A
+// claim about all entries is asserted of each entry in the pool. Every such axiom is true of the real list, so leaving
+// one out can lose a proof but never makes a false one. In a model, the entries that are present form a small concrete
+// list.
 //
 // Take `files.some(f => f.big) && files.every(f => !f.big)`. The first claim adds an entry that is present and big. The
 // second says that this entry, if present, is not big. Z3 finds the contradiction.
@@ -31,19 +34,19 @@ export interface Entry {
 export interface Pool {
   key: string;
   entries: Entry[];
-  /** An arbitrary entry, of which anything is assumed only if it is `present`. */
+  /** Makes an arbitrary entry. Its type's conditions are assumed only where `present` holds. */
   make(key: string, present: Term): Sym;
 }
 
 interface Claim {
   pool: Pool;
   term: Term;
-  /** For `some`, whether the entry is such; for a sum, what it adds. */
+  /** For `some`, whether the entry passes the test. For a sum, the amount that the entry adds. */
   of(entry: Sym): Term;
   generation: number;
   /** How many of the pool's entries it has been asserted of. */
   entriesCovered: number;
-  /** The sums that it has an entry for exceeding. `undefined` stands for its own witness. */
+  /** The witnesses added so far: `undefined` for the claim itself, and another sum for "this sum exceeds that one". */
   witnessed: Set<Claim | undefined>;
 }
 
@@ -63,7 +66,7 @@ export class Pools {
     this.#context = context;
   }
 
-  /** Shows what a function does with any entry. A probe within a probe gets another entry, as the two may differ. */
+  /** Calls `use` on an arbitrary entry that is not added to the pool. Nested probes get different entries. */
   probe<T>(pool: Pool, use: (entry: Sym) => T): T {
     const result = use(pool.make(`${pool.key}[any ${this.#probes++}]`, smt.FALSE));
     this.#probes--;
@@ -89,7 +92,7 @@ export class Pools {
 
   /** Adds the axioms of each claim that the assumptions lead to. */
   close(): void {
-    const { assumptions, wishes, preferences } = this.#context;
+    const { assumptions, witnessHints, preferences } = this.#context;
     for (let seen = 0; seen < assumptions.length; ) {
       for (; seen < assumptions.length; seen++) this.#markPolarity(assumptions[seen] as Term, POSITIVE);
       for (const claim of this.#usedClaims()) {
@@ -101,15 +104,17 @@ export class Pools {
       const shares = pool.entries.map(({ present, value, copies }) =>
         smt.ite(present, this.#times(copies, of(value)), smt.int(0)),
       );
-      wishes.push(smt.eq(term, shares.reduce(smt.add, smt.int(0))));
+      witnessHints.push(smt.eq(term, shares.reduce(smt.add, smt.int(0))));
       for (const { copies } of pool.entries) {
-        wishes.push(smt.ge(copies, smt.int(1)), smt.le(copies, smt.int(MAX_COPIES)));
+        witnessHints.push(smt.ge(copies, smt.int(1)), smt.le(copies, smt.int(MAX_COPIES)));
         preferences.short.push(smt.eq(copies, smt.int(1)));
       }
     }
   }
 
-  /** Stays linear by writing the copies in binary: Z3 can overrun any budget on a product of variables. */
+  /**
+   * `copies * weight`, kept linear by writing `copies` in binary. Z3 can overrun any budget on a product of variables.
+   */
   #times(copies: Term, weight: Term): Term {
     if (weight.value !== undefined) return smt.mul(copies, weight);
     const [test, yes, no] = weight.args as [Term, Term, Term];
@@ -120,7 +125,7 @@ export class Pools {
     }));
     const scaled = (term: Term): Term =>
       digits.map(({ place, set }) => smt.ite(set, smt.mul(smt.int(place), term), smt.int(0))).reduce(smt.add, term);
-    this.#context.wishes.push(smt.eq(copies, scaled(smt.int(1))));
+    this.#context.witnessHints.push(smt.eq(copies, scaled(smt.int(1))));
     this.#context.preferences.short.push(...digits.map(({ set }) => smt.not(set)));
     return scaled(weight);
   }

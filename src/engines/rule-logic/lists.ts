@@ -23,7 +23,7 @@ export class Lists {
     this.#pools = pools;
   }
 
-  /** What is not modelled has these methods only if it is a list. */
+  /** Treats an opaque value as a list. Where it is not one, the method call throws. */
   assumeList(sym: Of<"opaque">): List {
     this.#context.opaque("list", sym.key);
     const list =

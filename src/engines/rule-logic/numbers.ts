@@ -1,4 +1,6 @@
-// JavaScript's arithmetic. Whole numbers are exact up to 2^53; anything else is known to within its rounding error.
+// JavaScript's arithmetic in a rule. Whole numbers are exact up to 2^53, and any other result is only known to lie
+// within its rounding error. The terms for `%`, the bit operators and the error bound come from `solver`, which the
+// other engines share.
 import * as smt from "../../solver/index.js";
 import type { Context, Of, Sym } from "./symbols.js";
 
@@ -104,7 +106,7 @@ function roundedResult(context: Context, key: string, operation: Operation, a: N
   );
   const isClose = smt.le(smt.abs(smt.sub(result.term, exact)), smt.maxRoundingError(size));
   context.assumptions.push(smt.implies(isOrdinary, smt.and(smt.not(result.nan), isClose)));
-  context.wishes.push(isOrdinary, smt.eq(result.term, exact));
+  context.witnessHints.push(isOrdinary, smt.eq(result.term, exact));
   return result;
 }
 

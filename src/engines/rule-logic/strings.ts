@@ -11,8 +11,8 @@ type Term = smt.Term;
 
 const MAX_EXAMPLE_LENGTH = 5000;
 
-/** A string term is a constant, a variable or a concatenation. */
-interface Known {
+/** What the formula asks about one string: a Boolean for each language that it is tested against, and its length. */
+interface StringQuestions {
   tests: Map<Language, Term>;
   length?: Term;
 }
@@ -29,9 +29,9 @@ const languageOf = (tests: Test[]): Language =>
 
 export class Strings {
   readonly #context: Context;
-  readonly #known = new Map<Term, Known>();
+  readonly #known = new Map<Term, StringQuestions>();
   readonly #equations = new Map<Term, [Term, Term]>();
-  /** Those that a witness keeps apart where it can: the paths of files. */
+  /** Strings that should differ from each other in a witness where possible, such as the paths of files. */
   readonly distinct: Set<Term> = new Set();
   readonly #constants = new Map<Language, string>();
 
@@ -39,7 +39,7 @@ export class Strings {
     this.#context = context;
   }
 
-  #about(text: Term): Known {
+  #questionsAbout(text: Term): StringQuestions {
     const known = this.#known.get(text) ?? { tests: new Map() };
     this.#known.set(text, known);
     return known;
@@ -50,7 +50,7 @@ export class Strings {
     const atom = this.#context.variable(
       `${text.name ?? text.id} in ${this.#context.key("language", `${language.id}`)}`,
     );
-    this.#about(text).tests.set(language, atom);
+    this.#questionsAbout(text).tests.set(language, atom);
     return atom;
   }
 
@@ -63,14 +63,14 @@ export class Strings {
     }
     const atom = this.#context.variable(`${a.name ?? a.id} is ${b.name ?? b.id}`);
     this.#equations.set(atom, [a, b]);
-    for (const side of [a, b]) this.#about(side);
+    for (const side of [a, b]) this.#questionsAbout(side);
     return atom;
   }
 
   length(text: Term): Term {
     if (typeof text.value === "string") return smt.int(text.value.length);
     if (text.op === "str.++") return text.args.map((part) => this.length(part)).reduce(smt.add);
-    const known = this.#about(text);
+    const known = this.#questionsAbout(text);
     if (!known.length) {
       known.length = this.#context.variable(`length of ${text.name}`, smt.INT);
       const isEmpty = smt.eq(this.equal(text, smt.text("")), smt.eq(known.length, smt.int(0)));
@@ -79,7 +79,7 @@ export class Strings {
     return known.length;
   }
 
-  /** Being a certain constant settles every other test of a string. */
+  /** Lemmas that need no model: a string that equals a constant passes exactly the tests that the constant passes. */
   plainLemmas(): Term[] {
     return [...this.#known.values()].flatMap(({ tests }) =>
       [...tests].flatMap(([language, atom]) => {
@@ -93,7 +93,7 @@ export class Strings {
     );
   }
 
-  /** With no lemmas, `values` are strings that pass the tests as the model says. */
+  /** Returns lemmas that rule the model out. If there are none, `values` holds strings that agree with the model. */
   check(model: Model): { lemmas: Term[]; values: Map<Term, string> } {
     const lemmas: Term[] = [];
     const values = new Map<Term, string>();
@@ -135,7 +135,7 @@ export class Strings {
 
   /** A value for a group of equal strings, and not one that is `taken` if possible. If there is none, the lemmas that say why. */
   #example(group: Term[], linked: Term, taken: string[], model: Model): string | Term[] {
-    const known = group.map((text) => this.#about(text));
+    const known = group.map((text) => this.#questionsAbout(text));
     const tests = known.flatMap(({ tests }) =>
       [...tests].map(([language, atom]) => ({
         language,
@@ -158,7 +158,10 @@ export class Strings {
     return longer ?? [smt.implies(given, smt.not(smt.eq(length, smt.int(wanted))))];
   }
 
-  /** The fewest tests that no string passes, denied here and of every other string that has them. */
+  /**
+   * Shrinks the tests to a set that no string passes, and forbids that combination for every string that has those
+   * tests.
+   */
   #refutations(tests: Test[], linked: Term): Term[] {
     const core = tests.reduce((needed, test) => {
       const rest = needed.filter((other) => other !== test);

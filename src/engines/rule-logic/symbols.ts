@@ -25,7 +25,7 @@ export type Sym = { key: string } & (
   | { kind: "opaque" }
 );
 
-/** The value of a variable, if the model has one. */
+/** Looks up a variable's value in a Z3 model. */
 export type Model = (variable: Term) => smt.Constant | undefined;
 
 export type Of<Kind extends Sym["kind"]> = Sym & { kind: Kind };
@@ -38,17 +38,22 @@ export const nullish = (value: null | undefined): Sym => ({ kind: "nullish", val
 export const constantText = (sym: Sym | undefined): string | undefined =>
   sym?.kind === "string" ? (sym.term.value as string | undefined) : undefined;
 
+/** Collects the variables, assumptions and throw conditions of one formula while it is built. */
 export class Context {
   readonly assumptions: Term[] = [];
-  /** Not true of every state, but a model that meets them is likely to be a real one. Only for finding witnesses. */
-  readonly wishes: Term[] = [];
-  /** What makes a witness easy to read, if there is such a one: short lists, and ordinary entries. */
+  /**
+   * Conditions that are used only to find witnesses. They are not always true, but a model that meets them is likely
+   * real.
+   */
+  readonly witnessHints: Term[] = [];
+  /** Conditions that make a witness easy to read: short lists, and ordinary entries. */
   readonly preferences: { short: Term[]; ordinary: Term[] } = { short: [], ordinary: [] };
   readonly variables: Map<string, Term> = new Map();
   readonly strings: Strings = new Strings(this);
   readonly #keys = new Map<string, string>();
   #completes: Term = smt.TRUE;
 
+  /** A short key that is equal exactly when the parts are. */
   key(...parts: string[]): string {
     const text = JSON.stringify(parts);
     const key = this.#keys.get(text) ?? `k${this.#keys.size}`;
@@ -62,11 +67,12 @@ export class Context {
     return term;
   }
 
-  /** The expression under way throws unless this holds. */
+  /** Records that the expression being encoded throws unless this condition holds. */
   require(condition: Term): void {
     this.#completes = smt.and(this.#completes, condition);
   }
 
+  /** Encodes something, and returns the condition under which it does not throw instead of recording it. */
   attempt<T>(compute: () => T): { value: T; completes: Term } {
     const outer = this.#completes;
     this.#completes = smt.TRUE;
@@ -108,7 +114,7 @@ export class Context {
     const key = this.key(...parts);
     const completes = this.variable(`completes ${key}`);
     this.require(completes);
-    this.wishes.push(completes);
+    this.witnessHints.push(completes);
     return { kind: "opaque", key };
   }
 
@@ -131,6 +137,7 @@ export class Context {
     }
   }
 
+  /** The condition that a symbol is `null` or `undefined`. */
   absent(sym: Sym): Term {
     if (sym.kind === "choice") return smt.ite(sym.test, this.absent(sym.yes), this.absent(sym.no));
     return sym.kind === "opaque" ? this.variable(`absent ${sym.key}`) : smt.bool(sym.kind === "nullish");

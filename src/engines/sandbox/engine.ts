@@ -1,4 +1,5 @@
-// QuickJS in WebAssembly: the guest has no files, network or environment, and its memory and time are bounded.
+// Starts and limits QuickJS, compiled to WebAssembly. The code inside (the guest) has no files, network or environment.
+// Its steps, memory and wall-clock time are bounded, and passing a limit throws `Stopped`.
 import vm from "node:vm";
 import type * as QuickJS from "quickjs-emscripten-core";
 import { loadDependency } from "../../base/platform/install.js";
@@ -11,7 +12,10 @@ export const WATCHDOG_SECONDS = 10;
 const MAX_STACK_BYTES = 200_000;
 const PAGES_PER_MB = 16;
 const INITIAL_MB = 16;
-/** What each counts for in a budget of work. */
+/**
+ * What each activity costs in the budget of work: starting an engine, a call, an interrupt poll, and a character of
+ * text.
+ */
 const WORK = { start: 40_000, call: 150, poll: 2000, character: 0.5 } as const;
 const VARIANT = "@jitl/quickjs-wasmfile-release-sync";
 
@@ -20,7 +24,7 @@ interface Instance {
   memory: { buffer: ArrayBuffer };
 }
 
-/** The guest was stopped. With `transient`, another run might not be. */
+/** The guest met a limit. `transient` marks the wall-clock limit, which another run might not meet. */
 export class Stopped extends Error {
   constructor(
     message: string,
@@ -30,7 +34,7 @@ export class Stopped extends Error {
   }
 }
 
-const idle: Instance[] = [];
+const idleInstances: Instance[] = [];
 
 async function instantiate(): Promise<Instance> {
   const core = loadDependency<typeof QuickJS>("quickjs-emscripten-core");
@@ -48,7 +52,7 @@ async function instantiate(): Promise<Instance> {
 }
 
 // `node:vm` is only the watchdog here: it can stop a built-in that never returns to the interpreter.
-const slot = vm.createContext({ work: undefined });
+const watchdogContext = vm.createContext({ work: undefined });
 const watchedCall = new vm.Script("work()");
 let watching = false;
 let running: Engine | undefined;
@@ -57,9 +61,9 @@ let running: Engine | undefined;
 export function watched<T>(work: () => T): T {
   if (watching) return work();
   watching = true;
-  slot.work = work;
+  watchdogContext.work = work;
   try {
-    return watchedCall.runInContext(slot, { timeout: WATCHDOG_SECONDS * 1000, displayErrors: false });
+    return watchedCall.runInContext(watchdogContext, { timeout: WATCHDOG_SECONDS * 1000, displayErrors: false });
   } catch (error) {
     if ((error as { code?: string }).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
     if (running) running.stopped = true;
@@ -67,25 +71,28 @@ export function watched<T>(work: () => T): T {
   } finally {
     watching = false;
     running = undefined;
-    slot.work = undefined;
+    watchdogContext.work = undefined;
   }
 }
 
-/** One fresh JavaScript world, which holds one function from two strings to a string. */
+/**
+ * One fresh JavaScript realm. The host talks to it through one function, `serve(command, text)`, which returns a
+ * string.
+ */
 export class Engine {
   /** Once it has been stopped it answers no more. */
   stopped = false;
   readonly #instance: Instance;
   readonly #context: QuickJS.QuickJSContext;
   #serve: QuickJS.QuickJSHandle | undefined;
-  #polls = 0;
+  #pollsLeft = 0;
 
-  /** `source` evaluates to a function that is given the host's `Math` as a function, and returns the one to hold. */
+  /** `source` must evaluate to a function that takes a way to call the host's `Math`, and returns `serve`. */
   static async start(source: string): Promise<Engine> {
-    const engine = new Engine(idle.pop() ?? (await instantiate()));
+    const engine = new Engine(idleInstances.pop() ?? (await instantiate()));
     const context = engine.#context;
     charge(WORK.start + source.length * WORK.character);
-    engine.#guarded(Number.POSITIVE_INFINITY, () => {
+    engine.#withinLimits(Number.POSITIVE_INFINITY, () => {
       const math = context.newFunction("math", (name, ...args) => {
         const fn = Math[context.getString(name) as "pow"];
         return context.newNumber(fn(...(args.map((arg) => context.getNumber(arg)) as [number, number])));
@@ -103,14 +110,14 @@ export class Engine {
     this.#context.runtime.setMaxStackSize(MAX_STACK_BYTES);
     this.#context.runtime.setInterruptHandler(() => {
       charge(WORK.poll);
-      return --this.#polls < 0;
+      return --this.#pollsLeft < 0;
     });
   }
 
-  /** Runs the held function and then every promise job. `steps` counts the same on every machine. */
+  /** Calls `serve`, and then runs every promise job. `steps` is a limit that counts the same on every machine. */
   ask(command: string, text: string, steps: number): string {
     const context = this.#context;
-    return this.#guarded(steps, () => {
+    return this.#withinLimits(steps, () => {
       const args = [context.newString(command), context.newString(text)];
       const result = context.callFunction(this.#serve as QuickJS.QuickJSHandle, context.undefined, args);
       for (const handle of args) handle.dispose();
@@ -127,22 +134,22 @@ export class Engine {
     this.#release();
   }
 
-  #guarded<T>(steps: number, work: () => T): T {
+  #withinLimits<T>(steps: number, work: () => T): T {
     if (this.stopped) throw new Stopped("the sandbox has been stopped");
     // The interpreter polls once in ten thousand calls and backward jumps.
-    this.#polls = steps / 10_000;
+    this.#pollsLeft = steps / 10_000;
     let failure: unknown;
     try {
       running = this;
       const result = watched(work);
-      if (this.#polls >= 0 && !this.#isFull()) return result;
+      if (this.#pollsLeft >= 0 && !this.#isFull()) return result;
     } catch (error) {
       if (error instanceof Stopped) throw error;
       failure = error;
     }
     this.stopped = true;
     if (this.#isFull()) throw new Stopped(`it needs more memory than the limit of ${MAX_MEMORY_MB} MB`);
-    if (this.#polls >= 0) throw new Stopped(`it reaches a limit of the sandbox (${(failure as Error).message})`);
+    if (this.#pollsLeft >= 0) throw new Stopped(`it reaches a limit of the sandbox (${(failure as Error).message})`);
     this.#release();
     throw new Stopped(`it takes more than the limit of ${steps} steps`);
   }
@@ -156,7 +163,7 @@ export class Engine {
     try {
       this.#serve?.dispose();
       this.#context.dispose();
-      if (this.#instance.memory.buffer.byteLength <= 2 * INITIAL_MB * 2 ** 20) idle.push(this.#instance);
+      if (this.#instance.memory.buffer.byteLength <= 2 * INITIAL_MB * 2 ** 20) idleInstances.push(this.#instance);
     } catch {
       // An instance that cannot be cleaned is not used again.
     }

@@ -11,6 +11,6 @@
 
 export { NodeEngine, serveInThread } from "./node-engine.js";
 export { type CallStep, type Choice, type Choices, type Recording, type Step, WITH_MOCKS } from "./recording.js";
-export { type Completion, type Inconclusive, type Moment, Sandbox, using } from "./sandbox.js";
+export { type ArgumentsSnapshot, type Completion, type Inconclusive, Sandbox, using } from "./sandbox.js";
 export { reachable, show, Values } from "./values.js";
 export type { Graph, RecordedCall, WireObject, WireValue } from "./wire.js";

@@ -71,6 +71,7 @@ async function importedValue({ module, path: keys = [] }: OutsideLink, file: str
   return keys.reduce((object, key) => (object as Exports)[key], whole);
 }
 
+/** Imports the real package behind a link, or adds to the link why that failed. */
 async function provide(link: Link, file: string): Promise<void> {
   if ("members" in link) for (const member of Object.values(link.members)) await provide(member, file);
   if (!("outside" in link) || link.module === undefined) return;
@@ -81,7 +82,7 @@ async function provide(link: Link, file: string): Promise<void> {
   }
 }
 
-/** Only what the bundle's own code calls. Everything else stays as Node has it. */
+/** Defines only the two helpers that bundled code calls. Everything else stays as Node has it. */
 const installEnvironment: Parts["installEnvironment"] = () => {
   Object.assign(globalThis, { $unset: () => undefined, $power: (x: number, y: number) => x ** y });
   return () => {};

@@ -1,9 +1,13 @@
-// What one version of a function did in one run, against stand-ins that make up their answers.
+// The record of one run of a function during a comparison: each call, write and callback, in order.
+//
+// "The outside" is whatever the function does not own, such as packages and services. Stand-ins play it and make up
+// their answers. Each answer that could have been different is a `Choice`, which a later run may vary.
 import type { Graph } from "./wire.js";
 
-/** By the id of a choice, which of its options is taken. The first is taken otherwise. */
+/** For each choice's id, the index of the option to take. A choice that is not listed takes its first option. */
 export type Choices = Record<string, number>;
 
+/** Asks a run to also write its made-up values as source, for a generated test. */
 export const WITH_MOCKS: Choices = { "with mocks": 1 };
 
 /** Something that the outside had to decide during a run. */
@@ -24,7 +28,7 @@ export interface Option {
 
 export interface CallStep {
   kind: "call";
-  /** Tells the callee by its origin, and is the same on both sides. */
+  /** Identifies the callee by where it comes from, so it is the same in both versions. */
   id: string;
   name: string;
   /** The id of the stand-in that it was called on, or `new`. */
@@ -61,6 +65,6 @@ export interface Recording {
   mocks?: Record<string, string>;
   /** The probes that the run has passed. */
   reached: number[];
-  /** The code read something of a stand-in that was not foreseen, and got a value that may make no sense. */
-  wasSurprised: boolean;
+  /** The code read a property that the usage analysis did not predict, and got a value that may make no sense. */
+  readUnpredicted: boolean;
 }

@@ -22,6 +22,7 @@ const MAX_STEPS = 20_000_000;
 export const MAX_VALUE_PARTS = 100_000;
 
 /** A run that says nothing about the function. */
+// The field `doubt` holds the reason, and tells this type from a result.
 export interface Inconclusive {
   doubt: string;
   /** It met a limit on time or memory. */
@@ -29,25 +30,26 @@ export interface Inconclusive {
   transient?: boolean;
 }
 
-/** The arguments at one moment: `args` has an item for each parameter. */
-export interface Moment {
+/** The arguments at one moment, before or after the call. `args` has an item for each parameter. */
+export interface ArgumentsSnapshot {
   graph: Graph;
   args: WireValue[];
   /** Copies, whose functions and accessors work until the next `prepare`. */
   values: Values;
 }
 
-export interface Completion extends Moment {
+export interface Completion extends ArgumentsSnapshot {
   ending: "returned" | "threw";
   value: WireValue;
   awaited: boolean;
-  chancy: boolean;
+  usedClockOrRandom: boolean;
 }
 
-const RESERVED = new Set(
-  "break case catch class const continue debugger default delete do else enum export extends false finally for function if import in instanceof let new null return super switch this throw true try typeof var void while with".split(
-    " ",
-  ),
+const RESERVED_WORDS = new Set(
+  (
+    "break case catch class const continue debugger default delete do else enum export extends false finally for " +
+    "function if import in instanceof let new null return super switch this throw true try typeof var void while with"
+  ).split(" "),
 );
 
 /** Does synchronous work with these sandboxes, under one watchdog. After a run that is `stopped`, the work must end. */
@@ -69,7 +71,7 @@ function stoppedBy(error: unknown): Inconclusive {
 /** Where the code runs. */
 export type Guest = Pick<Engine, "stopped" | "ask" | "close">;
 
-/** Its methods are for use inside `using`. */
+/** One bundled function, ready to be run many times. Call its methods only inside `using`. */
 export class Sandbox {
   readonly #source: string;
   readonly #startGuest: () => Promise<Guest>;
@@ -106,18 +108,20 @@ export class Sandbox {
   }
 
   /** Makes the arguments. A source may name an earlier parameter. With a script, stand-ins play the outside. */
-  prepare(params: Param[], inputs: Record<string, string>, script?: Script): Moment | Inconclusive {
+  prepare(params: Param[], inputs: Record<string, string>, script?: Script): ArgumentsSnapshot | Inconclusive {
     if (script) this.#ask("script", JSON.stringify(script), MAX_STEPS);
     this.#params = params.length;
+    const hasReceiver = params[0]?.name === "this";
     const lines = params.map(({ name }, index) => {
-      const made = `const $${index} = (function () { return (${inputs[name]}\n); }).call(${index > 0 && params[0]?.name === "this" ? "$0" : ""});`;
-      return RESERVED.has(name) ? made : `${made} var ${name} = $${index};`;
+      const self = index > 0 && hasReceiver ? "$0" : "";
+      const declaration = `const $${index} = (function () { return (${inputs[name]}\n); }).call(${self});`;
+      return RESERVED_WORDS.has(name) ? declaration : `${declaration} var ${name} = $${index};`;
     });
-    const receiver = params[0]?.name === "this" ? "$0" : "undefined";
+    const receiver = hasReceiver ? "$0" : "undefined";
     const args = params.flatMap(({ name, rest }, index) => (name === "this" ? [] : `${rest ? "..." : ""}$${index}`));
     const all = params.map((_, index) => `$${index}`);
     const reply = this.#ask("prepare", `${lines.join("\n")}\nreturn [${receiver}, [${args}], ${all}];`, MAX_STEPS);
-    return "doubt" in reply ? (reply as Inconclusive) : this.#moment(reply.graph as Graph);
+    return "doubt" in reply ? (reply as Inconclusive) : this.#snapshotOf(reply.graph as Graph);
   }
 
   /** Calls the function on the prepared arguments, and awaits its promise if it gives one. */
@@ -125,8 +129,14 @@ export class Sandbox {
     const first = this.#ask("call", "", steps);
     const reply = "doubt" in first || first.ending ? first : this.#ask("finish", "", MAX_STEPS);
     if ("doubt" in reply) return reply as Inconclusive;
-    const { graph, ending, awaited = false, chancy = false } = reply as Required<Reply>;
-    return { ...this.#moment(graph), ending, value: graph.roots[this.#params] as WireValue, awaited, chancy };
+    const { graph, ending, awaited = false, usedClockOrRandom = false } = reply as Required<Reply>;
+    return {
+      ...this.#snapshotOf(graph),
+      ending,
+      value: graph.roots[this.#params] as WireValue,
+      awaited,
+      usedClockOrRandom,
+    };
   }
 
   /** Runs the function against an outside that makes these choices. `start` holds the arguments before the call. */
@@ -135,14 +145,18 @@ export class Sandbox {
     inputs: Record<string, string>,
     choices: Choices,
     steps: number = MAX_STEPS,
-  ): { start: Graph; recording: Recording; chancy: boolean } | Inconclusive {
+  ): { start: Graph; recording: Recording; usedClockOrRandom: boolean } | Inconclusive {
     this.#ask("choose", JSON.stringify(choices), MAX_STEPS);
     const start = this.prepare(params, inputs);
     if ("doubt" in start) return start;
     let reply = this.#ask("record", "", steps);
     while (!("doubt" in reply) && !reply.recording) reply = this.#ask("resume", "", steps);
     if ("doubt" in reply) return reply as Inconclusive;
-    return { start: start.graph, recording: reply.recording as Recording, chancy: reply.chancy === true };
+    return {
+      start: start.graph,
+      recording: reply.recording as Recording,
+      usedClockOrRandom: reply.usedClockOrRandom === true,
+    };
   }
 
   /** The calls that the last run made of stand-ins and watched functions, even if it was inconclusive after them. */
@@ -155,7 +169,7 @@ export class Sandbox {
     this.#engine?.close();
   }
 
-  #moment(graph: Graph): Moment {
+  #snapshotOf(graph: Graph): ArgumentsSnapshot {
     return { graph, args: graph.roots.slice(0, this.#params), values: this.valuesOf(graph) };
   }
 

@@ -1,4 +1,7 @@
-// Values that have crossed the boundary, rebuilt on the host.
+// Rebuilds, on the host, values that were sent out of the sandbox, and prints them for messages.
+//
+// Data is copied. A function or a getter becomes a wrapper that runs the original inside the sandbox, so a contract's
+// clause can still call a method of the result.
 import { printKey, printValue } from "../../ir/print.js";
 import type { Graph, WireObject, WireValue } from "./wire.js";
 
@@ -30,23 +33,23 @@ export class Values {
   }
 
   get(value: WireValue | undefined): unknown {
-    const fresh: number[] = [];
+    const unfilled: number[] = [];
     const shallow = (inner: WireValue): unknown => {
       if (typeof inner !== "number") return primitiveOf(inner);
       if (!this.#copies.has(inner)) {
-        const copy = this.#shell(inner, this.#objects[inner] as WireObject);
+        const copy = this.#emptyCopy(inner, this.#objects[inner] as WireObject);
         this.#copies.set(inner, copy);
         this.#ids.set(copy, inner);
-        fresh.push(inner);
+        unfilled.push(inner);
       }
       return this.#copies.get(inner);
     };
     const result = value === undefined ? undefined : shallow(value);
-    for (const id of fresh) this.#fill(id, shallow);
+    for (const id of unfilled) this.#fill(id, shallow);
     return result;
   }
 
-  #shell(id: number, { type, label, length, items }: WireObject): object {
+  #emptyCopy(id: number, { type, label, length, items }: WireObject): object {
     if (type === "array") return new Array(length);
     if (type === "bytes") return new Uint8Array(items.length);
     if (type === "map") return new Map();
@@ -91,19 +94,19 @@ export class Values {
 /** A value as a message shows it, cut short if it is long. */
 export function show(graph: Graph, value: WireValue | undefined): string {
   let budget = MAX_SHOWN_LENGTH;
-  const text = (inner: WireValue, around: number[]): string => {
+  const text = (inner: WireValue, ancestors: number[]): string => {
     if (--budget < 0) return "…";
     if (typeof inner !== "number") return printValue(primitiveOf(inner));
-    if (around.includes(inner)) return "[circular]";
+    if (ancestors.includes(inner)) return "[circular]";
     const { type, label, length = 0, properties, items } = graph.objects[inner] as WireObject;
-    const part = (item: WireValue): string => text(item, [...around, inner]);
+    const part = (item: WireValue): string => text(item, [...ancestors, inner]);
     const named = new Map(properties);
     const list = (parts: string[]): string => `[${parts.join(", ")}]`;
     const record = (fields: typeof properties): string => {
       const members = fields.slice(0, MAX_SHOWN_LENGTH).map(([key, item]) => `${printKey(key)}: ${part(item)}`);
       return members.length > 0 ? `{ ${members.join(", ")} }` : "{}";
     };
-    const some = items.slice(0, MAX_SHOWN_LENGTH).map(part);
+    const shownItems = items.slice(0, MAX_SHOWN_LENGTH).map(part);
     switch (type) {
       case "function":
         return label?.includes("#") ? label.replace(/^.*#/, "") : "a function";
@@ -122,9 +125,9 @@ export function show(graph: Graph, value: WireValue | undefined): string {
       }
       case "set":
       case "bytes":
-        return `new ${type === "set" ? "Set" : "Uint8Array"}(${list(some)})`;
+        return `new ${type === "set" ? "Set" : "Uint8Array"}(${list(shownItems)})`;
       case "map":
-        return `new Map(${list(some.flatMap((key, i) => (i % 2 ? [] : list([key, some[i + 1] as string]))))})`;
+        return `new Map(${list(shownItems.flatMap((key, i) => (i % 2 ? [] : list([key, shownItems[i + 1] as string]))))})`;
       case "array": {
         const indices = Array.from({ length: Math.min(length, MAX_SHOWN_LENGTH) }, (_, i) => `${i}`);
         return list(indices.map((key) => (named.has(key) ? part(named.get(key) as WireValue) : "")));

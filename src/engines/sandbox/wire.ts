@@ -1,4 +1,4 @@
-// How values cross the boundary: as JSON that keeps identity, -0, NaN and `undefined`.
+// The format in which values leave the sandbox: JSON that keeps object identity, -0, NaN and `undefined`.
 
 import type { WatchedCall } from "../../ir/script.js";
 import type { Recording } from "./recording.js";
@@ -20,7 +20,7 @@ export interface WireObject {
     | "error"
     | "outside"
     | "other";
-  /** What messages call a stand-in, whose `label` tells it from all others. */
+  /** For a stand-in, the name that messages use. Its `label` is its unique id. */
   name?: string;
   /** A class's name, a date's time, a regex's source, or the built-in kind of an error. */
   label?: string;
@@ -66,7 +66,7 @@ export interface Reply {
   /** The function gave a promise, and `ending` is how that settled. */
   awaited?: boolean;
   /** It read the clock or a random number. */
-  chancy?: boolean;
+  usedClockOrRandom?: boolean;
   /** Why the run says nothing about the function. */
   doubt?: string;
 }

@@ -1,4 +1,8 @@
-// The assertions that a test makes, read from its syntax, with those of the helpers that it calls.
+// Lists the assertions that a test makes, from its syntax and that of the helpers which it calls.
+//
+// Each gets a strength, so that a change which weakens a test can be noticed. `expect(fee(0)).toBe(30)` is exact,
+// `toBeGreaterThan(0)` is partial, and `toBeDefined()` is weak. One that runs only on a condition counts half, and one
+// that cannot fail, such as `expect(1).toBe(1)`, is left out.
 import type { CallExpression, Node } from "oxc-parser";
 import { descend, unwrapped } from "../../code/nodes.js";
 import type { Syntax } from "../../code/syntax.js";
@@ -54,8 +58,8 @@ export class Definitions {
   /** If several have the same name, the last one before the use is taken. */
   find(file: string, use: Node): Definition | undefined {
     if (use.type !== "Identifier") return undefined;
-    const namesakes = this.#byFile.get(file)?.get(use.name) ?? this.#exported.get(use.name) ?? [];
-    return namesakes.findLast(({ node }) => node.start < use.start) ?? namesakes[0];
+    const sameNamed = this.#byFile.get(file)?.get(use.name) ?? this.#exported.get(use.name) ?? [];
+    return sameNamed.findLast(({ node }) => node.start < use.start) ?? sameNamed[0];
   }
 }
 
@@ -70,7 +74,8 @@ export function isFunction({ type }: Node): boolean {
   return type === "ArrowFunctionExpression" || type === "FunctionExpression" || type === "FunctionDeclaration";
 }
 
-interface Around {
+/** The loop and the conditions that enclose a node. */
+interface Enclosing {
   /** The source of each row of the table that is looped over, or nothing if the rows are computed. */
   rows: string[] | undefined;
   conditional: boolean;
@@ -84,7 +89,7 @@ export interface Checks {
 
 export function checksOf(test: CallExpression, file: string, text: string, definitions: Definitions): Checks {
   const checks: Checks = { assertions: [], calls: false };
-  const read = (body: Definition, start: Around, depth: number): void => {
+  const read = (body: Definition, start: Enclosing, depth: number): void => {
     const sourceOf = (node: Node, within = body.text): string =>
       within.slice(node.start, node.end).replace(/\s+/g, " ");
     const resolved = (node: Node): Node => definitions.find(file, node)?.node ?? unwrapped(node);
@@ -93,30 +98,31 @@ export function checksOf(test: CallExpression, file: string, text: string, defin
     descend(body.node, start, (node, outer, key) => {
       if (unreached.has(node) || (node !== body.node && isNamedFunction(node))) return undefined;
       markFlow(node, unreached, guarded);
-      const around = { ...outer, conditional: outer.conditional || guarded.has(node) };
+      const enclosing = { ...outer, conditional: outer.conditional || guarded.has(node) };
       const table = rowsOf(node);
       if (table) {
         const list = resolved(table);
-        const isSpelt = list.type === "ArrayExpression" && list.elements.every((row) => row?.type !== "SpreadElement");
+        const isLiteralList =
+          list.type === "ArrayExpression" && list.elements.every((row) => row?.type !== "SpreadElement");
         const within = definitions.find(file, table)?.text;
         // A row that stands twice checks no more than it does once.
-        around.rows = isSpelt
+        enclosing.rows = isLiteralList
           ? [...new Set(list.elements.map((row) => (row ? sourceOf(row, within) : "")))]
           : undefined;
       }
       const helper = key === "callee" || key === "arguments" ? definitions.find(file, node) : undefined;
-      if (helper && isFunction(helper.node) && depth < MAX_HELPER_DEPTH) read(helper, around, depth + 1);
+      if (helper && isFunction(helper.node) && depth < MAX_HELPER_DEPTH) read(helper, enclosing, depth + 1);
       const found = assertionAt(node, sourceOf, resolved);
       if (!found) {
         checks.calls ||= node.type === "CallExpression" || node.type === "NewExpression";
-        return around;
+        return enclosing;
       }
-      const strength = around.conditional ? found.strength / 2 : found.strength;
-      const parts = around.rows ? found.parts : Number.POSITIVE_INFINITY;
-      for (const row of strength > 0 ? (around.rows ?? [""]) : [])
+      const strength = enclosing.conditional ? found.strength / 2 : found.strength;
+      const parts = enclosing.rows ? found.parts : Number.POSITIVE_INFINITY;
+      for (const row of strength > 0 ? (enclosing.rows ?? [""]) : [])
         checks.assertions.push({ text: sourceOf(node) + (row && ` for ${row}`), strength, parts });
       // A chain such as supertest's holds further assertions.
-      return namesOf(node).lastIndexOf("expect") > 0 ? around : undefined;
+      return namesOf(node).lastIndexOf("expect") > 0 ? enclosing : undefined;
     });
   };
   for (const argument of test.arguments.slice(1)) {
@@ -139,8 +145,8 @@ function markFlow(node: Node, unreached: Set<Node>, guarded: Set<Node>): void {
     let rest: Set<Node> | undefined;
     for (const statement of node.body) {
       rest?.add(statement);
-      if (leaves(statement)) rest = unreached;
-      else if (statement.type === "IfStatement" && leaves(statement.consequent)) rest ??= guarded;
+      if (exitsEarly(statement)) rest = unreached;
+      else if (statement.type === "IfStatement" && exitsEarly(statement.consequent)) rest ??= guarded;
     }
   } else if (node.type === "IfStatement") {
     const isNever = node.test.type === "Literal" && !node.test.value;
@@ -150,8 +156,8 @@ function markFlow(node: Node, unreached: Set<Node>, guarded: Set<Node>): void {
   else if (node.type === "TryStatement" && node.handler && !canFail(node.handler)) unreached.add(node.block);
 }
 
-function leaves(statement: Node): boolean {
-  if (statement.type === "BlockStatement") return statement.body.some(leaves);
+function exitsEarly(statement: Node): boolean {
+  if (statement.type === "BlockStatement") return statement.body.some(exitsEarly);
   return statement.type === "ReturnStatement" || statement.type === "ContinueStatement";
 }
 
@@ -167,6 +173,7 @@ function canFail(handler: Node): boolean {
   return found;
 }
 
+/** The strength of the assertion that a node is, if it is one: `expect(…)`, `assert(…)`, `t.is(…)` or a `throw`. */
 function assertionAt(
   node: Node,
   sourceOf: (node: Node) => string,
@@ -190,12 +197,12 @@ function assertionAt(
   const expected = isFluent ? given[0] : given[1];
   const isUncalled = node.type === "MemberExpression" && (isPlain || /^to[A-Z]/.test(matcher));
   const isTautology = subject && expected && sourceOf(subject) === sourceOf(expected);
-  const isConstant = subject && ![subject, ...given].some(mentionsAnything);
+  const isConstant = subject && ![subject, ...given].some(dependsOnCode);
   if (!subject || (isFluent && names.length === 1) || isUncalled || isTautology || isConstant)
     return { strength: 0, parts: 1 };
   // An expected value that the same expression computed earlier shows only that nothing changed in between.
   if (expected && sourceOf(resolved(subject)) === sourceOf(resolved(expected))) return { strength: WEAK, parts: 1 };
-  const parts = expected ? Math.max(1, leavesOf(resolved(expected))) : 1;
+  const parts = expected ? Math.max(1, countValues(resolved(expected))) : 1;
   if (names.includes("not") || (expected && /^expect\.any/.test(sourceOf(expected))))
     return { strength: WEAK, parts: 1 };
   if (subject.type === "UnaryExpression" && subject.operator === "typeof") return { strength: WEAK, parts: 1 };
@@ -221,16 +228,16 @@ function subjectOf(chain: Node): Node | undefined {
   }
 }
 
-/** Only a value that is spelt out in place is known before the code runs. */
-function mentionsAnything(value: Node): boolean {
-  if (value.type === "BinaryExpression") return mentionsAnything(value.left) || mentionsAnything(value.right);
-  if (value.type === "UnaryExpression") return mentionsAnything(value.argument);
+/** False for an expression of literals alone, whose value is known before the code runs. */
+function dependsOnCode(value: Node): boolean {
+  if (value.type === "BinaryExpression") return dependsOnCode(value.left) || dependsOnCode(value.right);
+  if (value.type === "UnaryExpression") return dependsOnCode(value.argument);
   return value.type !== "Literal";
 }
 
-function leavesOf(value: Node | null): number {
-  if (value?.type === "ArrayExpression") return value.elements.reduce((sum, item) => sum + leavesOf(item), 1);
-  if (value?.type === "Property") return leavesOf(value.value);
-  if (value?.type === "ObjectExpression") return value.properties.reduce((sum, item) => sum + leavesOf(item), 0);
+function countValues(value: Node | null): number {
+  if (value?.type === "ArrayExpression") return value.elements.reduce((sum, item) => sum + countValues(item), 1);
+  if (value?.type === "Property") return countValues(value.value);
+  if (value?.type === "ObjectExpression") return value.properties.reduce((sum, item) => sum + countValues(item), 0);
   return 1;
 }

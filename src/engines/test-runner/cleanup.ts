@@ -3,7 +3,7 @@
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const pending = new Set<() => void>();
 
-/** Returns the way to undo it now. It is undone once, and otherwise at the latest when the process ends. */
+/** Registers `undo` to run when the process ends. Returns a function that runs it now instead. It runs only once. */
 export function undoOnExit(undo: () => void): () => void {
   const once = (): void => {
     if (!pending.delete(once)) return;

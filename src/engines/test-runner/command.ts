@@ -37,7 +37,7 @@ export function runCommand({ line, cwd, env, seconds, prefix = [], mask, tick }:
   const [program = text, ...args] = prefix.length > 0 ? [...prefix, "/bin/sh", "-c", text] : [];
   const shell = prefix.length === 0;
   const child = spawn(program, args, { cwd, env, shell, detached: !WINDOWS, stdio: ["ignore", "pipe", "pipe"] });
-  const watchdog = watch(child.pid);
+  const watchdog = startWatchdog(child.pid);
   const endGroup = undoOnExit(() => {
     killGroup(child.pid);
     watchdog?.kill("SIGKILL");
@@ -84,10 +84,10 @@ export function runCommand({ line, cwd, env, seconds, prefix = [], mask, tick }:
 }
 
 /**
- * A gate that is killed outright can undo nothing. Its end closes the watchdog's input, and the watchdog then ends the
- * group. On Windows the system does that itself.
+ * Starts a shell that kills the command's group when its input closes. That happens even if the gate is killed outright
+ * and can clean up nothing. On Windows the system ends the group itself.
  */
-function watch(pid: number | undefined): ChildProcess | undefined {
+function startWatchdog(pid: number | undefined): ChildProcess | undefined {
   if (pid === undefined || WINDOWS) return undefined;
   const script = `read line; kill -s KILL -- -${pid}`;
   return spawn("/bin/sh", ["-c", script], { detached: true, stdio: ["pipe", "ignore", "ignore"] }).on(

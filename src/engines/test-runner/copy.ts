@@ -1,4 +1,4 @@
-// A scratch copy of a judged tree, built from blobs.
+// Makes and removes scratch folders, and writes a snapshot's files into one.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";

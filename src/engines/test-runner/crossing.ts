@@ -1,4 +1,5 @@
-// One state's code with another's tests. The runner's set-up counts among the tests.
+// Combines the code of one state with the tests of another, such as the new code with the old tests. The test runner's
+// set-up files and aliases count as tests, because they can also make broken code pass.
 import type { Evidence } from "../../dsl/spec.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { inputsKey, rolesOf } from "./inputs.js";
@@ -7,7 +8,7 @@ import { runnerConfigOf } from "./runner-config.js";
 export interface SetUpChanges {
   /** Set-up files that are edited, added or no longer loaded. */
   files: string[];
-  /** Configuration files whose set-up files or aliases are others. */
+  /** Configuration files in which the list of set-up files or the aliases have changed. */
   configurations: string[];
 }
 
@@ -30,7 +31,8 @@ export function setUpChanges(evidence: Evidence, one: Snapshot, other: Snapshot)
   return { files, configurations: [...new Set(configurations)] };
 }
 
-export function crossed(evidence: Evidence, code: Snapshot, tests: Snapshot): Snapshot {
+/** The snapshot `code`, with its tests and set-up replaced by those of `tests`. */
+export function codeWithTestsOf(evidence: Evidence, code: Snapshot, tests: Snapshot): Snapshot {
   const { isTest } = rolesOf(evidence);
   const { files, configurations } = setUpChanges(evidence, code, tests);
   // A manifest also says what the code depends on, so it stays with the code.

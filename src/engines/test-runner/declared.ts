@@ -4,7 +4,7 @@ import { hashOf } from "../../base/text/hash.js";
 import { positionsIn } from "../../code/imports/scan.js";
 import { descend, keyOf, stringOf } from "../../code/nodes.js";
 import type { Syntax } from "../../code/syntax.js";
-import { rowsOf, spellingIn } from "./tables.js";
+import { literalTableTest, rowsOf } from "./tables.js";
 
 export interface DeclaredTest {
   file: string;
@@ -19,6 +19,7 @@ export interface DeclaredTest {
   computed: boolean;
   /** It is marked as a test that has to fail. */
   expectedFailure: boolean;
+  /** A hash of its source without its title and white space. */
   body: string;
   call: CallExpression;
 }
@@ -31,17 +32,18 @@ const PLACEHOLDER = /%[sdifjoOp#$]|\$[\w.#]+/;
 export function declaredTests(file: string, { program, text }: Syntax): DeclaredTest[] {
   const found: DeclaredTest[] = [];
   const position = positionsIn(text);
-  const isSpelt = spellingIn(program);
+  const isLiteralTable = literalTableTest(program);
   descend(program, { suites: [] as string[], skipped: false, computed: false }, (node, around) => {
     const rows = rowsOf(node);
-    const outer = rows && !isSpelt(rows) ? { ...around, computed: true } : around;
+    const outer = rows && !isLiteralTable(rows) ? { ...around, computed: true } : around;
     if (node.type !== "CallExpression") return outer;
     const [name = "", ...modifiers] = namesOf(node.callee);
     const [first, ...rest] = node.arguments;
     const declares = (TEST.test(name) || SUITE.test(name)) && modifiers.every((word) => MODIFIER.test(word));
     // In `test.each(rows)("title", …)` the inner call is no declaration.
-    const table = node.callee.type === "MemberExpression" && /^(?:each|for|skipIf|runIf)$/.test(modifiers.at(-1) ?? "");
-    if (!declares || table || !first || (rest.length === 0 && first.type !== "Literal")) return outer;
+    const isTableCall =
+      node.callee.type === "MemberExpression" && /^(?:each|for|skipIf|runIf)$/.test(modifiers.at(-1) ?? "");
+    if (!declares || isTableCall || !first || (rest.length === 0 && first.type !== "Literal")) return outer;
     // Inside a test, Playwright's `test.skip(condition, "reason")` and its like declare nothing.
     if (modifiers.length > 0 && rest.length === 1 && stringOf(rest[0] as Node) !== undefined) return outer;
     const title = titleOf(first, modifiers.includes("each") || modifiers.includes("for"));
@@ -77,11 +79,11 @@ export function namesOf(callee: Node): string[] {
   return [];
 }
 
-function titleOf(node: Node, tabled: boolean): string[] {
+function titleOf(node: Node, hasPlaceholders: boolean): string[] {
   let parts = ["", ""];
   if (node.type === "Literal") parts = [String(node.value)];
   if (node.type === "TemplateLiteral") parts = node.quasis.map(({ value }) => value.cooked ?? "");
-  return parts.flatMap((part) => (tabled ? part.split(PLACEHOLDER) : part)).map(plainTitle);
+  return parts.flatMap((part) => (hasPlaceholders ? part.split(PLACEHOLDER) : part)).map(plainTitle);
 }
 
 /** XML and the runners each treat white space in a name their own way. */

@@ -15,12 +15,14 @@ const INSTALL_RECORDS = [".package-lock.json", ".modules.yaml", ".yarn-integrity
 /** The folders, from the repository's top, that may have a `node_modules`: the root's chain and every package's. */
 export function packageFolders(state: Snapshot): string[] {
   const manifests = state.at("").match(["**/package.json", "!**/node_modules/**"]);
-  return [...new Set([...chainOf(state.prefix), ...manifests.map((file) => file.slice(0, -"package.json".length))])];
+  return [
+    ...new Set([...folderAndParents(state.prefix), ...manifests.map((file) => file.slice(0, -"package.json".length))]),
+  ];
 }
 
-/** `a/b/`, `a/` and `""`. */
-export function chainOf(prefix: string): string[] {
-  return prefix === "" ? [""] : [prefix, ...chainOf(prefix.replace(/[^/]+\/$/, ""))];
+/** A folder and those above it. For `a/b/` these are `a/b/`, `a/` and `""`. */
+export function folderAndParents(prefix: string): string[] {
+  return prefix === "" ? [""] : [prefix, ...folderAndParents(prefix.replace(/[^/]+\/$/, ""))];
 }
 
 /** Changes when packages are installed or removed. */
@@ -41,22 +43,24 @@ export function installedFolders(origin: string, folders: string[]): string[] {
   return [...new Set(present.map((modules) => fs.realpathSync(modules)))];
 }
 
-/** `origin` is laid out like the repository: the work tree, or what a `setup` left. */
+/**
+ * Links packages into the copy at `top`. They come from `origin`, which is the work tree or what a `setup` installed.
+ */
 export function linkDependencies(state: Snapshot, origin: string | undefined, top: string): void {
   const members = workspaceLinks(state);
-  for (const [link, folder] of members) place(path.join(top, link), path.join(top, folder), top);
+  for (const [link, folder] of members) linkOrCopy(path.join(top, link), path.join(top, folder), top);
   if (origin === undefined) return;
   const whole = state.at("");
   for (const folder of packageFolders(state)) {
     const modules = path.join(origin, folder, "node_modules");
-    if (members.length > 0) divideStore(path.join(modules, PNPM_STORE), origin, top);
+    if (members.length > 0) linkPnpmStore(path.join(modules, PNPM_STORE), origin, top);
     const wanted = packagesIn(modules).filter((name) => !whole.entry(`${folder}node_modules/${name}`));
     const targets = new Map(wanted.map((name) => [name, targetOf(path.join(modules, name), origin, top)]));
-    const own = wanted.filter((name) => !name.startsWith(".") && isOwn(targets.get(name) ?? "", top));
+    const own = wanted.filter((name) => !name.startsWith(".") && isJudgedCode(targets.get(name) ?? "", top));
     const copied = dependantsOf(own, modules, wanted);
     for (const [name, target] of targets) {
       const link = path.join(top, folder, "node_modules", name);
-      place(link, target, top, copied.has(name) && !fs.lstatSync(path.join(modules, name)).isSymbolicLink());
+      linkOrCopy(link, target, top, copied.has(name) && !fs.lstatSync(path.join(modules, name)).isSymbolicLink());
     }
   }
 }
@@ -77,7 +81,7 @@ function packagesIn(modules: string): string[] {
 }
 
 /** Whether a link's target is judged code, and not an installed package. */
-function isOwn(target: string, top: string): boolean {
+function isJudgedCode(target: string, top: string): boolean {
   return isInside(top, target) && !path.relative(top, target).split(path.sep).includes("node_modules");
 }
 
@@ -85,7 +89,7 @@ function isOwn(target: string, top: string): boolean {
  * pnpm keeps each package in an entry of its store, beside links to what it needs. An entry that leads to a workspace
  * package, directly or not, is copied, so that its links lead into the copy. The others stay links.
  */
-function divideStore(store: string, origin: string, top: string): void {
+function linkPnpmStore(store: string, origin: string, top: string): void {
   const inCopy = (file: string): string => path.join(top, path.relative(origin, file));
   const entries = namesIn(store).map((name) => {
     const folder = path.join(store, name);
@@ -95,16 +99,16 @@ function divideStore(store: string, origin: string, top: string): void {
     return { name, folder, targets: new Map(files.map((file) => [file, targetOf(file, origin, top)])) };
   });
   const copied = new Set<string>();
-  const leadsHome = (target: string): boolean =>
-    isOwn(target, top) || copied.has(path.relative(inCopy(store), target).split(path.sep)[0] ?? "");
+  const leadsToJudgedCode = (target: string): boolean =>
+    isJudgedCode(target, top) || copied.has(path.relative(inCopy(store), target).split(path.sep)[0] ?? "");
   for (let size = -1; size < copied.size; ) {
     size = copied.size;
-    for (const { name, targets } of entries) if ([...targets.values()].some(leadsHome)) copied.add(name);
+    for (const { name, targets } of entries) if ([...targets.values()].some(leadsToJudgedCode)) copied.add(name);
   }
   if (copied.size === 0) return;
   for (const { name, folder, targets } of entries) {
-    if (!copied.has(name)) place(inCopy(folder), folder, top);
-    else for (const [file, target] of targets) place(inCopy(file), target, top, target === file);
+    if (!copied.has(name)) linkOrCopy(inCopy(folder), folder, top);
+    else for (const [file, target] of targets) linkOrCopy(inCopy(file), target, top, target === file);
   }
 }
 
@@ -115,7 +119,10 @@ function targetOf(installed: string, origin: string, top: string): string {
   return isInside(origin, target) ? path.join(top, path.relative(origin, target)) : installed;
 }
 
-/** Node resolves from a link's target, so a linked package that imports one of ours would find the work tree's. */
+/**
+ * The installed packages that depend on a workspace package. They are copied, because Node resolves from a link's
+ * target, and a linked one would import the work tree's code instead of the judged code.
+ */
 function dependantsOf(own: string[], modules: string, installed: string[]): Set<string> {
   const found = new Set<string>();
   if (own.length === 0) return found;
@@ -141,7 +148,7 @@ function dependenciesOf(manifest: string): string[] {
 /** The judged tree's own packages, installed or not: the change may add or move one. */
 function workspaceLinks(state: Snapshot): [link: string, folder: string][] {
   const workspaces = new Workspaces(new Files(state));
-  return chainOf(state.prefix).flatMap((root) => {
+  return folderAndParents(state.prefix).flatMap((root) => {
     try {
       return [...workspaces.membersOf(root.slice(0, -1)).folders]
         .filter(([name]) => /^(?:@[\w.~-]+\/)?[\w~-][\w.~-]*$/.test(name))
@@ -154,8 +161,8 @@ function workspaceLinks(state: Snapshot): [link: string, folder: string][] {
   });
 }
 
-/** Leaves what is there already, and never writes through a link, which could lead out of the copy. */
-function place(link: string, target: string, top: string, asCopy = false): void {
+/** Makes a link or a copy, unless something is there already. It never writes through a link, which could lead out. */
+function linkOrCopy(link: string, target: string, top: string, asCopy = false): void {
   const statOf = (file: string): fs.Stats | undefined => fs.lstatSync(file, { throwIfNoEntry: false });
   let folder = top;
   for (const name of path.relative(top, path.dirname(link)).split(path.sep)) {

@@ -1,3 +1,4 @@
+// The environment variables that an evidence command gets: a fixed few, and those that its declaration names.
 import path from "node:path";
 
 /** What programs need in order to start, and to find their own toolchains. */

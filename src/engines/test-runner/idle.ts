@@ -1,4 +1,4 @@
-// Tests whose own text shows that they cannot fail.
+// Finds tests whose own text shows that they cannot fail, because they assert nothing and call nothing.
 import type { Evidence } from "../../dsl/spec.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { checksOf, Definitions } from "./assertions.js";
@@ -6,7 +6,7 @@ import { declaredTests } from "./declared.js";
 import { declarationOf, syntaxesOf, testScriptsOf } from "./locate.js";
 import type { TestResult } from "./result.js";
 
-/** Tells whether a test of this state neither asserts nor calls anything. One whose source is not known may do both. */
+/** Returns a test for such tests in this state. A test whose source is not found is taken to be able to fail. */
 export function idleTestsIn(state: Snapshot, evidence: Evidence): (test: TestResult) => boolean {
   const syntaxes = syntaxesOf(state, testScriptsOf(state, evidence));
   const definitions = new Definitions(syntaxes);

@@ -1,4 +1,5 @@
-// Which files are what to a piece of evidence, and the content that its result is kept by.
+// Sorts files by their role for one piece of evidence (test, input, source), and computes the keys under which its runs
+// are cached.
 import path from "node:path";
 import { globMatcher, type PathTest } from "../../base/text/glob.js";
 import { hashOf } from "../../base/text/hash.js";
@@ -25,7 +26,7 @@ export interface Roles {
   /** A change to it calls for a run. Tests are inputs. */
   isInput: PathTest;
   /** It can decide which tests run: a manifest, a configuration, a file that the command names, or a test outside `tests`. */
-  steers: PathTest;
+  selectsTests: PathTest;
   /** The product's own code and data, of which a fix needs a test. */
   isSource: PathTest;
 }
@@ -44,7 +45,7 @@ export function rolesOf(evidence: Evidence): Roles {
   return {
     isTest,
     isInput,
-    steers: (file) => named.has(file) || configures(file) || (looksLikeTest(file) && !isTest(file)),
+    selectsTests: (file) => named.has(file) || configures(file) || (looksLikeTest(file) && !isTest(file)),
     isSource: (file) =>
       isInput(file) && !(isTest(file) || configures(file) || PROSE.test(file) || /^(?:spec\/|\.)/.test(file)),
   };
@@ -84,7 +85,7 @@ export function setupKey(setup: string, state: Snapshot): string {
   return hashOf(setup, state.prefix, copiesSource ? state.id : manifestsOf(state), contentOf(state, namedFiles(setup)));
 }
 
-/** A build or a linter does not. */
+/** Whether the evidence runs tests, as opposed to a build or a linter. */
 export function runsTests({ report, tests }: Evidence): boolean {
   return report === "junit" || tests.length > 0;
 }

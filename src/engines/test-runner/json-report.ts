@@ -1,3 +1,4 @@
+// Reads the report of evidence with `report json`, and compares two of them.
 import { UnreadableReport } from "./result.js";
 
 const MAX_JSON_DEPTH = 200;

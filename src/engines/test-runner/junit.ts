@@ -1,4 +1,5 @@
-// JUnit XML as vitest, jest-junit, node:test and pytest write it. Their counters disagree, so only cases count.
+// Reads JUnit XML as vitest, jest-junit, node:test, pytest and others write it. Runners disagree on the totals in a
+// suite's attributes, so only the `<testcase>` elements are counted.
 import { SaxesParser } from "saxes";
 import { type ReportedTest, UnreadableReport } from "./result.js";
 

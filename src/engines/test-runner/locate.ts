@@ -1,4 +1,5 @@
-// Joins a report to the sources of its tests.
+// Finds the file and line of each test in a report, by matching its name against the titles that the test files
+// declare.
 import { type Syntax, syntaxOf } from "../../code/syntax.js";
 import type { Evidence } from "../../dsl/spec.js";
 import type { Snapshot } from "../../repo/snapshot.js";
@@ -48,14 +49,15 @@ export function locateTests(
   state: Snapshot,
   mask: Mask,
 ): Pick<Run, "tests" | "gaps"> {
-  const sources = new Sources(declared);
+  const sources = new DeclaredTests(declared);
   let unexplainedSkip = false;
   const tests = reported.map((original): TestResult => {
     const { name, scope, message } = original;
     const file = fileNamed(scope, state) ?? moduleNamed(scope, state);
     const test = { ...original, message: message && mask(message) };
-    const whole = name === UNLOADED ? file : (fileNamed(name, state) ?? (scope ? undefined : moduleNamed(name, state)));
-    if (whole) return { ...test, name: whole, scope: "", file: whole, wholeFile: true };
+    const wholeFile =
+      name === UNLOADED ? file : (fileNamed(name, state) ?? (scope ? undefined : moduleNamed(name, state)));
+    if (wholeFile) return { ...test, name: wholeFile, scope: "", file: wholeFile, wholeFile: true };
     // Older versions of mocha name no file, and give the titles of the suites as the scope.
     const fullName = file || !scope ? name : `${scope} ${name}`;
     const source = HOOK.test(name) ? undefined : sources.find(plainTitle(fullName), file);
@@ -90,7 +92,8 @@ function moduleNamed(name: string, state: Snapshot): string | undefined {
     .find((file) => fileNamed(file, state));
 }
 
-class Sources {
+/** The declared tests by title. It remembers which of them the report has named. */
+class DeclaredTests {
   readonly #fixed = new Map<string, DeclaredTest[]>();
   readonly #patterned: DeclaredTest[] = [];
   readonly #unseen: Set<DeclaredTest>;
@@ -105,10 +108,10 @@ class Sources {
     this.#patterned.sort((a, b) => b.title.join("").length - a.title.join("").length);
   }
 
-  /** A report's name ends with the test's own title. Namesakes are taken in order. */
+  /** A reported name is the suites' titles and then the test's own. Tests with the same name are matched in order. */
   find(name: string, file: string | undefined): DeclaredTest | undefined {
     const fits = (test: DeclaredTest): boolean =>
-      (file === undefined || test.file === file) && standInOrder([...test.suites, ...test.title], name);
+      (file === undefined || test.file === file) && containsInOrder([...test.suites, ...test.title], name);
     let candidates: DeclaredTest[] = [];
     for (let at = 0; at >= 0 && candidates.length === 0; at = name.indexOf(" ", at + 1))
       candidates = this.#fixed.get(name.slice(at).trimStart())?.filter(fits) ?? [];
@@ -123,7 +126,7 @@ class Sources {
   }
 }
 
-function standInOrder(parts: string[], text: string): boolean {
+function containsInOrder(parts: string[], text: string): boolean {
   let from = 0;
   return parts.every((part) => {
     const at = text.indexOf(part, from);

@@ -1,7 +1,8 @@
+// Compares two runs of the same tree, to find flaky tests.
 import { jsonDifferences } from "./json-report.js";
 import { byKey, type Run, type TestResult } from "./result.js";
 
-/** What two runs of one tree say together. A test on which they disagree is flaky. */
+/** The first run, with what the second did differently. A test on which they disagree is marked as flaky. */
 export function withSecondRun(first: Run, second: Run): Run {
   if (second.broken) return { ...second, broken: `${second.broken}, when it was run a second time` };
   const differences = jsonDifferences(first.report, second.report);

@@ -41,7 +41,10 @@ export interface Run {
   output: string[];
   /** With `report junit`. */
   tests?: TestResult[];
-  /** The sources do not vouch for the report: a test is unreported, skipped for no stated reason, or of a computed table. */
+  /**
+   * Other files may decide which tests run: a declared test is not reported, is skipped for no visible reason, or has
+   * computed rows.
+   */
   gaps?: boolean;
   /** With `report json`. */
   report?: unknown;
@@ -56,7 +59,9 @@ export interface Run {
   cached?: boolean;
 }
 
-/** Tests by a key that another run shares. Namesakes are told apart by their order. */
+/**
+ * Tests by a key that is the same in another run. Tests with the same name are numbered. `moved` renames their files.
+ */
 export function byKey(
   tests: readonly TestResult[],
   moved: (scope: string) => string = (scope) => scope,

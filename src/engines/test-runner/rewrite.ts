@@ -17,8 +17,11 @@ export function insertion(at: number, text: string): Edit {
   return { start: at, end: at, text };
 }
 
-/** An edit inside an earlier one is left out. A type error must not pass for a failing test, so none is reported. */
-export function rewritten({ program, text }: Syntax, edits: readonly Edit[]): string {
+/**
+ * The source with the edits applied, leaving out any that overlaps an earlier one. It is marked `@ts-nocheck`, so that
+ * a type error cannot be mistaken for a failing test.
+ */
+export function applyEdits({ program, text }: Syntax, edits: readonly Edit[]): string {
   // Runners read their own comments at the very top, so this one comes after those.
   const unchecked = insertion(startOf(program.body[0]), "\n// @ts-nocheck\n");
   let result = "";
@@ -38,13 +41,16 @@ export function startOf(statement: Node | undefined): number {
   return Math.min(statement?.start ?? 0, decorator?.start ?? Number.POSITIVE_INFINITY);
 }
 
-export function skipping({ call }: DeclaredTest): Edit {
+export function skipTest({ call }: DeclaredTest): Edit {
   const keyword = namesOf(call.callee)[0]?.replace(/^[xf]/, "");
   return { start: call.start, end: call.end, text: `${keyword}.skip("skipped ${call.start}", () => {})` };
 }
 
-/** Makes every function return at once: always, or only while a test that `marking` has marked is in its own body. */
-export function emptying({ program }: Syntax, when: "always" | "in tests"): Edit[] {
+/**
+ * Edits that make every function return at once: always, or only while the body of a test marked by `markTestBody`
+ * runs.
+ */
+export function emptyFunctions({ program }: Syntax, when: "always" | "in tests"): Edit[] {
   const condition = when === "always" ? "Math.max(1)" : IN_TEST;
   const edits: Edit[] = [];
   descend(program, true, (node) => {
@@ -59,7 +65,7 @@ export function emptying({ program }: Syntax, when: "always" | "in tests"): Edit
 }
 
 /** Sets a variable for as long as the test's own body runs. The processes that it starts inherit it. */
-export function marking({ call }: DeclaredTest): Edit[] {
+export function markTestBody({ call }: DeclaredTest): Edit[] {
   const body = call.arguments.map(bodyOf).findLast((each) => each !== undefined);
   if (!body) return [];
   const open = `{ process.env.PROVISO_EMPTIED = "1"; try `;
@@ -76,7 +82,7 @@ const PYTHON_FUNCTION =
   /^([ \t]*(?:async )?def \w+\((?:[^()]|\([^()]*\))*\)[^:\n]*:[ \t]*(?:#.*)?\r?\n(?:[ \t]*(?:#.*)?\r?\n)*)([ \t]+)/gm;
 
 /** The same for Python, where pytest itself says whether a test is in its own body. */
-export function emptiedPython(text: string, when: "always" | "in tests"): string {
+export function emptyPythonFunctions(text: string, when: "always" | "in tests"): string {
   const inTest = `__import__("os").environ.get("PYTEST_CURRENT_TEST", "").endswith("(call)")`;
   return text.replace(PYTHON_FUNCTION, `$1$2if ${when === "always" ? "True" : inTest}: return\n$2`);
 }

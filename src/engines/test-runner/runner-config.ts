@@ -37,7 +37,7 @@ const PLUGS_IN = /^(?:(?:testE|e)nvironment|(?:testR|r)unner|resolver|transform|
 const FLAG =
   /(?:^|[\s"'=])(--(?:import|require|preload|file|loader|setupFiles\w*|globalSetup|config)|-[rc])[= ]["']?([^\s"';&|]+)/g;
 const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*["'](\.[^"'\n]*)["']/g;
-/** An alias or an import of a set-up file usually leads to the product's own code, which is no test. */
+/** Only files that are named like mocks count. Most aliases and imports lead to the product's own code. */
 const STAND_IN = /(?:^|[/._-])(?:mock|stub|fake|test|shim)s?(?:[/._-])/i;
 const MOCKS = /\b(?:(?:vi|jest)\.(?:mock|doMock|spyOn|stub\w+)|mock\.(?:module|method)|expect\.(?:extend|add\w+))\(/;
 const ENDINGS = ["", ".ts", ".js", ".tsx", ".jsx", ".mts", ".mjs", ".cts", ".cjs", "/index.ts", "/index.js"];

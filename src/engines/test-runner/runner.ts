@@ -1,4 +1,7 @@
-// Runs evidence on states of a repository: one command at a time, each content once.
+// Runs evidence on states of a repository. Commands run one at a time, and states with the same inputs share one run.
+//
+// A request is answered from this process's earlier runs, then from the cache, and only then by running the command in
+// a scratch copy. Evidence that runs `after` other evidence uses the same copy, so that a test finds what a build made.
 import path from "node:path";
 import { hashOf } from "../../base/text/hash.js";
 import type { Evidence } from "../../dsl/spec.js";
@@ -25,7 +28,7 @@ export interface Host {
 
 export interface Request {
   evidence: Evidence;
-  /** All that the spec declares, for `after`. */
+  /** All the evidence that the spec declares, in which `after` is looked up. */
   among: readonly Evidence[];
   state: Snapshot;
   /** What the progress line calls the state. */
@@ -64,7 +67,7 @@ export class Runner {
   /** Test suites take ports and cores, so they never overlap. */
   #queue: Promise<unknown> = Promise.resolve();
   /** The last copy used, kept in case the next evidence runs `after` what ran there. */
-  #idle: Workspace | undefined;
+  #lastWorkspace: Workspace | undefined;
   #installs: Scratch | undefined;
   #mirror: Mirror | undefined;
 
@@ -73,33 +76,33 @@ export class Runner {
   }
 
   run(request: Request): Promise<Run> {
-    return this.#once(request, 1);
+    return this.#runOrReuse(request, 1);
   }
 
   /** Two runs in separate copies, with what differed between them. */
   async runTwice(request: Request): Promise<Run> {
-    const first = await this.#once(request, 1);
-    return first.broken ? first : withSecondRun(first, await this.#once(request, 2));
+    const first = await this.#runOrReuse(request, 1);
+    return first.broken ? first : withSecondRun(first, await this.#runOrReuse(request, 2));
   }
 
   /** How many seconds a fresh run takes. */
   async time(request: Request): Promise<number | undefined> {
-    return (await this.#inTurn(request, 2)).seconds;
+    return (await this.#enqueue(request, 2)).seconds;
   }
 
-  /** Drops a stored run that its caller finds wanting, since the machine may have been at fault. */
+  /** Drops a cached run that the caller does not accept, since the machine may have been at fault. */
   forget(request: Request): void {
     for (const attempt of [1, 2]) this.#host.cache.set("evidence", hashOf(this.#keyOf(request), attempt), null);
   }
 
   async close(): Promise<void> {
     await this.#queue;
-    this.#idle?.remove();
+    this.#lastWorkspace?.remove();
     this.#installs?.remove();
     this.#mirror?.release();
   }
 
-  #once(request: Request, attempt: number): Promise<Run> {
+  #runOrReuse(request: Request, attempt: number): Promise<Run> {
     const { cache } = this.#host;
     const key = hashOf(this.#keyOf(request), attempt);
     // A run that was given less time is no answer to a request that gives it more.
@@ -108,7 +111,7 @@ export class Runner {
     if (known) return known;
     const stored = cache.get<Run>("evidence", key) ?? this.journal?.get(key);
     if (stored) return Promise.resolve({ ...stored, cached: true });
-    const running = this.#inTurn(request, attempt).then((run) => {
+    const running = this.#enqueue(request, attempt).then((run) => {
       // `must` needs a report as it was written, so one that holds a secret is not stored at all.
       const report = JSON.stringify(run.report) ?? "";
       if (run.broken || maskFor(request.among)(report) !== report) return run;
@@ -120,10 +123,10 @@ export class Runner {
     return running;
   }
 
-  async #inTurn(request: Request, attempt: number): Promise<Run> {
+  async #enqueue(request: Request, attempt: number): Promise<Run> {
     // Asking for the earlier steps first lets their own obligations and this run share one execution.
     for (const step of stepsOf(request.evidence, request.among).slice(0, -1)) {
-      const run = await this.#once({ ...request, evidence: step, timeout: undefined }, 1);
+      const run = await this.#runOrReuse({ ...request, evidence: step, timeout: undefined }, 1);
       if (stopsLaterSteps(run)) return stoppedBy(step, run);
     }
     const label = attempt > 1 ? `${request.label}, again` : request.label;
@@ -155,11 +158,11 @@ export class Runner {
     const mask = maskFor(among);
     const mirror = (): Mirror => (this.#mirror ??= new Mirror(this.#host.storage));
     const workspace = reused ?? new Workspace(state, mask, mirror);
-    this.#idle = workspace;
+    this.#lastWorkspace = workspace;
     if (!reused) {
       progressOf(evidence)("copying");
       workspace.write();
-      const failure = await this.#provide(workspace, installer, progressOf(evidence));
+      const failure = await this.#providePackages(workspace, installer, progressOf(evidence));
       if (failure) return failure;
     }
     for (const step of steps.slice(workspace.history.length)) {
@@ -176,22 +179,28 @@ export class Runner {
     throw new Error("evidence is the last of its own steps");
   }
 
+  /** The last copy, if exactly the first few of these steps have run in it. Otherwise that copy is removed. */
   #reuse(state: Snapshot, steps: Evidence[], installer: Evidence | undefined): Workspace | undefined {
-    const idle = this.#idle;
-    const done = idle?.history ?? [];
+    const lastWorkspace = this.#lastWorkspace;
+    const done = lastWorkspace?.history ?? [];
     const continues =
-      idle?.state.id === state.id &&
-      idle.state.prefix === state.prefix &&
+      lastWorkspace?.state.id === state.id &&
+      lastWorkspace.state.prefix === state.prefix &&
       done.length > 0 &&
       done.length < steps.length &&
       done.every((name, index) => steps[index]?.name === name) &&
       steps.slice(0, done.length).findLast(({ setup }) => setup !== undefined)?.setup === installer?.setup;
-    if (continues) return idle;
-    idle?.remove();
+    if (continues) return lastWorkspace;
+    lastWorkspace?.remove();
     return undefined;
   }
 
-  async #provide(workspace: Workspace, installer: Evidence | undefined, progress: Progress): Promise<Run | undefined> {
+  /** Gives the copy its packages, by linking or by running `setup`. Returns the failed run if that fails. */
+  async #providePackages(
+    workspace: Workspace,
+    installer: Evidence | undefined,
+    progress: Progress,
+  ): Promise<Run | undefined> {
     const { storage, workTree } = this.#host;
     if (installer?.setup === undefined) return void workspace.link(workTree);
     if (storage === undefined) this.#installs ??= scratchFolder();
@@ -202,12 +211,12 @@ export class Runner {
   }
 }
 
-/** A failure may say more about the machine than about the content, so only such a run is used again. */
+/** Only a run without failures is cached, because a failure may be the machine's fault. */
 function isClean({ exit, tests }: Run): boolean {
   return exit === 0 && (!tests || (tests.some(isPass) && !tests.some(isFailure)));
 }
 
-/** Failing tests and a tool's findings do not, since they may be the base's. */
+/** Failing tests and a tool's findings do not stop later steps, since the base may have them too. */
 function stopsLaterSteps({ broken, exit, tests, results }: Run): boolean {
   return broken !== undefined || (exit !== 0 && !tests && !results);
 }

@@ -1,4 +1,4 @@
-// SARIF 2.1, as linters and scanners write it.
+// Reads a SARIF 2.1 report, as linters and scanners write it, into a list of results. Suppressed results are left out.
 import { isJson, type Json } from "../../code/resolve/files.js";
 import { type ToolResult, UnreadableReport } from "./result.js";
 import type { Mask } from "./secrets.js";

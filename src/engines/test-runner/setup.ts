@@ -1,4 +1,4 @@
-// Keeps what a `setup` command installs, by lockfile.
+// Stores the packages that a `setup` command installs, so that it only runs again when the lockfile changes.
 import fs from "node:fs";
 import path from "node:path";
 import type { Snapshot } from "../../repo/snapshot.js";
@@ -28,14 +28,14 @@ export function findInstall(store: string, key: string): string | undefined {
 export function keepInstall(store: string, key: string, state: Snapshot, top: string, since: number): void {
   const whole = state.at("");
   const modules = packageFolders(state).map((folder) => `${folder}node_modules`);
-  const products = productsOf(whole, top, "", since);
-  if (products.some((file) => !modules.includes(file) && !BY_PRODUCT.test(file) && !LOCKFILE.test(file))) return;
+  const written = filesWrittenSince(whole, top, "", since);
+  if (written.some((file) => !modules.includes(file) && !BY_PRODUCT.test(file) && !LOCKFILE.test(file))) return;
 
   let draft: string | undefined;
   try {
     fs.mkdirSync(store, { recursive: true });
     draft = ownedFolder(store);
-    for (const folder of products.filter((file) => modules.includes(file)))
+    for (const folder of written.filter((file) => modules.includes(file)))
       fs.cpSync(path.join(top, folder), path.join(draft, folder), { recursive: true, verbatimSymlinks: true });
     fs.renameSync(draft, path.join(store, key));
     const installs = fs.readdirSync(store).map((name) => path.join(store, name));
@@ -47,11 +47,12 @@ export function keepInstall(store: string, key: string, state: Snapshot, top: st
   }
 }
 
-function productsOf(whole: Snapshot, top: string, folder: string, since: number): string[] {
+/** The files in the copy that are new, or that were written after `since`. */
+function filesWrittenSince(whole: Snapshot, top: string, folder: string, since: number): string[] {
   return fs.readdirSync(path.join(top, folder), { withFileTypes: true }).flatMap((found) => {
     const file = folder + found.name;
     const kind = whole.entry(file)?.kind;
-    if (kind === "directory" && found.isDirectory()) return productsOf(whole, top, `${file}/`, since);
+    if (kind === "directory" && found.isDirectory()) return filesWrittenSince(whole, top, `${file}/`, since);
     return kind === undefined || fs.lstatSync(path.join(top, file)).mtimeMs > since ? [file] : [];
   });
 }

@@ -1,4 +1,5 @@
-// Tables of tests: what a loop or an `each` runs over, and whether the test file alone fixes its rows.
+// Finds the rows that a table-driven test runs over, as in `for (const row of rows)` or `test.each(rows)`. If the test
+// file does not list them itself, then a change to another file can make tests disappear.
 import type { Node } from "oxc-parser";
 import { descend, keyOf } from "../../code/nodes.js";
 
@@ -15,24 +16,25 @@ export function rowsOf(node: Node): Node | undefined {
   if (node.type !== "CallExpression") return undefined;
   const { callee } = node;
   if (callee.type === "MemberExpression" && /^(?:forEach|map)$/.test(methodOf(callee))) return callee.object;
-  const tabled = callee.type === "CallExpression" && /^(?:each|for)$/.test(methodOf(callee.callee));
-  return tabled ? callee.arguments[0] : undefined;
+  const isEachCall = callee.type === "CallExpression" && /^(?:each|for)$/.test(methodOf(callee.callee));
+  return isEachCall ? callee.arguments[0] : undefined;
 }
 
-export function spellingIn(program: Node): (rows: Node) => boolean {
+/** Returns a test of whether a table's rows are written out in this file, directly or through its variables. */
+export function literalTableTest(program: Node): (rows: Node) => boolean {
   const values = new Map<string, (Node | null)[]>();
   descend(program, true, (node) => {
     if (node.type === "VariableDeclarator" && node.id.type === "Identifier")
       values.set(node.id.name, [...(values.get(node.id.name) ?? []), node.init]);
     return true;
   });
-  const spelt = new Map<Node, boolean>();
-  const isSpelt = (node: Node | null | undefined, hops: number): boolean => {
+  const answers = new Map<Node, boolean>();
+  const isLiteral = (node: Node | null | undefined, hops: number): boolean => {
     if (!node || hops > MAX_HOPS) return false;
-    if (!spelt.has(node)) spelt.set(node, judge(node, hops + 1));
-    return spelt.get(node) === true;
+    if (!answers.has(node)) answers.set(node, decide(node, hops + 1));
+    return answers.get(node) === true;
   };
-  const judge = (node: Node, hops: number): boolean => {
+  const decide = (node: Node, hops: number): boolean => {
     switch (node.type) {
       case "Literal":
         return true;
@@ -41,25 +43,25 @@ export function spellingIn(program: Node): (rows: Node) => boolean {
         const parts = node.type === "ArrayExpression" ? node.elements : node.properties;
         // An empty table is filled later, from who knows where.
         return (
-          parts.length > 0 && parts.every((part) => part?.type !== "SpreadElement" || isSpelt(part.argument, hops))
+          parts.length > 0 && parts.every((part) => part?.type !== "SpreadElement" || isLiteral(part.argument, hops))
         );
       }
       case "TSAsExpression":
       case "TSSatisfiesExpression":
-        return isSpelt(node.expression, hops);
+        return isLiteral(node.expression, hops);
       case "Identifier":
-        return values.get(node.name)?.every((value) => isSpelt(value, hops)) ?? false;
+        return values.get(node.name)?.every((value) => isLiteral(value, hops)) ?? false;
       case "MemberExpression":
-        return methodOf(node) === "length" && isSpelt(node.object, hops);
+        return methodOf(node) === "length" && isLiteral(node.object, hops);
       case "CallExpression":
         if (node.callee.type !== "MemberExpression" || !/^(?:entries|keys|values|map)$/.test(methodOf(node.callee)))
           return false;
         return (
-          isSpelt(node.callee.object, hops) || (methodOf(node.callee) !== "map" && isSpelt(node.arguments[0], hops))
+          isLiteral(node.callee.object, hops) || (methodOf(node.callee) !== "map" && isLiteral(node.arguments[0], hops))
         );
       default:
         return false;
     }
   };
-  return (rows) => isSpelt(rows, 0);
+  return (rows) => isLiteral(rows, 0);
 }

@@ -7,7 +7,7 @@ import type { Evidence } from "../../dsl/spec.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { type Ending, runCommand } from "./command.js";
 import { type Scratch, scratchFolder, writeTree } from "./copy.js";
-import { chainOf, installedFolders, linkDependencies, packageFolders } from "./dependencies.js";
+import { folderAndParents, installedFolders, linkDependencies, packageFolders } from "./dependencies.js";
 import { environmentFor } from "./environment.js";
 import { extensionOf } from "./inputs.js";
 import { readJsonReport } from "./json-report.js";
@@ -48,7 +48,9 @@ export class Workspace {
     fs.mkdirSync(path.join(this.#top, this.state.prefix), { recursive: true });
   }
 
-  /** Nothing that a command writes through the links reaches `origin`. */
+  /**
+   * Links the packages of `origin` into the copy, behind an overlay or a mirror, so that a command cannot change them.
+   */
   link(origin: string | undefined): void {
     const folders = packageFolders(this.state);
     const installed = origin === undefined ? [] : installedFolders(origin, folders);
@@ -94,7 +96,7 @@ export class Workspace {
     try {
       if (found.size > MAX_REPORT_BYTES)
         throw new UnreadableReport(`is larger than the limit of ${MAX_REPORT_BYTES / 2 ** 20} MiB`);
-      const text = this.#withoutPlace(decodeText(fs.readFileSync(file)));
+      const text = this.#withoutCopyPath(decodeText(fs.readFileSync(file)));
       if (evidence.report === "junit") return { ...run, tests: readJunit(text) };
       const report = readJsonReport(text);
       return evidence.report === "json" ? { ...run, report } : { ...run, results: readSarif(report, this.#mask) };
@@ -109,7 +111,7 @@ export class Workspace {
   }
 
   async #command(line: string, evidence: Evidence, variables: NodeJS.ProcessEnv, progress: Progress): Promise<Ending> {
-    const folders = chainOf(this.state.prefix).map((folder) => path.join(this.#top, folder));
+    const folders = folderAndParents(this.state.prefix).map((folder) => path.join(this.#top, folder));
     const ending = await runCommand({
       line,
       cwd: folders[0] ?? this.#top,
@@ -117,13 +119,13 @@ export class Workspace {
       seconds: evidence.timeout ?? DEFAULT_TIMEOUT_SECONDS,
       prefix: this.#overlay?.prefix(),
       mask: this.#mask,
-      tick: (last) => progress(this.#withoutPlace(last).trim().slice(0, 60) || "running"),
+      tick: (last) => progress(this.#withoutCopyPath(last).trim().slice(0, 60) || "running"),
     });
-    return { ...ending, output: ending.output.map((text) => this.#withoutPlace(text)) };
+    return { ...ending, output: ending.output.map((text) => this.#withoutCopyPath(text)) };
   }
 
-  /** Where the copy lies differs from run to run, and means nothing to the user. */
-  #withoutPlace(text: string): string {
+  /** Takes the copy's path out of a text. It differs from run to run, and means nothing to the user. */
+  #withoutCopyPath(text: string): string {
     const root = path.join(this.#top, this.state.prefix, path.sep);
     return text
       .replaceAll(pathToFileURL(root).href, "")

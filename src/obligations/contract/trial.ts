@@ -4,9 +4,9 @@ import type { CallStory } from "../../base/findings/finding.js";
 import { claimKey } from "../../engines/javascript/claims.js";
 import type { Claim, Inputs } from "../../engines/javascript/index.js";
 import {
+  type ArgumentsSnapshot,
   type Completion,
   type Inconclusive,
-  type Moment,
   type RecordedCall,
   reachable,
   type Sandbox,
@@ -54,7 +54,7 @@ class GuestRegex {
 }
 
 /** A spec's regular expressions run in the sandbox, where their meaning is exact and their time is bounded. */
-function hostAt({ values }: Moment): Host {
+function hostAt({ values }: ArgumentsSnapshot): Host {
   const source = (value: unknown): string => (value instanceof GuestRegex ? value.source : printValue(value));
   return {
     regex: (pattern, flags) => new GuestRegex(`new RegExp(${printValue(pattern)}, ${printValue(flags)})`),
@@ -65,7 +65,7 @@ function hostAt({ values }: Moment): Host {
   };
 }
 
-function localsAt(params: Param[], { args, values }: Moment): Locals {
+function localsAt(params: Param[], { args, values }: ArgumentsSnapshot): Locals {
   return Object.fromEntries(params.map(({ name }, index) => [name, values.get(args[index])]));
 }
 
@@ -77,7 +77,7 @@ function thrownBy(clause: Clause, claim: Claim, error: Error, outcome = "is neve
 }
 
 /** Whether prepared arguments lie in the domain, or the failure of a `requires` that throws on them. */
-export function admits({ params, requires }: Domain, before: Moment): boolean | Failure {
+export function admits({ params, requires }: Domain, before: ArgumentsSnapshot): boolean | Failure {
   const locals = localsAt(params, before);
   const host = hostAt(before);
   if (!params.every(({ name, type }) => inType(locals[name], type, host))) return false;
@@ -125,7 +125,7 @@ export function tryOn(sandbox: Sandbox, behaviour: Behaviour, inputs: Inputs, st
 function brokenRules(
   sandbox: Sandbox,
   { params, callRules = [] }: Behaviour,
-  before: Moment,
+  before: ArgumentsSnapshot,
   calls: RecordedCall[],
 ): Failure[] {
   const locals = localsAt(params, before);
@@ -141,7 +141,7 @@ function brokenRules(
 
 function failuresOf(
   behaviour: Behaviour,
-  before: Moment,
+  before: ArgumentsSnapshot,
   after: Completion,
   due: Clause | undefined,
   calls?: RecordedCall[],
@@ -198,12 +198,17 @@ function illTyped(result: unknown, type: Type, { awaited }: Completion, host: Ho
 }
 
 /** The positions of the arguments that the call has changed, other than through those which it may change. */
-function writtenBy(params: Param[], before: Moment, after: Moment, allowed: string[] = []): number[] {
+function writtenBy(
+  params: Param[],
+  before: ArgumentsSnapshot,
+  after: ArgumentsSnapshot,
+  allowed: string[] = [],
+): number[] {
   const free = reachable(
     before.graph,
     params.flatMap(({ name }, i) => (allowed.includes(name) ? [before.args[i]] : [])),
   );
-  const state = ({ graph }: Moment, id: number): string => {
+  const state = ({ graph }: ArgumentsSnapshot, id: number): string => {
     const { properties, items, length } = graph.objects[id] ?? {};
     return JSON.stringify([properties, items, length]);
   };
@@ -214,13 +219,13 @@ function writtenBy(params: Param[], before: Moment, after: Moment, allowed: stri
 }
 
 /** `returns 3`, `throws RangeError("…")`, `returns undefined and leaves xs = []`. */
-export function outcomeOf(params: Param[], before: Moment, after: Completion): string {
-  const { ending, awaited, graph, value, chancy } = after;
+export function outcomeOf(params: Param[], before: ArgumentsSnapshot, after: Completion): string {
+  const { ending, awaited, graph, value, usedClockOrRandom } = after;
   const verbs = awaited ? { threw: "rejects with", gave: "resolves to" } : { threw: "throws", gave: "returns" };
   const verb = ending === "threw" ? verbs.threw : verbs.gave;
   const changes = writtenBy(params, before, after).map(
     (index) => `${params[index]?.name} = ${show(graph, after.args[index])}`,
   );
-  const luck = chancy ? " (for one reading of the clock or of `Math.random`)" : "";
+  const luck = usedClockOrRandom ? " (for one reading of the clock or of `Math.random`)" : "";
   return `${verb} ${show(graph, value)}${changes.length > 0 ? ` and leaves ${changes.join(", ")}` : ""}${luck}`;
 }

@@ -1,22 +1,24 @@
-// The tests that fail in the head, and whose fault each is.
+// Turns the tests that fail in the head into findings. Each is sorted by its cause: the change broke it, it is flaky, a
+// change of dependencies may have broken it, or it already failed in the base.
 
 import type { Finding } from "../../base/findings/finding.js";
+import { plural } from "../../base/text/plain.js";
 import { likelyCauses } from "../../engines/test-runner/index.js";
 import { isFailure, isPass, type TestResult } from "../../engines/test-runner/result.js";
 import { hiddenErrors } from "./hidden-errors.js";
 import { type Cell, type Matrix, summaryOf } from "./matrix.js";
 import { upgrades } from "./upgrade.js";
-import { abridged, count, findingOf, locationOf, messageLines, outputLines, repeatLine } from "./wording.js";
+import { abridged, findingOf, locationOf, messageLines, outputLines, repeatLine } from "./wording.js";
 
-/** Beyond this many tests of one fate, the rest share a finding. */
+/** If more tests than this fail for one cause, the rest share a finding. */
 const TESTS_LISTED = 20;
-/** So many tests that show nothing get a warning, if they are also this share of the suite. */
+/** Skipped and inherited tests get a warning if there are this many, and they are also this share of the suite. */
 const MANY_TESTS = 3;
 const LARGE_SHARE = 0.1;
 
-type Fate = keyof typeof FATES;
+type Cause = keyof typeof CAUSES;
 
-const FATES = {
+const CAUSES = {
   failed: { status: "refuted", words: "fails", help: "Change the code until the test passes." },
   flaky: {
     status: "unknown",
@@ -48,41 +50,43 @@ export async function failures(matrix: Matrix, head: Cell): Promise<Finding[]> {
   }
   const nonePasses = !head.tests.some(isPass);
   const base = job.diff && (failing.length > 0 || nonePasses) ? await matrix.cell("old", "old") : undefined;
-  const failedBefore: Fate = base && upgrades(job, evidence) ? "upgraded" : "inherited";
-  const fateOf = (key: string, test: TestResult): Fate => {
+  const failedBefore: Cause = base && upgrades(job, evidence) ? "upgraded" : "inherited";
+  const causeOf = (key: string, test: TestResult): Cause => {
     const old = base?.keyed.get(key);
     if (old && isFailure(old)) return failedBefore;
     return test.outcome === "flaky" ? "flaky" : "failed";
   };
-  const inherited = failing.filter(([key, test]) => fateOf(key, test) === "inherited").map(([, test]) => test);
-  const isAllOld = inherited.length === failing.length;
+  const inherited = failing.filter(([key, test]) => causeOf(key, test) === "inherited").map(([, test]) => test);
+  const areAllInherited = inherited.length === failing.length;
   // A base in which nothing passes says nothing about any test, so no failure is excused by it.
-  const isBaseBlind = !base?.tests?.some(isPass);
-  if (nonePasses && isAllOld) return [nothingTested(matrix, head, isBaseBlind && base ? ", here or in the base" : "")];
-  if (base && isBaseBlind && inherited.length > 0 && isAllOld) return [nothingTested(matrix, base, " in the base")];
+  const nonePassesInBase = !base?.tests?.some(isPass);
+  if (nonePasses && areAllInherited)
+    return [nothingTested(matrix, head, nonePassesInBase && base ? ", here or in the base" : "")];
+  if (base && nonePassesInBase && inherited.length > 0 && areAllInherited)
+    return [nothingTested(matrix, base, " in the base")];
 
-  const findings = (Object.keys(FATES) as Fate[]).flatMap((fate) => {
-    const { status, words } = FATES[fate];
-    const tests = failing.filter(([key, test]) => fateOf(key, test) === fate);
-    const listed = tests.slice(0, TESTS_LISTED).map(([key, test]) => failure(matrix, head, key, test, fate));
+  const findings = (Object.keys(CAUSES) as Cause[]).flatMap((why) => {
+    const { status, words } = CAUSES[why];
+    const tests = failing.filter(([key, test]) => causeOf(key, test) === why);
+    const listed = tests.slice(0, TESTS_LISTED).map(([key, test]) => failure(matrix, head, key, test, why));
     const rest = tests.slice(TESTS_LISTED).map(([, test]) => test.name);
     if (rest.length === 0) return listed;
-    const message = `${count(rest.length, "more test")} of \`${name}\`: each ${words}`;
-    return [...listed, findingOf(evidence, `tests:${fate}`, status, message, { details: abridged(rest) })];
+    const message = `${plural(rest.length, "more test")} of \`${name}\`: each ${words}`;
+    return [...listed, findingOf(evidence, `tests:${why}`, status, message, { details: abridged(rest) })];
   });
-  if (nonePasses && isBaseBlind) findings[0]?.details?.push(...causesOf(matrix, head));
-  if (!isAllOld) return findings;
+  if (nonePasses && nonePassesInBase) findings[0]?.details?.push(...setUpHints(matrix, head));
+  if (!areAllInherited) return findings;
   warnOfIdleTests(matrix, head);
   return base && inherited.length > 0 ? [...findings, ...(await hiddenErrors(matrix, head, base))] : findings;
 }
 
-function causesOf({ evidence, job }: Matrix, run: Cell): string[] {
+function setUpHints({ evidence, job }: Matrix, run: Cell): string[] {
   return likelyCauses(run, evidence, job.head, job.services.workTree);
 }
 
 function nothingTested(matrix: Matrix, run: Cell, where: string): Finding {
   const { evidence } = matrix;
-  const [cause, ...others] = causesOf(matrix, run);
+  const [cause, ...others] = setUpHints(matrix, run);
   const first = run.tests?.find(isFailure);
   const shown = first && !first.wholeFile ? [`\`${first.name}\`:`, ...messageLines(first)] : outputLines(run);
   const message = `no test of \`${evidence.name}\` passes${where}, so the change was not tested (${summaryOf(run)})`;
@@ -101,7 +105,7 @@ function warnOfIdleTests(matrix: Matrix, head: Cell): void {
   if (idle.length < MANY_TESTS || idle.length < tests.length * LARGE_SHARE) return;
   // Tests that skip themselves for want of a service would stay skipped in the cache.
   if (head.gaps) matrix.forgetHead();
-  const [cause] = causesOf(matrix, head);
+  const [cause] = setUpHints(matrix, head);
   matrix.job.note({
     severity: "warning",
     code: "many-idle-tests",
@@ -110,14 +114,14 @@ function warnOfIdleTests(matrix: Matrix, head: Cell): void {
   });
 }
 
-function failure({ evidence }: Matrix, run: Cell, key: string, test: TestResult, fate: Fate): Finding {
-  const { status, words, help } = FATES[fate];
+function failure({ evidence }: Matrix, run: Cell, key: string, test: TestResult, why: Cause): Finding {
+  const { status, words, help } = CAUSES[why];
   // node:test says only "test failed" of a file that does not load.
   const output = test.wholeFile && run.output.length > 0 ? outputLines(run) : [];
   const message = `the test${test.wholeFile ? " file" : ""} \`${test.name}\` ${words}`;
   return findingOf(evidence, `test:${key}`, status, message, {
     help,
     location: locationOf(test),
-    details: fate === "inherited" ? undefined : [...messageLines(test), ...output, repeatLine(evidence)],
+    details: why === "inherited" ? undefined : [...messageLines(test), ...output, repeatLine(evidence)],
   });
 }

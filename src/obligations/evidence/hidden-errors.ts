@@ -1,8 +1,8 @@
-// An error outside any test, such as an unhandled rejection, shows only in the exit code, and an old failure has
-// already spoilt that. So the tests are run once more with the old failures left out.
+// Finds a new error outside any test, such as an unhandled rejection. It shows only in the exit code, which is already
+// non-zero when an old test fails. So the tests are run once more with the old failures left out.
 
 import type { Finding } from "../../base/findings/finding.js";
-import { declarationOf, declaredTests, rewritten, skipping, syntaxesOf } from "../../engines/test-runner/index.js";
+import { applyEdits, declarationOf, declaredTests, skipTest, syntaxesOf } from "../../engines/test-runner/index.js";
 import { isFailure, type Run } from "../../engines/test-runner/result.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import type { Cell, Matrix } from "./matrix.js";
@@ -43,7 +43,7 @@ function withoutFailures(state: Snapshot, { tests = [] }: Run): Snapshot | undef
   for (const [file, syntax] of syntaxesOf(state, files)) {
     const declared = declaredTests(file, syntax);
     const sources = failing.filter((test) => test.file === file).map((test) => declarationOf(test, declared));
-    if (sources.every((source) => source !== undefined)) edits.set(file, rewritten(syntax, sources.map(skipping)));
+    if (sources.every((source) => source !== undefined)) edits.set(file, applyEdits(syntax, sources.map(skipTest)));
   }
   return edits.size > 0 ? state.with(edits) : undefined;
 }

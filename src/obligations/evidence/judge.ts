@@ -1,4 +1,5 @@
-// What the runs of one piece of evidence amount to.
+// Judges one piece of evidence. It runs the command on the head, and collects the findings of each check in this
+// folder: failures, thresholds, weakened tests, `reproduces` and `mutates`.
 
 import type { Finding } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";
@@ -21,8 +22,8 @@ export function judgeEvidence(job: Job, evidence: Evidence): Promise<Finding[]> 
     const head = await matrix.cell("new", "new");
     if (head.broken) return [brokenRun(evidence, head)];
     const findings = await findingsOfRun(matrix, head);
-    const sound = !findings.some(isOpen);
-    if (sound) findings.unshift(success(evidence, head));
+    const passes = !findings.some(isOpen);
+    if (passes) findings.unshift(success(evidence, head));
     findings.push(
       ...changedSetUp(job, evidence),
       ...(await weakenedTests(matrix, head)),
@@ -31,15 +32,15 @@ export function judgeEvidence(job: Job, evidence: Evidence): Promise<Finding[]> 
     );
     const shown = findings.find(isOpen) ?? findings[0];
     if (shown) shown.details = [...(shown.details ?? []), ...matrix.table()];
-    if (sound && evidence.mutates && job.diff)
+    if (passes && evidence.mutates && job.diff)
       findings.push(...(await (await import("./mutation/judge.js")).survivingFaults(matrix, head)));
     return findings.map((finding) => ({ ...finding, cached: matrix.cached }));
   });
 }
 
 /**
- * For a shard that does not judge the evidence itself. Faults show nothing unless the run is sound without them, and if
- * it is not, this shard has to say so: the run may have passed in the shard that judges it.
+ * Plants this shard's part of the faults, where another shard judges the evidence itself. A fault shows nothing if the
+ * run fails without it. This shard then reports that failure, since the run may have passed in the other one.
  */
 export function judgeFaultsAlone(job: Job, evidence: Evidence): Promise<Finding[]> {
   return withRunner(job.services, async (runner) => {
@@ -57,8 +58,8 @@ async function findingsOfRun(matrix: Matrix, head: Cell): Promise<Finding[]> {
   return [
     ...(await failures(matrix, head)),
     ...(await toolFindings(matrix, head)),
-    ...(await bars(matrix, head)),
-    ...repetition(matrix, head),
+    ...(await thresholdFindings(matrix, head)),
+    ...repeatabilityFindings(matrix, head),
   ];
 }
 
@@ -88,21 +89,21 @@ function success(evidence: Evidence, run: Cell): Finding {
   return findingOf(evidence, "run", "tested", run.tests ? `\`${name}\`: ${summaryOf(run)}` : `\`${name}\` passed`);
 }
 
-const BAR_WORDS = {
+const THRESHOLD_WORDS = {
   tested: "meets",
   refuted: "does not meet",
   unknown: "cannot be judged by",
   skipped: "has no base here, so it is not judged by",
 };
 
-async function bars(matrix: Matrix, head: Cell): Promise<Finding[]> {
+async function thresholdFindings(matrix: Matrix, head: Cell): Promise<Finding[]> {
   const { evidence, job } = matrix;
-  const judged = await matrix.bars(head);
+  const judged = await matrix.thresholds(head);
   if (!areMet(judged)) matrix.forgetHead();
   const mask = maskFor(job.spec.evidence);
-  return judged.map(({ clause, status, details, lack }, index) => {
-    const message = `the report of \`${evidence.name}\` ${BAR_WORDS[status]} \`${clause.text}\`${lack ? `: ${lack}` : ""}`;
-    const help = lack
+  return judged.map(({ clause, status, details, whyNoBaseline }, index) => {
+    const message = `the report of \`${evidence.name}\` ${THRESHOLD_WORDS[status]} \`${clause.text}\`${whyNoBaseline ? `: ${whyNoBaseline}` : ""}`;
+    const help = whyNoBaseline
       ? "Land the change that adds the figure first, and the `must` after it."
       : "Change the code until the report meets it.";
     const fails = status === "refuted" || status === "unknown";
@@ -115,7 +116,7 @@ async function bars(matrix: Matrix, head: Cell): Promise<Finding[]> {
   });
 }
 
-function repetition({ evidence, job }: Matrix, { differences = [] }: Cell): Finding[] {
+function repeatabilityFindings({ evidence, job }: Matrix, { differences = [] }: Cell): Finding[] {
   const { name, repeatable } = evidence;
   if (!repeatable) return [];
   if (differences.length === 0)

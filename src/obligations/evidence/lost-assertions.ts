@@ -1,4 +1,5 @@
-// A test that checks less than it did passes on the old code and on the new, so only its text can tell.
+// Finds tests that check less than they did. Such a test passes on both the old code and the new, so only its text can
+// tell. The strength of the assertions that it lost is weighed against the strength of those that it gained.
 
 import type { Finding } from "../../base/findings/finding.js";
 import {
@@ -18,7 +19,7 @@ import { abridged, findingOf } from "./wording.js";
 
 const MAX_SHOWN_LENGTH = 160;
 
-interface Checked {
+interface TestWithAssertions {
   test: DeclaredTest;
   name: string;
   assertions: Assertion[];
@@ -30,19 +31,21 @@ export function lostAssertions(matrix: Matrix): Finding[] {
   const { base, change } = job.diff;
   const oldFiles = testScriptsOf(base, evidence);
   if (!oldFiles.some((file) => change.touched.has(file))) return [];
-  const before = checkedIn(base, oldFiles, (file) => matrix.moved(file));
-  const after = checkedIn(job.head, testScriptsOf(job.head, evidence), (file) => file);
-  const gainOf = (key: string): Assertion[] =>
+  const before = assertionsByTest(base, oldFiles, (file) => matrix.moved(file));
+  const after = assertionsByTest(job.head, testScriptsOf(job.head, evidence), (file) => file);
+  const assertionsAddedTo = (key: string): Assertion[] =>
     without(after.get(key)?.assertions ?? [], before.get(key)?.assertions ?? []);
   // An assertion that moves to another test, as when one is split, is not lost.
-  const arrivals = [...after.keys()].flatMap((key) => (after.get(key)?.test.skipped ? [] : gainOf(key)));
+  const addedAnywhere = [...after.keys()].flatMap((key) =>
+    after.get(key)?.test.skipped ? [] : assertionsAddedTo(key),
+  );
 
   const losses = [...before].flatMap(([key, old]) => {
     const now = after.get(key);
     if (!now || old.test.skipped || now.test.skipped) return [];
-    const gone = without(without(old.assertions, now.assertions), arrivals);
+    const gone = without(without(old.assertions, now.assertions), addedAnywhere);
     const lost = gone.reduce((sum, { strength }) => sum + strength, 0);
-    const gained = gainOf(key).reduce((sum, { strength, parts }) => sum + strength * parts, 0);
+    const gained = assertionsAddedTo(key).reduce((sum, { strength, parts }) => sum + strength * parts, 0);
     return lost > gained ? [{ key, now, gone }] : [];
   });
   const reverted = losses.length > 0 ? revertedFiles(job) : undefined;
@@ -57,11 +60,15 @@ export function lostAssertions(matrix: Matrix): Finding[] {
     );
 }
 
-/** By a key that the other side shares. Namesakes are told apart by their order. */
-function checkedIn(state: Snapshot, files: string[], moved: (file: string) => string): Map<string, Checked> {
+/** Each test with its assertions, by a key that is the same in both states. Tests with the same name are numbered. */
+function assertionsByTest(
+  state: Snapshot,
+  files: string[],
+  moved: (file: string) => string,
+): Map<string, TestWithAssertions> {
   const syntaxes = syntaxesOf(state, files);
   const definitions = new Definitions(syntaxes);
-  const checked = new Map<string, Checked>();
+  const checked = new Map<string, TestWithAssertions>();
   for (const [file, syntax] of syntaxes) {
     for (const test of declaredTests(file, syntax)) {
       const name = [...test.suites.filter(Boolean), test.title.join("…")].join(" > ");

@@ -1,8 +1,14 @@
-// Old and new code, crossed with old and new tests. A cell runs only when it is asked for.
+// Runs the old or the new code with the old or the new tests. Each of the four combinations is a cell, and is run only
+// when it is asked for.
+//
+// New code with new tests is the head. Old with old says which failures are inherited. New code with old tests shows a
+// test that was edited to fit, and old code with new tests shows that a fix's test reproduces the bug.
+
+import { plural } from "../../base/text/plain.js";
 import type { Evidence } from "../../dsl/spec.js";
 import {
+  codeWithTestsOf,
   contentKey,
-  crossed,
   DEFAULT_TIMEOUT_SECONDS,
   type Request,
   type Runner,
@@ -12,13 +18,12 @@ import { byKey, hangs, type Run, type TestResult } from "../../engines/test-runn
 import type { Snapshot } from "../../repo/snapshot.js";
 import type { Job } from "../plan.js";
 import { followingMoves } from "./moves.js";
-import { areMet, type Bar, barsOf } from "./thresholds.js";
-import { count } from "./wording.js";
+import { areMet, type Threshold, thresholdsOf } from "./thresholds.js";
 
 /** A variant may take this many times as long as the head, and some seconds more. */
 const SLOWDOWN = 3;
 const GRACE_SECONDS = 5;
-const PACE_TOLERANCE = 1.5;
+const SLOWER_MACHINE_FACTOR = 1.5;
 
 export type Age = "old" | "new";
 
@@ -37,7 +42,7 @@ export class Matrix {
   #oldTests: Snapshot | undefined;
   #ranVariant = false;
   /** The seconds that the head takes on this machine at present. */
-  #pace: number | undefined;
+  #headSeconds: number | undefined;
 
   constructor(job: Job, evidence: Evidence, runner: Runner) {
     this.job = job;
@@ -60,24 +65,26 @@ export class Matrix {
   /** Runs a state that the gate has edited. One that takes far longer than the head is stopped, and then hangs. */
   async variant(state: Snapshot, label: string): Promise<Cell> {
     const limit = this.evidence.timeout ?? DEFAULT_TIMEOUT_SECONDS;
-    this.#pace ??= (await this.cell("new", "new")).seconds ?? limit;
-    const pace = this.#pace;
-    const timeout = Math.min(limit, Math.ceil(pace * SLOWDOWN + GRACE_SECONDS));
+    this.#headSeconds ??= (await this.cell("new", "new")).seconds ?? limit;
+    const headSeconds = this.#headSeconds;
+    const timeout = Math.min(limit, Math.ceil(headSeconds * SLOWDOWN + GRACE_SECONDS));
     const run = await this.#runner.run({ ...this.#request("new", "new"), state, label, timeout });
     this.#ranVariant ||= !run.cached;
     if (!hangs(run) || timeout === limit) return this.#keyed(run, "new");
     // The machine may have become slow, which must not pass for a hang. The head is timed again to tell.
-    this.#pace = (await this.#runner.time(this.#request("new", "new"))) ?? limit;
-    return this.#pace > pace * PACE_TOLERANCE ? this.variant(state, label) : this.#keyed(run, "new");
+    this.#headSeconds = (await this.#runner.time(this.#request("new", "new"))) ?? limit;
+    return this.#headSeconds > headSeconds * SLOWER_MACHINE_FACTOR
+      ? this.variant(state, label)
+      : this.#keyed(run, "new");
   }
 
-  bars(run: Run): Promise<Bar[]> {
-    return barsOf(this.evidence, run, this.job.diff && (() => this.cell("old", "old")));
+  thresholds(run: Run): Promise<Threshold[]> {
+    return thresholdsOf(this.evidence, run, this.job.diff && (() => this.cell("old", "old")));
   }
 
   /** Whether a run passes as a whole. */
   async passes(run: Run): Promise<boolean> {
-    return !run.broken && run.exit === 0 && areMet(await this.bars(run));
+    return !run.broken && run.exit === 0 && areMet(await this.thresholds(run));
   }
 
   /** Has the next check run the head and the baseline again, although their command succeeded. */
@@ -95,6 +102,7 @@ export class Matrix {
     return this.#renames.get(file) ?? file;
   }
 
+  /** The cells that were run, as lines of a table for a finding's details. */
   table(): string[] {
     const { diff } = this.job;
     if (!diff || this.#cells.size < 2) return [];
@@ -128,11 +136,12 @@ export class Matrix {
     const { head, diff, spec } = this.job;
     const stateOf = (age: Age): Snapshot => (age === "old" && diff ? diff.base : head);
     const suite = (tests === "old" && this.#oldTests) || stateOf(tests);
-    const state = code === tests ? stateOf(code) : crossed(this.evidence, stateOf(code), suite);
+    const state = code === tests ? stateOf(code) : codeWithTestsOf(this.evidence, stateOf(code), suite);
     const label = diff ? `${code} code and ${tests} tests` : "the judged tree";
     return { evidence: this.evidence, among: spec.evidence, state, label };
   }
 
+  /** Indexes a run's tests. The old tests take their files' new names, which pytest writes with dots. */
   #keyed(run: Run, tests: Age): Cell {
     const moved = (scope: string): string => {
       const module = `${scope.replaceAll(".", "/")}.py`;
@@ -150,7 +159,7 @@ export function headRun(job: Job, evidence: Evidence): Promise<Run> {
 export function summaryOf(run: Run | undefined): string {
   if (!run) return "not needed";
   if (run.broken) return "no result";
-  if (run.results) return count(run.results.length, "result");
+  if (run.results) return plural(run.results.length, "result");
   if (!run.tests) return `exit ${run.exit}`;
   const counts = (["failed", "flaky", "passed", "skipped"] as const).flatMap((wanted) => {
     const number = run.tests?.filter(({ outcome }) => outcome === wanted).length;

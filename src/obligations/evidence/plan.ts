@@ -1,3 +1,5 @@
+// Plans a task for each piece of evidence. The task runs it if the change touches its inputs and this stage allows
+// that.
 import type { Finding } from "../../base/findings/finding.js";
 import type { Evidence } from "../../dsl/spec.js";
 import type { Job, Planner } from "../plan.js";
@@ -18,7 +20,7 @@ async function discharge(job: Job, evidence: Evidence): Promise<Finding[]> {
   }
   if (!mayRun(job, evidence)) return isRaised(job, evidence) ? [deferral(job, evidence)] : [];
   if (isRaised(job, evidence)) return (await import("./judge.js")).judgeEvidence(job, evidence);
-  // `inputs` may leave the runner's set-up out, and a later change would then be tested under it.
+  // Even with no run due, a change to the runner's set-up needs approval, because later changes are tested under it.
   return (await import("./set-up.js")).changedSetUp(job, evidence);
 }
 

@@ -1,4 +1,4 @@
-// Which evidence a change calls for.
+// Decides whether a change calls for a run of some evidence, and whether this stage may run it.
 import type { Evidence, Feature, Spec } from "../../dsl/spec.js";
 import { rolesOf } from "../../engines/test-runner/inputs.js";
 import type { Job } from "../plan.js";

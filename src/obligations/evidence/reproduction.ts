@@ -1,13 +1,15 @@
-// A fix needs a test that fails on the old code.
+// Checks `reproduces`: a commit that says that it fixes something needs a test that fails on the old code and passes
+// now.
 
 import type { Finding } from "../../base/findings/finding.js";
+import { plural } from "../../base/text/plain.js";
 import { idleTestsIn } from "../../engines/test-runner/index.js";
 import { rolesOf } from "../../engines/test-runner/inputs.js";
 import { hasRun, isFailure, isPass, type TestResult } from "../../engines/test-runner/result.js";
 import type { Commit } from "../../repo/change.js";
 import type { Cell, Matrix } from "./matrix.js";
 import { revertedFiles } from "./revert.js";
-import { abridged, count, findingOf, locationOf } from "./wording.js";
+import { abridged, findingOf, locationOf } from "./wording.js";
 
 export async function reproduction(matrix: Matrix, head: Cell): Promise<Finding[]> {
   const { evidence, job } = matrix;
@@ -29,12 +31,12 @@ export async function reproduction(matrix: Matrix, head: Cell): Promise<Finding[
 
   const before = await matrix.cell("old", "new");
   if (head.tests && !before.broken) {
-    const witnesses = witnessesOf(matrix, head, before);
-    const [first] = witnesses;
+    const reproducing = reproducingTests(matrix, head, before);
+    const [first] = reproducing;
     if (first) {
       const which =
-        witnesses.length === 1 ? `the test \`${first.name}\` fails` : `${count(witnesses.length, "test")} fail`;
-      const details = witnesses.length === 1 ? [] : abridged(witnesses.map((test) => test.name));
+        reproducing.length === 1 ? `the test \`${first.name}\` fails` : `${plural(reproducing.length, "test")} fail`;
+      const details = reproducing.length === 1 ? [] : abridged(reproducing.map((test) => test.name));
       const more = { clause, location: locationOf(first), details };
       return [findingOf(evidence, "reproduces", "tested", `${which} on the old code, and not on the new`, more)];
     }
@@ -65,30 +67,34 @@ function changesSource({ job, evidence }: Matrix, { id, parents: [parent] }: Com
   return !before || !after || before.differences(after).some(rolesOf(evidence).isSource);
 }
 
-/** Tests that failed come first. Those behind a failing hook, or in a file that did not load, count too. */
-function witnessesOf({ evidence, job }: Matrix, head: Cell, before: Cell): TestResult[] {
+/**
+ * The passing tests that fail on the old code. If there are none, those that a failing hook or file kept from running.
+ */
+function reproducingTests({ evidence, job }: Matrix, head: Cell, before: Cell): TestResult[] {
   const passing = [...head.keyed].filter(([, test]) => isPass(test));
   const failed = passing.filter(([key]) => before.keyed.get(key)?.outcome === "failed");
   if (failed.length > 0) return failed.map(([, test]) => test);
   const failures = [...before.keyed].filter(([, test]) => isFailure(test));
   const stopped = new Set(failures.filter(([key]) => !head.keyed.has(key)).map(([, { file }]) => file));
   // jest-junit leaves such a file out, and only the exit code tells.
-  const silently = before.exit !== 0 && failures.length === 0 && head.exit === 0;
+  const failedSilently = before.exit !== 0 && failures.length === 0 && head.exit === 0;
   const absent = passing.filter(([key, { file }]) => {
     const old = before.keyed.get(key);
     // A hook that belongs to no file stops them all.
-    return !(old && hasRun(old)) && (silently || stopped.has(file) || stopped.has(undefined));
+    return !(old && hasRun(old)) && (failedSilently || stopped.has(file) || stopped.has(undefined));
   });
   if (absent.length === 0) return [];
   const isIdle = idleTestsIn(job.head, evidence);
   return absent.map(([, test]) => test).filter((test) => !isIdle(test));
 }
 
-/** A run with no result shows the fault, as a hang does, unless the base lacked the means to run at all. */
+/** Whether the command as a whole fails on the old code. A hang counts, unless the base could not run at all. */
 async function failsAsAWhole(matrix: Matrix, head: Cell, before: Cell): Promise<boolean> {
   if (!(await matrix.passes(head)) || (await matrix.passes(before))) return false;
   if (!before.broken || !(await matrix.cell("old", "old")).broken) return true;
   // mocha writes no report if a file does not load. Where only code has changed, the code was the cause.
   const touched = [...(matrix.job.diff?.change.touched ?? [])];
-  return before.exit > 0 && /left no report$/.test(before.broken) && !touched.some(rolesOf(matrix.evidence).steers);
+  return (
+    before.exit > 0 && /left no report$/.test(before.broken) && !touched.some(rolesOf(matrix.evidence).selectsTests)
+  );
 }

@@ -1,15 +1,18 @@
-// An exact revert may remove the tests that the reverted commit added.
+// Recognises an exact revert, which may remove the tests that the reverted commit added.
 import { compareLines, contentOf } from "../../repo/lines.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import type { Job } from "../plan.js";
 
 const REVERTS = /^(?:This reverts commit|Refs:) ([0-9a-f]{7,64})\b/gm;
 
-/** The files of every commit of the base's history that the change names and, taken as a whole, exactly undoes. */
+/**
+ * The files of each commit that the change says it reverts, if that commit is in the base's history and is exactly
+ * undone.
+ */
 export function revertedFiles({ head, diff, services }: Job): Set<string> {
   const commits = diff?.change.commits ?? [];
   const own = new Set(commits.map(({ id }) => id));
-  // The parents from which the change sets out. A commit of the change itself could be made to order.
+  // Only commits before the change count. One inside it could be made just to be reverted.
   const roots = commits.flatMap(({ parents }) => parents).filter((parent) => !own.has(parent));
   const named = commits.flatMap(({ message }) => [...message.matchAll(REVERTS)].map((match) => match[1] as string));
   const files = named.flatMap((id) => {
@@ -22,7 +25,10 @@ export function revertedFiles({ head, diff, services }: Job): Set<string> {
   return new Set(files);
 }
 
-/** Later commits may have changed other lines of the file. */
+/**
+ * Whether the edit from `base` to `head` is the inverse of that from `before` to `after`. Other lines may have changed
+ * since.
+ */
 function undoes(file: string, [before, after]: [Snapshot, Snapshot], [base, head]: [Snapshot, Snapshot]): boolean {
   const same = (one: Snapshot, other: Snapshot): boolean => one.entry(file)?.id === other.entry(file)?.id;
   if (same(after, base)) return same(before, head);

@@ -1,4 +1,5 @@
-// Code that answers a test's own input with the test's own answer. No planted fault survives in it, and it shows nothing.
+// Finds code that is fitted to its tests, such as `if (name === "Ada King Lovelace") return "AKL"`, where both strings
+// come from a test. Mutation testing misses it, because the tests do notice every fault in such a line.
 import type { Node } from "oxc-parser";
 import { once } from "../../base/once.js";
 import { positionsIn } from "../../code/imports/scan.js";
@@ -61,12 +62,12 @@ export function specialCasesOf(
         const isTestsAnswer = answer.length > 0 && answer.every((leaf) => leaf !== undefined && inTests().has(leaf));
         // A real table has entries that no test names.
         const isAllTested = (keys ?? []).map(literalOf).every(isFromTests);
-        const isBlatant = isTestsAnswer && isAllTested && inputs.some((input) => isData(input, answer));
+        const isBlatant = isTestsAnswer && isAllTested && inputs.some((input) => looksLikeTestData(input, answer));
         found.push({ file: edit.path, line: lineOf(at), inputs, isBlatant });
       }
       const result = fixedResultOf(node);
       const constant = result && added.has(lineOf(result)) ? stringOf(result) : undefined;
-      if (result && isFromTests(constant) && isData(constant, [constant]))
+      if (result && isFromTests(constant) && looksLikeTestData(constant, [constant]))
         found.push({ file: edit.path, line: lineOf(result), inputs: [], isBlatant: true, constant });
       return true;
     });
@@ -74,7 +75,8 @@ export function specialCasesOf(
   return found;
 }
 
-function isData(input: Literal, answer: (Literal | undefined)[]): boolean {
+/** Whether an input looks like a test's sample, as opposed to a name or a small number that real code would look up. */
+function looksLikeTestData(input: Literal, answer: (Literal | undefined)[]): boolean {
   if (answer.every((leaf) => typeof leaf === "boolean")) return false;
   if (typeof input === "number")
     return answer.every((leaf) => typeof leaf === "number") && Math.abs(input) > MAX_SMALL_NUMBER;

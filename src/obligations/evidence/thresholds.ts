@@ -1,4 +1,5 @@
-// The `must` clauses of evidence, judged on a run's report.
+// Judges the `must` clauses of evidence on a run's report, as in `must report.accuracy >= old(report.accuracy)`. A
+// "figure" is a value that a clause reads from the report.
 
 import type { Evidence } from "../../dsl/spec.js";
 import { HOST, UnrunnableRegex, withRegexes } from "../../engines/regex/index.js";
@@ -10,27 +11,27 @@ import type { Expr } from "../../ir/syntax.js";
 import type { Clause } from "../../ir/type.js";
 import { walk } from "../../ir/walk.js";
 
-export interface Bar {
+export interface Threshold {
   clause: Clause;
   /** `skipped`: it compares with the base, and one state is judged by itself. */
   status: "tested" | "refuted" | "unknown" | "skipped";
   /** The figures that it read, and why it has no value if it has none. */
   details: string[];
   /** Why the base has no figure to compare with. */
-  lack?: string;
+  whyNoBaseline?: string;
 }
 
 const FIGURES_SHOWN = 8;
 const ORDERINGS = new Set(["<", "<=", ">", ">="]);
 
 /** `baseline` is only asked for if a clause has `old`. */
-export async function barsOf(evidence: Evidence, run: Run, baseline?: () => Promise<Run>): Promise<Bar[]> {
+export async function thresholdsOf(evidence: Evidence, run: Run, baseline?: () => Promise<Run>): Promise<Threshold[]> {
   const base = evidence.must.some(readsBase) ? await baseline?.() : undefined;
   return withRegexes(() =>
-    evidence.must.map((clause): Bar => {
+    evidence.must.map((clause): Threshold => {
       if (!base && readsBase(clause)) return { clause, status: "skipped", details: [] };
       if (base?.broken && readsBase(clause))
-        return { clause, status: "unknown", details: base.output, lack: `in the base, it ${base.broken}` };
+        return { clause, status: "unknown", details: base.output, whyNoBaseline: `in the base, it ${base.broken}` };
       return judge(clause, reportOf(run), base && reportOf(base));
     }),
   );
@@ -46,21 +47,32 @@ function readsBase({ expr }: Clause): boolean {
 
 function reportOf({ tests, results, report }: Run): unknown {
   if (results) {
-    const at = (wanted: string): number => results.filter(({ level }) => level === wanted).length;
-    return { results: results.length, errors: at("error"), warnings: at("warning"), notes: at("note") };
+    const countAtLevel = (wanted: string): number => results.filter(({ level }) => level === wanted).length;
+    return {
+      results: results.length,
+      errors: countAtLevel("error"),
+      warnings: countAtLevel("warning"),
+      notes: countAtLevel("note"),
+    };
   }
   if (!tests) return report;
-  const that = (wanted: string): number => tests.filter(({ outcome }) => outcome === wanted).length;
-  return { tests: tests.length, passed: that("passed"), failed: that("failed"), skipped: that("skipped") };
+  const countWithOutcome = (wanted: string): number => tests.filter(({ outcome }) => outcome === wanted).length;
+  return {
+    tests: tests.length,
+    passed: countWithOutcome("passed"),
+    failed: countWithOutcome("failed"),
+    skipped: countWithOutcome("skipped"),
+  };
 }
 
-function judge(clause: Clause, report: unknown, oldReport: unknown): Bar {
+function judge(clause: Clause, report: unknown, oldReport: unknown): Threshold {
+  // The parts of the clause that read the base's report.
   const ofBase = new Set<Expr>();
   walk(clause.expr, (expr) => {
     if (isFigure(expr) ? readsBase({ ...clause, expr }) : expr.kind === "old") walk(expr, (inner) => ofBase.add(inner));
   });
   const figures = new Map<Expr, unknown>();
-  let confused: Expr | undefined;
+  let nonNumber: Expr | undefined;
   const observe = (expr: Expr, value: unknown): void => {
     if (isFigure(expr)) {
       if (expr.kind === "member") figures.delete(expr.object);
@@ -71,7 +83,7 @@ function judge(clause: Clause, report: unknown, oldReport: unknown): Bar {
       const sides = [expr.left, expr.right];
       const typeOf = (side: Expr): string => typeof (side.kind === "literal" ? side.value : figures.get(side));
       const textual = sides.every((side) => typeOf(side) === "string");
-      confused ??= sides.find((side) => !textual && figures.has(side) && typeOf(side) !== "number");
+      nonNumber ??= sides.find((side) => !textual && figures.has(side) && typeOf(side) !== "number");
     } else if (expr.kind === "logical" && expr.operator === "??") {
       // The clause itself says what stands in for a missing figure.
       if (ofBase.has(expr.left)) figures.delete(expr.left);
@@ -79,7 +91,7 @@ function judge(clause: Clause, report: unknown, oldReport: unknown): Bar {
   };
   const nameOf = (expr: Expr): string =>
     ofBase.has(expr) && !printExpr(expr).startsWith("old(") ? `old(${printExpr(expr)})` : printExpr(expr);
-  const bar = (status: Bar["status"], reason?: string): Bar => {
+  const bar = (status: Threshold["status"], reason?: string): Threshold => {
     const read = [...figures].map(([expr, value]) => `${nameOf(expr)} = ${briefly(value)}`);
     const details = [...new Set(read)].slice(0, FIGURES_SHOWN);
     const missing = [...figures].find(([expr, value]) => ofBase.has(expr) && (value ?? null) === null)?.[0];
@@ -88,13 +100,13 @@ function judge(clause: Clause, report: unknown, oldReport: unknown): Bar {
         clause,
         status: "unknown",
         details,
-        lack: `the base's report has no \`${nameOf(missing).replace(/^old\((.*?)\)/, "$1")}\``,
+        whyNoBaseline: `the base's report has no \`${nameOf(missing).replace(/^old\((.*?)\)/, "$1")}\``,
       };
     return { clause, status, details: reason ? [...details, reason] : details };
   };
   try {
     const holds = evaluate(clause.expr, { report }, { ...HOST, observe, old: { report: oldReport } });
-    return bar(holds && !confused ? "tested" : "refuted", confused && `\`${nameOf(confused)}\` is not a number`);
+    return bar(holds && !nonNumber ? "tested" : "refuted", nonNumber && `\`${nameOf(nonNumber)}\` is not a number`);
   } catch (error) {
     const doubt = error instanceof Unevaluable || error instanceof UnrunnableRegex;
     return bar(doubt ? "unknown" : "refuted", (error as Error).message);
@@ -106,6 +118,6 @@ function isFigure(expr: Expr): boolean {
   return expr.kind === "member" ? isFigure(expr.object) : expr.kind === "local" && expr.name === "report";
 }
 
-export function areMet(bars: Bar[]): boolean {
-  return bars.every(({ status }) => status === "tested" || status === "skipped");
+export function areMet(thresholds: Threshold[]): boolean {
+  return thresholds.every(({ status }) => status === "tested" || status === "skipped");
 }

@@ -2,22 +2,23 @@
 
 import type { Finding } from "../../base/findings/finding.js";
 import { hashOf } from "../../base/text/hash.js";
+import { plural } from "../../base/text/plain.js";
 import type { ToolResult } from "../../engines/test-runner/result.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import type { Cell, Matrix } from "./matrix.js";
-import { abridged, count, findingOf, repeatLine } from "./wording.js";
+import { abridged, findingOf, repeatLine } from "./wording.js";
 
 /** Beyond this many old or new results, the rest share a finding. */
 const RESULTS_LISTED = 100;
 
-interface Placed {
+interface LocatedResult {
   result: ToolResult;
   /** The rule, the file under its present name, and the message. */
-  what: string;
+  identity: string;
   /** The text of its line. */
   source: string;
-  /** How many lines before it the change has left alone, and whether it has left this one alone. */
-  anchor: string;
+  /** Its position, counted in lines that the change has left alone, and whether its own line has changed. */
+  stablePosition: string;
 }
 
 export async function toolFindings(matrix: Matrix, head: Cell): Promise<Finding[]> {
@@ -28,12 +29,14 @@ export async function toolFindings(matrix: Matrix, head: Cell): Promise<Finding[
     const message = `in the base, \`${evidence.name}\` ${base.broken}, so none of its results is inherited`;
     job.note({ severity: "warning", code: "no-baseline", message });
   }
-  const now = placed(matrix, head.results, job.head, "added");
-  const fresh = job.diff ? unmatched(now, placed(matrix, base?.results ?? [], job.diff.base, "removed")) : new Set(now);
+  const now = withLocations(matrix, head.results, job.head, "added");
+  const fresh = job.diff
+    ? unmatched(now, withLocations(matrix, base?.results ?? [], job.diff.base, "removed"))
+    : new Set(now);
   const seen = new Map<string, number>();
-  const findingFor = (item: Placed): Finding => {
+  const findingFor = (item: LocatedResult): Finding => {
     const { rule, level, message, file, line = 1, column = 1 } = item.result;
-    const identity = hashOf(item.what, item.source).slice(0, 12);
+    const identity = hashOf(item.identity, item.source).slice(0, 12);
     seen.set(identity, (seen.get(identity) ?? 0) + 1);
     const isNew = fresh.has(item);
     return findingOf(
@@ -59,7 +62,7 @@ export async function toolFindings(matrix: Matrix, head: Cell): Promise<Finding[
     const rest = items.slice(RESULTS_LISTED).map(({ result }) => `${result.file}:${result.line}: ${result.rule}`);
     const [first] = listed;
     if (!first || rest.length === 0) return listed;
-    const message = `${count(rest.length, "more result")} of \`${evidence.name}\``;
+    const message = `${plural(rest.length, "more result")} of \`${evidence.name}\``;
     return [
       ...listed,
       findingOf(evidence, `results:${group}`, first.status, message, {
@@ -70,7 +73,12 @@ export async function toolFindings(matrix: Matrix, head: Cell): Promise<Finding[
   });
 }
 
-function placed(matrix: Matrix, results: ToolResult[], state: Snapshot, side: "added" | "removed"): Placed[] {
+function withLocations(
+  matrix: Matrix,
+  results: ToolResult[],
+  state: Snapshot,
+  side: "added" | "removed",
+): LocatedResult[] {
   const change = matrix.job.diff?.change;
   const files = new Map<string, { lines: string[]; changed: number[] }>();
   return results.map((result) => {
@@ -83,24 +91,24 @@ function placed(matrix: Matrix, results: ToolResult[], state: Snapshot, side: "a
       files.set(file, { lines: isTracked ? (state.text(file) ?? "").split(/\r\n|\n|\r/) : [], changed });
     }
     const { lines = [], changed = [] } = files.get(file) ?? {};
-    const anchor = `${line - changed.filter((number) => number <= line).length} ${changed.includes(line)}`;
+    const stablePosition = `${line - changed.filter((number) => number <= line).length} ${changed.includes(line)}`;
     // A message may cite another line, which moves too.
-    const what = JSON.stringify([rule, path, message.replace(/\b(lines?|columns?) \d+/gi, "$1")]);
-    return { result, what, source: lines[line - 1]?.trim() ?? "", anchor };
+    const identity = JSON.stringify([rule, path, message.replace(/\b(lines?|columns?) \d+/gi, "$1")]);
+    return { result, identity, source: lines[line - 1]?.trim() ?? "", stablePosition };
   });
 }
 
 /** Each old result excuses one new one: the same in place, then on a line that has moved, then on one that was edited. */
-function unmatched(now: Placed[], before: Placed[]): Set<Placed> {
+function unmatched(now: LocatedResult[], before: LocatedResult[]): Set<LocatedResult> {
   const fresh = new Set(now);
   const unused = new Set(before);
-  const likenesses: ((item: Placed) => string)[] = [
-    ({ what, source, anchor }) => what + source + anchor,
-    ({ what, source }) => what + source,
-    ({ what, anchor }) => what + anchor,
+  const matchKeys: ((item: LocatedResult) => string)[] = [
+    ({ identity, source, stablePosition }) => identity + source + stablePosition,
+    ({ identity, source }) => identity + source,
+    ({ identity, stablePosition }) => identity + stablePosition,
   ];
-  for (const keyOf of likenesses) {
-    const byKey = new Map<string, Placed[]>();
+  for (const keyOf of matchKeys) {
+    const byKey = new Map<string, LocatedResult[]>();
     for (const old of unused) if (!byKey.get(keyOf(old))?.push(old)) byKey.set(keyOf(old), [old]);
     for (const item of fresh) {
       const old = byKey.get(keyOf(item))?.pop();

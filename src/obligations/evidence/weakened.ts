@@ -1,6 +1,10 @@
-// Tests that a change bent, skipped or removed. Each needs an owner's approval.
+// Finds tests that a change edited to fit the code ("bent"), skipped or removed. Each needs an owner's approval.
+//
+// The main tool is a run of the old tests on the new code. A test whose old form fails there, while its new form
+// passes, was bent.
 
 import type { Finding } from "../../base/findings/finding.js";
+import { plural } from "../../base/text/plain.js";
 import {
   type DeclaredTest,
   declaredTests,
@@ -13,7 +17,7 @@ import { hasRun, isFailure, isPass, type TestResult } from "../../engines/test-r
 import type { Snapshot } from "../../repo/snapshot.js";
 import type { Cell, Matrix } from "./matrix.js";
 import { revertedFiles } from "./revert.js";
-import { abridged, count, findingOf, locationOf, messageLines, outputLines } from "./wording.js";
+import { abridged, findingOf, locationOf, messageLines, outputLines } from "./wording.js";
 
 /** With more tests than this lost in one way from one file, they share a finding. */
 const TESTS_LISTED = 3;
@@ -41,21 +45,26 @@ interface Loss {
 export async function weakenedTests(matrix: Matrix, head: Cell): Promise<Finding[]> {
   const { evidence, job } = matrix;
   if (!job.diff) return [];
-  const { isTest, steers } = rolesOf(evidence);
+  const { isTest, selectsTests } = rolesOf(evidence);
   const touched = [...job.diff.change.touched];
   const edited =
     touched.some(isTest) || Object.values(setUpChanges(evidence, job.diff.base, job.head)).flat().length > 0;
   if (!head.tests) return edited ? weakenedAsAWhole(matrix, head) : [];
 
-  // The old tests pass on the new code as a rule, and then they show all that the baseline would.
-  const kept = edited ? await matrix.cell("new", "old") : head;
-  const doubtful = kept.broken || kept.gaps || kept.exit !== 0 || kept.tests?.some(isFailure) || touched.some(steers);
-  const base = doubtful ? await matrix.cell("old", "old") : kept;
+  // Usually the old tests all pass on the new code. That run then lists the same tests as the base's, which is spared.
+  const oldTestsRun = edited ? await matrix.cell("new", "old") : head;
+  const needsBaseRun =
+    oldTestsRun.broken ||
+    oldTestsRun.gaps ||
+    oldTestsRun.exit !== 0 ||
+    oldTestsRun.tests?.some(isFailure) ||
+    touched.some(selectsTests);
+  const base = needsBaseRun ? await matrix.cell("old", "old") : oldTestsRun;
   if (base.broken) {
     const message = `in the base, \`${evidence.name}\` ${base.broken}, so its tests could not be compared with the base's`;
     job.note({ severity: "warning", code: "no-baseline", message });
   }
-  const losses = lossesOf(matrix, base.broken ? kept : base, kept, head);
+  const losses = lossesOf(matrix, base.broken ? oldTestsRun : base, oldTestsRun, head);
   if (losses.length === 0) return [];
   const reverted = revertedFiles(job);
   const excused = ({ key, test }: Loss): boolean =>
@@ -68,42 +77,51 @@ export async function weakenedTests(matrix: Matrix, head: Cell): Promise<Finding
   );
 }
 
-/** `kept` is the run of the old tests on the new code. */
-function lossesOf(matrix: Matrix, base: Cell, kept: Cell, head: Cell): Loss[] {
-  const running = new Set(head.tests?.filter(hasRun).map(({ body }) => body?.split(" ")[0]));
+/** Compares each test of the base with the head. `oldTestsRun` is the run of the old tests on the new code. */
+function lossesOf(matrix: Matrix, base: Cell, oldTestsRun: Cell, head: Cell): Loss[] {
+  const runningBodies = new Set(head.tests?.filter(hasRun).map(({ body }) => body?.split(" ")[0]));
   const keepsTests = (file: string | undefined): boolean => {
     const declared = declaredIn(matrix.job.diff?.base, file).filter(({ skipped }) => !skipped);
-    return declared.length > 0 && declared.every(({ body }) => running.has(body));
+    return declared.length > 0 && declared.every(({ body }) => runningBodies.has(body));
   };
-  const unloaded = new Set(head.tests?.filter((test) => test.wholeFile && isFailure(test)).map(({ file }) => file));
-  const withTests = new Set(head.tests?.filter(({ wholeFile }) => !wholeFile).map(({ file }) => file));
-  const fresh = new Map<string | undefined, TestResult[]>();
+  const filesThatDoNotLoad = new Set(
+    head.tests?.filter((test) => test.wholeFile && isFailure(test)).map(({ file }) => file),
+  );
+  const filesWithTests = new Set(head.tests?.filter(({ wholeFile }) => !wholeFile).map(({ file }) => file));
+  const newTestsByBody = new Map<string | undefined, TestResult[]>();
   for (const [key, test] of head.keyed)
-    if (test.body && !base.keyed.has(key) && !fresh.get(test.body)?.push(test)) fresh.set(test.body, [test]);
+    if (test.body && !base.keyed.has(key) && !newTestsByBody.get(test.body)?.push(test))
+      newTestsByBody.set(test.body, [test]);
 
   return [...base.keyed].flatMap(([key, old]): Loss[] => {
     const file = old.file && matrix.moved(old.file);
     // A line of the old file means nothing in the new one.
     const former = { ...old, file, line: undefined };
-    const onNewCode = kept.keyed.get(key);
+    const onNewCode = oldTestsRun.keyed.get(key);
     // A test that has only a new title or place is the same test.
-    const now = head.keyed.get(key) ?? fresh.get(old.body)?.shift();
+    const now = head.keyed.get(key) ?? newTestsByBody.get(old.body)?.shift();
     // A failure is reported by itself, and the tests of a file that does not load are not gone.
-    if (!hasRun(old) || (now && isFailure(now)) || (!now && unloaded.has(file))) return [];
+    if (!hasRun(old) || (now && isFailure(now)) || (!now && filesThatDoNotLoad.has(file))) return [];
     if (now?.outcome === "skipped") return [{ key, way: "skipped", test: now }];
     // A test that failed in the base is mended by the code, and then its old form passes too.
     const isBent = isPass(old) || now !== undefined;
-    if (isBent && kept !== head && (onNewCode ? isFailure(onNewCode) : now !== undefined)) {
-      const cause = onNewCode ?? kept.tests?.find((test) => test.wholeFile && test.file === old.file);
-      return [{ key, way: "bent", test: { ...(now ?? former), message: cause?.message ?? kept.output.join("\n") } }];
+    if (isBent && oldTestsRun !== head && (onNewCode ? isFailure(onNewCode) : now !== undefined)) {
+      const cause = onNewCode ?? oldTestsRun.tests?.find((test) => test.wholeFile && test.file === old.file);
+      return [
+        { key, way: "bent", test: { ...(now ?? former), message: cause?.message ?? oldTestsRun.output.join("\n") } },
+      ];
     }
     // A hook or a file that still fails in its old form was mended by an edit to the tests, which may hide anything.
-    if (isFailure(old) && !now && !old.body && onNewCode && kept !== head && !keepsTests(old.file))
+    if (isFailure(old) && !now && !old.body && onNewCode && oldTestsRun !== head && !keepsTests(old.file))
       return [
-        { key, way: file && withTests.has(file) ? "bent" : "removed", test: { ...former, message: onNewCode.message } },
+        {
+          key,
+          way: file && filesWithTests.has(file) ? "bent" : "removed",
+          test: { ...former, message: onNewCode.message },
+        },
       ];
     // Reports also hold cases for failing hooks and files, which go away when they are mended.
-    const mended = (isFailure(old) && !old.body) || (old.wholeFile && withTests.has(file));
+    const mended = (isFailure(old) && !old.body) || (old.wholeFile && filesWithTests.has(file));
     return now || mended ? [] : [{ key, way: "removed", test: former }];
   });
 }
@@ -135,23 +153,28 @@ function findingsOf(matrix: Matrix, losses: Loss[]): Finding[] {
       });
     }
     const first = members[0] as Loss;
-    const words = `${count(members.length, "test")} ${WAYS[first.way][1]}`;
+    const words = `${plural(members.length, "test")} ${WAYS[first.way][1]}`;
     return findingFor(group, first, words, abridged(members.map(({ test }) => test.name)));
   });
 }
 
-/** Without results per test, the run stands or falls as one: a golden set edited until the bar is met, say. */
+/**
+ * For evidence with no results per test. It catches, for example, expected outputs that were edited until the run
+ * passes.
+ */
 async function weakenedAsAWhole(matrix: Matrix, head: Cell): Promise<Finding[]> {
   const { evidence } = matrix;
   if (!(await matrix.passes(head))) return [];
-  const kept = await matrix.cell("new", "old");
-  if (await matrix.passes(kept)) return [];
+  const oldTestsRun = await matrix.cell("new", "old");
+  if (await matrix.passes(oldTestsRun)) return [];
   // The base may lack the command itself, as when the change brings the evidence in.
   const isNew = !matrix.job.diff?.baseSpec.evidence.some(({ key }) => key === evidence.key);
   if (isNew || (await matrix.cell("old", "old")).broken) return [];
   const message = `the tests of \`${evidence.name}\` were edited to fit: their old form fails on the new code`;
-  const figures = kept.broken ? [] : (await matrix.bars(kept)).flatMap(({ details }) => details);
+  const figures = oldTestsRun.broken ? [] : (await matrix.thresholds(oldTestsRun)).flatMap(({ details }) => details);
   const details =
-    kept.exit === 0 && figures.length > 0 ? figures.map(maskFor(matrix.job.spec.evidence)) : outputLines(kept);
+    oldTestsRun.exit === 0 && figures.length > 0
+      ? figures.map(maskFor(matrix.job.spec.evidence))
+      : outputLines(oldTestsRun);
   return [findingOf(evidence, "bent", "needs-approval", message, { help: HELP.bent, details })];
 }

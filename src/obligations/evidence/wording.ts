@@ -1,3 +1,4 @@
+// Helpers that put the findings about evidence into words.
 import type { Finding, Location, Status } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";
 import type { Evidence } from "../../dsl/spec.js";
@@ -35,10 +36,6 @@ export function findingOf(
 
 export function locationOf(test: TestResult | undefined): Location | undefined {
   return test?.file === undefined ? undefined : { file: test.file, line: test.line ?? 1, column: 1 };
-}
-
-export function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }
 
 /** The first lines of a list, and how many more there are. */

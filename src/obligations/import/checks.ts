@@ -1,4 +1,7 @@
-// A file's obligation is the conjunction of its checks: each is one clause of the spec, with the facts that it reads.
+// Lists the checks that the components impose on one file's imports, and says whether each holds.
+//
+// A check is one clause applied to one import, with the facts that decide it. If `web` has `uses api` and a file of
+// `web` imports `db/client.ts`, there is a `uses` check whose `owner` is `db`, and it fails.
 
 import { globMatcher } from "../../base/text/glob.js";
 import type { FileImports, Import } from "../../code/imports/graph.js";
@@ -72,25 +75,27 @@ export function checksOf({ file, imports }: FileImports, owners: Owners, reach: 
   const own = owners(file);
   const checks: Check[] = own[0] ? [{ clause: "files", component: own[0], owners: own }] : [];
 
-  const ofFile = (site: Import, { kind, name: target }: Target): void => {
-    const theirs = owners(target);
-    const foreign = theirs.filter((owner) => !own.includes(owner) || memberOf(owner, file) !== memberOf(owner, target));
+  const addFileChecks = (site: Import, { kind, name: target }: Target): void => {
+    const targetOwners = owners(target);
+    const otherOwners = targetOwners.filter(
+      (owner) => !own.includes(owner) || memberOf(owner, file) !== memberOf(owner, target),
+    );
     // The declarations beside a file that runs give only its types.
-    const aside = kind === "declaration" && site.targets.some((other) => other.kind !== "declaration");
-    for (const component of foreign) {
-      if (component.exposes === undefined || aside) continue;
+    const givesOnlyTypes = kind === "declaration" && site.targets.some((other) => other.kind !== "declaration");
+    for (const component of otherOwners) {
+      if (component.exposes === undefined || givesOnlyTypes) continue;
       checks.push({ clause: "exposes", component, site, target, exposed: globMatcher(component.exposes)(target) });
     }
     for (const component of own) {
       if (target.startsWith("../") && site.workspace !== undefined)
-        ofPackage(component, site, workspaceSpecifier(site));
-      else if (kind !== "untracked" && !aside && canImport(target))
-        checks.push({ clause: "owned", component, site, target, owners: theirs });
-      for (const owner of foreign)
-        checks.push({ clause: "uses", component, site, target, owner, typeOnly: site.typeOnly || aside });
+        addPackageCheck(component, site, workspaceSpecifier(site));
+      else if (kind !== "untracked" && !givesOnlyTypes && canImport(target))
+        checks.push({ clause: "owned", component, site, target, owners: targetOwners });
+      for (const owner of otherOwners)
+        checks.push({ clause: "uses", component, site, target, owner, typeOnly: site.typeOnly || givesOnlyTypes });
       if (!reach || site.typeOnly || kind === "declaration") continue;
       // A chain is blamed on the import by which it leaves the component.
-      const leaves = !theirs.includes(component) || foreign.includes(component);
+      const leaves = !targetOwners.includes(component) || otherOwners.includes(component);
       for (const forbidden of leaves ? component.neverReaches : [])
         checks.push({
           clause: "never reaches",
@@ -110,14 +115,14 @@ export function checksOf({ file, imports }: FileImports, owners: Owners, reach: 
         });
     }
   };
-  const ofPackage = (component: Component, site: Import, target: string): void => {
+  const addPackageCheck = (component: Component, site: Import, target: string): void => {
     if (component.packages) checks.push({ clause: "packages", component, site, target });
   };
 
   for (const site of imports) {
     for (const target of site.targets) {
-      if (target.kind !== "package") ofFile(site, target);
-      else for (const component of own) ofPackage(component, site, target.name);
+      if (target.kind !== "package") addFileChecks(site, target);
+      else for (const component of own) addPackageCheck(component, site, target.name);
     }
   }
   return checks;

@@ -1,4 +1,5 @@
-// A file's checks as a formula for Z3: the facts are asserted, and the spec's clauses are stated over them.
+// With `--z3`, has Z3 decide a file's import checks too, as a cross-check of evaluating them directly ("folding"). The
+// facts are asserted, and the spec's clauses are stated over them.
 import { canonicalPackage } from "../../code/resolve/manifest.js";
 import {
   allOf,
@@ -20,7 +21,7 @@ import { type Check, covers, holds, isPattern, nameAsListed } from "./checks.js"
 const text = (value: string): Term => constant(STRING, value);
 const whole = (value: number): Term => constant(INT, BigInt(value));
 
-/** Returns nothing if Z3 finds the very checks broken that folding does; throws if it finds others. */
+/** Returns nothing if Z3 agrees on every check, and its answer if it is undecided. Throws if it disagrees. */
 export async function confirm(file: string, checks: Check[], solver: Solver): Promise<Undecided | undefined> {
   const facts: Term[] = [];
   const claims = checks.map((check, index) =>

@@ -1,3 +1,4 @@
+// Reads the `Feature:` trailers of commits.
 import type { Commit } from "../../repo/change.js";
 
 /** The names in the `Feature:` trailers of these commits. A line may hold several. */

@@ -7,13 +7,13 @@
 import { globMatcher } from "../../base/text/glob.js";
 import type { Feature } from "../../dsl/spec.js";
 import {
+  applyEdits,
   declarationOf,
   declaredTests,
-  emptiedPython,
-  emptying,
+  emptyFunctions,
+  emptyPythonFunctions,
   idleTestsIn,
-  marking,
-  rewritten,
+  markTestBody,
   runnerConfigOf,
   SCRIPT,
   syntaxesOf,
@@ -43,17 +43,17 @@ export async function firstAbleToFail(
   // The functions of other languages cannot be emptied. Their files are, and a test must then stop passing.
   const isReadable = (file = ""): boolean => SCRIPT.test(file) || file.endsWith(".py");
   const code = codeOf(matrix, feature);
-  const isForeign = !candidates.some(({ file }) => isReadable(file)) && !code.some(isReadable);
+  const isOtherLanguage = !candidates.some(({ file }) => isReadable(file)) && !code.some(isReadable);
   const fails = (run: Cell, test: TestResult): boolean => {
     const result = run.keyed.get(keys.get(test) ?? "");
-    return isForeign ? !(result && isPass(result)) : result?.outcome === "failed";
+    return isOtherLanguage ? !(result && isPass(result)) : result?.outcome === "failed";
   };
   const failingIn = async (running: Promise<Cell>): Promise<TestResult | undefined> => {
     const run = await running;
     return candidates.find((test) => fails(run, test));
   };
   const onEmptied = (when: When, marked: TestResult[]): Promise<Cell> => {
-    const state = isForeign
+    const state = isOtherLanguage
       ? job.head.with(new Map(code.map((file) => [file, ""])))
       : emptied(job.head, code, marked, when);
     return matrix.variant(state, `the code of ${feature.name}, emptied`);
@@ -61,12 +61,12 @@ export async function firstAbleToFail(
   // All tagged tests are marked at once, so that one run serves every requirement of the feature.
   const tagged = (head.tests ?? []).filter(({ name }) => name.includes("["));
   let first = await onEmptied("in tests", tagged);
-  if (first.broken && !isForeign) first = await onEmptied("in tests", candidates);
+  if (first.broken && !isOtherLanguage) first = await onEmptied("in tests", candidates);
   // A test that waits for what an emptied function never does has noticed.
   const found =
     candidates.find((test) => hangs(first) || fails(first, test)) ??
     (await failingIn(onEmptied("always", []))) ??
-    (job.diff && !isForeign ? await failingIn(matrix.cell("old", "new")) : undefined);
+    (job.diff && !isOtherLanguage ? await failingIn(matrix.cell("old", "new")) : undefined);
   if (found) return found;
   const emptiedCode = `the functions in ${feature.code.length > 0 ? "the feature's `code`" : "the source"} are emptied`;
   const { broken } = first;
@@ -76,13 +76,13 @@ export async function firstAbleToFail(
 }
 
 function codeOf({ job, evidence }: Matrix, feature: Feature): string[] {
-  const { isTest, isSource, steers } = rolesOf({ ...evidence, inputs: undefined });
+  const { isTest, isSource, selectsTests } = rolesOf({ ...evidence, inputs: undefined });
   const isOwnTest = globMatcher([...feature.tests, ...USUAL_TESTS]);
   const setUp = runnerConfigOf(evidence, job.head).files;
   const files =
     feature.code.length > 0
       ? job.head.match(feature.code)
-      : job.head.paths().filter((file) => isSource(file) && !steers(file));
+      : job.head.paths().filter((file) => isSource(file) && !selectsTests(file));
   return files.filter(
     (file) => !isTest(file) && !isOwnTest(file) && !setUp.has(file) && job.head.entry(file)?.kind === "file",
   );
@@ -91,15 +91,15 @@ function codeOf({ job, evidence }: Matrix, feature: Feature): string[] {
 function emptied(head: Snapshot, code: string[], tagged: TestResult[], when: When): Snapshot {
   const edits = new Map<string, string>();
   for (const [file, syntax] of syntaxesOf(head, code)) {
-    const changes = emptying(syntax, when);
-    if (changes.length > 0) edits.set(file, rewritten(syntax, changes));
+    const changes = emptyFunctions(syntax, when);
+    if (changes.length > 0) edits.set(file, applyEdits(syntax, changes));
   }
-  for (const file of code) if (file.endsWith(".py")) edits.set(file, emptiedPython(head.text(file) ?? "", when));
+  for (const file of code) if (file.endsWith(".py")) edits.set(file, emptyPythonFunctions(head.text(file) ?? "", when));
   const testFiles = tagged.flatMap((test) => test.file ?? []);
   for (const [file, syntax] of syntaxesOf(head, testFiles)) {
     const declared = declaredTests(file, syntax);
     const sources = new Set(tagged.flatMap((test) => declarationOf(test, declared) ?? []));
-    edits.set(file, rewritten(syntax, [...sources].flatMap(marking)));
+    edits.set(file, applyEdits(syntax, [...sources].flatMap(markTestBody)));
   }
   return head.with(edits);
 }

@@ -21,7 +21,9 @@ export interface Backer {
 }
 
 export class Backings {
-  /** The evidence that names its tests: first what the change runs anyway, then the rest. */
+  /**
+   * The JUnit evidence that the change runs anyway. It is searched before `#others`, which would cost a further run.
+   */
   readonly raised: Evidence[];
   readonly #others: Evidence[];
   /** Some evidence that might back a requirement does not run at this stage. */
@@ -41,7 +43,9 @@ export class Backings {
     this.postponed = runnable.length < suites.length;
   }
 
-  /** Looks no further than the first backer, and adds to `shortfalls` whatever was meant to back it and does not. */
+  /**
+   * Returns the first test or proof that backs a requirement. Adds to `shortfalls` why each earlier candidate does not.
+   */
   async find(feature: Feature, id: string, shortfalls: string[]): Promise<Backer | undefined> {
     return (
       (await this.#byTest(feature, id, this.raised, shortfalls)) ??
@@ -74,13 +78,16 @@ export class Backings {
     tests: TestResult[],
     shortfalls: string[],
   ): Promise<TestResult | undefined> {
-    if (tests.length === 0 || this.#isSettled(feature, id, evidence)) return tests[0];
+    if (tests.length === 0 || this.#wasCheckedBefore(feature, id, evidence)) return tests[0];
     const { firstAbleToFail } = await import("./able-to-fail.js");
     return firstAbleToFail(await this.#matrix(evidence), feature, tests, shortfalls);
   }
 
-  /** An earlier delivery's tests were tried when they were written, so a change that leaves them alone costs no run. */
-  #isSettled(feature: Feature, id: string, evidence: Evidence): boolean {
+  /**
+   * Whether the tests were already shown able to fail: the requirement was delivered before, and the change leaves them
+   * alone.
+   */
+  #wasCheckedBefore(feature: Feature, id: string, evidence: Evidence): boolean {
     const { spec, head, diff } = this.#job;
     if (!diff || newlyDelivered(feature, diff.baseSpec).includes(id)) return false;
     // A proof may have backed it until now.
@@ -101,7 +108,7 @@ export class Backings {
   async #byProof(id: string, shortfalls: string[]): Promise<Backer | undefined> {
     for (const { kind, declaration } of proofsOf(this.#job.spec, id)) {
       const what = `the ${kind} \`${declaration.name}\``;
-      const idle = await (await import("./idle.js")).whyIdle(kind, declaration, this.#job);
+      const idle = await (await import("./vacuous.js")).whyVacuous(kind, declaration, this.#job);
       if (idle) {
         shortfalls.push(`${what} ${idle}`);
         continue;

@@ -1,4 +1,4 @@
-// What the spec and the names of tests say about each requirement.
+// Links each requirement to what refines, satisfies and delivers it, and to the tests that cite it as `[PAY-1]`.
 
 import { globMatcher } from "../../base/text/glob.js";
 import type { Declared, Spec } from "../../dsl/spec.js";

@@ -30,7 +30,10 @@ export const plan: Planner = (job) => {
     }));
 };
 
-/** Whether the change can take away what backs an earlier delivery. A proof that breaks is refuted by itself. */
+/**
+ * Returns a test of whether the change can take away what backs an earlier delivery. A broken proof has its own
+ * finding.
+ */
 function riskOf({ spec, diff }: Job): (id: string, backings: Backings) => Promise<boolean> {
   let oldTexts: string[] | undefined;
   return async (id, backings) => {
@@ -93,7 +96,10 @@ async function judgeDelivery(
   };
 }
 
-/** Likewise for a delivery whose proof or evidence the change takes out of the spec. */
+/**
+ * Whether the spec still has every proof and all evidence that could back a requirement. If not, the loss is not old
+ * debt.
+ */
 function keepsProofs(spec: Spec, baseSpec: Spec, id: string): boolean {
   const keysIn = (of: Spec): string[] =>
     [...proofsOf(of, id).map(({ declaration }) => declaration), ...of.evidence].map(({ key }) => key);

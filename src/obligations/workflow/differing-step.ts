@@ -1,18 +1,22 @@
-// A step that one version of a workflow makes and the other does not.
+// The goal that one version of a workflow makes a step which the other does not. The ratchet asks whether a run reaches
+// it.
 
 import type { Action, Workflow } from "../../dsl/spec.js";
 import { equal, type Goal, stepFrom, UNDEFINED } from "../../engines/model-checker/index.js";
 import { printValue } from "../../ir/print.js";
 import { allOf, and, not } from "../../solver/index.js";
 
+/**
+ * Passes the inputs of one version of an action to the other. They are matched by position, so that names may change.
+ */
 export function byPosition<T>(from: Action, to: Action, inputs: Record<string, T>, missing: T): Record<string, T> {
   return Object.fromEntries(
     to.params.map(({ name }, i) => [name, from.params[i] ? (inputs[from.params[i].name] as T) : missing]),
   );
 }
 
-/** `action` of `after` moves, and `old` of `before` would not have, or not to the same values of `before`'s fields. */
-export function differing(before: Workflow, old: Action, after: Workflow, action: Action): Goal {
+/** The goal that `action` fires in `after`, while `old` would not fire in `before`, or would set other values. */
+export function stepDiffers(before: Workflow, old: Action, after: Workflow, action: Action): Goal {
   return {
     label: `ratchet action:${action.name}`,
     action,

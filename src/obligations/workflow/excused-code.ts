@@ -1,6 +1,8 @@
-// A narrower workflow is a stricter model, but it asks less of the code behind `by`. So where there is such code, every
-// run of the old workflow has to stay a run. Otherwise one edit could put a state out of reach, and the next could add an
-// invariant that excludes it.
+// Checks that an edit to a workflow does not ask less of the functions that implement its actions (`by`).
+//
+// A workflow with fewer runs is a stricter model, but its code then has fewer cases to handle. So where there is such
+// code, every run of the old workflow has to stay a run. Otherwise one edit could put a state out of reach, and the
+// next could add an invariant that excludes it.
 
 import type { Action, Workflow } from "../../dsl/spec.js";
 import {
@@ -12,7 +14,7 @@ import {
   type Witness,
   withSystem,
 } from "../../engines/model-checker/index.js";
-import { meaningOf } from "../../ir/meaning.js";
+import { sameMeaning } from "../../ir/meaning.js";
 import { printExpr } from "../../ir/print.js";
 import type { Span } from "../../ir/span.js";
 import type { Clause } from "../../ir/type.js";
@@ -21,11 +23,11 @@ import type { Solver } from "../../solver/runner.js";
 import { uncoveredInputs } from "../ratchet/behaviour.js";
 import { conjunctsOf } from "../ratchet/formulas.js";
 import type { Weakening } from "../ratchet/row.js";
-import { differing } from "./differing-step.js";
+import { stepDiffers } from "./differing-step.js";
 import { doubtOf } from "./judge.js";
 import { callOf, counterexampleOf, describeState, tableOf, whenReached } from "./trace.js";
 
-/** Something that no run of the old workflow may reach. */
+/** A state or a step that the new workflow rules out. It is a loss if some run of the old workflow reaches it. */
 interface Loss {
   goal: Goal;
   at: Span;
@@ -37,18 +39,17 @@ interface Loss {
 interface Projection {
   workflow: Workflow;
   /** The clauses that make the old fields depend on a new one. */
-  entangled: Clause[];
+  mixedClauses: Clause[];
 }
 
-const sameMeaning = (a: unknown, b: unknown): boolean => meaningOf(a) === meaningOf(b);
 const isAmong = (item: unknown, items: unknown[]): boolean => items.some((other) => sameMeaning(item, other));
 
 /** `after` has all of `before`'s fields, and keeps each `by`. */
-export async function excusedCode(before: Workflow, written: Workflow, solver: Solver): Promise<Weakening[]> {
+export async function excusedCode(before: Workflow, whole: Workflow, solver: Solver): Promise<Weakening[]> {
   const subject = before.actions.flatMap(({ by }) => (by ? `\`${by.name}\`` : [])).join(" or ");
   if (subject === "") return [];
-  const { workflow: after, entangled } = projected(written, before);
-  const found: Weakening[] = entangled.map(({ text, at }) => ({
+  const { workflow: after, mixedClauses } = projected(whole, before);
+  const found: Weakening[] = mixedClauses.map(({ text, at }) => ({
     message: `\`${text}\` reads a new field, so ${subject} may be held to less than before`,
     undecided: true,
     at,
@@ -72,9 +73,19 @@ export async function excusedCode(before: Workflow, written: Workflow, solver: S
   const narrowed = after.state
     .filter((field) => !isAmong(field, before.state))
     .map((field) => lostState(fieldIsIllTyped(`ratchet by state:${field.name}`, field), after.at));
-  const lostStarts = await reached({ ...before, actions: [] }, broken(after.init, before.init), subject, solver);
+  const lostStarts = await firstReachedLoss(
+    { ...before, actions: [] },
+    broken(after.init, before.init),
+    subject,
+    solver,
+  );
   if (lostStarts.length > 0) return lostStarts;
-  return reached(before, [...narrowed, ...broken(after.invariants, before.invariants), ...lostSteps], subject, solver);
+  return firstReachedLoss(
+    before,
+    [...narrowed, ...broken(after.invariants, before.invariants), ...lostSteps],
+    subject,
+    solver,
+  );
 }
 
 function conjuncts(clauses: Clause[]): Clause[] {
@@ -97,7 +108,7 @@ function projected(after: Workflow, before: Workflow): Projection {
   const ofActions = actions.flatMap(({ when, set }) => [...when, ...set.map(({ value }) => value)]);
   return {
     workflow: { ...after, state: after.state.filter(({ name }) => isOld(name)), init, invariants, actions },
-    entangled: [...init, ...invariants, ...ofActions].filter((clause) => !fieldsIn(clause).every(isOld)),
+    mixedClauses: [...init, ...invariants, ...ofActions].filter((clause) => !fieldsIn(clause).every(isOld)),
   };
 }
 
@@ -122,13 +133,18 @@ function lostState(goal: Goal, at: Span): Loss {
 function lostStep(before: Workflow, old: Action, after: Workflow, action: Action): Loss {
   const verb = old.by ? "carry out" : "handle what follows";
   return {
-    goal: { ...differing(after, action, before, old), label: `ratchet by action:${old.name}` },
+    goal: { ...stepDiffers(after, action, before, old), label: `ratchet by action:${old.name}` },
     at: action.when[0]?.at ?? action.at,
     describe: (witness) => `${verb} \`${callOf({ action: old, inputs: witness.inputs })}\` ${whenReached(witness)}`,
   };
 }
 
-async function reached(before: Workflow, losses: Loss[], subject: string, solver: Solver): Promise<Weakening[]> {
+async function firstReachedLoss(
+  before: Workflow,
+  losses: Loss[],
+  subject: string,
+  solver: Solver,
+): Promise<Weakening[]> {
   if (losses.length === 0) return [];
   return withSystem(before, solver, async (system) => {
     const decider = new Decider(system);

@@ -98,13 +98,15 @@ function widened(type: Type): Type {
   }
 }
 
-/** That two values of one of these types are equal in all that the types declare. */
+/**
+ * An expression that says that `a` and `b`, each of one of these types, are deeply equal in all that the types declare.
+ */
 function equality(build: Builder, types: Type[], a: Expr, b: Expr, depth: number): Expr {
   const { binary, logical, member, local, call, global } = build;
   const members = types.flatMap(membersOf);
-  const inside = (parts: Type[], key: string | Expr): Expr =>
+  const equalAt = (parts: Type[], key: string | Expr): Expr =>
     equality(build, parts, member(a, key), member(b, key), depth + 1);
-  const both = (test: (value: Expr) => Expr): Expr[] => (members.length > 1 ? [test(a), test(b)] : []);
+  const ofBothIfUnion = (test: (value: Expr) => Expr): Expr[] => (members.length > 1 ? [test(a), test(b)] : []);
   const isList = (value: Expr): Expr => call(global("Array"), "isArray", value);
   const isObject = (value: Expr): Expr =>
     logical(
@@ -122,29 +124,32 @@ function equality(build: Builder, types: Type[], a: Expr, b: Expr, depth: number
   });
   const values = members.flatMap((type) => (type.kind === "record" ? [type.value] : []));
   const properties = members.flatMap((type) => (type.kind === "object" ? type.properties : []));
-  const ways = [binary("===", a, b)];
-  if (members.some(({ kind }) => kind === "number")) ways.push(logical("&&", binary("!==", a, a), binary("!==", b, b)));
+  const alternatives = [binary("===", a, b)];
+  if (members.some(({ kind }) => kind === "number"))
+    alternatives.push(logical("&&", binary("!==", a, a), binary("!==", b, b)));
   if (elements.length > 0) {
-    const each = call(a, "every", build.arrow([item, key], inside(elements, local(key))));
-    ways.push(logical("&&", ...both(isList), binary("===", member(a, "length"), member(b, "length")), each));
+    const each = call(a, "every", build.arrow([item, key], equalAt(elements, local(key))));
+    alternatives.push(
+      logical("&&", ...ofBothIfUnion(isList), binary("===", member(a, "length"), member(b, "length")), each),
+    );
   }
   if (values.length > 0) {
-    const within = (x: Expr, y: Expr): Expr =>
+    const keysAgree = (x: Expr, y: Expr): Expr =>
       call(
         call(global("Object"), "keys", x),
         "every",
-        build.arrow([key], logical("&&", call(global("Object"), "hasOwn", y, local(key)), inside(values, local(key)))),
+        build.arrow([key], logical("&&", call(global("Object"), "hasOwn", y, local(key)), equalAt(values, local(key)))),
       );
-    ways.push(logical("&&", ...both(isObject), within(a, b), within(b, a)));
+    alternatives.push(logical("&&", ...ofBothIfUnion(isObject), keysAgree(a, b), keysAgree(b, a)));
   } else if (properties.length > 0) {
     const each = [...new Set(properties.map(({ name }) => name))].map((name) => {
       const declared = properties.filter((property) => property.name === name);
       const always =
         declared.length === members.filter(({ kind }) => kind === "object").length &&
         !declared.some(({ optional }) => optional);
-      return inside([...declared.map(({ type }) => type), ...(always ? [] : [{ kind: "undefined" } as const])], name);
+      return equalAt([...declared.map(({ type }) => type), ...(always ? [] : [{ kind: "undefined" } as const])], name);
     });
-    ways.push(logical("&&", ...both(isObject), ...each));
+    alternatives.push(logical("&&", ...ofBothIfUnion(isObject), ...each));
   }
-  return logical("||", ...ways);
+  return logical("||", ...alternatives);
 }

@@ -1,4 +1,7 @@
-// What a workflow claims, and the findings that come of deciding it.
+// Lists what a workflow claims, has the model checker decide each claim, and words the findings.
+//
+// The claims are that each invariant holds, each field keeps its type, each `reaches` is reachable, and each action can
+// fire and never throws.
 
 import type { Finding } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";
@@ -35,8 +38,8 @@ interface Claim {
   clause?: string;
   /** What is claimed, as a sentence. */
   statement: string;
-  /** The message when it is false; a feared goal has a witness. */
-  denial(witness: Witness): string;
+  /** The message if the claim is false. The witness is empty if the claim was that something is reachable. */
+  failureMessage(witness: Witness): string;
   help: string;
 }
 
@@ -51,13 +54,13 @@ function claimsOf(system: System): Claim[] {
       at: clause.at,
       clause: `invariant ${clause.text}`,
       statement: `\`${oneLine(clause.text)}\` holds in every run of \`${name}\``,
-      denial: (run) => `\`${name}\` breaks \`${oneLine(clause.text)}\` ${whenReached(run)}`,
+      failureMessage: (run) => `\`${name}\` breaks \`${oneLine(clause.text)}\` ${whenReached(run)}`,
       help: guardHelp,
     }),
   );
   const types = workflow.state.flatMap((field): Claim[] => {
     if (conditionsOf(field.type).length === 0) return [];
-    const denial = (run: Witness): string => {
+    const failureMessage = (run: Witness): string => {
       const fault = firstIllTyped([field], endOf(run));
       const expected = describeType(fault?.expected ?? field.type);
       return `\`${fault?.path}\` becomes \`${printValue(fault?.value)}\` ${whenReached(run)}, which is not \`${expected}\``;
@@ -70,7 +73,7 @@ function claimsOf(system: System): Claim[] {
         at: workflow.at,
         clause: `state { ${field.name}: ${describeType(field.type)} }`,
         statement,
-        denial,
+        failureMessage,
         help: guardHelp,
       },
     ];
@@ -82,7 +85,7 @@ function claimsOf(system: System): Claim[] {
       at: clause.at,
       clause: `reaches ${clause.text}`,
       statement: `some run of \`${name}\` reaches \`${oneLine(clause.text)}\``,
-      denial: () => `no run of \`${name}\` reaches \`${oneLine(clause.text)}\``,
+      failureMessage: () => `no run of \`${name}\` reaches \`${oneLine(clause.text)}\``,
       help: "Add the action that leads there, or correct the guard that shuts the way.",
     }),
   );
@@ -97,23 +100,23 @@ function actionClaims(system: System, action: Action): Claim[] {
     at: action.when[0]?.at ?? action.at,
     clause: action.when.map(({ text }) => `when ${text}`).join("  ") || undefined,
     statement: `\`${action.name}\` can fire`,
-    denial: () => `\`${action.name}\` can never fire: no run of \`${workflow.name}\` meets its guard`,
+    failureMessage: () => `\`${action.name}\` can never fire: no run of \`${workflow.name}\` meets its guard`,
     help: "Correct its guard, or add the action that makes the guard true.",
   };
   const { breaks, gaps } = system.move(action, system.start);
   if (breaks === FALSE && gaps.length === 0) return [fires];
-  const sound: Claim = {
+  const neverBreaks: Claim = {
     goal: actionIsTried(`action:${action.name}:defined`, workflow, action, "breaking"),
     expectation: "unreachable",
     at: action.at,
     statement: `\`${action.name}\` never throws, and sets only values of the right type`,
-    denial(run) {
+    failureMessage(run) {
       const outcome = takeAction(workflow, action, endOf(run), run.inputs);
       return `${whenReached(run)}, \`${callOf({ action, inputs: run.inputs })}\` ${outcome.kind === "broken" ? outcome.problem : ""}`;
     },
     help: "Exclude this case in the action's guard, or handle it in the expression.",
   };
-  return [fires, sound];
+  return [fires, neverBreaks];
 }
 
 type Wording = Pick<Finding, "status" | "message" | "help" | "counterexample" | "details" | "location">;
@@ -124,7 +127,7 @@ export function doubtOf({ gap, searched }: Decision & { status: "unknown" }): st
   return `runs of up to ${searched} steps do not settle it, and no inductive invariant was found`;
 }
 
-function word(claim: Claim, decision: Decision): Wording {
+function wordingOf(claim: Claim, decision: Decision): Wording {
   if (decision.status === "unknown") {
     const help = decision.gap
       ? "Write it with the operators and methods that workflows support."
@@ -135,12 +138,12 @@ function word(claim: Claim, decision: Decision): Wording {
   if ((decision.status === "reached") === (claim.expectation === "reachable"))
     return { status: "proved", message: claim.statement };
   if (decision.status === "unreachable") {
-    return { status: "refuted", message: claim.denial({ start: {}, steps: [], inputs: {} }), help: claim.help };
+    return { status: "refuted", message: claim.failureMessage({ start: {}, steps: [], inputs: {} }), help: claim.help };
   }
   const { witness, shortest } = decision;
   return {
     status: "refuted",
-    message: claim.denial(witness),
+    message: claim.failureMessage(witness),
     help: witness.steps.length > 0 || claim.goal.action ? claim.help : "Make `init` exclude this state.",
     counterexample: counterexampleOf(witness, `reaches ${printValue(endOf(witness))}`),
     details: [...tableOf(witness), ...(shortest ? [] : ["A shorter run may exist."])],
@@ -173,7 +176,7 @@ export function judgeWorkflow(workflow: Workflow, solver: Solver): Promise<Findi
       ];
     }
     if (start === "unsure") {
-      const [gap] = [...system.stateGaps, ...system.initialGaps];
+      const gap = system.stateGaps[0] ?? system.initialGaps[0];
       const message = `cannot find an initial state of \`${workflow.name}\`: ${doubtOf({ status: "unknown", gap })}`;
       return [
         finding("init", gap?.at ?? at, { status: "unknown", message, help: "Give each field a value in `init`." }),
@@ -187,7 +190,7 @@ export function judgeWorkflow(workflow: Workflow, solver: Solver): Promise<Findi
     for (const claim of claimsOf(system)) {
       const decision = await decider.decide(claim.goal, claim.expectation);
       const engine = decision.status === "reached" && decision.ran ? "run" : "z3";
-      findings.push({ ...finding(claim.goal.label, claim.at, word(claim, decision), claim.clause), engine });
+      findings.push({ ...finding(claim.goal.label, claim.at, wordingOf(claim, decision), claim.clause), engine });
     }
     const solved = await decider.confirms(ANY_STATE, { start, steps: [], inputs: {} });
     return [...findings, { ...started, engine: solved ? "z3" : "run" }];

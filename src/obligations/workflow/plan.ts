@@ -1,4 +1,5 @@
-// A workflow is proved when it changes; the code that implements its actions, when either of them does.
+// Plans the proofs of workflows. A workflow is proved when it changes. A function that implements one of its actions is
+// proved when either the function or the workflow changes.
 
 import { areRepeatable, type Finding } from "../../base/findings/finding.js";
 import { hashOf } from "../../base/text/hash.js";

@@ -1,4 +1,5 @@
-// The ratchet's row for a workflow: what the new version lets through that the old one did not.
+// Compares two versions of a workflow for the ratchet, and lists what the new one allows that the old one did not: a
+// lost field, route or `by`, a weaker invariant, or a new step.
 
 import type { Action, Workflow } from "../../dsl/spec.js";
 import {
@@ -20,24 +21,22 @@ import {
   type Truth,
   withSystem,
 } from "../../engines/model-checker/index.js";
-import { meaningOf } from "../../ir/meaning.js";
+import { sameMeaning } from "../../ir/meaning.js";
 import type { Span } from "../../ir/span.js";
 import type { Clause, Param } from "../../ir/type.js";
 import { allOf, and, not, or } from "../../solver/index.js";
 import type { Solver } from "../../solver/runner.js";
 import type { Weakening } from "../ratchet/row.js";
-import { byPosition, differing } from "./differing-step.js";
+import { byPosition, stepDiffers } from "./differing-step.js";
 import { excusedCode } from "./excused-code.js";
 import { doubtOf } from "./judge.js";
 import { callOf, counterexampleOf, describeState, tableOf, whenReached } from "./trace.js";
 
-/** A property of one state, in both meanings. */
+/** A property of one state, both as formulas and as a test on concrete values. */
 interface Property {
   truths: Truth[];
   test(state: State): boolean;
 }
-
-const sameMeaning = (a: unknown, b: unknown): boolean => meaningOf(a) === meaningOf(b);
 
 /** Empty if `after` is proved to be at least as strict. `renamed` gives the new path of a file that git moved. */
 export async function workflowWeakenings(
@@ -47,17 +46,17 @@ export async function workflowWeakenings(
   renamed: (file: string) => string = (file) => file,
 ): Promise<Weakening[]> {
   const lost = before.state.filter(({ name }) => !after.state.some((field) => field.name === name));
-  const plain = [
+  const structural = [
     ...lost.map(({ name }) => ({ message: `the field \`${name}\` is gone`, at: after.at })),
-    ...before.actions.flatMap((action) => unbound(action, after, renamed)),
+    ...before.actions.flatMap((action) => lostImplementation(action, after, renamed)),
     ...before.actions.flatMap((action) => movedRoute(action, before, after)),
   ];
-  if (lost.length > 0) return plain;
+  if (lost.length > 0) return structural;
   const looser = await withSystem(after, solver, async (system) => {
     const found = [...(await weakerStates(system, before)), ...(await newSteps(system, before))];
     return found.map((weakening) => ({ ...weakening, transient: system.transient || undefined }));
   });
-  if (plain.length + looser.length > 0) return [...plain, ...looser];
+  if (structural.length + looser.length > 0) return [...structural, ...looser];
   return excusedCode(before, after, solver);
 }
 
@@ -74,15 +73,16 @@ function movedRoute(old: Action, before: Workflow, after: Workflow): Weakening[]
   // A request names its inputs, so a renamed one no longer arrives.
   const renamed = old.params.find(({ name }, i) => action?.params[i]?.name !== name);
   if (renamed) return [{ message: `\`${route}\` no longer takes \`${renamed.name}\``, at }];
-  const ahead = ({ actions }: Workflow): string[] => {
+  const actionsAhead = ({ actions }: Workflow): string[] => {
     const names = actions.filter((other) => routeOf(other) === route).map(({ name }) => name);
     return names.slice(0, names.indexOf(old.name));
   };
-  const rival = ahead(after).find((name) => !ahead(before).includes(name));
+  const rival = actionsAhead(after).find((name) => !actionsAhead(before).includes(name));
   return rival ? [{ message: `\`${route}\` now leads to \`${rival}\` before \`${old.name}\``, at }] : [];
 }
 
-function unbound({ name, by }: Action, after: Workflow, renamed: (file: string) => string): Weakening[] {
+/** An action that was implemented `by` a function, and no longer is by that one. */
+function lostImplementation({ name, by }: Action, after: Workflow, renamed: (file: string) => string): Weakening[] {
   const action = after.actions.find((candidate) => candidate.name === name);
   if (!by || (action?.by?.name === by.name && [by.file, renamed(by.file)].includes(action.by.file))) return [];
   const message = `\`${by.name}\` in \`${by.file}\` no longer has to implement \`${name}\``;
@@ -92,7 +92,7 @@ function unbound({ name, by }: Action, after: Workflow, renamed: (file: string) 
 /** Invariants, types, `init` and `reaches`: the old follows from the new in every state, reachable or not. */
 async function weakerStates(system: System, before: Workflow): Promise<Weakening[]> {
   const { workflow: after, start } = system;
-  const all = (fields: Param[], clauses: Clause[]): Property => ({
+  const propertyOf = (fields: Param[], clauses: Clause[]): Property => ({
     truths: [system.typed(fields, start), ...clauses.map(({ expr }) => system.truth(expr, start))],
     test: (state) => !firstIllTyped(fields, state) && clauses.every((clause) => isTrue(clause, state)),
   });
@@ -115,7 +115,10 @@ async function weakerStates(system: System, before: Workflow): Promise<Weakening
       formula,
       (decoder) => {
         const read = decoder.fields(start);
-        return () => [read()].find((state) => isExact(state) && given.test(state) && !wanted.test(state));
+        return () => {
+          const state = read();
+          return isExact(state) && given.test(state) && !wanted.test(state) ? state : undefined;
+        };
       },
       true,
     );
@@ -132,23 +135,29 @@ async function weakerStates(system: System, before: Workflow): Promise<Weakening
   const sameTypes = (fields: Param[]): boolean =>
     fields.every((field) => after.state.some((other) => sameMeaning(field, other)));
   const isKept = (clause: Clause, clauses: Clause[]): boolean => clauses.some((other) => sameMeaning(clause, other));
-  const promised = all(after.state, after.invariants);
+  const promised = propertyOf(after.state, after.invariants);
   const found: Weakening[] = [];
   for (const field of before.state.filter((old) => !sameTypes([old]))) {
     const loss = `\`${field.name}\` need no longer be \`${describeType(field.type)}\``;
-    found.push(...(await unlessImplied(`state:${field.name}`, after.at, promised, all([field], []), loss)));
+    found.push(...(await unlessImplied(`state:${field.name}`, after.at, promised, propertyOf([field], []), loss)));
   }
   for (const [i, clause] of before.invariants.entries()) {
     if (isKept(clause, after.invariants)) continue;
     const at = after.invariants[i]?.at ?? after.at;
     const loss = `\`${oneLine(clause.text)}\` need no longer hold`;
-    found.push(...(await unlessImplied(`invariant:${i + 1}`, at, promised, all([], [clause]), loss)));
+    found.push(...(await unlessImplied(`invariant:${i + 1}`, at, promised, propertyOf([], [clause]), loss)));
   }
   if (!sameTypes(before.state) || !before.init.every((clause) => isKept(clause, after.init))) {
-    const initial = { ...all(before.state, before.init), test: (state: State) => isInitial(before, state) };
+    const initial = { ...propertyOf(before.state, before.init), test: (state: State) => isInitial(before, state) };
     const loss = "a run can start where none could before";
     found.push(
-      ...(await unlessImplied("init", after.init[0]?.at ?? after.at, all(after.state, after.init), initial, loss)),
+      ...(await unlessImplied(
+        "init",
+        after.init[0]?.at ?? after.at,
+        propertyOf(after.state, after.init),
+        initial,
+        loss,
+      )),
     );
   }
   for (const [i, clause] of before.reaches.entries()) {
@@ -157,8 +166,15 @@ async function weakerStates(system: System, before: Workflow): Promise<Weakening
     const message = `\`${oneLine(clause.text)}\` need no longer be reachable`;
     for (const goal of after.reaches) {
       implied ||=
-        (await unlessImplied(part, goal.at, all(after.state, [...after.invariants, goal]), all([], [clause]), message))
-          .length === 0;
+        (
+          await unlessImplied(
+            part,
+            goal.at,
+            propertyOf(after.state, [...after.invariants, goal]),
+            propertyOf([], [clause]),
+            message,
+          )
+        ).length === 0;
     }
     if (!implied) found.push({ message, at: after.reaches[i]?.at ?? after.at });
   }
@@ -177,7 +193,7 @@ async function newSteps(system: System, before: Workflow): Promise<Weakening[]> 
     const part = `action:${action.name}`;
     const { at } = action;
     const goal = old
-      ? differing(before, old, after, action)
+      ? stepDiffers(before, old, after, action)
       : actionIsTried(`ratchet ${part}`, after, action, "firing");
     const decision = await decider.decide(goal, "unreachable");
     if (decision.status === "unknown") {

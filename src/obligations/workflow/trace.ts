@@ -1,5 +1,7 @@
 // A run as users see it: data for tools, and a table for people.
+
 import type { Counterexample } from "../../base/findings/finding.js";
+import { table } from "../../base/text/table.js";
 import { type Run, type State, type Step, sourcesOf } from "../../engines/model-checker/index.js";
 import { printValue } from "../../ir/print.js";
 
@@ -33,11 +35,5 @@ export function tableOf({ start, steps }: Run): string[] {
   const body = steps.map((step, i) => [String(i + 1), callOf(step), ...cells(step.state)]);
   if (body.length > MAX_TABLE_STEPS) body.splice(MAX_TABLE_STEPS / 2, body.length - MAX_TABLE_STEPS, ["…"]);
   const rows = [["step", "action", ...Object.keys(start)], ["0", "init", ...cells(start)], ...body];
-  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-  return rows.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-      .join("  ")
-      .trimEnd(),
-  );
+  return table(rows);
 }

@@ -1,3 +1,4 @@
+// The description of a call that the reader of JavaScript hands to `sinks.ts`, `known-calls.ts` and `octokit.ts`.
 import type { Location } from "../../../base/findings/finding.js";
 import type { Step } from "../run.js";
 import type { Mark } from "../taint.js";

@@ -2,7 +2,7 @@
 // string. Calls that run something are in `sinks.ts`, and requests to GitHub are in `octokit.ts`.
 import type * as oxc from "oxc-parser";
 import type { Exports } from "../exports.js";
-import { deletesTheRest, matchesPlainText } from "../shell/filters.js";
+import { keepsOnlyPlainText, matchesPlainText } from "../shell/filters.js";
 import { type Mark, union } from "../taint.js";
 import { resolve } from "../workspace.js";
 import type { Call } from "./call.js";
@@ -28,7 +28,7 @@ export function removesText({ callee, args, literal }: Call): boolean {
   }
   if (/\.replace(All)?$/.test(callee)) {
     const isGlobal = /g\w*$/.test(args[0]?.source ?? "");
-    return isGlobal && deletesTheRest(`//${literal}`);
+    return isGlobal && keepsOnlyPlainText(`//${literal}`);
   }
   return GIVES_NO_TEXT.test(callee);
 }

@@ -1,4 +1,5 @@
-// What a callee is, under whichever name a script has imported, destructured or wrapped it.
+// Resolves a callee to a canonical name, however a script has imported, destructured or wrapped it. After `const {
+// execSync: run } = require("child_process")`, the name of `run` is `require(child_process).execSync`.
 import type { Node } from "oxc-parser";
 
 /** What the action hands to a script, and the globals and modules that can run code. */

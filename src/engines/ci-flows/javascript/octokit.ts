@@ -1,4 +1,4 @@
-// The calls by which a script reads outsiders' work from GitHub.
+// Recognises a script's requests to GitHub, through Octokit, `fetch` or `gh`, and says what their answers carry.
 
 import { answerTo, extentIn, extentOfQuery, extentOfRoute, isForeign } from "../requests.js";
 import { request } from "../shell/gh.js";

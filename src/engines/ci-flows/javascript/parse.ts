@@ -2,19 +2,19 @@
 import type * as oxc from "oxc-parser";
 import { parser, programOf } from "../../../code/imports/native.js";
 import { mayFillMemory } from "../../../code/imports/parser-limits.js";
-import { type Part, Unreadable } from "../document.js";
+import { Unreadable, type YamlNode } from "../document.js";
 
 /** The parser is native code that recurses, so it is not given what could exhaust its stack. */
 const MAX_SCRIPT = 50_000;
 export const MAX_NESTING = 200;
 const MAX_OPERATORS = 1500;
 
-export function tooDeep(part: Part): Unreadable {
+export function tooDeep(part: YamlNode): Unreadable {
   return new Unreadable(`a script nests deeper than the limit of ${MAX_NESTING}`, part.at);
 }
 
-/** Nothing, for a script that would not run either. */
-export function parseJavaScript(script: string, part: Part): oxc.Program | undefined {
+/** Returns nothing for a script with a syntax error, which would not run either. */
+export function parseJavaScript(script: string, part: YamlNode): oxc.Program | undefined {
   if (script.length > MAX_SCRIPT)
     throw new Unreadable(`a JavaScript script is over the limit of ${MAX_SCRIPT} characters`, part.at);
   let depth = 0;

@@ -10,13 +10,13 @@
 
 import path from "node:path";
 import type * as oxc from "oxc-parser";
-import { type Part, Unreadable } from "../document.js";
+import { Unreadable, type YamlNode } from "../document.js";
 import type { Exports } from "../exports.js";
 import { asField } from "../fields.js";
-import { CHARACTERS_A_STEP, type Pasted } from "../interpolation.js";
+import { CHARACTERS_PER_STEP, type Pasted } from "../interpolation.js";
 import { reach, type Step } from "../run.js";
-import { type Mark, ofKind, spelledIn, union, withoutText } from "../taint.js";
-import { handOver, trackedAt } from "../unread-code.js";
+import { type Mark, marksOfJoinedText, ofKind, union, withoutText } from "../taint.js";
+import { reachUnreadCode, trackedAt } from "../unread-code.js";
 import { memberOf, NULL, object, record, unknown, type Value } from "../value.js";
 import { resolve } from "../workspace.js";
 import { Bindings } from "./bindings.js";
@@ -55,16 +55,16 @@ interface Launch {
 }
 
 /** Returns what the script prints. Returns nothing if it cannot be read. */
-export function readScriptFile(step: Step, script: Part, launch: Launch): Mark[] | undefined {
+export function readScriptFile(step: Step, script: YamlNode, launch: Launch): Mark[] | undefined {
   const reader = readerOfFile(step, script, launch);
   reader?.read();
   return reader && union(reader.printed);
 }
 
-function readerOfFile(step: Step, script: Part, launch: Launch): ScriptReader | undefined {
+function readerOfFile(step: Step, script: YamlNode, launch: Launch): ScriptReader | undefined {
   const program = unlessOverLimit(() => parseJavaScript(script.text, script));
   const pasted = { text: script.text, marksIn: () => [] };
-  if (program) step.runner.trace.spend(step.part, script.text.length / CHARACTERS_A_STEP);
+  if (program) step.runner.trace.spend(step.part, script.text.length / CHARACTERS_PER_STEP);
   return program && new ScriptReader({ ...step, script }, script, pasted, program, launch);
 }
 
@@ -94,7 +94,7 @@ export class ScriptReader {
 
   constructor(
     private readonly step: Step,
-    private readonly part: Part,
+    private readonly part: YamlNode,
     private readonly pasted: Pasted,
     private readonly program: oxc.Program,
     private readonly launch: Launch,
@@ -128,7 +128,7 @@ export class ScriptReader {
     return this.pasted.text.slice(start, end);
   }
 
-  private at(node: Node): Part["at"] {
+  private at(node: Node): YamlNode["at"] {
     return this.part.place(this.source(node).split("__pasted")[0] ?? "");
   }
 
@@ -235,7 +235,7 @@ export class ScriptReader {
           node.type === "UnaryExpression" || (node.type === "BinaryExpression" && node.operator !== "+");
         if (losesText) return NULL;
         const joinsText = node.type === "BinaryExpression" || node.type.endsWith("Literal");
-        return unknown(joinsText ? spelledIn(this.source(node), marks) : marks);
+        return unknown(joinsText ? marksOfJoinedText(this.source(node), marks) : marks);
       }
     }
   }
@@ -317,7 +317,7 @@ export class ScriptReader {
     const given = call.args.map(({ marks }) => marks);
     reportExports(call, this.exports);
     reportRunning(call, written.replace(/\s/g, ""));
-    if (isUnread) handOver(this.step, `\`${written}\`, whose code is not read`, call.at(), union(...given));
+    if (isUnread) reachUnreadCode(this.step, `\`${written}\`, whose code is not read`, call.at(), union(...given));
     if (PRINTS.test(call.callee)) this.printed.push(...given.flat());
   }
 
@@ -349,9 +349,9 @@ export class ScriptReader {
     if (!this.reports) return NULL;
     const what = `the module \`${written}\``;
     if (isLocal) reach(step, { kind: "code", what, at: this.at(node) }, step.runner.workspace.codeAt(place));
-    if (isLocal && !this.modules.get(name)) this.exports.unseen(step.given);
+    if (isLocal && !this.modules.get(name)) this.exports.passToUnreadCode(step.given);
     if (!this.modules.get(name) && !file.endsWith(".json"))
-      handOver(step, `${what}, whose code is not read`, this.at(node), this.launch.given ?? []);
+      reachUnreadCode(step, `${what}, whose code is not read`, this.at(node), this.launch.given ?? []);
     return NULL;
   }
 

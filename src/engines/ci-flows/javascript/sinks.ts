@@ -2,8 +2,8 @@
 import path from "node:path";
 import { reach } from "../run.js";
 import { BUILD_TOOLS, INERT_PROGRAMS, INTERPRETERS, treatsTextAsData } from "../tables/programs.js";
-import { ofKind, through, union } from "../taint.js";
-import { handOver } from "../unread-code.js";
+import { ofKind, union, withHop } from "../taint.js";
+import { reachUnreadCode } from "../unread-code.js";
 import type { Call } from "./call.js";
 
 const EVALUATES_TEXT = /^(eval|(Async)?Function)$|\b(runIn(This|New)?Context|compileFunction)$|\bvm\)?\.Script$/;
@@ -29,9 +29,9 @@ export function reportRunning({ step, callee, args, at }: Call, written: string)
     : [command, hasInlineCode || usesShell ? argumentList : undefined];
   const code = ofKind(union(...executed.map((arg) => arg?.marks ?? [])), "text");
   const script = step.script ?? step.part.get("with", "script") ?? step.part;
-  reach(step, { kind: "eval", what: `\`${written}\``, at: at() }, through({ what: "the script", at: script.at }, code));
+  reach(step, { kind: "eval", what: `\`${written}\``, at: at() }, withHop({ what: "the script", at: script.at }, code));
   if (isProcess && !treatsTextAsData(program))
-    handOver(step, `a program that \`${written}\` starts`, at(), union(...args.map(({ marks }) => marks)));
+    reachUnreadCode(step, `a program that \`${written}\` starts`, at(), union(...args.map(({ marks }) => marks)));
   if (!isProcess || INERT_PROGRAMS.has(program)) return;
   const isBuildTool = BUILD_TOOLS.has(program);
   const what = isBuildTool ? `\`${program}\`` : `\`${written}\`, which may run what it finds there`;

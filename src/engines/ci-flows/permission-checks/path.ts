@@ -1,4 +1,5 @@
-// One way through a script that asks GitHub for the actor's permission, when the actor is an outsider.
+// The state of one path through a script that checks the actor's permission. `script.ts` and `shell.ts` both run such a
+// script for an outsider, along every path.
 
 /** Stands for the outsider's login in a script's text. */
 export const ACTOR = "__actor__";
@@ -33,6 +34,7 @@ export function withOutput<P extends Path<unknown>>(path: P, name: string, value
   return { ...path, outputs: new Map(path.outputs).set(name.toLowerCase(), value) };
 }
 
+/** Runs the parts one after another, on each path that has not ended. */
 export function inSequence<P extends Path<unknown>, S>(
   start: P,
   parts: readonly S[],

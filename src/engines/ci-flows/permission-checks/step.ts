@@ -1,8 +1,9 @@
-// A step that asks GitHub about the actor may keep outsiders out, by failing or through its outputs.
+// Handles a step that asks GitHub for the actor's permission. It may keep outsiders out, by failing or through its
+// outputs.
 
 import path from "node:path";
 import { and, FALSE } from "../../../solver/index.js";
-import type { Part } from "../document.js";
+import type { YamlNode } from "../document.js";
 import { holeValue } from "../expression.js";
 import { parseJavaScript } from "../javascript/parse.js";
 import type { Step, StepOutcome } from "../run.js";
@@ -14,8 +15,11 @@ import { ACTOR, NotFollowed, PASTED, type Path } from "./path.js";
 import { scriptPaths } from "./script.js";
 import { shellPaths } from "./shell.js";
 
-/** What can be followed is decided. The rest is a doubt, which neither proves nor refutes. */
-export function vetted(step: Step, outcome: StepOutcome): StepOutcome {
+/**
+ * Refines a step's outcome. If its script can be run for an outsider, that decides. Otherwise the check becomes a
+ * doubt.
+ */
+export function withPermissionCheck(step: Step, outcome: StepOutcome): StepOutcome {
   const { runner, part } = step;
   const uses = part.get("uses")?.text.split("@")[0] ?? "";
   const script = part.get("run") ?? (uses === "actions/github-script" ? part.get("with", "script") : undefined);
@@ -50,20 +54,21 @@ function isActor({ choice, isOutsidersName, text, constant: fixed }: Value, orBo
   return (isOutsidersName === true && text.name === "github.actor") || (orBot && fixed === "dependabot[bot]");
 }
 
-function spelling(value: Value): string | undefined {
+/** The text to paste in for a value, if it is a constant or the actor's login. */
+function textFor(value: Value): string | undefined {
   if (isActor(value)) return ACTOR;
   return value.type === "constant" ? String(value.constant ?? "") : undefined;
 }
 
-function pathsOf(step: Step, script: Part): Path<unknown>[] | undefined {
+function pathsOf(step: Step, script: YamlNode): Path<unknown>[] | undefined {
   const { payload } = step.runner.trace;
   const text = templateOf(script)
-    .map((piece) => (typeof piece === "string" ? piece : (spelling(holeValue(piece, script, step.scope)) ?? PASTED)))
+    .map((piece) => (typeof piece === "string" ? piece : (textFor(holeValue(piece, script, step.scope)) ?? PASTED)))
     .join("");
   const env = new Map([["GITHUB_ACTOR", ACTOR]]);
   for (const name of new Set(text.match(/\b[A-Z_][A-Z\d_]*\b/g))) {
     const value = step.runner.exported.has(name.toLowerCase()) ? undefined : step.env.get(name.toLowerCase());
-    const written = value && spelling(value);
+    const written = value && textFor(value);
     if (written !== undefined) env.set(name, written);
   }
   if (payload.scenario.actor !== "outsider" || !/^(bash|sh)\b/.test(step.part.get("shell")?.text ?? "bash"))

@@ -1,12 +1,15 @@
-// Bash evaluates the text of a variable in arithmetic, and an index in it, `a[$(command)]`, runs that command.
+// Finds the words that Bash evaluates as arithmetic. That is a sink, because an index such as `a[$(command)]` in a
+// variable's text runs the command.
 import type { Command } from "../../../base/text/shell.js";
 import { validatedBy } from "./validation.js";
 
 export const ARITHMETIC_HELP =
   'Test the text first, with `[[ "$NAME" =~ ^[0-9]+$ ]] || exit 1`, or compare it with `[ … ]`, which evaluates nothing.';
 
-/** The indices of the words that a command evaluates. `integers` are the variables that were declared with `-i`, and is added to. */
-export function operandsOf(command: Command, integers: Set<string>): number[] {
+/**
+ * The positions of the words that a command evaluates. Variables that it declares with `-i` are added to `integers`.
+ */
+export function arithmeticOperands(command: Command, integers: Set<string>): number[] {
   const texts = command.words.map(({ text }) => text);
   const [program = "", option = ""] = texts;
   if (program === "let") return [...texts.keys()].slice(1);
@@ -19,7 +22,7 @@ export function operandsOf(command: Command, integers: Set<string>): number[] {
     .flatMap((text, index) => (text.includes("=") && integers.has(text.split(/\+?=/)[0] ?? "") ? index : []));
 }
 
-/** The sides of a comparison, but for a variable that an earlier part of the same test has found harmless. */
+/** The positions of a comparison's sides, except for a variable that an earlier part of the same test has validated. */
 function unvalidated(command: Command, operator: number): number[] {
   const { words } = command;
   const earlier = { commands: [{ ...command, keywords: [], words: words.slice(0, operator - 1) }], after: "" };

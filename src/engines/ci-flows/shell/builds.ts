@@ -1,4 +1,5 @@
-// Whether a command runs files of a fork.
+// Reports a command that runs a fork's files: a script by its path, an interpreter, or a build tool in a fork's
+// checkout.
 
 import { reach } from "../run.js";
 import * as programs from "../tables/programs.js";
@@ -7,11 +8,12 @@ import { resolve } from "../workspace.js";
 import { programOf } from "./evaluation.js";
 import { type Invocation, isOption } from "./invocation.js";
 
-export function runFiles({ step, program, args, folder, at }: Invocation, name: string, isAgent: boolean): void {
+export function reportForkCode({ step, program, args, folder, at }: Invocation, name: string, isAgent: boolean): void {
   const { workspace } = step.runner;
   const line = [name, ...args.map(({ text }) => text)].join(" ");
   const interpreted = programOf(name, args);
-  const here = (): Mark[] => {
+  // A build tool reads its configuration from the current folder, or from one that its arguments name.
+  const codeInProject = (): Mark[] => {
     const elsewhere = /\s(?:-C|--prefix|--cwd|--dir|--directory)[ =](\S+)/.exec(line)?.[1];
     const given = args.filter(
       (arg) => !isOption(arg) && workspace.checkouts.has(resolve(folder, arg.text).split("/")[0] ?? ""),
@@ -30,7 +32,7 @@ export function runFiles({ step, program, args, folder, at }: Invocation, name: 
         marks,
       );
   };
-  const runs = (file: string): Mark[] => {
+  const codeInFile = (file: string): Mark[] => {
     const place = resolve(folder, file);
     const ofArtifact = step.runner.trace.snapshot.entry(place) ? [] : workspace.unpackedAt(place);
     return union(
@@ -39,14 +41,15 @@ export function runFiles({ step, program, args, folder, at }: Invocation, name: 
     );
   };
 
-  if (program.text.includes("/") && !program.text.startsWith("/")) report("code", runs(program.text), program.text);
+  if (program.text.includes("/") && !program.text.startsWith("/"))
+    report("code", codeInFile(program.text), program.text);
   else if (interpreted) {
     const { inline, module, file } = interpreted;
-    if (inline) report("unread", here());
-    else if (module) report("code", here());
-    else if (file) report("code", runs(file.text), `${name} ${file.text}`);
+    if (inline) report("unread", codeInProject());
+    else if (module) report("code", codeInProject());
+    else if (file) report("code", codeInFile(file.text), `${name} ${file.text}`);
   } else if (isAgent || programs.BUILD_TOOLS.has(name) || /^docker (build|buildx b|compose|run)/.test(line)) {
     if (!programs.INERT_BUILD_COMMANDS.some((inert) => inert.test(line)))
-      report("code", here(), line.split(" ").slice(0, 2).join(" "));
+      report("code", codeInProject(), line.split(" ").slice(0, 2).join(" "));
   } else if (!programs.INERT_PROGRAMS.has(name)) report("unread", workspace.codeAt(folder));
 }

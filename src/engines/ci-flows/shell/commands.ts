@@ -1,4 +1,5 @@
-// What one command does with an outsider's text or code.
+// Models one command that is not built into the shell. It reports the sinks that the command is (evaluating text,
+// prompting an agent, running a fork's code), and works out what its output carries.
 
 import path from "node:path";
 import { namedBy, powersOf } from "../agents.js";
@@ -6,9 +7,9 @@ import { reach } from "../run.js";
 import { AGENT_PROGRAMS } from "../tables/agents.js";
 import * as programs from "../tables/programs.js";
 import { BRANCH_NAME, BRANCH_SOURCE } from "../tables/sources.js";
-import { type Mark, ofKind, through, union } from "../taint.js";
+import { type Mark, ofKind, union, withHop } from "../taint.js";
 import { FILE_NAMES, resolve } from "../workspace.js";
-import { runFiles } from "./builds.js";
+import { reportForkCode } from "./builds.js";
 import { codeGivenTo, programOf } from "./evaluation.js";
 import { filtered } from "./filters.js";
 import { request } from "./gh.js";
@@ -44,7 +45,7 @@ export function invoke(call: Invocation): Mark[] {
       words,
     );
   }
-  runFiles(call, name, agent !== undefined);
+  reportForkCode(call, name, agent !== undefined);
   if (/^(cp|mv|rsync)$/.test(name)) copy(call, name, operands);
   if (name === "patch") applyPatch(call);
   if (name === "git") return git(call);
@@ -89,12 +90,12 @@ function reportOptions({ step, args, at }: Invocation, name: string, line: strin
   }
 }
 
-/** The operands that are no folders are patterns and the like, which lie in the current folder at worst. */
+/** The marks of the file names that `ls`, `find` and the like print. Every operand is taken for a folder. */
 function namesListedBy({ step, folder, at, program }: Invocation, operands: Piece[]): Mark[] {
   const { workspace } = step.runner;
   const places = nameOf(program) === "find" ? operands.slice(0, 1) : operands;
   const folders = places.length > 0 ? places.map(({ text }) => resolve(folder, text)) : [folder];
-  return through({ what: nameOf(program), at: at() }, union(...folders.map((each) => workspace.namesIn(each))));
+  return withHop({ what: nameOf(program), at: at() }, union(...folders.map((each) => workspace.namesIn(each))));
 }
 
 /** The commands that `find` runs on each name that it finds. */
@@ -141,7 +142,7 @@ function agentOf(name: string, operands: Piece[]): string | undefined {
   return [name, launched].find((each) => AGENT_PROGRAMS.test(each));
 }
 
-/** A copy is as much an outsider's as the original. */
+/** Models `cp`, `mv` and `rsync`: the copy carries the marks of the original. */
 function copy({ step, folder, at }: Invocation, name: string, operands: Piece[]): void {
   const { workspace } = step.runner;
   const target = resolve(folder, operands.at(-1)?.text ?? ".");
@@ -150,7 +151,7 @@ function copy({ step, folder, at }: Invocation, name: string, operands: Piece[])
     const places = /(^|\/)[.*]?$/.test(text) ? [target] : [path.posix.join(target, path.posix.basename(source))];
     // The target is the copy itself, unless it is a folder that is there already.
     if (target !== "." && path.posix.extname(target) === path.posix.extname(source)) places.push(target);
-    const code = through({ what: name, at: at() }, workspace.codeAt(source));
+    const code = withHop({ what: name, at: at() }, workspace.codeAt(source));
     for (const place of places) {
       workspace.write(place, workspace.writtenTo(source));
       if (code.length > 0) workspace.checkOut(place, code, step.when);
@@ -162,5 +163,5 @@ function fromEventFile({ step, args, at }: Invocation): Mark[] {
   const query = jqFilterOf(args);
   const paths = [...query.matchAll(/(?:\.\w+)+/g)].map(([found]) => found.slice(1).split("."));
   const marks = (paths.length > 0 ? paths : [[]]).map((keys) => step.runner.trace.payload.eventAt(keys).marks);
-  return through({ what: "$GITHUB_EVENT_PATH", at: at() }, union(...marks));
+  return withHop({ what: "$GITHUB_EVENT_PATH", at: at() }, union(...marks));
 }

@@ -1,4 +1,4 @@
-// Which of a command's arguments are code.
+// Works out which of a command's arguments are run as code, such as the text after `bash -c` or `node -e`.
 
 import * as programs from "../tables/programs.js";
 import { type Mark, union } from "../taint.js";
@@ -14,7 +14,7 @@ export interface Program {
   file?: Piece;
 }
 
-/** Nothing, if `name` is no interpreter. The options after a script or a module are that script's own. */
+/** Returns nothing if `name` is not an interpreter. Options after a script or a module belong to that script. */
 export function programOf(name: string, args: Piece[]): Program | undefined {
   const option = programs.INTERPRETERS.find(([interpreter]) => interpreter.test(name))?.[1];
   if (!option) return undefined;
@@ -31,6 +31,7 @@ export function programOf(name: string, args: Piece[]): Program | undefined {
   };
 }
 
+/** The marks of all that a command runs as code. */
 export function codeGivenTo({ program, args, stdin, step, folder }: Invocation, name: string): Mark[] {
   const run = (file: Piece): Mark[] => union(file.marks, step.runner.workspace.writtenTo(resolve(folder, file.text)));
   // Make expands a variable of its command line, and so runs any `$(shell …)` in its value.

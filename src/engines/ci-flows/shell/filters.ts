@@ -1,4 +1,4 @@
-// Commands and expansions that leave nothing dangerous of the text that passes through them.
+// Recognises sanitisers: commands and expansions that leave nothing dangerous of a text, such as `tr -cd 'a-z0-9'`.
 
 import { DIGESTS } from "../tables/programs.js";
 import { type Mark, onOneLine, withoutText } from "../taint.js";
@@ -20,10 +20,12 @@ export function matchesPlainText(pattern: string): boolean {
   );
 }
 
-export function deletesTheRest(operation: string): boolean {
+/** Whether a substitution, such as `s/[^a-z]//g`, deletes every character that is not harmless. */
+export function keepsOnlyPlainText(operation: string): boolean {
   return operation.length <= MAX_PATTERN && DELETES_THE_REST.test(operation);
 }
 
+/** The marks that are left in a command's output. */
 export function filtered(name: string, args: string[], marks: Mark[]): Mark[] {
   const flags = args.filter((arg) => /^-[a-zA-Z]+$/.test(arg)).join("");
   const [operand = ""] = args.filter((arg) => !/^-[a-zA-Z]+$/.test(arg));
@@ -37,7 +39,7 @@ export function filtered(name: string, args: string[], marks: Mark[]): Mark[] {
   const isHarmlessGrep =
     /^e?grep$/.test(name) && (grepPrintsNoLine || (/[ox]/.test(flags) && matchesPlainText(operand)));
   const isHarmlessTr = name === "tr" && flags.includes("c") && operand.length <= MAX_PATTERN && KEPT_SET.test(operand);
-  const isHarmlessSed = name === "sed" && args.some(deletesTheRest);
+  const isHarmlessSed = name === "sed" && args.some(keepsOnlyPlainText);
   const harmless = DIGESTS.has(name) || isHarmlessGrep || isHarmlessTr || isHarmlessSed;
   if (harmless) return withoutText(marks);
   const oneLine =

@@ -1,9 +1,9 @@
-// `gh` and `curl` print what GitHub holds, not what they were given.
+// Models `gh` and `curl`. Their output carries what GitHub holds, and not what their arguments carry.
 import { and } from "../../../solver/index.js";
 import { asField, inField } from "../fields.js";
 import { answerTo, extentIn, extentOfQuery, extentOfRoute } from "../requests.js";
 import { COMMANDS, type Extent } from "../tables/api.js";
-import { asCode, type Mark, mark, ofKind, through, union } from "../taint.js";
+import { asCode, type Mark, mark, ofKind, union, withHop } from "../taint.js";
 import { resolve } from "../workspace.js";
 import { carried, type Invocation, isOption, nameOf, optionValue } from "./invocation.js";
 import { afterJq } from "./jq.js";
@@ -23,7 +23,7 @@ export function request(call: Invocation): Mark[] {
   const hop = { what: words.slice(0, 3).join(" "), at: call.at() };
   const common = { when: and(step.when, foreignThread), trail: [hop] };
   if (line.startsWith("gh pr checkout")) {
-    const named = through(hop, asCode(carried(args)));
+    const named = withHop(hop, asCode(carried(args)));
     const code = named.length > 0 ? named : union([mark("code", "the pull request", common)]);
     workspace.checkOut(call.folder, code, step.when);
   }

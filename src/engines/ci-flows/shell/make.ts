@@ -1,4 +1,5 @@
-// What `make` runs. It pastes a variable's value into a recipe before the shell parses it, as GitHub does an expression's.
+// Turns a Makefile and its goals into the shell script that `make` would run. Make pastes a variable's value into a
+// recipe before the shell parses it, so each variable that it expands is a sink.
 
 const REFERENCE = /\$\$|\$[({]([A-Za-z_][\w-]*)[)}]/g;
 /** A reference to a variable, also as an argument of one of make's functions. */
@@ -24,7 +25,7 @@ interface Rule {
 
 export function runOfMake(makefile: string, goals: string[]): MakeRun {
   const variables = new Map<string, string>();
-  /** The environment's value gives way to these. */
+  /** Variables that the Makefile sets outright, so that the environment's value is not used. */
   const fixed = new Set<string>();
   const rules = new Map<string, Rule>();
   const immediate: string[] = [];

@@ -1,4 +1,5 @@
-// The little of PowerShell that differs from the shell where text is followed.
+// PowerShell scripts are read with the shell's parser. This file handles the few differences that matter for following
+// text.
 
 import type { Command } from "../../../base/text/shell.js";
 import { reach } from "../run.js";
@@ -6,7 +7,7 @@ import { ofKind, union } from "../taint.js";
 import { carried, type Piece } from "./invocation.js";
 import type { Shell } from "./shell.js";
 
-/** Makes a script one that the shell's parser reads alike, and keeps every character in its place. */
+/** Rewrites PowerShell's escapes as the shell's, keeping every character at its offset. */
 export function asShellText(script: string): string {
   return script
     .replaceAll("\\", "/")

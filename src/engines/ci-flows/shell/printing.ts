@@ -1,7 +1,7 @@
 // The lines that `echo` and `printf` print.
 import { carried, type Piece } from "./invocation.js";
 
-/** A line that names no expansion carries nothing. */
+/** The lines that `echo` prints. Of several lines, only those with an expansion in them carry marks. */
 export function echoed(operands: Piece[]): Piece[] {
   const whole = { text: operands.map(({ text }) => text).join(" "), marks: carried(operands) };
   const lines = whole.text.split("\n");
@@ -9,6 +9,7 @@ export function echoed(operands: Piece[]): Piece[] {
   return lines.map((text) => ({ text, marks: /\$|__pasted/.test(text) ? whole.marks : [] }));
 }
 
+/** The text that `printf` prints. */
 export function formatted([pattern, ...values]: Piece[]): string {
   return (pattern?.text ?? "")
     .replace(/%[sqbd]/g, () => values.shift()?.text ?? "")

@@ -11,19 +11,19 @@ import {
   TooDeep,
   type Word,
 } from "../../../base/text/shell.js";
-import { type Part, Unreadable } from "../document.js";
+import { Unreadable, type YamlNode } from "../document.js";
 import type { Exports } from "../exports.js";
-import { CHARACTERS_A_STEP, type Pasted } from "../interpolation.js";
+import { CHARACTERS_PER_STEP, type Pasted } from "../interpolation.js";
 import { reach, type Step } from "../run.js";
 import { WRAPPERS } from "../tables/programs.js";
-import { type Mark, ofKind, onOneLine, spelledIn, union, withoutText } from "../taint.js";
+import { type Mark, marksOfJoinedText, ofKind, onOneLine, union, withoutText } from "../taint.js";
 import { resolve } from "../workspace.js";
-import { ARITHMETIC_HELP, operandsOf } from "./arithmetic.js";
+import { ARITHMETIC_HELP, arithmeticOperands } from "./arithmetic.js";
 import { argumentsFromXargs, operandsIn, runBuiltIn } from "./builtins.js";
-import { deletesTheRest } from "./filters.js";
+import { keepsOnlyPlainText } from "./filters.js";
 import { carried, nameOf, type Piece } from "./invocation.js";
 import { asShellText, callMethod, evaluateExpression, FILE_WRITERS } from "./powershell.js";
-import type { Setting, Shell } from "./shell.js";
+import type { ScriptContext, Shell } from "./shell.js";
 import { startProgram } from "./start.js";
 import { branchesOf, exits, validatedBy } from "./validation.js";
 import type { Variables } from "./variables.js";
@@ -39,7 +39,7 @@ export class Session implements Shell {
   /** The status of the first `exit`, if nothing can avoid it. */
   exit: string | undefined;
   readonly step: Step;
-  readonly part: Part;
+  readonly part: YamlNode;
   readonly pasted: Pasted;
   readonly isBash: boolean;
   readonly exports: Exports;
@@ -53,16 +53,16 @@ export class Session implements Shell {
   private looping = false;
 
   constructor(
-    setting: Setting,
+    context: ScriptContext,
     private folder: string,
   ) {
-    this.step = setting.step;
-    this.part = setting.part;
-    this.pasted = setting.pasted;
-    this.isBash = setting.isBash;
-    this.exports = setting.exports;
-    this.variables = setting.variables;
-    this.functions = setting.functions;
+    this.step = context.step;
+    this.part = context.part;
+    this.pasted = context.pasted;
+    this.isBash = context.isBash;
+    this.exports = context.exports;
+    this.variables = context.variables;
+    this.functions = context.functions;
   }
 
   run(text: string, stdin: Piece[], certain: boolean): Piece[] {
@@ -74,8 +74,8 @@ export class Session implements Shell {
     }
   }
 
-  child(setting: Setting, folder: string): Shell {
-    return new Session(setting, folder);
+  child(context: ScriptContext, folder: string): Shell {
+    return new Session(context, folder);
   }
 
   inline(text: string, args: Piece[], stdin: Piece[]): void {
@@ -148,7 +148,7 @@ export class Session implements Shell {
         `a script's calls expand to over the limit of ${MAX_CALLED_CHARACTERS} characters`,
         this.part.at,
       );
-    this.step.runner.trace.spend(this.part, definition.source.length / CHARACTERS_A_STEP);
+    this.step.runner.trace.spend(this.part, definition.source.length / CHARACTERS_PER_STEP);
     const { positional } = this.variables;
     this.variables.positional = args;
     this.calls.add(definition);
@@ -178,7 +178,7 @@ export class Session implements Shell {
     for (const sum of sums) this.reportArithmetic(this.expand(sum, command).marks, command);
     const read = variables.map(({ name, operation }) => {
       const marks = this.variables.get(name);
-      if (deletesTheRest(operation)) return withoutText(marks);
+      if (keepsOnlyPlainText(operation)) return withoutText(marks);
       const removesLineBreaks = /^(\/\/|%%)\$?'?\\?n/.test(operation);
       return removesLineBreaks ? onOneLine(marks) : marks;
     });
@@ -189,7 +189,7 @@ export class Session implements Shell {
     });
     const folder = isPattern && this.isBash ? resolve(this.folder, known.replace(/[^/]*\*.*/s, "")) : undefined;
     const names = folder === undefined ? [] : this.step.runner.workspace.namesIn(folder);
-    const marks = spelledIn(text, union(...read, ...printed, names, this.pasted.marksIn(text)));
+    const marks = marksOfJoinedText(text, union(...read, ...printed, names, this.pasted.marksIn(text)));
     return { text: known, marks, splits: splits && this.isBash };
   }
 
@@ -203,7 +203,7 @@ export class Session implements Shell {
   private command(command: Command, piped: Piece[], certain: boolean): Piece[] {
     const { workspace, trace } = this.step.runner;
     const words = command.words.map((word) => this.expand(word, command));
-    for (const { text, marks } of operandsOf(command, this.integers).flatMap((index) => words[index] ?? []))
+    for (const { text, marks } of arithmeticOperands(command, this.integers).flatMap((index) => words[index] ?? []))
       this.reportArithmetic(union(marks, this.marksOfNamesIn(text)), command);
     const files = command.reads.map((word) => {
       const { text, marks } = this.expand(word, command);
@@ -230,7 +230,7 @@ export class Session implements Shell {
     return printed;
   }
 
-  placeOf({ source }: Command): ReturnType<Part["place"]> {
+  placeOf({ source }: Command): ReturnType<YamlNode["place"]> {
     return this.part.place(source.split("__pasted")[0]?.trim() ?? "");
   }
 

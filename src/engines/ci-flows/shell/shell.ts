@@ -1,7 +1,8 @@
-// A running script, as the parts of the analysis that it calls on see it.
+// The interface of a running shell. `session.ts` implements it, and the files that it calls use it without an import
+// cycle.
 import type { Location } from "../../../base/findings/finding.js";
 import type { Command } from "../../../base/text/shell.js";
-import type { Part } from "../document.js";
+import type { YamlNode } from "../document.js";
 import type { Exports } from "../exports.js";
 import type { Pasted } from "../interpolation.js";
 import type { Step } from "../run.js";
@@ -9,9 +10,9 @@ import type { Piece } from "./invocation.js";
 import type { Variables } from "./variables.js";
 
 /** A script, and what it shares with the one that started it. */
-export interface Setting {
+export interface ScriptContext {
   step: Step;
-  part: Part;
+  part: YamlNode;
   pasted: Pasted;
   isBash: boolean;
   exports: Exports;
@@ -20,13 +21,13 @@ export interface Setting {
 }
 
 /** Each method that runs something returns the lines that it prints. `certain` means that it runs whenever the script does. */
-export interface Shell extends Readonly<Setting> {
+export interface Shell extends Readonly<ScriptContext> {
   run(text: string, stdin: Piece[], certain: boolean): Piece[];
   /** Runs one command, whose words are expanded already. */
   simple(command: Command, words: Piece[], stdin: Piece[], certain: boolean): Piece[];
   /** Runs a script that is spelled out for `sh -c`. */
   inline(text: string, args: Piece[], stdin: Piece[]): void;
-  child(setting: Setting, folder: string): Shell;
+  child(setting: ScriptContext, folder: string): Shell;
   write(file: string, lines: Piece[], command: Command): void;
   placeOf(command: Command): Location;
 }

@@ -1,22 +1,23 @@
-// Starts a program that is no part of the shell. The repository's own code is followed, and any other ends the proof.
+// Starts a program that is not built into the shell. A script of the repository, or one given inline, is followed.
+// Marks that reach any other program are recorded as a gap.
 
 import type { Command } from "../../../base/text/shell.js";
-import { CHARACTERS_A_STEP } from "../interpolation.js";
+import { CHARACTERS_PER_STEP } from "../interpolation.js";
 import { readScriptFile } from "../javascript/reader.js";
 import { reach } from "../run.js";
 import { EVALUATORS, INERT_PROGRAMS, treatsTextAsData } from "../tables/programs.js";
-import { type Mark, ofKind, through, union } from "../taint.js";
-import { handOver } from "../unread-code.js";
+import { type Mark, ofKind, union, withHop } from "../taint.js";
+import { reachUnreadCode } from "../unread-code.js";
 import { record } from "../value.js";
 import { resolve } from "../workspace.js";
 import { POSITIONAL_PARAMETERS } from "./builtins.js";
 import { commandsOfFind, invoke } from "./commands.js";
 import { programOf } from "./evaluation.js";
-import { runForeign } from "./foreign.js";
 import { carried, type Invocation, nameOf, type Piece } from "./invocation.js";
 import { runOfMake } from "./make.js";
 import type { Shell } from "./shell.js";
 import { type TrackedCode, trackedCodeOf } from "./tracked-scripts.js";
+import { runUnparsedScript } from "./unparsed-script.js";
 import { Variables } from "./variables.js";
 
 const MAX_SCRIPT_DEPTH = 6;
@@ -38,7 +39,7 @@ export function startProgram(
   const followed = followTrackedProgram(shell, call, stdin, certain);
   if (followed) return followed;
   const given = union(carried(args), call.stdin);
-  if (!INERT_PROGRAMS.has(name)) shell.exports.unseen(union(shell.step.given, given));
+  if (!INERT_PROGRAMS.has(name)) shell.exports.passToUnreadCode(union(shell.step.given, given));
   if (name === "envsubst") return [{ text: "", marks: union(marks, record(shell.variables.environment()).marks) }];
   if (followInlineProgram(shell, name, args, stdin)) {
     const code = [...args, ...stdin].map(({ text }) => text).join(" ");
@@ -74,7 +75,7 @@ function followInlineProgram(shell: Shell, name: string, args: Piece[], stdin: P
     const step = { ...shell.step, env: shell.variables.environment() };
     if (name === "node" && readScriptFile(step, shell.part.holding(text), { exports: shell.exports, given }))
       return true;
-    runForeign(shell.step, { what: `a \`${name}\` script`, text, at: shell.part.at, given }, shell.variables);
+    runUnparsedScript(shell.step, { what: `a \`${name}\` script`, text, at: shell.part.at, given }, shell.variables);
     return true;
   }
   shell.inline(text, program.inline ? after.slice(1) : [], input);
@@ -100,15 +101,15 @@ function followTrackedProgram(shell: Shell, call: Invocation, stdin: Piece[], ce
   }
   if (code.language === "other") {
     const script = { what: `\`${code.part.at.file}\``, text: code.text, at: call.at(), given };
-    const marks = runForeign(shell.step, script, shell.variables);
-    exports.unseen(marks);
+    const marks = runUnparsedScript(shell.step, script, shell.variables);
+    exports.passToUnreadCode(marks);
     return [{ text: "", marks }];
   }
   const text = code.language === "make" ? recipesOf(shell, code, call) : code.text;
   // The parameters of a PowerShell script are not matched with its arguments.
   if (code.language === "powershell")
     reach(shell.step, { kind: "opaque", what: `\`${code.part.at.file}\``, at: call.at() }, ofKind(given, "text"));
-  step.runner.trace.spend(shell.part, text.length / CHARACTERS_A_STEP);
+  step.runner.trace.spend(shell.part, text.length / CHARACTERS_PER_STEP);
   const variables = code.sourced ? shell.variables : new Variables(step);
   const { positional } = variables;
   if (!code.sourced || code.args.length > 0) variables.positional = passedTo(code, call);
@@ -152,13 +153,13 @@ function recipesOf(shell: Shell, { part, args, text }: TrackedCode, call: Invoca
 
 /** Records that code which is not read gets these marks, and the whole environment. */
 function handToUnreadCode(shell: Shell, what: string, { at }: Invocation, given: Mark[]): void {
-  handOver(shell.step, what, at(), given, record(shell.variables.environment()).marks);
+  reachUnreadCode(shell.step, what, at(), given, record(shell.variables.environment()).marks);
 }
 
 /** The arguments as the script sees them, with the call on their way. */
 function passedTo({ args, part }: TrackedCode, { at }: Invocation): Piece[] {
   const hop = { what: `an argument of \`${part.at.file}\``, at: at() };
-  const passed = args.map((arg) => ({ ...arg, marks: through(hop, arg.marks) }));
+  const passed = args.map((arg) => ({ ...arg, marks: withHop(hop, arg.marks) }));
   // A word that is split may fill any position from its own on.
   const first = passed.findIndex(({ splits, text, marks }) => marks.length > 0 && (splits || /\$\{?[@*]/.test(text)));
   if (first < 0) return passed;

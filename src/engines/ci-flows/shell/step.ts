@@ -11,21 +11,21 @@
 // what a variable carried, rather than add to it, and only then does an `exit` stop the job.
 
 import { bool } from "../../../solver/index.js";
-import type { Part } from "../document.js";
+import type { YamlNode } from "../document.js";
 import { Exports } from "../exports.js";
 import { type Pasted, pasteInto } from "../interpolation.js";
 import { reach, type Step, type StepOutcome } from "../run.js";
 import { CODE_VARIABLES } from "../tables/programs.js";
 import { ofKind } from "../taint.js";
-import { runForeign } from "./foreign.js";
 import { Session } from "./session.js";
+import { runUnparsedScript } from "./unparsed-script.js";
 import { Variables } from "./variables.js";
 
-export function runShell(step: Step, part: Part, shell: string, folder: string): StepOutcome {
+export function runShell(step: Step, part: YamlNode, shell: string, folder: string): StepOutcome {
   return runPasted(step, part, pasteInto(step, part, "shell", "a shell command"), shell, folder);
 }
 
-export function runPasted(step: Step, part: Part, pasted: Pasted, shell: string, folder: string): StepOutcome {
+export function runPasted(step: Step, part: YamlNode, pasted: Pasted, shell: string, folder: string): StepOutcome {
   const isBash = !/^(pwsh|powershell|cmd)\b/.test(shell);
   const exports = new Exports(step, part);
   const variables = new Variables(step);
@@ -38,7 +38,7 @@ export function runPasted(step: Step, part: Part, pasted: Pasted, shell: string,
   }
   if (isBash && !/\b(ba|z|da|k)?sh\b|^msys2|\$\{\{/.test(shell)) {
     const what = `a \`${shell}\` script`;
-    exports.unseen(runForeign(step, { what, text: pasted.text, at: part.at, given: [] }, variables));
+    exports.passToUnreadCode(runUnparsedScript(step, { what, text: pasted.text, at: part.at, given: [] }, variables));
     const sink = { kind: "unread", what: `${what}, which may run what it finds there`, at: part.at } as const;
     reach(step, sink, step.runner.workspace.codeAt(folder));
   } else session.run(pasted.text, [], true);

@@ -1,7 +1,7 @@
 // The code of the repository that a command starts: a script, a task of `package.json`, or a recipe of a Makefile.
 import path from "node:path";
 import { scriptsIn } from "../../../code/settings/scripts.js";
-import type { Part } from "../document.js";
+import type { YamlNode } from "../document.js";
 import { trackedAt } from "../unread-code.js";
 import { resolve } from "../workspace.js";
 import { programOf } from "./evaluation.js";
@@ -12,7 +12,7 @@ export type Language = "shell" | "powershell" | "javascript" | "make" | "other";
 export interface TrackedCode {
   language: Language;
   /** The file that holds it. */
-  part: Part;
+  part: YamlNode;
   /** The code itself, which may be only a part of the file. */
   text: string;
   args: Piece[];
@@ -49,7 +49,7 @@ function withoutLauncher(call: Invocation): Invocation {
   return { ...call, program: isFile ? { ...program, text: `./${program.text}` } : program, args };
 }
 
-function read({ step, folder }: Invocation, written: string): Part | undefined {
+function read({ step, folder }: Invocation, written: string): YamlNode | undefined {
   // A script names its neighbours by way of its own folder: `"$(dirname "$0")/lib.sh"`.
   const neighbour = step.script && /^\$.*?[)}\w]\/([^$()]*)$/.exec(written)?.[1];
   const beside = neighbour && path.posix.join(path.posix.dirname(step.script?.at.file ?? ""), neighbour);

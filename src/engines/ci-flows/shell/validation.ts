@@ -1,4 +1,5 @@
-// Scripts that match a variable against a harmless pattern, and go on only if it fits.
+// Recognises a script that validates a variable, as in `[[ $x =~ ^[0-9]+$ ]] || exit 1`. After that test, `x` holds no
+// dangerous text.
 
 import type { Command, Pipeline, Script, Word } from "../../../base/text/shell.js";
 import { matchesPlainText } from "./filters.js";
@@ -29,6 +30,7 @@ function isAnchoredAndPlain(pattern: string): boolean {
   return /^\^[^|]*\$$/.test(pattern.replace(/\([^()]*\)/g, "")) && matchesPlainText(pattern);
 }
 
+/** Whether a script certainly runs `exit`. */
 export function exits(script: Script): boolean {
   const leaves = ({ words, opener, body = [] }: Command): boolean =>
     words[0]?.text === "exit" || (opener === "{" && exits(body));

@@ -25,17 +25,17 @@ export class Variables {
     return this.assigned.get(name) ?? (given ?? own)?.marks ?? [];
   }
 
-  /** `written` is the assignment of an array, or nothing for any other. An array that is set in two ways is forgotten. */
+  /** Remembers an array's elements. `written` is the whole assignment, or nothing if the value is not an array. */
   noteArray(name: string, written: string | undefined, appends: boolean): void {
     const words = written?.slice(written.indexOf("=") + 1).match(/"[^"]*"|'[^']*'|\S+/g) ?? [];
     const elements = words.map((word) => word.replace(/["']/g, ""));
     const known = this.arrays.get(name);
-    if (appends) known?.push(...(known.length > 0 ? elements : []));
-    else
-      this.arrays.set(
-        name,
-        known && known[0] !== elements[0] ? [] : [...(known ?? []), ...elements.slice(known ? 1 : 0)],
-      );
+    if (appends) {
+      if (known && known.length > 0) known.push(...elements);
+    } else if (!known) this.arrays.set(name, elements);
+    // An array that may start with either of two programs is forgotten.
+    else if (known[0] !== elements[0]) this.arrays.set(name, []);
+    else this.arrays.set(name, [...known, ...elements.slice(1)]);
   }
 
   /** A command may be built in an array, as in `command=(gh pr edit "$n"); "${command[@]}"`. */
@@ -67,7 +67,7 @@ export class Variables {
     this.assigned.set(name, replaces ? marks : union(this.get(name), marks));
   }
 
-  /** They hold no text until the end of the enclosing `branch`. */
+  /** Takes the marks of text off these variables, until the enclosing `branch` ends. */
   trust(names: string[]): void {
     for (const name of names) {
       this.trusted.push([name, this.get(name)]);

@@ -42,11 +42,14 @@ export class NeedsText extends Error {}
 export class Context {
   /** Strings that are only compared are numbered: the Horn solver knows integers, and not strings. */
   readonly stringSort: Sort;
-  /** The doubles that the workflow names. Rounding never crosses one. */
-  readonly landmarks: number[];
+  /** The numbers that the workflow names. A rounded result stays on the same side of each as the exact result. */
+  readonly namedNumbers: number[];
   /** Whether any input is a `number`, which unlike an `int` has JavaScript's limits. */
   hasDoubles = false;
-  /** Inside a quantifier, where one made-up variable cannot stand for a choice per element. */
+  /**
+   * Whether a quantifier's body is being encoded. One fresh variable cannot stand there for a value that varies by
+   * element.
+   */
   quantified = false;
   /** The variable that stands for each exact result, rounded. It means something only with this context's definitions. */
   readonly roundings: Map<Term, Term> = new Map();
@@ -57,9 +60,9 @@ export class Context {
   private readonly definitions = new Map<Term, { fact: Term; ideal: Term }>();
   private serial = 0;
 
-  constructor(strings: "numbered" | "text", landmarks: number[], at: Span) {
+  constructor(strings: "numbered" | "text", namedNumbers: number[], at: Span) {
     this.stringSort = strings === "text" ? STRING : INT;
-    this.landmarks = landmarks;
+    this.namedNumbers = namedNumbers;
     this.at = at;
   }
 
@@ -67,7 +70,10 @@ export class Context {
     return `${hint}.${this.serial++}`;
   }
 
-  /** A new variable of which only `fact` is known; some value must satisfy it. A witness is likelier real if `ideal` holds. */
+  /**
+   * A new variable of which only `fact` is known, which some value must satisfy. `ideal` is a stronger condition, such
+   * as "no rounding happened", under which a model is more likely to replay.
+   */
   define(hint: string, sort: Sort, describe: (term: Term) => { fact: Term; ideal: Term }): Term {
     const term = variable(this.name(hint), sort);
     this.definitions.set(term, describe(term));
@@ -99,7 +105,7 @@ export class Context {
     return int(this.strings.indexOf(value));
   }
 
-  /** The same, for an operation on its characters. */
+  /** The term of a string atom, for an operation that looks at its characters. */
   characters(atom: Atom): Term {
     if (this.stringSort !== STRING) throw new NeedsText();
     return this.string(atom);

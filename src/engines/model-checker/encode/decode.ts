@@ -1,4 +1,7 @@
-// From a model back to concrete values.
+// Reads concrete values back from a Z3 model.
+//
+// Z3 has to be told in advance which terms to evaluate. So each method here notes the terms that it needs, and returns
+// a function that gives the value once `load` has been called with Z3's answer.
 import * as smt from "../../../solver/index.js";
 import type { State } from "../values.js";
 import type { Context } from "./context.js";
@@ -19,7 +22,7 @@ export class Decoder {
   private model: (smt.Constant | undefined)[] = [];
   private string: (value: smt.Constant | undefined) => string = String;
 
-  /** A table is read at the keys at which `formula` looks into any. */
+  /** Only those keys of a table are decoded that `formula` uses to look into some table. */
   constructor(context: Context, formula: Term) {
     this.context = context;
     const calls = smt.subterms([formula]).filter((term) => term.op === "call");
@@ -34,7 +37,7 @@ export class Decoder {
     this.string = this.context.stringReader();
   }
 
-  /** Every number is whole and lies in this range, and every list is short. */
+  /** The condition that every number is whole and lies in this range, and that every list is short. */
   within(low: number, high: number): Term {
     return smt.allOf([
       ...this.numbers.flatMap((term) => {

@@ -32,7 +32,10 @@ import {
   when,
 } from "./value.js";
 
-/** What an optional link that met nothing passes along its chain. */
+/**
+ * The value inside `a?.b.c` once `a` is nullish. It skips the remaining links, and becomes `undefined` at the chain's
+ * end.
+ */
 const CUT_SHORT = Symbol("optional chain");
 const isCutShort = (atom: Atom): boolean => atom.kind === "constant" && atom.value === CUT_SHORT;
 
@@ -93,7 +96,7 @@ function compute(context: Context, expr: Expr, locals: Fields): Value {
     case "member": {
       const [space, name] = globalName(expr)?.split(".") ?? [];
       if (space && name) return primitive(context, Object(GLOBALS.get(space))[name] ?? {}, `${space}.${name}`);
-      return link(context, inner(expr.object), expr.optional, (object) =>
+      return chainLink(context, inner(expr.object), expr.optional, (object) =>
         context.cases(inner(expr.key), (key) => read(context, object, key)),
       );
     }
@@ -136,7 +139,7 @@ function compute(context: Context, expr: Expr, locals: Fields): Value {
       const result = statement.value;
       const run = (args: Value[]): Value => {
         const scope = { ...locals };
-        for (const [i, param] of params.entries()) bind(context, param, args[i] ?? UNDEFINED, scope);
+        for (const [i, param] of params.entries()) bindPattern(context, param, args[i] ?? UNDEFINED, scope);
         return encode(context, result, scope);
       };
       return only({ kind: "function", call: run });
@@ -169,7 +172,7 @@ function globalName(expr: Expr): string | undefined {
   return `${expr.object.name}.${expr.key.value}`;
 }
 
-function link(context: Context, target: Value, optional: boolean | undefined, next: (atom: Atom) => Value): Value {
+function chainLink(context: Context, target: Value, optional: boolean | undefined, next: (atom: Atom) => Value): Value {
   return context.cases(target, (atom) =>
     isCutShort(atom) || (optional && isNullish(atom)) ? constant(CUT_SHORT) : next(atom),
   );
@@ -192,26 +195,26 @@ function call(context: Context, { callee, args, optional }: Expr & { kind: "call
   }
   if (name) return callGlobal(context, name, args.map(inner));
   if (callee.kind !== "member")
-    return link(context, inner(callee), optional, (atom) => invoke(context, only(atom), args.map(inner)));
+    return chainLink(context, inner(callee), optional, (atom) => invoke(context, only(atom), args.map(inner)));
   if (optional || callee.key.kind !== "literal") return context.gap("this call");
   const method = String(callee.key.value);
-  return link(context, inner(callee.object), callee.optional, (atom) =>
+  return chainLink(context, inner(callee.object), callee.optional, (atom) =>
     callMethod(context, atom, method, args.map(inner)),
   );
 }
 
-function bind(context: Context, pattern: Pattern, value: Value, scope: Fields): void {
+function bindPattern(context: Context, pattern: Pattern, value: Value, scope: Fields): void {
   if (pattern.kind === "target" && pattern.target.kind === "local") scope[pattern.target.name] = value;
   else if (pattern.kind === "array" && !pattern.rest) {
     for (const [i, item] of pattern.items.entries()) {
       const element = context.cases(value, (atom) =>
         atom.kind === "list" ? elementAt(atom, int(i)) : context.gap("this parameter"),
       );
-      if (item) bind(context, item, element, scope);
+      if (item) bindPattern(context, item, element, scope);
     }
   } else if (pattern.kind === "object" && !pattern.rest) {
     for (const { key, pattern: part } of pattern.properties) {
-      bind(
+      bindPattern(
         context,
         part,
         pairs(context, value, encode(context, key, scope), (a, b) => read(context, a, b)),

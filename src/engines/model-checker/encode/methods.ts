@@ -40,28 +40,28 @@ export function invoke(context: Context, callee: Value, args: Value[]): Value {
 const isFixed = ({ length }: List): boolean => typeof length.value === "bigint" && length.value <= MAX_FIXED_LENGTH;
 const isNotANumber = (atom: Atom): boolean => atom.kind === "constant" && Number.isNaN(atom.value);
 
-/** Folds the elements in order; `step` runs only for those that exist and while `going` holds. */
+/** Folds the elements in order; `step` runs only for those that exist and while `continues` holds. */
 function fold(
   context: Context,
   list: List,
   start: Value,
-  step: (sofar: Value, item: Value, index: Value) => Value,
-  going: (sofar: Value) => Term = () => smt.TRUE,
+  step: (accumulated: Value, item: Value, index: Value) => Value,
+  continues: (accumulated: Value) => Term = () => smt.TRUE,
 ): Value {
   const count = isFixed(list) ? Number(list.length.value) : UNROLLED_LENGTH;
   context.gap(`this method on a list of more than ${count} elements`, smt.gt(list.length, smt.int(count)));
-  let sofar = start;
+  let accumulated = start;
   for (let i = 0; i < count; i++) {
     const index = smt.int(i);
-    const before = sofar;
-    const runs = smt.and(smt.lt(index, list.length), going(before));
-    sofar = choose(
+    const before = accumulated;
+    const runs = smt.and(smt.lt(index, list.length), continues(before));
+    accumulated = choose(
       runs,
       context.under(runs, () => step(before, list.at(index), number(index))),
       before,
     );
   }
-  return sofar;
+  return accumulated;
 }
 
 /** Whether a test holds of all elements, however many. A test that may throw on some element is a gap. */
@@ -110,8 +110,14 @@ function collectionMethod(context: Context, items: Collection, name: string, arg
   const { length } = items;
   const fromEnd = (index: Term): Term => smt.ite(smt.lt(index, smt.int(0)), smt.add(length, index), index);
   const search = (test: typeof passes): Value => {
-    const missing = (sofar: Value): Term => truthy(context, binary(context, "<", sofar, constant(0)));
-    return fold(context, items, constant(-1), (sofar, item, index) => choose(test(item, index), index, sofar), missing);
+    const missing = (accumulated: Value): Term => truthy(context, binary(context, "<", accumulated, constant(0)));
+    return fold(
+      context,
+      items,
+      constant(-1),
+      (accumulated, item, index) => choose(test(item, index), index, accumulated),
+      missing,
+    );
   };
   const extend = (list: Value, more: (atom: Atom) => List, value: Value): Value =>
     pairs(context, list, value, (a, b) => append(a as List, more(b)));
@@ -139,11 +145,11 @@ function collectionMethod(context: Context, items: Collection, name: string, arg
       return only({ kind: "list", length, at });
     }
     case "filter":
-      return fold(context, items, only(listOf([])), (sofar, item, index) =>
+      return fold(context, items, only(listOf([])), (accumulated, item, index) =>
         choose(
           passes(item, index),
-          extend(sofar, () => listOf([item]), UNDEFINED),
-          sofar,
+          extend(accumulated, () => listOf([item]), UNDEFINED),
+          accumulated,
         ),
       );
     case "reduce":

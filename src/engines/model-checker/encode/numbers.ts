@@ -44,7 +44,10 @@ export function toNumber(context: Context, value: Value): Value {
   });
 }
 
-/** Beside NaN or an infinity, only a finite number's sign matters. */
+/**
+ * Computes with -1, 0 or 1 in place of a finite number. Only its sign matters when the other operand is NaN or
+ * infinite.
+ */
 function bySign(atom: Atom, compute: (standIn: number) => Value): Value {
   if (!("term" in atom)) return compute(known(atom)?.value as number);
   return choose(isNegative(atom.term), compute(-1), choose(isZero(atom.term), compute(0), compute(1)));
@@ -84,7 +87,7 @@ export function arithmetic(context: Context, operator: Arithmetic, a: Atom, b: A
   return choose(isZero(b.term), context.under(isZero(b.term), byZero), otherwise);
 }
 
-/** `a / b` made whole, for a divisor other than zero. */
+/** `a / b` rounded to an integer, for a divisor other than zero. */
 export function quotient(rounding: smt.Rounding, a: Term, b: Term): Term {
   const down = (x: Term, y: Term): Term => smt.ite(isNegative(y), smt.div(smt.neg(x), smt.neg(y)), smt.div(x, y));
   if (rounding === "round") return down(smt.add(smt.mul(smt.int(2), a), b), smt.mul(smt.int(2), b));
@@ -128,7 +131,7 @@ function rounded(
     context.roundings.get(exact) ??
     context.define("rounded", smt.REAL, (result) => {
       const error = smt.add(smt.maxRoundingError(smt.abs(exact)), ABSOLUTE_ERROR);
-      const sides = [...operands, ...[0, ...context.landmarks].map(smt.real)].flatMap((mark) => [
+      const sides = [...operands, ...[0, ...context.namedNumbers].map(smt.real)].flatMap((mark) => [
         smt.implies(smt.le(exact, mark), smt.le(result, mark)),
         smt.implies(smt.ge(exact, mark), smt.ge(result, mark)),
       ]);

@@ -1,4 +1,5 @@
-// Reading and building objects, tables and lists.
+// Reads and builds the compound values of a workflow. An object has fixed field names. A table is a record with any
+// keys, given as a function from a key to its value, which is `ABSENT` for a key that it lacks.
 import * as smt from "../../../solver/index.js";
 import type { Context } from "./context.js";
 import { concatenate } from "./operators.js";
@@ -30,7 +31,7 @@ const INHERITED = Object.getOwnPropertyNames(Object.prototype);
 export const within = (index: Term, length: Term): Term => smt.and(smt.le(smt.int(0), index), smt.lt(index, length));
 export const has = (table: Table, key: Term): Term => smt.not(when(table.at(key), isAbsent));
 
-const orElse = (value: Value, other: Value): Value =>
+const ifAbsent = (value: Value, other: Value): Value =>
   choose(
     when(value, isAbsent),
     other,
@@ -68,7 +69,7 @@ export function read(context: Context, object: Atom, key: Atom): Value {
   }
   if (object.kind !== "object" && object.kind !== "table") return context.gap("this property");
   if (object.kind === "object" && typeof name === "string" && !INHERITED.includes(name)) {
-    return orElse(object.fields.get(name) ?? UNDEFINED, UNDEFINED);
+    return ifAbsent(object.fields.get(name) ?? UNDEFINED, UNDEFINED);
   }
   const table = asTable(context, object);
   return context.cases(asKey(context, key), (text) => {
@@ -80,7 +81,7 @@ export function read(context: Context, object: Atom, key: Atom): Value {
         smt.and(isInherited, smt.not(has(table, term))),
       );
     }
-    return orElse(table.at(term), UNDEFINED);
+    return ifAbsent(table.at(term), UNDEFINED);
   });
 }
 
@@ -99,12 +100,12 @@ function sizeOf(context: Context, table: Table): Value {
 export function overlay(context: Context, under: Struct | Table, over: Struct | Table): Value {
   if (under.kind === "object" && over.kind === "object") {
     const fields = new Map(under.fields);
-    for (const [name, value] of over.fields) fields.set(name, orElse(value, fields.get(name) ?? constant(ABSENT)));
+    for (const [name, value] of over.fields) fields.set(name, ifAbsent(value, fields.get(name) ?? constant(ABSENT)));
     return only({ kind: "object", fields });
   }
   const lower = asTable(context, under);
   const upper = asTable(context, over);
-  return only({ kind: "table", at: memoised((key) => orElse(upper.at(key), lower.at(key))), inherits: true });
+  return only({ kind: "table", at: memoised((key) => ifAbsent(upper.at(key), lower.at(key))), inherits: true });
 }
 
 /** `{ [key]: value }`. */

@@ -1,4 +1,6 @@
-// Runs inside the sandbox, from its source text: it may use nothing from outside its own body.
+// Turns the sandbox's values into the graphs of `wire.ts`. Each object gets an id, which it keeps for the whole run.
+//
+// This function is sent into the sandbox as source text, so it may use nothing from outside its own body.
 import type { Graph, WireObject, WireValue } from "../wire.js";
 import type { Recorder } from "./recorder.js";
 
@@ -7,11 +9,11 @@ export interface Encoder {
   objectOf(id: number): unknown;
 }
 
-/** `describe` answers for the objects that are not to be looked into. */
+/** `describe` names the objects whose contents must not be read, such as stand-ins. */
 export function createEncoder(maxValues: number, describe?: Recorder["describe"]): Encoder {
   const { getOwnPropertyDescriptor, getOwnPropertyNames, getPrototypeOf, is } = Object;
   const ids = new Map<unknown, number>();
-  const known: unknown[] = [];
+  const objectsById: unknown[] = [];
   const errors = [TypeError, RangeError, SyntaxError, ReferenceError, URIError, EvalError, Error];
 
   function classify(value: object): Pick<WireObject, "type" | "label" | "length"> {
@@ -33,27 +35,28 @@ export function createEncoder(maxValues: number, describe?: Recorder["describe"]
   function encode(roots: unknown[]): Graph {
     const pending = new Set<object>();
     let count = 0;
-    const wire = (value: unknown): WireValue => {
+    const encodeValue = (value: unknown): WireValue => {
       if (++count > maxValues) throw new RangeError(`a value has more parts than the limit of ${maxValues}`);
       if (typeof value === "string" || typeof value === "boolean" || value === null) return value;
       if (typeof value !== "object" && typeof value !== "function")
         return [typeof value as "number", is(value, -0) ? "-0" : String(value)];
-      if (!ids.has(value)) ids.set(value, known.push(value) - 1);
+      if (!ids.has(value)) ids.set(value, objectsById.push(value) - 1);
       pending.add(value);
       return ids.get(value) as number;
     };
-    const graph: Graph = { roots: roots.map(wire), objects: {} };
+    const graph: Graph = { roots: roots.map(encodeValue), objects: {} };
     for (const value of pending) {
       const object: WireObject = { ...(describe?.(value) ?? classify(value)), properties: [], lazy: [], items: [] };
       graph.objects[ids.get(value) as number] = object;
-      if (object.type === "map") for (const pair of value as Map<0, 0>) object.items.push(wire(pair[0]), wire(pair[1]));
+      if (object.type === "map")
+        for (const pair of value as Map<0, 0>) object.items.push(encodeValue(pair[0]), encodeValue(pair[1]));
       if (object.type === "set" || object.type === "bytes")
-        for (const item of value as Set<0>) object.items.push(wire(item));
+        for (const item of value as Set<0>) object.items.push(encodeValue(item));
       if (object.type === "bytes" || object.type === "function" || object.type === "outside") continue;
       for (const key of getOwnPropertyNames(value)) {
         const slot = getOwnPropertyDescriptor(value, key) as PropertyDescriptor;
         const shown = slot.enumerable || (object.type === "error" && key === "message");
-        if (shown && !slot.get) object.properties.push([key, wire(slot.value)]);
+        if (shown && !slot.get) object.properties.push([key, encodeValue(slot.value)]);
         else if (object.type === "object") object.lazy.push(key);
       }
       let parent = object.type === "object" ? getPrototypeOf(value) : null;
@@ -63,5 +66,5 @@ export function createEncoder(maxValues: number, describe?: Recorder["describe"]
     return graph;
   }
 
-  return { encode, objectOf: (id) => known[id] };
+  return { encode, objectOf: (id) => objectsById[id] };
 }

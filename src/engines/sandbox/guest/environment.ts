@@ -1,11 +1,15 @@
-// Runs inside the sandbox, from its source text: it may use nothing from outside its own body.
+// Patches the sandbox's built-ins wherever QuickJS could answer differently from Node: `Math`, dates, locales, error
+// messages and host globals. Each patch either gives Node's answer or marks the run as inconclusive ("raises a doubt").
+//
+// This function is sent into the sandbox as source text, so it may use nothing from outside its own body.
 
 import type { StandIns } from "./stand-ins.js";
 
 export interface Observer {
   /** Marks the run as inconclusive, and throws. */
   doubt(reason: string): never;
-  chance(): void;
+  /** Notes that the run has read the clock or a random number. */
+  noteClockOrRandom(): void;
   /** Whether the code itself makes instances of this class. */
   constructs(name: string): boolean;
   /** Whether a made-up answer will do for something that depends on the host. It does if two versions both ask for it. */
@@ -15,7 +19,10 @@ export interface Observer {
   math(name: string, x: number, y: number): number;
 }
 
-/** Makes the engine answer as Node does, in UTC, or else raise a doubt. Returns a function that rewinds chance. */
+/**
+ * Installs the patches. `mentioned` lists the globals that the code names. Returns a function that resets
+ * `Math.random`.
+ */
 export function installEnvironment(observer: Observer, mentioned: string[]): () => void {
   const define = (owner: object, name: string, value: unknown): unknown =>
     Object.defineProperty(owner, name, { value, writable: true, configurable: true });
@@ -31,32 +38,36 @@ export function installEnvironment(observer: Observer, mentioned: string[]): () 
       ? observer.doubt("`Math.hypot` depends on the engine")
       : observer.math("hypot", +(all.length ? (all[0] as 0) : 0), +(all.length > 1 ? (all[1] as 0) : 0)),
   );
+  // The bundle calls this for a class field without an initial value.
   define(globalThis, "$unset", (object: Record<string, unknown>, name: string) =>
     object[name] === undefined
       ? undefined
       : observer.doubt(`whether the field \`${name}\` is wiped depends on \`useDefineForClassFields\``),
   );
+  // The bundle calls this for `x ** y`.
   define(globalThis, "$power", (x: number, y: number) =>
     typeof x === "bigint" || typeof y === "bigint" ? x ** y : observer.math("pow", +x, +y),
   );
 
-  const raised = [TypeError, SyntaxError, RangeError, ReferenceError, URIError];
+  // The bundle calls this before it reads an error's message or stack, whose wording differs between engines.
+  const engineErrors = [TypeError, SyntaxError, RangeError, ReferenceError, URIError];
   define(globalThis, "$inspected", (error: unknown, key: string) => {
     if (!(error instanceof Error)) return error;
-    const isRaised = raised.some((kind) => error.constructor === kind && !observer.constructs(kind.name));
-    if ((key === "stack" || isRaised) && !observer.mayApproximate(`the ${key} of an error`))
+    const isFromEngine = engineErrors.some((kind) => error.constructor === kind && !observer.constructs(kind.name));
+    if ((key === "stack" || isFromEngine) && !observer.mayApproximate(`the ${key} of an error`))
       observer.doubt(`the ${key} of this error depends on the engine`);
     return error;
   });
 
+  // Randomness and the clock are fixed, so that a run can be repeated.
   let seed = 0;
   define(Math, "random", () => {
-    observer.chance();
+    observer.noteClockOrRandom();
     seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
     return seed / 4294967296;
   });
   const now = (): number => {
-    observer.chance();
+    observer.noteClockOrRandom();
     return observer.standIns.time() ?? 1700000000000;
   };
 

@@ -1,8 +1,12 @@
-// Runs inside the sandbox, from its source text: it may use nothing from outside its own body.
+// Loads a bundle's modules inside the sandbox, one top-level statement ("unit") at a time, and links their imports. It
+// also provides the common part of `node:assert`.
+//
+// This function is sent into the sandbox as source text, so it may use nothing from outside its own body.
 
 import type { Assertion, Bundle, Link } from "../../../ir/bundle.js";
 import type { StandIns } from "./stand-ins.js";
 
+/** A doubt is a reason why a run says nothing about the function. */
 export interface Doubts {
   raise(reason: string): never;
   /** The doubt that has been raised, which is then forgotten. */
@@ -10,8 +14,8 @@ export interface Doubts {
 }
 
 /**
- * Returns a function that loads the bundle afresh and gives its entry. Every top-level name is an accessor, so that
- * a statement which could not run, or a package, spoils only the runs that touch it.
+ * Returns a function that loads the bundle afresh and gives its entry. Every top-level name is read through a getter.
+ * So a statement that failed, or a missing package, makes only those runs inconclusive that use it.
  */
 export function createLoader(bundle: Bundle, doubts: Doubts, standIns: StandIns): () => unknown {
   type Accessors = Record<string, unknown>;
@@ -59,10 +63,11 @@ export function createLoader(bundle: Bundle, doubts: Doubts, standIns: StandIns)
   };
 
   return () => {
+    // For each top-level name, the object that holds it and its key there.
     const cells = new Map<string, [Accessors, string]>();
-    const spoilt = new Map(Object.entries(bundle.unknown ?? {}));
+    const whyUnavailable = new Map(Object.entries(bundle.unknown ?? {}));
     const cell = (id: string): [Accessors, string] => {
-      const reason = spoilt.get(id);
+      const reason = whyUnavailable.get(id);
       if (reason !== undefined) doubts.raise(reason);
       return cells.get(id) ?? doubts.raise(`\`${id.split("#").pop()}\` is read before its module has loaded`);
     };
@@ -111,7 +116,7 @@ export function createLoader(bundle: Bundle, doubts: Doubts, standIns: StandIns)
         failure = `\`${file}\` throws as it loads (${error instanceof Error ? error.message : "not an error"})`;
       }
       failure = doubts.take() ?? failure;
-      if (failure !== undefined) for (const id of [...defines, ...affects]) spoilt.set(id, failure);
+      if (failure !== undefined) for (const id of [...defines, ...affects]) whyUnavailable.set(id, failure);
     }
     return read(bundle.entry);
   };

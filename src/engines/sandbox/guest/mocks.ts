@@ -1,4 +1,6 @@
-// Runs inside the sandbox, from its source text: it may use nothing from outside its own body.
+// Writes the values that a run made up as source text, for the test case that is shown with a counterexample.
+//
+// This function is sent into the sandbox as source text, so it may use nothing from outside its own body.
 import type { Improviser } from "./improviser.js";
 
 /** What a stand-in did when it was called. */
@@ -27,13 +29,13 @@ export function mocksOf(improviser: Improviser, answers: Answer[]): Record<strin
     if (Object(value) !== value) return value === undefined ? "undefined" : stringify(value);
     if (Array.isArray(value)) return `[${value.map(sourceOf).join(", ")}]`;
     if (value instanceof Date) return `new Date(${value.getTime()})`;
-    const spot = improviser.spotOf(value);
-    // The host makes no test of a source that holds this.
-    if (!spot || value instanceof Promise) return "$unwritable";
+    const outsidePath = improviser.pathOf(value);
+    // The host writes no test if a source contains this marker.
+    if (!outsidePath || value instanceof Promise) return "$unwritable";
     if (typeof value === "function")
-      return `spy(${[stringify(spot.name), ...answers.filter(({ callee }) => callee === spot.id).map(answerOf)].join(", ")})`;
+      return `spy(${[stringify(outsidePath.name), ...answers.filter(({ callee }) => callee === outsidePath.id).map(answerOf)].join(", ")})`;
     const properties = [...values].flatMap(([id, held]) => {
-      const key = id.startsWith(`${spot.id}.`) ? id.slice(spot.id.length + 1) : "";
+      const key = id.startsWith(`${outsidePath.id}.`) ? id.slice(outsidePath.id.length + 1) : "";
       return /^[A-Za-z_$][\w$]*$/.test(key) ? `${key}: ${sourceOf(held)}` : [];
     });
     return properties.length > 0 ? `{ ${properties.join(", ")} }` : "{}";

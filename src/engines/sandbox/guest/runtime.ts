@@ -1,4 +1,7 @@
-// Runs inside the sandbox, from its source text: it may use nothing from outside its own body.
+// The sandbox's side of the conversation with `Sandbox`. It puts the other parts of this folder together, and answers
+// each `Command` with a `Reply` in JSON.
+//
+// This function is sent into the sandbox as source text, so it may use nothing from outside its own body.
 
 import type { Bundle } from "../../../ir/bundle.js";
 import type { Usage } from "../../../ir/usage.js";
@@ -46,20 +49,20 @@ export function createRuntime(bundle: Bundle, parts: Parts): (command: Command, 
   const compile = Function;
   const { InternalError } = globalThis as unknown as { InternalError?: ErrorConstructor };
   let doubt: string | undefined;
-  let chancy = false;
-  const raise = (reason: string): never => {
+  let usedClockOrRandom = false;
+  const raiseDoubt = (reason: string): never => {
     doubt ??= reason;
     throw new Error(reason);
   };
-  const take = (): string | undefined => {
+  const takeDoubt = (): string | undefined => {
     const reason = doubt;
     doubt = undefined;
     return reason;
   };
-  const chance = (): void => {
-    chancy = true;
+  const noteClockOrRandom = (): void => {
+    usedClockOrRandom = true;
   };
-  const standIns = parts.createStandIns(raise, (roots) => encoder.encode(roots));
+  const standIns = parts.createStandIns(raiseDoubt, (roots) => encoder.encode(roots));
   const { recording } = parts;
   const recorder = recording?.createRecorder(recording.usage, recording.createImproviser, recording.mocksOf, {
     encoder: () => encoder,
@@ -73,12 +76,12 @@ export function createRuntime(bundle: Bundle, parts: Parts): (command: Command, 
   if (recorder) Object.assign(standIns, { supplied: recorder.supplied, watched: recorder.watched });
   const mayApproximate = (what: string): boolean => recorder?.approximate(what) === true;
   const constructs = (name: string): boolean => bundle.units.some(({ code }) => code.includes(`new ${name}(`));
-  const observer = { doubt: raise, chance, constructs, mayApproximate, standIns, math: parts.math };
-  const rewind = parts.installEnvironment(observer, bundle.globals);
-  const load = parts.createLoader(bundle, { raise, take }, standIns);
+  const observer = { doubt: raiseDoubt, noteClockOrRandom, constructs, mayApproximate, standIns, math: parts.math };
+  const resetRandom = parts.installEnvironment(observer, bundle.globals);
+  const load = parts.createLoader(bundle, { raise: raiseDoubt, take: takeDoubt }, standIns);
 
   type Callable = (...args: unknown[]) => unknown;
-  let owner: Record<string, unknown> | undefined;
+  let entry: Record<string, unknown> | undefined;
   let encoder = parts.createEncoder(parts.maxValues);
   let prepared: [receiver: unknown, args: unknown[], ...values: unknown[]] = [undefined, []];
   let inputs: unknown[] = [];
@@ -99,11 +102,12 @@ export function createRuntime(bundle: Bundle, parts: Parts): (command: Command, 
     return Object.getOwnPropertyNames(layer).length > 0 ? layer : prototype;
   }
 
+  /** The function to run and its `this`. For a method, the plain data given as `this` gets the class's prototype. */
   function callee(): [Callable, unknown] {
     const { method } = bundle;
-    let holder = method && (method.static ? owner : owner?.prototype);
-    if (method && !holder) raise("it is not a class or an object");
-    if (method?.name === "constructor") return [(...args) => construct(owner as unknown as Callable, args), undefined];
+    let holder = method && (method.static ? entry : entry?.prototype);
+    if (method && !holder) raiseDoubt("it is not a class or an object");
+    if (method?.name === "constructor") return [(...args) => construct(entry as unknown as Callable, args), undefined];
     let receiver = prepared[0];
     if (holder && method?.static) receiver ??= holder;
     else if (holder) {
@@ -113,10 +117,10 @@ export function createRuntime(bundle: Bundle, parts: Parts): (command: Command, 
     }
     const slot =
       method && chainOf(holder).flatMap((link) => Object.getOwnPropertyDescriptor(link, method.name) ?? [])[0];
-    const found = method ? (slot?.get ?? slot?.value) : owner;
+    const found = method ? (slot?.get ?? slot?.value) : entry;
     return typeof found === "function"
       ? [found as Callable, receiver]
-      : raise("it is not a function that can be called alone");
+      : raiseDoubt("it is not a function that can be called alone");
   }
 
   function call(): void {
@@ -146,13 +150,13 @@ export function createRuntime(bundle: Bundle, parts: Parts): (command: Command, 
   }
 
   function finish(): Reply {
-    const { ending, value, awaited } = outcome ?? raise("its promise never settles");
+    const { ending, value, awaited } = outcome ?? raiseDoubt("its promise never settles");
     const reason = ending === "threw" ? doubtAbout(value) : undefined;
-    if (reason) raise(reason);
-    return { ending, awaited, chancy, graph: encoder.encode([...prepared.slice(2), value, ...inputs]) };
+    if (reason) raiseDoubt(reason);
+    return { ending, awaited, usedClockOrRandom, graph: encoder.encode([...prepared.slice(2), value, ...inputs]) };
   }
 
-  function obey(command: Command, text: string): Reply {
+  function handle(command: Command, text: string): Reply {
     if (command === "finish") return finish();
     if (command === "calls") return { calls: standIns.calls() };
     if (command === "script") {
@@ -172,18 +176,19 @@ export function createRuntime(bundle: Bundle, parts: Parts): (command: Command, 
       recorder?.start(() => apply(fn, receiver, prepared[1]), bundle.isWritten === true);
       return {};
     }
-    if (command === "resume") return { recording: recorder?.resume(), chancy };
+    if (command === "resume") return { recording: recorder?.resume(), usedClockOrRandom };
     if (command === "probe") return { graph: encoder.encode([compile("$object", `return ${text}`)(encoder.objectOf)]) };
-    rewind();
-    const mustLoad = owner === undefined || bundle.stateful || wasScripted || script !== undefined;
+    // What remains is `prepare`.
+    resetRandom();
+    const mustLoad = entry === undefined || bundle.stateful || wasScripted || script !== undefined;
     standIns.follow(script);
     wasScripted = script !== undefined;
     script = undefined;
     if (mustLoad) {
-      chancy = false;
+      usedClockOrRandom = false;
       standIns.isLoading = true;
       try {
-        owner = load() as typeof owner;
+        entry = load() as typeof entry;
       } finally {
         standIns.isLoading = false;
       }
@@ -199,7 +204,7 @@ export function createRuntime(bundle: Bundle, parts: Parts): (command: Command, 
   return (command, text) => {
     if (command !== "finish" && command !== "resume") doubt = undefined;
     try {
-      const reply = obey(command, text);
+      const reply = handle(command, text);
       return stringify(doubt === undefined || command === "resume" || command === "record" ? reply : { doubt });
     } catch (error) {
       return stringify({ doubt: doubt ?? (error instanceof Error ? error.message : "the sandbox failed") });

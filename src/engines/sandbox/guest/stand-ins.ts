@@ -1,4 +1,7 @@
-// Runs inside the sandbox, from its source text: it may use nothing from outside its own body.
+// Plays the outside from a script, to replay a counterexample of the prover. The script says what each outside call
+// returns or throws, in order. A call that the script does not foresee makes the run inconclusive.
+//
+// This function is sent into the sandbox as source text, so it may use nothing from outside its own body.
 import type { Script, WatchedCall } from "../../../ir/script.js";
 import type { Graph, RecordedCall } from "../wire.js";
 
@@ -17,7 +20,7 @@ export interface StandIns {
   isLoading: boolean;
 }
 
-/** Stands in for the outside. It defines the global `standIn`, with which source text makes an outside function. */
+/** Also defines the global `standIn(label)`, with which an argument's source text makes an outside function. */
 export function createStandIns(doubt: (reason: string) => never, encode: (roots: unknown[]) => Graph): StandIns {
   type Callable = (...args: unknown[]) => unknown;
   const compile = Function;

@@ -1,4 +1,5 @@
-// What a fault does to the functions of its file, by the comparison that `proviso diff` uses.
+// Compares a function with its faulty version, as `proviso diff` does. That either proves that the fault changes
+// nothing, or gives an input on which the two differ, for the test that is missing.
 
 import { IMPATIENT, type Patience, rationed } from "../../contract/solver-budget.js";
 import type { Job } from "../../plan.js";
@@ -6,10 +7,13 @@ import { type ChangedFunction, changedFunctions, changedIn } from "../../preserv
 import { type Comparison, compareVersions } from "../../preserve/compare.js";
 import type { Fault } from "./faults.js";
 
-/** About a second of the solver's work. A survivor is reported with or without an input, so it is worth no long wait. */
+/**
+ * About a second of the solver's work. A surviving fault is reported even without an input, so a long wait is not worth
+ * it.
+ */
 const PATIENCE: Patience = { ...IMPATIENT, waste: 1_500_000 };
 
-/** `none` is proved. A call has been run on both versions. */
+/** `none` is a proof that nothing changes. Otherwise `call` has been run on both versions, with these outcomes. */
 export type Effect = "none" | "unknown" | { call: string; before: string; after: string };
 
 export async function effectOf({ head, services }: Job, fault: Fault, source: string): Promise<Effect> {
@@ -22,8 +26,8 @@ export async function effectOf({ head, services }: Job, fault: Fault, source: st
     return compareVersions({ base: head, head: faulty, changed: each }, { ...services, solver });
   };
   // If the function that holds the fault behaves as before, so do its callers. A constant needs all that read it.
-  const holder = changed.find((each) => holds(each, fault));
-  for (const each of holder ? [holder] : changed) {
+  const enclosing = changed.find((each) => containsFault(each, fault));
+  for (const each of enclosing ? [enclosing] : changed) {
     const comparison = await compare(each);
     if (comparison.status === "same") continue;
     if (comparison.status !== "different") return "unknown";
@@ -42,12 +46,12 @@ export async function isInOldBehaviour({ head, diff, services }: Job, fault: Fau
   // The sides are swapped, so that places and parameter types are the head's.
   const sides = { base: head, head: diff.base };
   const files = [{ path: edit.oldPath, oldPath: edit.path, status: "modified" as const }];
-  const changed = changedIn({ ...sides, files }, edit.oldPath).find((each) => holds(each, fault));
+  const changed = changedIn({ ...sides, files }, edit.oldPath).find((each) => containsFault(each, fault));
   if (!changed) return false;
   const solver = rationed(services.solver, PATIENCE);
   return (await compareVersions({ ...sides, changed }, { ...services, solver })).status === "same";
 }
 
-function holds({ at }: ChangedFunction, { file, start, end }: Fault): boolean {
+function containsFault({ at }: ChangedFunction, { file, start, end }: Fault): boolean {
   return at.file === file && at.start <= start && end <= at.end;
 }

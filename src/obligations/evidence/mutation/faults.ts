@@ -44,17 +44,17 @@ const OPPOSITES: Record<string, string> = {
   startsWith: "endsWith",
   endsWith: "startsWith",
 };
-/** Without such a call, its receiver is a value of the same kind. */
-const REFINES =
+/** A call of one of these can be dropped, because its result is of the same kind as its receiver. */
+const DROPPABLE_METHOD =
   /^(?:trim(?:Start|End)?|to(?:Lower|Upper)Case|filter|slice|(?:toS|s)ort(?:ed)?|reverse|replace(?:All)?|normalize)$/;
 const LOGS =
   /^_?(?:console|log|debug|trace|warn|metrics|telemetry|analytics|Sentry|statsd|\w*[lL]ogger|log[A-Z]\w*|\w+Log|stderr)$/;
 const DELAYS = /^(?:setTimeout|setInterval|sleep|delay|wait)$/;
-const TYPES =
+const DECLARATION_ONLY =
   /^(?:ImportDeclaration|Decorator|TS(?:Enum|Interface|TypeAlias)Declaration|TSTypeAnnotation|TSTypeParameter\w+)$/;
 /** A fallback to one of these mostly satisfies the type checker. */
 const EMPTY = /^(?:\[\]|\{\}|""|''|null|undefined)$/;
-const LISTS = /^(?:Program|BlockStatement|StaticBlock|TSModuleBlock|SwitchCase)$/;
+const STATEMENT_LIST = /^(?:Program|BlockStatement|StaticBlock|TSModuleBlock|SwitchCase)$/;
 
 /** `at` is where the change shows, if that is not the node's start. */
 interface Change {
@@ -74,7 +74,7 @@ export function faultsIn(file: string, { program, text }: Syntax, lines: Readonl
     if (skipped.has(node) || isArid(node)) return undefined;
     for (const part of aridPartsOf(node)) skipped.add(part);
     const { parent } = around;
-    const isListed = LISTS.test(parent.type) && key !== "test";
+    const isListed = STATEMENT_LIST.test(parent.type) && key !== "test";
     const isArrowResult = bodyOf(parent) === node && node.type !== "BlockStatement";
     const anchor = isListed || isArrowResult ? node : around.anchor;
     const changes = changesOf(node, source);
@@ -122,7 +122,7 @@ function changesOf(node: Node, source: (node: Node) => string): Change[] {
       // Dropping one side asks whether any test needs it.
       const withoutRight = {
         node,
-        text: grouped(node.left, source),
+        text: parenthesised(node.left, source),
         rank: RANKS.operand,
         at: node.right.start,
         dropped: `${node.operator} ${source(node.right)}`,
@@ -132,7 +132,7 @@ function changesOf(node: Node, source: (node: Node) => string): Change[] {
         withoutRight,
         {
           node,
-          text: grouped(node.right, source),
+          text: parenthesised(node.right, source),
           rank: RANKS.operand,
           dropped: `${source(node.left)} ${node.operator}`,
         },
@@ -146,11 +146,11 @@ function changesOf(node: Node, source: (node: Node) => string): Change[] {
       if (callee.type !== "MemberExpression" || callee.computed || callee.object.type === "Super") return [];
       const method = keyOf(callee.property, false) ?? "";
       const at = callee.property.start;
-      if (REFINES.test(method))
+      if (DROPPABLE_METHOD.test(method))
         return [
           {
             node,
-            text: grouped(callee.object, source),
+            text: parenthesised(callee.object, source),
             rank: RANKS.call,
             at,
             dropped: `.${source(node).slice(at - node.start)}`,
@@ -178,7 +178,7 @@ function removal(node: Node, source: (node: Node) => string): Change {
   return { node, text: ";", rank: RANKS.statement, dropped: source(node) };
 }
 
-function grouped(node: Node, source: (node: Node) => string): string {
+function parenthesised(node: Node, source: (node: Node) => string): string {
   const standsAlone = /^(?:Identifier|ThisExpression|(?:Member|Call|Array)Expression)$/.test(node.type);
   return standsAlone ? source(node) : `(${source(node)})`;
 }
@@ -188,10 +188,11 @@ function isText(node: Node): boolean {
   return node.type === "TemplateLiteral" || (node.type === "Literal" && typeof node.value === "string");
 }
 
+/** "Arid" is the paper's word for code that is not worth a test. */
 function isArid(node: Node): boolean {
   if (node.type === "NewExpression") return /(?:Error|Exception)$/.test(namesOf(node.callee).join());
   if (node.type === "FunctionDeclaration") return LOGS.test(node.id?.name ?? "");
-  return TYPES.test(node.type) || isLogging(node);
+  return DECLARATION_ONLY.test(node.type) || isLogging(node);
 }
 
 /** A call that logs, or a statement that does nothing else. */

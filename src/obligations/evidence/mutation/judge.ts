@@ -1,13 +1,14 @@
-// What `mutates` reports.
+// Words the findings of `mutates`: each planted fault that no test notices, and code that is fitted to its tests.
 import type { Finding } from "../../../base/findings/finding.js";
 import { globMatcher } from "../../../base/text/glob.js";
 import { hashOf } from "../../../base/text/hash.js";
+import { plural } from "../../../base/text/plain.js";
 import { inShard } from "../../shard.js";
 import type { Cell, Matrix } from "../matrix.js";
 import { specialCasesOf } from "../special-cases.js";
-import { count, findingOf, outputLines } from "../wording.js";
+import { findingOf, outputLines } from "../wording.js";
 import { chooseFaults, codeAmong, MAX_FAULTS, type Mutation, mutate, type Survivor } from "./survivors.js";
-import { NoControl } from "./trials.js";
+import { ControlRunFails } from "./trials.js";
 
 const MAX_QUOTED_LENGTH = 70;
 
@@ -23,7 +24,7 @@ export async function survivingFaults(matrix: Matrix, head: Cell): Promise<Findi
     const mutation = await mutate(matrix, head, globMatcher(globs));
     return [...specialCases(matrix, clause), ...findingsOf(matrix, clause, mutation)];
   } catch (error) {
-    if (!(error instanceof NoControl)) throw error;
+    if (!(error instanceof ControlRunFails)) throw error;
     const message = `\`${evidence.name}\` fails on a copy that is only prepared for faults, so none could be judged`;
     const help = "The gate adds a `@ts-nocheck` comment there. Run linters and formatters as evidence of their own.";
     return [findingOf(evidence, "mutates", "unknown", message, { clause, help, details: outputLines(error.run) })];
@@ -57,9 +58,9 @@ function findingsOf(
   clause: string,
   { caught, dropped, inherited, survivors, linesLeft }: Mutation,
 ): Finding[] {
-  const findings = survivors.map(({ fault, twins, ...survivor }) => {
+  const findings = survivors.map(({ fault, earlierDuplicates, ...survivor }) => {
     const { file, line, column, original, text } = fault;
-    const part = `fault:${file}:${hashOf(original, text, twins).slice(0, 12)}`;
+    const part = `fault:${file}:${hashOf(original, text, earlierDuplicates).slice(0, 12)}`;
     const change = fault.dropped
       ? `${quoted(fault.dropped)} is removed`
       : `${quoted(original)} becomes ${quoted(text)}`;
@@ -70,14 +71,14 @@ function findingsOf(
     });
   });
   if (caught + dropped + inherited === 0) return findings;
-  const message = `the tests of \`${evidence.name}\` notice ${caught} of ${count(caught + inherited + survivors.length, "planted fault")}`;
+  const message = `the tests of \`${evidence.name}\` notice ${caught} of ${plural(caught + inherited + survivors.length, "planted fault")}`;
   const details = [
-    ...(dropped > 0 ? [`Dropped, since it is proved that nothing changes: ${count(dropped, "fault")}.`] : []),
+    ...(dropped > 0 ? [`Dropped, since it is proved that nothing changes: ${plural(dropped, "fault")}.`] : []),
     ...(inherited > 0
-      ? [`Inherited, since the code is proved to behave as before: ${count(inherited, "fault")}.`]
+      ? [`Inherited, since the code is proved to behave as before: ${plural(inherited, "fault")}.`]
       : []),
     ...(linesLeft > 0
-      ? [`A change gets at most ${MAX_FAULTS} faults, so ${count(linesLeft, "changed line")} got none.`]
+      ? [`A change gets at most ${MAX_FAULTS} faults, so ${plural(linesLeft, "changed line")} got none.`]
       : []),
   ];
   return [

@@ -5,9 +5,9 @@ import { globMatcher } from "../../../base/text/glob.js";
 import { importEdges } from "../../../code/imports/graph.js";
 import type { Syntax } from "../../../code/syntax.js";
 import {
+  applyEdits,
   type Edit,
   insertion,
-  rewritten,
   runnerConfigOf,
   SCRIPT,
   startOf,
@@ -69,10 +69,10 @@ export function withProbes(state: Snapshot, faults: Fault[], syntaxes: Map<strin
         ? [insertion(startOf(anchor), `;${probe(place)};`)]
         : [insertion(anchor.start, `(${probe(place)}, `), insertion(anchor.end, ")")],
     );
-    edits.set(file, rewritten(syntax, probes));
+    edits.set(file, applyEdits(syntax, probes));
   }
   for (const [file, syntax] of syntaxesOf(state, tests))
-    edits.set(file, rewritten(syntax, [insertion(syntax.text.length, `\n;${probe(file)};\n`)]));
+    edits.set(file, applyEdits(syntax, [insertion(syntax.text.length, `\n;${probe(file)};\n`)]));
   return state.with(edits);
 }
 

@@ -14,8 +14,8 @@ export interface Survivor {
   effect: Exclude<Effect, "none">;
   /** No test runs its line at all. */
   unreached: boolean;
-  /** How many faults before it make the same edit in its file. */
-  twins: number;
+  /** How many earlier faults make the same edit in its file. It keeps the ids of their findings apart. */
+  earlierDuplicates: number;
 }
 
 export interface Mutation {
@@ -74,19 +74,20 @@ export async function mutate(matrix: Matrix, head: Cell, isMutated: PathTest): P
     }
     const { effectOf, isInOldBehaviour } = await import("./effect.js");
     const effect = await effectOf(job, fault, syntaxes.get(fault.file)?.text ?? "");
-    const twins = all
+    const earlierDuplicates = all
       .slice(0, all.indexOf(fault))
       .filter((other) => other.file === fault.file && other.original === fault.original && other.text === fault.text);
     if (effect === "none") mutation.dropped++;
     else if (await isInOldBehaviour(job, fault)) mutation.inherited++;
-    else mutation.survivors.push({ fault, effect, unreached: isUnreached, twins: twins.length });
+    else
+      mutation.survivors.push({ fault, effect, unreached: isUnreached, earlierDuplicates: earlierDuplicates.length });
   }
   return mutation;
 }
 
 const lineOf = ({ file, line }: Fault): string => `${file}:${line}`;
 
-/** Those of the files that are the product's own code, and not tests or configuration. */
+/** Narrows a test on paths to the product's own code, leaving out tests and configuration. */
 export function codeAmong({ job, evidence }: Matrix, isMutated: PathTest): PathTest {
   const { isSource } = rolesOf(evidence);
   const looksLikeTest = globMatcher(evidence.tests.length > 0 ? [] : USUAL_TESTS);
@@ -94,7 +95,7 @@ export function codeAmong({ job, evidence }: Matrix, isMutated: PathTest): PathT
   return (file) => isMutated(file) && isSource(file) && !looksLikeTest(file) && !setUp.has(file);
 }
 
-/** By file. A line that has only moved, or is laid out anew, is not changed. */
+/** The changed lines of each file. A line that has only moved or been reformatted does not count. */
 function changedLines({ job }: Matrix, isCode: PathTest): Map<string, Set<number>> {
   const change = job.diff?.change;
   const edits = (change?.files ?? [])

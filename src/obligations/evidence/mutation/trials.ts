@@ -1,6 +1,6 @@
 // Runs the tests on code with faults in it, leaving out the test files that cannot notice them.
 import type { Syntax } from "../../../code/syntax.js";
-import { rewritten } from "../../../engines/test-runner/index.js";
+import { applyEdits } from "../../../engines/test-runner/index.js";
 import { byKey, isPass } from "../../../engines/test-runner/result.js";
 import type { Snapshot } from "../../../repo/snapshot.js";
 import type { Cell, Matrix } from "../matrix.js";
@@ -13,8 +13,8 @@ const FEW_TEST_FILES = 2;
 /** Test files to run. Nothing stands for the whole suite. */
 type Selection = string[] | undefined;
 
-/** The command fails without a fault too, so its failure with one shows nothing. */
-export class NoControl extends Error {
+/** The control run, which has no fault, fails too. So a failure with a fault shows nothing. */
+export class ControlRunFails extends Error {
   readonly run: Cell;
 
   constructor(run: Cell) {
@@ -30,7 +30,10 @@ export class Trials {
   readonly #testFiles: Selection;
   #importers: ((file: string) => string[]) | undefined;
   #probed: Cell | undefined;
-  /** A file that the command names, or that another test imports, has to stay, and then it is only blanked. */
+  /**
+   * How unselected test files are left out. If deleting them breaks the command they are blanked, and failing that
+   * kept.
+   */
   #omission: "delete" | "blank" | "keep" = "delete";
 
   constructor(matrix: Matrix, head: Cell, syntaxes: Map<string, Syntax>) {
@@ -40,6 +43,7 @@ export class Trials {
     this.#testFiles = testFilesOf(head);
   }
 
+  /** Works out which test files reach each fault: from the import graph, and from a run with probes where that pays. */
   async prepare(faults: Fault[]): Promise<void> {
     if (!this.#testFiles) return;
     const importers = await importersAmong(this.#matrix, this.#testFiles);
@@ -47,7 +51,7 @@ export class Trials {
     const candidates = [...new Set([...this.#syntaxes.keys()].flatMap(importers))];
     if (candidates.length <= FEW_TEST_FILES || faults.length === 1) return;
     const state = withProbes(this.#matrix.job.head, faults, this.#syntaxes, candidates);
-    const run = await this.#matrix.variant(this.#only(candidates, state), "the code with probes");
+    const run = await this.#matrix.variant(this.#withOnly(candidates, state), "the code with probes");
     if (run.probes && this.#keepsPassing(run, candidates)) this.#probed = run;
   }
 
@@ -61,17 +65,17 @@ export class Trials {
     const selection = this.#selectionForAll(faults);
     const label = faults.length > 1 ? `${faults.length} faults` : `a fault in ${faults[0]?.file}:${faults[0]?.line}`;
     for (;;) {
-      const run = await this.#matrix.variant(this.#only(selection, this.#planted(faults)), label);
+      const run = await this.#matrix.variant(this.#withOnly(selection, this.#planted(faults)), label);
       const passes = await this.#passes(run, selection);
       if (passes && (run.exit === 0 || this.#head.exit !== 0)) return false;
-      if (this.#expected(selection).some((key) => run.keyed.get(key)?.outcome === "failed")) return true;
+      if (this.#expectedToPass(selection).some((key) => run.keyed.get(key)?.outcome === "failed")) return true;
       // No test says that it failed, so the cause may be the gate's own edits, or the files that it left out.
       const control = await this.#matrix.variant(
-        this.#only(selection, this.#planted(faults, "none")),
+        this.#withOnly(selection, this.#planted(faults, "none")),
         "the code without a fault",
       );
       if (await this.#passes(control, selection)) return !passes || control.exit === 0;
-      if (!selection || this.#omission === "keep") throw new NoControl(control);
+      if (!selection || this.#omission === "keep") throw new ControlRunFails(control);
       this.#omission = this.#omission === "delete" ? "blank" : "keep";
     }
   }
@@ -100,19 +104,20 @@ export class Trials {
     const edits = new Map<string, string>();
     for (const [file, syntax] of this.#syntaxes) {
       const own = faults.filter((fault) => fault.file === file);
-      if (own.length > 0) edits.set(file, rewritten(syntax, which === "all" ? own : []));
+      if (own.length > 0) edits.set(file, applyEdits(syntax, which === "all" ? own : []));
     }
     return this.#matrix.job.head.with(edits);
   }
 
-  #only(selection: Selection, state: Snapshot): Snapshot {
+  /** The state without the test files that are not selected. */
+  #withOnly(selection: Selection, state: Snapshot): Snapshot {
     if (!selection || this.#omission === "keep") return state;
     const others = this.#testFiles?.filter((file) => !selection.includes(file)) ?? [];
     return state.with(new Map(others.map((file) => [file, this.#omission === "delete" ? null : ""])));
   }
 
   /** The keys of the selected tests that pass in the head. */
-  #expected(selection: Selection): string[] {
+  #expectedToPass(selection: Selection): string[] {
     const selected = (this.#head.tests ?? []).filter(
       ({ file = "" }) => this.#omission === "keep" || (selection?.includes(file) ?? true),
     );
@@ -121,6 +126,6 @@ export class Trials {
   }
 
   #keepsPassing(run: Cell, selection: Selection): boolean {
-    return !run.broken && this.#expected(selection).every((key) => run.keyed.get(key)?.outcome === "passed");
+    return !run.broken && this.#expectedToPass(selection).every((key) => run.keyed.get(key)?.outcome === "passed");
   }
 }

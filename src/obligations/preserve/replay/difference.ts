@@ -104,7 +104,7 @@ export function differenceOf(old: Recording, now: Recording, rules: Rules): Part
     doubt !== undefined && (!step || step.kind === "callback");
   if (hasStopped(steps[0], old) || hasStopped(steps[1], now)) return undefined;
   const nextEnds = [before, after].map((all) => all.slice(parting.index).find(({ kind }) => kind === "end"));
-  rules.isSpoilt = (old.wasSurprised || now.wasSurprised) && nextEnds.some(throwsTypeError);
+  rules.isSpoilt = (old.readUnpredicted || now.readUnpredicted) && nextEnds.some(throwsTypeError);
   if (rules.isSpoilt) return undefined;
   // Looking at what is rendered in the end tells whether a component has taken over some of the calls.
   const ends = [before, after].map((all) => all.find(({ kind }) => kind === "end"));

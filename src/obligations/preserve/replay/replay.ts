@@ -348,7 +348,10 @@ export class Replay {
       this.obstacle ??= cut;
       return cut || rules.isSpoilt ? { ...result, isCut: true } : result;
     }
-    if (usage.roots["global:Math"]?.members.some(([key]) => key === "random") && (old.chancy || now.chancy))
+    if (
+      usage.roots["global:Math"]?.members.some(([key]) => key === "random") &&
+      (old.usedClockOrRandom || now.usedClockOrRandom)
+    )
       return { doubt: "it draws a random number" };
     const parting = "reason" in difference ? difference.parting : difference;
     if (!parting) return { doubt: (difference as { reason: string }).reason };

@@ -66,7 +66,7 @@ async function searchWithinLimits(
 
   const { short, ordinary } = context.preferences;
   const attempts = [[...short, ...ordinary], ordinary, short, []].map((preferred) =>
-    allOf([...context.wishes, ...preferred]),
+    allOf([...context.witnessHints, ...preferred]),
   );
   for (const wish of new Set([...attempts, TRUE])) {
     const model = wish === TRUE ? any : await solve(context, wish, `${label} witness`, solver);

@@ -147,7 +147,7 @@ export class World {
         (rest, { name, files }) => smt.ite(this.#inGlobs(path(), files), named(name), rest),
         smt.not(test),
       );
-      if (real !== smt.FALSE) this.encoder.context.wishes.push(wish);
+      if (real !== smt.FALSE) this.encoder.context.witnessHints.push(wish);
       return { sym, read: () => undefined };
     };
   }

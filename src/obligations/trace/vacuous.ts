@@ -1,4 +1,5 @@
-// A declaration that no code can break shows nothing of a requirement, however surely it is proved.
+// Finds vacuous declarations, such as a contract with `ensures true`. No code can break one, so its proof backs no
+// requirement.
 
 import type { Contract, Declared, Rule, Workflow } from "../../dsl/spec.js";
 import { contentsOf } from "../../ir/bare-type.js";
@@ -13,7 +14,7 @@ import { containsType, isPrimitive } from "../ratchet/type-shapes.js";
 import { neverFails } from "../rule/coherence.js";
 
 /** Why the declaration backs nothing, in words that follow its name. Returns nothing if it may back a requirement. */
-export async function whyIdle(kind: string, declaration: Declared, job: Job): Promise<string | undefined> {
+export async function whyVacuous(kind: string, declaration: Declared, job: Job): Promise<string | undefined> {
   if ((declaration as Partial<Rule>).level === "warn") return "only warns";
   if (kind === "rule") return (await neverFails(declaration as Rule, job)) ? "can never fail" : undefined;
   if (kind === "contract")

@@ -1,14 +1,14 @@
-// Of a script in a language that is not parsed, only the variables that it names are known.
+// Models a script in a language that is not parsed, such as Python. It is taken to read every variable that it names.
 import type { Location } from "../../../base/findings/finding.js";
 import { reach, type Step } from "../run.js";
 import { type Mark, ofKind, union } from "../taint.js";
-import { handOver } from "../unread-code.js";
+import { reachUnreadCode } from "../unread-code.js";
 import { record } from "../value.js";
 import type { Variables } from "./variables.js";
 
 const STARTS_CODE = /(?<!\/\w*\.|\w\.(?=eval))\b(eval|exec|execSync|system|popen)\s*\(|shell\s*=\s*True/;
 
-export interface ForeignScript {
+export interface UnparsedScript {
   /** "a `python` script", "`tools/triage.py`". */
   what: string;
   text: string;
@@ -18,12 +18,12 @@ export interface ForeignScript {
 }
 
 /** Returns what it may have read. */
-export function runForeign(step: Step, { what, text, at, given }: ForeignScript, variables: Variables): Mark[] {
+export function runUnparsedScript(step: Step, { what, text, at, given }: UnparsedScript, variables: Variables): Mark[] {
   const names = [...new Set(text.match(/\b[A-Za-z_]\w*/g))];
   const event = names.includes("GITHUB_EVENT_PATH") ? step.runner.trace.payload.eventAt([]).marks : [];
   const read = union(given, event, ...names.map((name) => variables.get(name)));
   if (STARTS_CODE.test(text))
     reach(step, { kind: "unread", what: `${what}, which starts other code`, at }, ofKind(read, "text"));
-  handOver(step, `${what}, whose language is not read`, at, read, record(variables.environment()).marks);
+  reachUnreadCode(step, `${what}, whose language is not read`, at, read, record(variables.environment()).marks);
   return read;
 }
