@@ -213,6 +213,8 @@ export interface Program {
   /** The function's binding; with `method`, its class's. */
   entry: string;
   method?: { name: string; static: boolean };
+  /** The fields that a method uses, and that code assigns on other objects than `this`, as in `queue.paused = true`. */
+  writtenFields?: string[];
   /** By `file#name`. */
   bindings: Record<string, Binding>;
 }

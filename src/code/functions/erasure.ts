@@ -14,11 +14,14 @@ export interface Decorators {
   kept: boolean[];
 }
 
-/** The statements without their types. One run of the compiler serves them all. `onData`: a method will run on plain data. */
+/**
+ * The statements without their types. One run of the compiler serves them all. `constantFields` is given if a method will
+ * run on plain data.
+ */
 export function erased(
   module: Module,
   units: Unit[],
-  onData: boolean,
+  constantFields: ReadonlySet<string> | undefined,
   decorators: Decorators,
   probes?: Probe[],
 ): string[] {
@@ -49,7 +52,7 @@ export function erased(
         withoutNamesOfTexts,
         forSandbox,
         guardingErrorTexts,
-        ...(onData ? [listingFields] : []),
+        ...(constantFields ? [listingFields(constantFields)] : []),
         ...(/\.[cm]?tsx?$/.test(file) ? [guardingFields] : []),
       ],
     },
@@ -178,20 +181,22 @@ const guardingErrorTexts: TS.TransformerFactory<TS.SourceFile> = (context) => {
  * A replay's `this` is plain data, which no constructor has given the arrow functions and constants in its class's
  * fields. So a class gets a method that lists its fields, with those values.
  */
-const listingFields = onClasses((factory, node) => {
-  const fields = node.members.filter(ts.isPropertyDeclaration).flatMap((field) => {
-    const value = field.initializer && unwrapped(field.initializer);
-    if (!ts.isIdentifier(field.name) || hasModifier(field, ts.SyntaxKind.StaticKeyword)) return [];
-    const fixed = value && (ts.isArrowFunction(value) || isConstant(value)) ? [value] : [];
-    return factory.createArrayLiteralExpression([factory.createStringLiteral(field.name.text), ...fixed]);
+const listingFields = (constants: ReadonlySet<string>): TS.TransformerFactory<TS.SourceFile> =>
+  onClasses((factory, node) => {
+    const fields = node.members.filter(ts.isPropertyDeclaration).flatMap((field) => {
+      const value = field.initializer && unwrapped(field.initializer);
+      if (!ts.isIdentifier(field.name) || hasModifier(field, ts.SyntaxKind.StaticKeyword)) return [];
+      const isFixed = value && (ts.isArrowFunction(value) || isConstant(value) || constants.has(field.name.text));
+      const fixed = isFixed ? [value] : [];
+      return factory.createArrayLiteralExpression([factory.createStringLiteral(field.name.text), ...fixed]);
+    });
+    if (fields.length === 0) return node.members;
+    const body = factory.createBlock([factory.createReturnStatement(factory.createArrayLiteralExpression(fields))]);
+    return [
+      ...node.members,
+      factory.createMethodDeclaration(undefined, undefined, "$fields", undefined, undefined, [], undefined, body),
+    ];
   });
-  if (fields.length === 0) return node.members;
-  const body = factory.createBlock([factory.createReturnStatement(factory.createArrayLiteralExpression(fields))]);
-  return [
-    ...node.members,
-    factory.createMethodDeclaration(undefined, undefined, "$fields", undefined, undefined, [], undefined, body),
-  ];
-});
 
 /** Whether a field with no initial value wipes an inherited one depends on the compiler's options, so a run may not. */
 const guardingFields = onClasses((factory, node) => {

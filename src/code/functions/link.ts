@@ -8,8 +8,9 @@ import type { Binding, Decorator, Expr, Program } from "../../ir/syntax.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { rootedAt } from "../resolve/paths.js";
 import { resolverFor } from "../resolve/resolver.js";
+import { markConstantFields } from "./constant-fields.js";
 import { nameExports } from "./export-names.js";
-import { markConstantFields, replacedMethod } from "./instances.js";
+import { fieldsWrittenElsewhere, replacedMethod } from "./instances.js";
 import { DEFAULT, type Definition, idOf, type Module, nameOf } from "./module.js";
 import { expressionOf, type Meaning, Modules } from "./modules.js";
 import { keyOf, unsupported } from "./nodes.js";
@@ -145,13 +146,16 @@ function linkEntry(modules: Modules, entry: Linked["entry"], request: Request): 
       at,
     };
   const bindings = bindingsOf(modules, ask, reach, values, stops && MAX_FILES_FOR_COMPARISON);
-  if (isProof) markConstantFields(modules, ask, valuesIn(bindings), entry.id, method.name);
+  const program: Program = { entry: entry.id, bindings, ...(method && { method }) };
+  if (isProof) {
+    markConstantFields(modules, ask, program, method.name);
+    program.writtenFields = fieldsWrittenElsewhere(ask, values, entry.id, method.name);
+  }
   const patch = patchFelt(modules, ask, file, [...values.values()]);
   if (patch) modules.get(patch.at.file);
   const loaded = [...modules.read.values()];
   nameExports(modules, bindings, patterns);
   markSkippedCalls(modules, bindings, patterns, ask);
-  const program: Program = { entry: entry.id, bindings, ...(method && { method }) };
   if (patch || entry.path.length > 0) {
     const builtIn = patch?.path.filter((part) => part !== "?").join(".") || "globalThis";
     const what = `a change to the built-in \`${builtIn}\` in \`${patch?.at.file}\``;

@@ -259,7 +259,9 @@ export class Modules {
       return skippedExport(specifier, "*", "unreadable", "a module whose path is computed");
     const found = this.fileFor(file, source);
     if (found) {
-      if (name === "*" && !this.read.has(found) && !mayRead) return { kind: "namespace", file: found };
+      // What `import()` gives holds the exports of a CommonJS module, or the data of a JSON file, as its `default`.
+      const isNamespace = source.style === "dynamic" || (!this.read.has(found) && !mayRead);
+      if (name === "*" && isNamespace) return { kind: "namespace", file: found };
       const generated = this.#generatedEnum(file, specifier, found, name);
       return generated ?? this.exported(found, name, mayRead, seen) ?? unexported(name, found);
     }

@@ -2,7 +2,7 @@
 import { partsOf } from "../../ir/decorators.js";
 import type { Span } from "../../ir/span.js";
 import type { Expr, Fn } from "../../ir/syntax.js";
-import { namesOf, targetsOf, walk } from "../../ir/walk.js";
+import { methodOf, namesOf, targetsOf, walk } from "../../ir/walk.js";
 import { keyOf } from "./nodes.js";
 
 type Class = Expr & { kind: "class" };
@@ -49,6 +49,17 @@ export function usedOnThis(lineage: Class[], method: string): Set<string> {
   }
   return used;
 }
+
+/** Whether some code passes `this` on as the first of several arguments, as `merge(this, options)` does. */
+export function handsOnThis(code: unknown): boolean {
+  let found = false;
+  walk(code, (expr) => {
+    found ||= expr.kind === "call" && expr.args[0]?.kind === "this" && expr.args.length > 1 && !passesReceiver(expr);
+  });
+  return found;
+}
+
+const passesReceiver = (call: Expr): boolean => /^(bind|call|apply)$/.test(String(methodOf(call)));
 
 /** Only `method`, and the methods that it uses on `this`, are of concern. */
 export function hiddenMethod(

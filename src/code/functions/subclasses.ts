@@ -7,7 +7,7 @@ import { codeOf, fileOf, idOf, type Module, nameOf } from "./module.js";
 import { type Modules, NEVER } from "./modules.js";
 import { keyOf } from "./nodes.js";
 import { type Ask, UNCERTAIN } from "./search/questions.js";
-import { lineageOf, usedOnThis } from "./shadowing.js";
+import { handsOnThis, lineageOf, usedOnThis } from "./shadowing.js";
 
 const MAX_SUBCLASS_FILES = 200;
 
@@ -49,6 +49,7 @@ export function overridingSubclasses(
     if (isStatic) overridable.add(keyOf(key) ?? "");
   overridable.delete(method.name);
   if (overridable.size === 0) return [];
+  const constants = new Set(code.flatMap((each) => (each.kind === "field" && each.isConstant ? keyOf(each.key) : [])));
   const found: Subclass[] = [];
   const parents = new Set([entry]);
   for (const parent of parents) {
@@ -56,7 +57,8 @@ export function overridingSubclasses(
     if (unreadable) return [{ name: unreadable, at: { file: unreadable, line: 1, column: 1, start: 0, end: 0 } }];
     for (const { node, id } of classesExtending(modules, parent)) {
       const own = namesSetBy(node);
-      const overrides = [...overridable].some((name) => own.has(name));
+      const mayFill = own.has(undefined) || handsOnThis(node);
+      const overrides = [...overridable].some((name) => own.has(name) || (mayFill && constants.has(name)));
       const replaces = own.has(method.name);
       // Its instances never run the method.
       if (replaces && !callsSuper(node, method.name)) continue;
@@ -92,22 +94,49 @@ function readImporters(modules: Modules, ask: Ask, id: string): string | undefin
   return undefined;
 }
 
+/** A class whose parent is chosen as the code runs has no `id`, since it cannot be linked as a subclass of this one. */
 function classesExtending(modules: Modules, parent: string): { node: Class; id?: string }[] {
   const isParent = (expr: Expr): boolean => {
     const meaning = modules.aliased(expr);
     if (meaning?.kind === "binding") return meaning.id === parent;
     return expr.kind === "call" && partsOf(expr).args.some(isParent);
   };
+  /** Whether code names the parent, itself or through a table such as `const bases = { Account }`. */
+  const mentionsParent = (code: unknown, mayFollow = true): boolean => {
+    let found = false;
+    walk(code, (expr) => {
+      const meaning = modules.aliased(expr);
+      const value = meaning?.kind === "binding" && mayFollow ? modules.definition(meaning.id).value : undefined;
+      const isTable = value !== undefined && /^(object|array|conditional|logical)$/.test(value.kind);
+      found ||= isParent(expr) || (isTable && mentionsParent(value, false));
+    });
+    return found;
+  };
   const found: { node: Class; id?: string }[] = [];
-  for (const module of modules.read.values())
-    walk(
-      module.units.filter(({ source }) => source.includes("extends")).map((unit) => codeOf(module, unit)),
-      (node) => {
-        if (node.kind === "class" && node.parent && isParent(node.parent))
-          found.push({ node, id: idFor(module, node) });
-      },
-    );
+  for (const module of [...modules.read.values()])
+    for (const unit of module.units) {
+      const code = unit.source.includes("(") || unit.source.includes("extends") ? codeOf(module, unit) : undefined;
+      const extended = new Set<Expr | undefined>();
+      walk(code, (node) => {
+        if (node.kind === "call" && !extended.has(node) && partsOf(node).args.some(isParent))
+          found.push(...classesMadeBy(modules, node.callee).map((made) => ({ node: made })));
+        if (node.kind !== "class" || !node.parent) return;
+        extended.add(node.parent);
+        if (isParent(node.parent)) found.push({ node, id: idFor(module, node) });
+        else if (mentionsParent(node.parent.kind === "local" ? code : node.parent)) found.push({ node });
+      });
+    }
   return found;
+}
+
+/** The classes that a tracked function derives from its arguments, as a mixin does. */
+function classesMadeBy(modules: Modules, callee: Expr): Class[] {
+  const meaning = modules.meaningOf(callee, true);
+  const made: Class[] = [];
+  walk(meaning?.kind === "binding" ? modules.definition(meaning.id).value : undefined, (node) => {
+    if (node.kind === "class" && node.parent?.kind === "local") made.push(node);
+  });
+  return made;
 }
 
 function idFor({ file, definitions }: Module, node: Class): string | undefined {

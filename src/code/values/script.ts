@@ -146,7 +146,8 @@ class ConstantReader {
         const value = "value" in member ? member.value : undefined;
         // What a static block writes is a part of making the class, and so is no change to the analysis.
         const hasBlock = members.some((each) => "key" in each && keyOf(each.key)?.startsWith("#static "));
-        if (!value || hasBlock) throw this.#refusal(member.key.at, "is not a constant");
+        if (!value || hasBlock || ("decorators" in member && member.decorators))
+          throw this.#refusal(member.key.at, "is not a constant");
         return this.#read(value, rest);
       }
     }

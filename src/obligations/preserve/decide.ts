@@ -1,4 +1,5 @@
 // Compares two functions: by their text, by a few runs, by proof, and then by many runs.
+
 import type { Witness } from "../../base/findings/behaviour.js";
 import type { Engine } from "../../base/findings/finding.js";
 import { withinAllowance } from "../../base/platform/work.js";
@@ -9,6 +10,7 @@ import { matchesEnd } from "../../ir/call-pattern.js";
 import { printType } from "../../ir/print.js";
 import type { Param, Type } from "../../ir/type.js";
 import { withoutSpans } from "../../ir/walk.js";
+import { writtenNamesIn } from "../../ir/written-names.js";
 import { callOf } from "../contract/inputs/source.js";
 import type { ProofServices } from "../contract/judge.js";
 import { type Effort, QUICK, THOROUGH } from "../contract/search.js";
@@ -196,6 +198,7 @@ async function prove(
     twins: twinsOf(...sides),
     unchanged,
     changedMembers: members,
+    written: writtenNamesIn(sides.map(({ program }) => program.bindings)),
     assumptions,
   };
   const same = (params: Param[]): Verdict & { status: "same" } => {

@@ -6,12 +6,10 @@ import { type Decoration, decorationOf, type Part, partsOf, statementName } from
 import type { Span } from "../../ir/span.js";
 import type { ClassMember, Expr, Statement } from "../../ir/syntax.js";
 import { walk } from "../../ir/walk.js";
-import { classTraits, handlerTraits, memberTraits } from "./traits.js";
+import { classTraits, handlerTraits, IMPLICIT_MEMBER, memberTraits } from "./traits.js";
 import type { Version } from "./versions.js";
 
 export const TEST_FILE: RegExp = /\.(test|spec)\.\w+$|(^|\/)(__tests__|e2e)\//;
-/** The language calls these without being told their names. */
-const IMPLICIT_MEMBER = /^(toString|valueOf|toJSON|then|next|return|throw)$/;
 const UNCALLABLE = "it holds code that cannot be called alone, such as a setter or a static block";
 
 type Class = Expr & { kind: "class" };

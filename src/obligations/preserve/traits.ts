@@ -1,15 +1,25 @@
 // What a framework or a caller can notice of a function without calling it. If one of these changes, a proof that the
 // calls behave alike is not enough: Express, for one, takes a handler of four parameters for a handler of errors.
+
 import { hasModifier, type TS, ts } from "../../code/functions/compiler.js";
 import { isLegacy } from "../../code/functions/decorators.js";
 import { keyOf } from "../../code/functions/nodes.js";
 import { Declarations } from "../../code/functions/types/declarations.js";
 import { functionAt } from "../../code/functions/types/signature.js";
+import { decoratorsIn, partsOf } from "../../ir/decorators.js";
+import { meaningOf } from "../../ir/meaning.js";
 import type { ClassMember, Expr, Fn, Statement } from "../../ir/syntax.js";
 import { arityOf, mentionsThis, walk } from "../../ir/walk.js";
 import type { Version } from "./versions.js";
 
+type Class = Expr & { kind: "class" };
+
 const MAX_TRAITS_TOLD = 3;
+/** The language calls these without being told their names. */
+export const IMPLICIT_MEMBER: RegExp = /^(toString|valueOf|toJSON|then|next|return|throw)$/;
+/** Nest and Angular call these on a decorated class. */
+const LIFECYCLE_HOOK =
+  /^(on(Module|Application)[A-Z]|beforeApplicationShutdown$|ng[A-Z]|configure$|afterInit$|handle(Connection|Disconnect)$)/;
 
 /** Such as "it no longer takes 4 parameters, and now takes 3 parameters". Nothing if the lists hold the same. */
 export function traitChange(before: readonly string[] = [], after: readonly string[] = []): string | undefined {
@@ -51,29 +61,103 @@ export function handlerTraits({ modules }: Version, handler: Expr): string[] {
 const declarationOf = ({ modules }: Version, fn: Fn): TS.FunctionLikeDeclaration | undefined =>
   functionAt(new Declarations(modules.snapshot).tree(fn.at.file), fn);
 
+/** A class that is imported only as a type is not there as the code runs. */
+function runtimeName(type: TS.TypeNode | undefined): string {
+  if (!type || !ts.isTypeReferenceNode(type)) return type?.getText().replace(/\s+/g, " ") ?? "any";
+  const name = type.typeName.getText();
+  const isTypeOnly = type.getSourceFile().statements.some((statement) => {
+    const clause = ts.isImportDeclaration(statement) ? statement.importClause : undefined;
+    const listed =
+      clause?.namedBindings && ts.isNamedImports(clause.namedBindings) ? clause.namedBindings.elements : [];
+    const imports = [...listed, ...(clause ? [clause] : [])].filter((each) => each.name?.text === name);
+    return imports.some(ts.isTypeOnlyImportDeclaration);
+  });
+  return isTypeOnly ? `type ${name}` : name;
+}
+
 /** With `emitDecoratorMetadata` these are there as the code runs, and Nest injects and validates by them. */
 function declaredTypes(version: Version, fn: Fn): string {
   const parameters = declarationOf(version, fn)?.parameters ?? [];
-  const names = parameters.map(({ type }) => (type && ts.isTypeReferenceNode(type) ? type.typeName : type)?.getText());
-  return `declares the types \`(${names.map((name) => name?.replace(/\s+/g, " ") ?? "any").join(", ")})\` to decorators`;
+  return `declares the types \`(${parameters.map(({ type }) => runtimeName(type)).join(", ")})\` to decorators`;
+}
+
+/** An ORM takes the type of a column from that of its decorated field. */
+function declaredFieldTypes({ modules }: Version, { at }: Class): string[] {
+  const traits: string[] = [];
+  const visit = (node: TS.Node): void => {
+    if (node.end < at.start || node.pos > at.end) return;
+    if (!ts.isPropertyDeclaration(node)) ts.forEachChild(node, visit);
+    else if (node.pos >= at.start && ts.getDecorators(node)?.length)
+      traits.push(`declares \`${node.name.getText()}: ${runtimeName(node.type)}\` to decorators`);
+  };
+  visit(new Declarations(modules.snapshot).tree(at.file));
+  return traits;
+}
+
+/** A static method finds these on the subclass that it is called on, if it reads them from `this`. */
+function readsFromSubclass({ body }: Fn): string[] {
+  const names = new Set<string>();
+  walk(body, (expr) => {
+    if (expr.kind === "member" && expr.object.kind === "this") names.add(keyOf(expr.key) ?? "[…]");
+  });
+  return [...names].map((name) => `reads \`${name}\` from the class that it is called on`);
 }
 
 export function memberTraits(version: Version, member: ClassMember): string[] {
-  if (member.kind !== "field") return member.decorators ? [declaredTypes(version, member.fn)] : [];
+  if (member.kind !== "field")
+    return [
+      ...(member.decorators ? [declaredTypes(version, member.fn)] : []),
+      ...(member.static ? readsFromSubclass(member.fn) : []),
+    ];
   const isBound = member.value?.kind === "function" && member.value.fn.arrow && mentionsThis(member.value.fn.body);
   return isBound ? ["keeps its `this` when it is passed on"] : [];
 }
 
+/** A router tries a controller's routes in the order of their methods, so `:id` before `me` takes the requests for both. */
+function routeOrder({ members }: Class): string[] {
+  const routes = members
+    .flatMap(({ decorators = [] }) => decorators.filter(({ parameter }) => parameter === undefined))
+    .flatMap(({ expr }) => {
+      const { root, args } = partsOf(expr);
+      const path = args[0] && keyOf(args[0]);
+      return path === undefined ? [] : { verb: meaningOf(root), path, segments: path.split("/").filter(Boolean) };
+    });
+  const isOpen = (segment = ""): boolean => /^[:*{]/.test(segment);
+  const overlap = (one: string[], other: string[]): boolean =>
+    [...one, ...other].some(isOpen) &&
+    (one.length === other.length || [...one, ...other].some((segment) => segment.includes("*"))) &&
+    one.every((segment, i) => segment === other[i] || i >= other.length || isOpen(segment) || isOpen(other[i]));
+  return routes.flatMap((first, index) =>
+    routes
+      .slice(index + 1)
+      .filter(({ verb, segments }) => verb === first.verb && overlap(first.segments, segments))
+      .map(({ path }) => `tries the route \`${first.path}\` before \`${path}\``),
+  );
+}
+
+/** The members that run although no tracked code names them. */
+function implicitMembers({ members, decorators }: Class): string[] {
+  return members.flatMap(({ key, kind }) => {
+    const name = keyOf(key) ?? (key.kind === "member" ? `[Symbol.${keyOf(key.key)}]` : "");
+    const isHook = decorators !== undefined && kind === "method" && LIFECYCLE_HOOK.test(name);
+    const isImplicit = IMPLICIT_MEMBER.test(name) || name.startsWith("[");
+    return isImplicit || isHook ? `has \`${name}\`, which is called without being named` : [];
+  });
+}
+
 /** A package's class may call any method of its heirs, so a new one may be an override. */
-export function classTraits(version: Version, node: Expr & { kind: "class" }, hasForeignParent: boolean): string[] {
+export function classTraits(version: Version, node: Class, hasForeignParent: boolean): string[] {
   const mayOverride = (member: ClassMember): boolean => {
     const declaration = member.kind === "field" || member.private ? undefined : declarationOf(version, member.fn);
     return declaration !== undefined && !hasModifier(declaration, ts.SyntaxKind.PrivateKeyword);
   };
   const methods = hasForeignParent ? node.members.filter(mayOverride) : [];
-  const isInjected = node.decorators && isLegacy(version.modules, node);
+  const hasMetadata = decoratorsIn(node).length > 0 && isLegacy(version.modules, node);
   return [
     ...methods.map(({ key }) => `has a method \`${keyOf(key) ?? "[…]"}\` that may override its parent's`),
-    ...(isInjected && node.construct ? [declaredTypes(version, node.construct)] : []),
+    ...(hasMetadata && node.decorators && node.construct ? [declaredTypes(version, node.construct)] : []),
+    ...(hasMetadata ? declaredFieldTypes(version, node) : []),
+    ...routeOrder(node),
+    ...implicitMembers(node),
   ];
 }

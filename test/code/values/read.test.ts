@@ -153,3 +153,8 @@ test("damaged files give a figure or a message, never a crash", async () => {
     { seed: 4, numRuns: 600 },
   );
 });
+
+test("a decorator may give a static field another value", async () => {
+  const source = 'import { Env } from "config"; export class K { @Env("N") static N = 3 }';
+  expect(await read("a.ts", source, "K.N")).toMatch(/is not a constant/);
+});

@@ -54,6 +54,25 @@ describe("a value that changes although it was not handed on", () =>
       ),
       `f(): unknown ${TRUE}`,
     ],
+    "a part of a store that is then written": [
+      "open",
+      code(
+        "export function f(store) { const s = store.getState(); if (s.n !== 1) return 1; store.dispatch(); return s.n; }",
+      ),
+      `f(store: unknown): unknown ${ONE}`,
+    ],
+    "but not under another key": [
+      "proved",
+      code('export function f(c) { const s = c.get("user"); if (s.n !== 1) return 1; c.set("team", 2); return s.n; }'),
+      `f(c: unknown): unknown ${ONE}`,
+    ],
+    "nor a row that was awaited": [
+      "proved",
+      code(
+        "export async function f() { const s = await db.get(); if (s.n !== 1) return 1; await db.update(); return s.n; }",
+      ),
+      `f(): Promise<unknown> ${ONE}`,
+    ],
     "an iterator that is used twice": [
       "open",
       code(
@@ -130,6 +149,23 @@ describe("a function that may not end", () =>
       promise("ext.read((error) => { if (error) return reject(error); resolve(); });"),
       WAITS,
     ],
+    "a `then` with no `catch`": [NEVER_SETTLES, promise("ext.read().then(resolve);"), WAITS],
+    "one with a `catch`": ["proved", promise("ext.read().then((x) => resolve(x)).catch(reject);"), WAITS],
+    "a wait that may fail before it is resolved": [
+      NEVER_SETTLES,
+      promise("setTimeout(async () => { await ext.read(); resolve(); });"),
+      WAITS,
+    ],
+    "one whose failure is caught": [
+      "proved",
+      promise("setTimeout(async () => { try { await ext.read(); resolve(); } catch (e) { reject(e); } });"),
+      WAITS,
+    ],
+    "a map whose entries are put back": [
+      /^unknown.*adds to the list/,
+      "export function f(m) { for (const [k, x] of m) { m.delete(k); m.set(k, x); } }",
+      "f(m: unknown): void {{ may throw }}",
+    ],
     "a timer": ["proved", promise("setTimeout(resolve, 5);"), WAITS],
     "a work list from outside": [
       /^unknown.*adds to the list/,
@@ -196,6 +232,76 @@ describe("what other code does to an instance", () =>
           'import { createRequire } from "node:module"; const load = createRequire(import.meta.url); load("./c.cjs").n = 2;',
       },
       `f(): unknown ${ONE}`,
+    ],
+  }));
+
+const LIMITS = "export const LIMITS = { n: 1 }; export const f = () => LIMITS.n;";
+const F_IS_ONE = `f(): unknown ${ONE}`;
+
+describe("a module that is changed without a plain import", () =>
+  contracts({
+    "by a pattern": [
+      "open",
+      files(LIMITS, 'for (const m of Object.values(import.meta.glob("./*.ts", { eager: true }))) m.LIMITS.n = 2;'),
+      F_IS_ONE,
+    ],
+    "by an alias that nothing declares": [
+      "open",
+      files(LIMITS, 'import { LIMITS } from "~/f"; LIMITS.n = 2;'),
+      F_IS_ONE,
+    ],
+    "by a file that Nuxt gives the name to": [
+      "open",
+      {
+        "src/f.ts": 'import { LIMITS } from "../utils/limits"; export const f = () => LIMITS.n;',
+        "utils/limits.ts": "export const LIMITS = { n: 1 };",
+        "nuxt.config.ts": "export default {};",
+        "plugins/wide.ts": "LIMITS.n = 2;",
+      },
+      F_IS_ONE,
+    ],
+    "as JSON that is loaded late": [
+      "open",
+      {
+        "src/f.ts": 'import c from "./c.json"; export const f = () => c.n;',
+        "src/c.json": '{ "n": 1 }',
+        "src/w.ts": 'export async function w() { const c = (await import("./c.json")).default; c.n = 2; }',
+      },
+      F_IS_ONE,
+    ],
+  }));
+
+const SCOPED = '{{ may throw  at "token.delete"(q) { must q.team === 1 } }}';
+
+describe("the calls that an `at` covers", () =>
+  contracts({
+    "one in a function that is returned": [
+      "open",
+      code("export function f() { db.token.delete({ team: 1 }); return { drop: () => db.token.delete({}) }; }"),
+      `f(): unknown ${SCOPED}`,
+    ],
+    "the same with its team": [
+      "proved",
+      code("export function f() { const team = 1; return () => db.token.delete({ team }); }"),
+      `f(): unknown ${SCOPED}`,
+    ],
+    "none after the process has ended": [
+      "proved",
+      code("export function f(team) { if (team !== 1) process.exit(1); db.token.delete({ team }); }"),
+      `f(team: int): void ${SCOPED}`,
+    ],
+    "one with an id that Node made": [
+      "proved",
+      code(
+        'import { randomUUID } from "node:crypto"; export function f() { ext.take(randomUUID(), crypto.randomUUID()); }',
+      ),
+      'f(): void {{ may throw  at "ext.take"(a, b) { must typeof a === "string" && typeof b === "string" } }}',
+    ],
+    "one with a value that a refined schema gave": [
+      "proved",
+      code(`import { z } from "zod"; const S = z.object({ team: z.literal(1), n: z.number() }).refine((s) => s.n > 0);
+        export function f(body) { db.token.delete(S.parse(body)); }`),
+      `f(body: unknown): void ${SCOPED}`,
     ],
   }));
 

@@ -315,6 +315,63 @@ describe("is neither proved nor shown to differ", () => {
   });
 });
 
+describe("a read that moves across a wait is not the same", () => {
+  test.each([
+    [
+      "a field",
+      "export class A { total = 0; async f() { «const n = await db.n(); this.total += n|this.total += await db.n()» } }",
+    ],
+    [
+      "a typed argument",
+      "export async function f(a: { total: number }) { «const n = await db.n(); a.total += n|a.total += await db.n()» }",
+    ],
+    [
+      "a field that another method writes",
+      "export class A { stop() { this.on = false } async f() { «const on = this.on; await db.n(); send(on)|await db.n(); send(this.on)» } }",
+    ],
+    [
+      "the length of a list",
+      "export async function f(xs: number[]) { «const n = xs.length; await db.n();|await db.n(); const n = xs.length;» xs.push(1); return n }",
+    ],
+  ])("%s", async (_, code) => {
+    expect((await compared(app(code))).map(({ status }) => status)).toEqual([
+      expect.stringMatching(/different|unknown/),
+    ]);
+  });
+
+  test("unless nothing writes it", async () => {
+    const code =
+      "export class A { async f() { «const on = this.on; await db.n(); this.last = on|await db.n(); this.last = this.on» } }";
+    expect(await compared(app(code))).toMatchObject([{ status: "same" }]);
+  });
+});
+
+describe("what a framework or a subclass notices is listed", () => {
+  const nest = (code: string) => ({
+    "f.ts": `import { Get, Module, Column } from "nest";\n${code}`,
+    "tsconfig.json": '{ "compilerOptions": { "experimentalDecorators": true } }',
+  });
+  const [ME, ID] = ['@Get("me") me() {}', '@Get(":id") one() {}'];
+
+  test.each([
+    ["reads `t` from the class", "export class A { static t = 1; static f() { return «this|A».t } }"],
+    ["has `toJSON`", "export class A { f() {} «|toJSON() { return 1 }» }"],
+    ["has `onModuleInit`", "@Module() export class A { f() {} «|onModuleInit() {}» }"],
+    ["tries the route `:id` before `me`", `export class A { «${ME} ${ID}|${ID} ${ME}» }`],
+    ["`(type B)`", 'import «|type »{ B } from "b"; @Module() export class A { constructor(b: B) {} }'],
+    ["`price: string`", "export class A { @Column() price: «number|string» }"],
+  ])("%s", async (reason, code) => {
+    expect(await compared(nest(code))).toContainEqual(
+      expect.objectContaining({ reason: expect.stringContaining(reason) }),
+    );
+  });
+
+  test("but not routes that cannot meet", async () => {
+    const other = '@Get("a/:id") a() {}';
+    expect(await compared(nest(`export class A { «${ME} ${other}|${other} ${ME}» }`))).toEqual([]);
+  });
+});
+
 describe("a run gets past", () => {
   test.each([
     [

@@ -1,5 +1,6 @@
 // Whether some text does more with a class, a function, an enum or a built-in than use it. These tests only choose the
 // code that is worth analysing, so they may say yes too often.
+import { MUTATORS } from "../../../ir/walk.js";
 
 /** The end of `(x as any)` or of `x!`. */
 const CAST = String.raw`(?:\s+as\s+[^()\n]{1,80}\)|\)|!(?!=))`;
@@ -19,6 +20,10 @@ const LISTED = /[^[\]\n]{0,200}\]\s*\.(?:forEach|map)\(/y;
 const STORING = /[[,:]\s*$/;
 const REPLACES_FUNCTION = /(?:\.[\w$]+|\])\s*=\s*(?:async\s*)?(?:function\b|(?:\([^()]*\)|[\w$]+)\s*=>)/;
 const EXTENDING = /\bextends\s+(?:[\w$.]+\()*$/;
+/** A parent that is worked out, as in `extends (Base as any)` and `extends bases.account`. */
+const COMPUTED_PARENT = /\bclass\b[^{\n]*\bextends\s*(?:\(|[a-z_$][\w$]*[.[])/;
+/** The first argument of a plain function whose result gets a class's name, as in `const Audited = withAudit(Base)`. */
+const MIXING = /\b[A-Z][\w$]*\s*=\s*(?:[\w$]+\()+$/;
 const CONTEXT_LENGTH = 120;
 
 export interface Occurrence {
@@ -58,14 +63,22 @@ export function isHandled(text: string, name: string, whole = false): boolean {
   });
 }
 
+/** Whether the text may change the data that a name holds. */
+export function isChanged(text: string, name: string): boolean {
+  return placesOf(text, name).some((start) => {
+    const { members, written, handedOn } = occurrenceAt(text, start, start + name.length);
+    return (written && members.length > 0) || MUTATORS.test(members.at(-1) ?? "") || (handedOn && members.length === 0);
+  });
+}
+
 /** Whether a class in the text may extend what a name holds, or another file could through this one. */
 export function isExtended(text: string, name: string): boolean {
-  if (!/\b(?:extends|exports?)\b/.test(text)) return false;
   return placesOf(text, name).some((start) => {
     const before = text.slice(Math.max(0, start - CONTEXT_LENGTH), start);
-    if (EXTENDING.test(before)) return true;
+    if (EXTENDING.test(before) || MIXING.test(before) || COMPUTED_PARENT.test(text)) return true;
     const end = start + name.length + (matchAt(/\.[A-Z][\w$]*/y, text, start + name.length) ?? "").length;
-    return matchAt(ENDS_VALUE, text, end) !== undefined && ALIASING.test(before);
+    const isAliased = matchAt(ENDS_VALUE, text, end) !== undefined && ALIASING.test(before);
+    return isAliased && /\b(?:extends|exports?)\b/.test(text);
   });
 }
 

@@ -1,10 +1,13 @@
 // The import graph of a whole repository, resolved only as far as a question needs. Paths are from its top.
+
 import type { Cache } from "../../../repo/cache.js";
 import type { Snapshot } from "../../../repo/snapshot.js";
 import { remembered } from "../../resolve/files.js";
+import { isInNuxtProject } from "../../resolve/nuxt.js";
 import { ancestors, child, folderOf, stemOf } from "../../resolve/paths.js";
 import { type Resolution, Resolver, trackedFileOf } from "../../resolve/resolver.js";
 import { indexFiles } from "./file-index.js";
+import { isChanged } from "./handling.js";
 import { ANY_NAME, type ImportUse, importUsesIn, type Use } from "./import-uses.js";
 
 const TEST_FILE = /[.-](?:test|spec|bench|cy|stories)\.[^./]+$|(?:^|\/)(?:(?:vitest|jest)\.setup|setupTests)\.[^/]+$/;
@@ -14,6 +17,7 @@ const ROUTE = /(?:^|\/)(?:pages|routes)\/(?!.*__(?:tests|mocks)__)|(?:^|\/)app\/
 
 /** Such as `.`, `..` and `./index`, which do not spell the name of the folder that they lead to. */
 const NAMES_FOLDER = /^[./]*(?:index(?:\.\w+)?)?$/;
+const AUTOMATICALLY_IMPORTED = /(?:^|\/)(?:composables|utils|stores)\//;
 const SETTINGS = ["package.json", "tsconfig.json", "jsconfig.json"];
 
 /** One import in one file. */
@@ -63,7 +67,19 @@ export class ImportGraph {
       const isNamed = patches?.some((name) => names.includes(name)) || namesStem(specifier, stem);
       if (isNamed && file !== target) found.push({ file, uncertain: true });
     }
+    if (use === "takes") found.push(...this.#automaticImportersOf(target, names));
     return found.filter(({ file }) => this.isProduction(file));
+  }
+
+  /** A file of a Nuxt application may change an export of `utils/` without importing it. */
+  #automaticImportersOf(target: string, names: string[]): Importer[] {
+    const isNuxt = (file: string): boolean => isInNuxtProject((config) => !!this.#whole.entry(config), file);
+    if (!AUTOMATICALLY_IMPORTED.test(target) || !isNuxt(target)) return [];
+    return [...this.#uses].flatMap(([file, uses]) => {
+      const free = names.filter((name) => !uses.some(({ takes }) => takes?.includes(name)));
+      const text = file !== target && isNuxt(file) ? (this.#whole.text(file) ?? "") : "";
+      return free.some((name) => isChanged(text, name)) ? { file, uncertain: true } : [];
+    });
   }
 
   /** A file is a test only if it is named like one, and only tests import it. */
@@ -128,6 +144,9 @@ export class ImportGraph {
   #leadingTo(target: string, entries: Entry[]): Importer[] {
     return entries.flatMap((entry) => {
       const resolution = this.#resolve(entry.file, entry);
+      // An alias that cannot be resolved, such as `~/config`, may lead to any file with that ending.
+      if (resolution.targets.length === 0 && mayBeAliasOf(entry.specifier, target))
+        return { file: entry.file, uncertain: true };
       if (!resolution.targets.some(({ name }) => name === target)) return [];
       return { file: entry.file, uncertain: trackedFileOf(resolution) !== target };
     });
@@ -182,6 +201,12 @@ export class ImportGraph {
 
 function mayName(specifier: string, stem: string): boolean {
   return specifier.includes(stem) || NAMES_FOLDER.test(specifier);
+}
+
+function mayBeAliasOf(specifier: string, target: string): boolean {
+  const [, path] = /^(?:[~@]{1,2}|[#$][\w-]*)\/(.+)$/.exec(specifier) ?? [];
+  const bare = (file: string): string => `/${file}`.replace(/(?:\/index)?(?:\.[cm]?[jt]sx?)?$/, "");
+  return path !== undefined && bare(target).endsWith(bare(path));
 }
 
 function grouped(entries: Entry[], keysOf: (entry: Entry) => string[]): Map<string, Entry[]> {

@@ -22,6 +22,7 @@ const IMPORT = new RegExp(
   String.raw`\b(?:(from|import)\s*${QUOTED}|(require|import)\s*\(${COMMENTS}(?:${QUOTED}(?=${COMMENTS}[,)])|([^\n]{1,200})))`,
   "g",
 );
+const IMPORT_BY_PATTERN = /\b(?:import\.meta\.glob\w*|require\.context)(?:<[^(]*>)?\(([^\n]{1,200})/g;
 const MAX_CLAUSE_LENGTH = 8000;
 const DECLARED = /\b(?:const|let|var|import)\s+(\{[^{}]*\}|[\w$]+)\s*(?::[^=\n]*)?=\s*(?:await\s+)?$/;
 /** A line that starts a statement which declares nothing, or that goes on to one after an import. */
@@ -63,6 +64,8 @@ export function importUsesIn(written: string): ImportUse[] {
     if (use?.takes && hasEffects) use.runs = use.takes;
     if (use) uses.push(use);
   }
+  for (const [, pattern = ""] of text.matchAll(IMPORT_BY_PATTERN))
+    uses.push({ specifier: pattern, style: "dynamic", computed: true, patches: membersWritten(text) });
   return uses;
 }
 

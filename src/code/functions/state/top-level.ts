@@ -114,7 +114,8 @@ export class TopLevel {
     const namespace = heap.placeFor(`namespace ${file}`, "data", { context: heap.root });
     if (this.#filledNamespaces.has(file)) return namespace;
     this.#filledNamespaces.add(file);
-    for (const name of modules.exportNames(file, NEVER))
+    const whole = modules.read.get(file)?.commonJs ? ["default"] : [];
+    for (const name of [...modules.exportNames(file, NEVER), ...whole])
       heap.hold(namespace, name, this.placesOf(modules.exported(file, name, NEVER)));
     return namespace;
   }

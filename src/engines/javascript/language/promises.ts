@@ -4,7 +4,7 @@
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
 import { noteUse } from "../outside/array-views.js";
-import { boundaryOf } from "../outside/boundary.js";
+import { boundaryOf, increment } from "../outside/boundary.js";
 import { advance } from "../outside/exposure.js";
 import { failure, failureFlags } from "../outside/failures.js";
 import { noteWait } from "../outside/late-accesses.js";
@@ -30,7 +30,10 @@ export function waitForOthers(m: Machine, awaited?: Value): void {
   m.own(waitState).waits++;
   if (isTracing(m)) {
     noteWait(m);
-    traceWait(m, awaited, () => advance(m));
+    traceWait(m, awaited, () => {
+      if (boundaryOf(m).written) increment(m, m.rounds);
+      advance(m);
+    });
     return;
   }
   if (!m.origin) boundaryOf(m).onWait?.();
@@ -59,6 +62,7 @@ export function settlementOf(m: Machine, outside: Outside): { isPromise: Term; r
 function resolveOutside(m: Machine, outside: Outside, cases: Value): Value {
   if (outside.isAwaited || outside.prototype) return cases;
   noteUse(m, outside, "promise");
+  for (const root of rootsOf(outside.trail)) root.wasAwaited = true;
   const { rejects, value } = settlementOf(m, outside);
   const isPassed = rootsOf(outside.trail).every(({ kind }) => kind === "argument");
   m.branch(rejects, () => m.leave("throw", failure(m, m.symbol("reason", t.INT, [outside.id]), isPassed)));

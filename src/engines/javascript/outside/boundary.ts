@@ -9,8 +9,10 @@
 // `values.ts` makes outside values, `exposure.ts` and `contents.ts` track what the outside can reach and has changed,
 // `calls.ts` makes a call, `rules.ts` holds it against the spec, `later.ts` runs callbacks and tasks, and `skip.ts`
 // covers code that cannot be followed. This file holds what they share during one run.
+
 import type { Assumption, CallPattern, CallRule } from "../../../ir/calls.js";
 import type { Expr, Fn, Program } from "../../../ir/syntax.js";
+import type { WrittenNames } from "../../../ir/written-names.js";
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
 import type { CodeRange } from "../api.js";
@@ -42,6 +44,8 @@ export interface Settings {
   /** In a comparison: the names of the variables that either side assigns, and the top-level names that both share. */
   assigned?: ReadonlySet<string>;
   unchanged?: ReadonlySet<string>;
+  /** In a comparison: what another call of the same code may change during a wait. */
+  written?: WrittenNames;
   /** Even the methods of outside data are outside calls, which is all that a comparison needs where both sides make them. */
   isShallow?: boolean;
   /** Told of each call that is not harmless, before it takes effect. */

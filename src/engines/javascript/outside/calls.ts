@@ -22,8 +22,9 @@ import { advance, handOver, type Reach } from "./exposure.js";
 import { failure, failureFlags } from "./failures.js";
 import { leadsToWatchedCall } from "./hidden-calls.js";
 import { runCallback } from "./later.js";
+import { endsProcess, withPlatformKnowledge } from "./platform.js";
 import { observed } from "./rules.js";
-import { knownTo, noteLookup } from "./self-changing.js";
+import { changeOwnedAnswers, knownTo, noteLookup, noteOwner } from "./self-changing.js";
 import { isTracing, step } from "./trace.js";
 import { asKind, newRoot, onlyOutside, outsideAt, UNKNOWN } from "./values.js";
 import { withZodKnowledge } from "./zod.js";
@@ -230,6 +231,7 @@ function perform(m: Machine, call: Call, assumed: Assumption[]): Value {
     receiver: [self, ...knownTo(m, callee)].flat(),
     runCallback: (fn) => callbacks.push(fn),
   });
+  if (!effects.readOnly) changeOwnedAnswers(m, callee, given, by);
   const root = answerRoot(m, call, effects, reach);
   for (const fn of callbacks) {
     // A call that changes nothing itself, such as `map`, still hands a callback the parts of what it was given.
@@ -248,10 +250,12 @@ function perform(m: Machine, call: Call, assumed: Assumption[]): Value {
   m.branch(fails, () =>
     m.leave("throw", failure(m, m.symbol(`${naming.name} failure`, t.INT, naming.args), source === "passed")),
   );
+  if (endsProcess(callee) && !boundary.comparing) return m.abandon();
   const place = new Place(root);
   known?.onAnswer?.(place);
   if (!root.isFresh) boundary.answers.push(place);
   if (!root.isFresh && !call.constructs && !boundary.comparing && args.items) noteLookup(m, args.items, place);
+  if (!root.isFresh && !call.constructs) noteOwner(m, callee, given, place);
   if (assumed.length === 0) noteWrappedCode(m, callee);
   const trail = { names: mapGuarded(callee.names, (name) => name.result), places: always([place]) };
   event.result = answer(m, call, assumed, effects, trail, naming);
@@ -267,7 +271,7 @@ export function callOutside(m: Machine, call: Call): Value {
     meetOutside(m, `a call of \`${shownName(names)}\``);
   }
   return observed(m, call, () =>
-    withAssumptions(m, names, (assumed) => perform(m, withZodKnowledge(m, call), assumed)),
+    withAssumptions(m, names, (assumed) => perform(m, withZodKnowledge(m, withPlatformKnowledge(call)), assumed)),
   );
 }
 

@@ -1,4 +1,5 @@
 // Reading and writing what the outside can reach. Once it has had a turn, the contents are those of a new version.
+
 import type { Type } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
@@ -26,6 +27,7 @@ import { advance, argumentExposures, exposureOf, handOver, isExposed, isStale, m
 import { noteRead, noteWrite } from "./late-accesses.js";
 import { contentInThePast } from "./past.js";
 import { isEnvironment } from "./self-changing.js";
+import { whenChangedByOthers } from "./shared-names.js";
 import { traceWrite } from "./trace.js";
 import { alsoNamed, newRoot, outsideAt, UNKNOWN } from "./values.js";
 
@@ -71,6 +73,7 @@ function whenChanged(m: Machine, place: Place): Term {
     ...exposures.map((exposure) => isStale(m, exposure, now)),
     ...borrowed.map((object) => isStale(m, object.exposure, object.input ? now : momentOf(m))),
     ...throughPeers,
+    whenChangedByOthers(m, place),
   );
 }
 

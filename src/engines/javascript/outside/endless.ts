@@ -1,6 +1,6 @@
 // Ways of never ending that involve the outside, and that no measure of a loop shows. They leave `:ends` unknown.
 import type { Argument, Expr, Fn, Statement } from "../../../ir/syntax.js";
-import { namesOf, parametersOf, walk } from "../../../ir/walk.js";
+import { methodOf, namesOf, parametersOf, walk } from "../../../ir/walk.js";
 import * as t from "../../../solver/index.js";
 import type { Gap, Machine } from "../state/machine.js";
 import { shownName, some, type Trail } from "../state/trail.js";
@@ -33,11 +33,26 @@ class Settling {
   /** The names of `resolve`, `reject` and the local functions that always call one of those. */
   private readonly settlers: Set<string>;
 
+  /** The code is in an `async` function, and no `catch` is around it, so a failure there rejects another promise. */
+  private losesFailures = false;
+
   constructor(executor: Fn) {
     this.settlers = new Set(parametersOf(executor));
   }
 
-  ofAll(body: readonly Statement[]): Progress {
+  alwaysSettles(fn: Fn): boolean {
+    return this.with(fn.async === true, () => this.ofAll(fn.body)) === "settles";
+  }
+
+  private with(losesFailures: boolean, follow: () => Progress): Progress {
+    const outer = this.losesFailures;
+    this.losesFailures = losesFailures;
+    const progress = follow();
+    this.losesFailures = outer;
+    return progress;
+  }
+
+  private ofAll(body: readonly Statement[]): Progress {
     for (const statement of body) {
       const progress = this.of(statement);
       if (progress !== "continues") return progress;
@@ -50,37 +65,55 @@ class Settling {
       case "block":
         return this.ofAll(statement.body);
       case "if":
-        return this.ofEither([statement.consequent], statement.alternate ? [statement.alternate] : []);
-      case "try":
-        if (this.ofAll(statement.finalizer ?? []) === "settles") return "settles";
-        return this.ofEither(statement.body, statement.handler?.body ?? statement.body);
+        if (this.losesFailures && waits(statement.test)) return "leaves";
+        return either(this.of(statement.consequent), this.ofAll(statement.alternate ? [statement.alternate] : []));
+      case "try": {
+        const { body, handler, finalizer = [] } = statement;
+        if (this.ofAll(finalizer) === "settles") return "settles";
+        if (!handler) return this.ofAll(body);
+        return either(
+          this.with(false, () => this.ofAll(body)),
+          this.ofAll(handler.body),
+        );
+      }
       case "throw":
-        return "settles";
-      case "return":
-        return this.settles(statement) ? "settles" : "leaves";
+        return this.losesFailures ? "leaves" : "settles";
       case "declare":
         if (statement.value && this.isSettler(statement.value))
           for (const name of namesOf(statement.pattern)) this.settlers.add(name);
     }
-    return this.settles(statement) ? "settles" : "continues";
-  }
-
-  private ofEither(one: readonly Statement[], other: readonly Statement[]): Progress {
-    const both = [this.ofAll(one), this.ofAll(other)];
-    if (both.includes("leaves")) return "leaves";
-    return both.includes("continues") ? "continues" : "settles";
+    if (this.losesFailures && waits(statement)) return "leaves";
+    if (this.settles(statement)) return "settles";
+    return statement.kind === "return" ? "leaves" : "continues";
   }
 
   private isSettler(expr: Argument): boolean {
-    if (expr.kind === "function") return this.ofAll(expr.fn.body) === "settles";
+    if (expr.kind === "function") return this.alwaysSettles(expr.fn);
     if (expr.kind === "object")
       return expr.members.some((each) => each.kind === "property" && this.isSettler(each.value));
     return expr.kind === "local" && this.settlers.has(expr.name);
   }
 
+  /** Which outcomes of the promise at its start a chain such as `job.then(resolve).catch(reject)` passes on. */
+  private ofChain(expr: Expr): { onValue: boolean; onFailure: boolean } {
+    if (!isPromiseMethod(expr) || expr.kind !== "call" || expr.callee.kind !== "member")
+      return { onValue: false, onFailure: false };
+    const { onValue, onFailure } = this.ofChain(expr.callee.object);
+    const method = methodOf(expr);
+    const [first = false, second = false] = expr.args.map((arg) => this.isSettler(arg));
+    if (method === "then")
+      return { onValue: onValue || first, onFailure: onFailure || second || (first && isCaught(expr.callee.object)) };
+    return { onValue: onValue || (first && method === "finally"), onFailure: onFailure || first };
+  }
+
   private settles(statement: Statement): boolean {
     let found = false;
     walk(statement, (expr) => {
+      if (isPromiseMethod(expr)) {
+        const { onValue, onFailure } = this.ofChain(expr);
+        found ||= onValue && onFailure;
+        return false;
+      }
       if (expr.kind === "call" || expr.kind === "new")
         found ||= [expr.callee, ...expr.args].some((part) => this.isSettler(part));
       if (expr.kind === "assign" && isEventHandler(expr)) found ||= this.isSettler(expr.value);
@@ -88,6 +121,25 @@ class Settling {
     });
     return found;
   }
+}
+
+function either(...both: Progress[]): Progress {
+  if (both.includes("leaves")) return "leaves";
+  return both.includes("continues") ? "continues" : "settles";
+}
+
+const isPromiseMethod = (expr: Expr): boolean => /^(then|catch|finally)$/.test(String(methodOf(expr)));
+
+const isCaught = (promise: Expr): boolean => methodOf(promise) === "catch";
+
+/** Whether code waits for a promise that may reject. */
+function waits(code: unknown): boolean {
+  let found = false;
+  walk(code, (expr) => {
+    found ||= expr.kind === "await" && !isCaught(expr.operand);
+    return expr.kind !== "function";
+  });
+  return found;
 }
 
 /** As in `image.onload = resolve`. */
@@ -98,6 +150,6 @@ function isEventHandler({ target }: Expr & { kind: "assign" }): boolean {
 
 export function noteNewPromise(m: Machine, executor: Value = []): void {
   const functions = executor.flatMap(({ atom }) => (atom.kind === "object" && atom.code?.fn) || []);
-  if (functions.some((fn) => new Settling(fn).ofAll(fn.body) !== "settles"))
+  if (functions.some((fn) => !new Settling(fn).alwaysSettles(fn)))
     noteEndless(m, "on some path, this promise is neither resolved nor rejected");
 }

@@ -17,6 +17,7 @@ import { currentVersion, versionOf } from "./contents.js";
 import { advance, handOver } from "./exposure.js";
 import { asOf, readIn } from "./past.js";
 import { liveValue } from "./self-changing.js";
+import { afterOtherWrites } from "./shared-names.js";
 import { step } from "./trace.js";
 import { isKind, kindOf, outsideAt, splitOutside } from "./values.js";
 
@@ -65,10 +66,11 @@ export function memberOf(m: Machine, outside: Outside, key: Atom): Slot {
   }
   const own = lookUp(props, key);
   const present = t.or(own.present, inherited);
-  if (own === original) return { present, value: liveValue(m, outside, name, assumedConstant(m, original.value)) };
+  const now = (value: Value): Slot => ({ present, value: afterOtherWrites(m, outside, name, value) });
+  if (own === original) return now(liveValue(m, outside, name, assumedConstant(m, original.value)));
   // Deleting a property lays bare whatever the object inherits.
   const below = props.base === base ? original.value : inheritedValue(m, outside, name);
-  return { present, value: v.merge(own.present, own.value, below) };
+  return now(v.merge(own.present, own.value, below));
 }
 
 const inheritedValue = (m: Machine, { trail }: Outside, name = ""): Value =>

@@ -3,14 +3,18 @@
 //     await sleep(); signal.aborted;   // the platform sets it
 //     await next(); ctx.status;        // `next` already knows `ctx`
 //     dotenv.config(); process.env.X;  // every package knows `process.env`
+//     s = store.get(); store.set(x);   // `s` may be a part of `store`
+
 import type { Span } from "../../../ir/span.js";
 import * as t from "../../../solver/index.js";
 import { strictlyEqual } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
+import type { Cell } from "../state/state.js";
 import { type Name, type Place, rootsOf, stepInto, type Trail } from "../state/trail.js";
 import type { Obj, Outside, Value } from "../state/value.js";
 import * as v from "../state/value.js";
-import { boundaryOf, changeFlag } from "./boundary.js";
+import { bookkeepingCell, boundaryOf, changeFlag } from "./boundary.js";
+import { markExposed } from "./exposure.js";
 import { onlyOutside, outsideAt } from "./values.js";
 
 /** The state of a signal, a stream, a socket, a response or a child process. */
@@ -69,6 +73,46 @@ export function noteLookup(m: Machine, args: readonly Value[], place: Place): vo
     place.root.twins = [...(place.root.twins ?? []), earlier.place];
   }
   m.own(lookups).push({ args, place });
+}
+
+const WRITING_METHOD =
+  /^(set|add|put|push|pop|shift|unshift|splice|append|insert|update|patch|merge|assign|delete|remove|clear|reset|inc|dec|increment|decrement|toggle|dispatch|mutate|apply|reload|refresh)($|[A-Z])/;
+
+/** The text of a call's first argument, if that is a constant such as the key in `context.get("user")`. */
+function keyIn([first]: readonly Value[]): string | undefined {
+  const atom = v.only(first);
+  return atom?.kind === "string" ? v.nameOf(atom) : undefined;
+}
+
+interface OwnedAnswer {
+  owner: Place;
+  key: string | undefined;
+  answer: Place;
+  /** Is true on the paths that have made the call. */
+  isGiven: Cell;
+}
+
+const ownedAnswers = (): OwnedAnswer[] => [];
+
+/** Notes that a method of an outside object has given an answer, which may be a part of that object. */
+export function noteOwner(m: Machine, callee: Trail, args: readonly Value[], answer: Place): void {
+  for (const { parent: owner, key: method } of callee.places.keys()) {
+    if (!owner || WRITING_METHOD.test(method)) continue;
+    const isGiven = bookkeepingCell("exposure", v.boolean(false), answer.root.serial);
+    m.write(isGiven, v.boolean(true));
+    m.own(ownedAnswers).push({ owner, key: keyIn(args), answer, isGiven });
+  }
+}
+
+/** Lets a method that writes change the parts which its object has given out. A unit of work's `flush` also changes its rows. */
+export function changeOwnedAnswers(m: Machine, callee: Trail, args: readonly Value[], by: string): void {
+  const written = keyIn(args);
+  for (const { parent, key: method } of callee.places.keys())
+    for (const { owner, key, answer, isGiven } of m.own(ownedAnswers)) {
+      const isOtherKey = key !== undefined && written !== undefined && key !== written;
+      const isWritten = method === "flush" || (WRITING_METHOD.test(method) && !answer.root.wasAwaited && !isOtherKey);
+      if (owner === parent && isWritten && v.truthy(m.storedValue(isGiven)) !== t.FALSE) markExposed(m, answer, by);
+    }
 }
 
 const MAKES_ITERATOR = /^(keys|values|entries|matchAll|iterate)$/;

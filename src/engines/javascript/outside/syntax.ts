@@ -104,14 +104,20 @@ function countsToBound({ test, update, body }: Statement & { kind: "loop" }): bo
 }
 
 /** Whether a loop adds to the list that it goes through, as a work list does. */
-export function growsItsSource({ over, source, body }: Statement & { kind: "each" }): boolean {
-  let grows = false;
+export function growsItsSource({ over, source, pattern, body }: Statement & { kind: "each" }): boolean {
+  const isView = source.kind === "call" && /^(keys|values|entries)$/.test(String(methodOf(source)));
+  const collection = isView && source.callee.kind === "member" ? source.callee.object : source;
+  const methods = new Set<string>();
   walk(over === "values" ? body : undefined, (expr) => {
     if (expr.kind !== "call" || expr.callee.kind !== "member") return;
-    const adds = /^(push|unshift|splice|add)$/.test(String(methodOf(expr)));
-    grows ||= adds && meaningOf(expr.callee.object) === meaningOf(source);
+    if (meaningOf(expr.callee.object) !== meaningOf(collection)) return;
+    methods.add(String(methodOf(expr)));
+    // Setting the key that the loop is at adds nothing, unless that has been deleted.
+    const [key] = expr.args;
+    if (methodOf(expr) === "set" && (key?.kind !== "local" || key.name !== namesOf(pattern)[0])) methods.add("add");
   });
-  return grows;
+  const adds = ["push", "unshift", "splice", "add"].some((name) => methods.has(name));
+  return adds || (methods.has("delete") && methods.has("set"));
 }
 
 function visit(part: unknown, around: Surroundings, found: Mentions, use: string = ANY_USE): void {

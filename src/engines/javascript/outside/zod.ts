@@ -1,9 +1,11 @@
 // What a zod schema guarantees of the value that `parse` gives. A schema is built by outside calls like any others,
 // but the answer of each known call is remembered with the type that it stands for. Where zod 3 and 4 differ, the
 // type is the wider of the two. A part that is not known here, such as a `transform`, may give anything.
+
 import { builderAt } from "../../../ir/builder.js";
 import type { Expr } from "../../../ir/syntax.js";
 import type { Property, Type } from "../../../ir/type.js";
+import { writtenNamesIn } from "../../../ir/written-names.js";
 import { TRUE } from "../../../solver/index.js";
 import { constantData } from "../builtins/json.js";
 import type { Machine } from "../state/machine.js";
@@ -161,6 +163,14 @@ function reshaped(m: Machine, shape: Map<string, Schema>, name: string, args: re
   return further ? objectOf(new Map([...entries, ...further])) : undefined;
 }
 
+/** Whether a check of the user's own plainly leaves the value as it is. */
+function onlyReads(check: Value | undefined): boolean {
+  const fn = v.only(check);
+  if (fn?.kind !== "object" || !fn.code) return false;
+  const { assigned, changedInside } = writtenNamesIn(fn.code.fn);
+  return assigned.length + changedInside.length === 0;
+}
+
 /** The schema that a method of another gives. */
 function refined(m: Machine, schema: Schema, name: string, args: readonly Value[]): Schema | undefined {
   const [first] = args;
@@ -180,6 +190,7 @@ function refined(m: Machine, schema: Schema, name: string, args: readonly Value[
     };
   }
   if (NARROWING.test(name)) return schema;
+  if (/^(refine|superRefine)$/.test(name) && onlyReads(first)) return { ...schema, runsCode: true };
   if (schema.kind === "object") return reshaped(m, schema.shape, name, args);
   // A check of the user's own cannot change a number or a string.
   if (name === "refine" && (schema.kind === "number" || schema.kind === "string")) return { ...schema, runsCode: true };

@@ -16,6 +16,7 @@ import { holdsObjects } from "../inputs/sharing.js";
 import { createMachine } from "../language/interpreter.js";
 import { goals as loopGoals } from "../loops/candidates.js";
 import { boundaryOf, configure } from "../outside/boundary.js";
+import { handOver } from "../outside/exposure.js";
 import { whenPassedFailure } from "../outside/failures.js";
 import { hiddenCalls } from "../outside/hidden-calls.js";
 import { bareName } from "../outside/names.js";
@@ -91,6 +92,8 @@ interface Run {
   /** When a `requires` or `throws` condition throws. */
   faults: Term;
   clauseGaps: Gap[];
+  /** What could not be followed in the functions that it returns. */
+  laterGaps: Gap[];
   /** Its recursive calls were taken to keep the contract. */
   inductive: boolean;
 }
@@ -112,6 +115,15 @@ function refuseAccessorsAsData(m: Machine, { params, modifies }: Behaviour): voi
   m.gap({ reason, help: "List the fields that it reads instead.", final: true });
 }
 
+/** Holds the calls in the functions that a result holds against the `at` clauses, since its caller may run them. */
+function judgeReturnedFunctions(m: Machine, result: Value): Gap[] {
+  if (!result.some(({ atom }) => atom.kind === "object" && !atom.input)) return [];
+  const handing = { by: "the caller", readOnly: true, isInert: true };
+  const { events, gaps, summaries } = m.aside(m.state, () => void handOver(m, [result], handing));
+  m.adopt({ summaries, events: events.filter(({ kind }) => kind === "check") });
+  return gaps;
+}
+
 function runUnder(m: Machine, program: Program, behaviour: Behaviour, given: Value[]): Run {
   const { params } = behaviour;
   const promises = bare(behaviour.result).kind === "promise";
@@ -123,6 +135,7 @@ function runUnder(m: Machine, program: Program, behaviour: Behaviour, given: Val
     mustThrow: FALSE,
     faults: FALSE,
     clauseGaps: [],
+    laterGaps: [],
     inductive: false,
   };
   run.end = m.attempt(() => {
@@ -161,7 +174,9 @@ function runUnder(m: Machine, program: Program, behaviour: Behaviour, given: Val
         "recursion that returns a promise on some calls only, or not by its contract's type, is beyond the prover";
       if (run.inductive && when !== FALSE) m.gaps.push({ reason, at: m.at, when });
     }
-    return settled(m, run.returned, promises);
+    const result = settled(m, run.returned, promises);
+    if (behaviour.callRules?.length) run.laterGaps = judgeReturnedFunctions(m, result);
+    return result;
   });
   return run;
 }
@@ -211,7 +226,8 @@ function goalFor(m: Machine, behaviour: Behaviour, args: Value[], run: Run, clai
     case "at": {
       const rule = behaviour.callRules?.[claim.index] as CallRule;
       const checks = m.events.filter((event) => event.kind === "check").filter((event) => event.rule === rule);
-      const gaps = [...checks.flatMap((check) => check.gaps), ...hiddenCalls(m, [rule.pattern, ...countedIn(rule)])];
+      const hidden = hiddenCalls(m, [rule.pattern, ...countedIn(rule)]);
+      const gaps = [...checks.flatMap((check) => check.gaps), ...hidden, ...run.laterGaps];
       return { violation: t.anyOf(checks.map(({ violation }) => violation)), gaps, speaksOfCalls: true };
     }
     case "ensures": {

@@ -14,6 +14,7 @@ import { holdsObjects } from "../inputs/sharing.js";
 import { goals } from "../loops/candidates.js";
 import { configure } from "../outside/boundary.js";
 import { identities } from "../outside/contents.js";
+import { shareWrittenNames } from "../outside/shared-names.js";
 import { mentionsIn } from "../outside/syntax.js";
 import { identityOf } from "../outside/trace.js";
 import { callStack } from "../state/call-stack.js";
@@ -92,6 +93,7 @@ function pose(m: Machine, programs: [Program, Program], domain: Domain, settings
   const { twins = [], unchanged = [], changedMembers = [], assumptions = [], isShallow, result } = settings;
   const assigned = new Set(programs.flatMap(({ bindings }) => [...mentionsIn(bindings).assigned]));
   configure(m, { comparing: true, assumptions, assigned, isShallow, unchanged: new Set(unchanged) });
+  if (settings.written) shareWrittenNames(m, settings.written);
   m.own(identities).of = (target) => identityOf(m, target);
   const differences = new Differences(m, { twins, changedMembers });
   m.attempt(() => {

@@ -77,7 +77,11 @@ export function allowConcurrentCalls(
   const boundary = boundaryOf(m);
   const [outsideThis] = params[0]?.name === "this" ? v.outsidesIn(args[0] as Value) : [];
   const classes = params[0]?.name === "this" ? chainOf(maker).flatMap(({ declares }) => declares?.syntax ?? []) : [];
-  const changes = changesBy(classes, !outsideThis);
+  const writtenElsewhere = classes.length > 0 ? (boundary.program?.writtenFields ?? []) : [];
+  const changes = [
+    ...changesBy(classes, !outsideThis),
+    ...writtenElsewhere.map((name) => ({ keys: [name], isInside: false })),
+  ];
   const changing = params.flatMap((param, i) => {
     const isShared = modifies.includes(param.name) || (param.name === "this" && changes.length > 0 && !outsideThis);
     return isShared ? [{ param, value: args[i] as Value }] : [];

@@ -64,6 +64,8 @@ export interface Root {
   borrowed?: Obj[];
   /** The answers to the same call, any of which may be this very one. */
   twins?: Place[];
+  /** The code has awaited it, so it is taken for a copy, and not for a part of the object that gave it. */
+  wasAwaited?: boolean;
   /** What calling it may change, although the call is not handed that. */
   knows?: Value[];
   /** It stands for a variable or an object of a module, which other code may have changed. */
