@@ -8,8 +8,9 @@ import type { Inputs, Outcome, ProofOptions, Statement, StatementOutcome } from 
 import { limited } from "../builtins/regex.js";
 import type { Machine } from "../state/machine.js";
 import type { Value } from "../state/value.js";
+import type { Goal } from "./goal.js";
 import { judge, scopeFor, truthOf } from "./run.js";
-import { type Goal, search } from "./search.js";
+import { search } from "./search.js";
 
 type Values = Record<string, unknown>;
 

@@ -31,6 +31,7 @@ import { shownName } from "../state/trail.js";
 import type { Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { endsGoal, type RecursiveCall, recursiveCall } from "./ending.js";
+import type { Goal } from "./goal.js";
 import { guessesFrom } from "./guesses.js";
 import { byContract } from "./recursion.js";
 import {
@@ -46,7 +47,7 @@ import {
   startEntry,
   truthOf,
 } from "./run.js";
-import { type Goal, search } from "./search.js";
+import { search } from "./search.js";
 import { Session } from "./session.js";
 import { allowConcurrentCalls } from "./waiting.js";
 

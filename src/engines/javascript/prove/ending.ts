@@ -16,7 +16,7 @@ import type { Machine, Measure, Remark, Steps } from "../state/machine.js";
 import { some } from "../state/trail.js";
 import type { Obj, Value } from "../state/value.js";
 import * as v from "../state/value.js";
-import type { Goal } from "./search.js";
+import type { Goal } from "./goal.js";
 import type { Session } from "./session.js";
 
 /** An outside value is finite data, so going to a part of it cannot go on for ever. */

@@ -25,9 +25,10 @@ import { contentIn } from "../state/state.js";
 import type { Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { endsGoal } from "./ending.js";
+import type { Goal } from "./goal.js";
 import { byCounterpart } from "./recursion.js";
 import { coveredBy, entryOf, judge, scopeFor, selfOf, startEntry, truthOf } from "./run.js";
-import { type Goal, search } from "./search.js";
+import { search } from "./search.js";
 import { Differences, type Ending, runToEnding, type Trace } from "./traces.js";
 
 type Settings = Omit<EquivalenceOptions<unknown>, "confirm">;

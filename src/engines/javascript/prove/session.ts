@@ -72,6 +72,11 @@ export class Session {
     return this.undecided >= MAX_UNDECIDED;
   }
 
+  /** A query in Float64 is too dear to repeat for its model. */
+  get isSlow(): boolean {
+    return this.m.strategy.encoding === "float";
+  }
+
   /** Whether the condition can hold. Only `unsat` is to be believed. */
   async ask(condition: Term, purpose: keyof typeof BUDGETS, values: readonly Term[] = []): Promise<Answer> {
     if (condition === t.FALSE) return { status: "unsat" };
