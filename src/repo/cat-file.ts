@@ -19,6 +19,8 @@ export class CatFile {
   readonly #git: Git;
   readonly #args: string[];
   readonly #withContent: boolean;
+  /** What git has been asked for ahead of time. Its answers wait in the pipe. */
+  #ahead: readonly string[] = [];
   #pipe: { child: ChildProcess; input: number; replies: Replies } | "unavailable" | undefined;
 
   constructor(git: Git, mode: "--batch" | "--batch-check") {
@@ -27,18 +29,24 @@ export class CatFile {
     this.#withContent = mode === "--batch";
   }
 
-  /** Names are object ids or revisions, without line breaks. */
-  ask(names: readonly string[]): (Answer | undefined)[] {
+  /** Names are object ids or revisions, without line breaks. Git starts on `next` while the caller is busy with these. */
+  ask(names: readonly string[], next: readonly string[] = []): (Answer | undefined)[] {
     this.#pipe ??= this.#open();
     if (this.#pipe === "unavailable") return this.#askOnce(names);
     const { input, replies } = this.#pipe;
-    const answers: (Answer | undefined)[] = [];
+    const request = (batch: readonly string[]): void => fs.writeFileSync(input, `${batch.join("\n")}\n`);
+    const receive = (batch: readonly string[]): (Answer | undefined)[] =>
+      batch.map(() => replies.next(this.#withContent));
     try {
-      for (let from = 0; from < names.length; from += REQUESTS_AT_ONCE) {
-        const batch = names.slice(from, from + REQUESTS_AT_ONCE);
-        fs.writeFileSync(input, `${batch.join("\n")}\n`);
-        for (const _ of batch) answers.push(replies.next(this.#withContent));
+      const early = receive(this.#ahead);
+      const answers = this.#ahead.every((name, index) => name === names[index]) ? early : [];
+      while (answers.length < names.length) {
+        const batch = names.slice(answers.length, answers.length + REQUESTS_AT_ONCE);
+        request(batch);
+        answers.push(...receive(batch));
       }
+      this.#ahead = next.slice(0, REQUESTS_AT_ONCE);
+      if (this.#ahead.length > 0) request(this.#ahead);
       return answers;
     } catch {
       // A run of its own either answers or says why git died.
@@ -53,6 +61,7 @@ export class CatFile {
       this.#pipe.child.stdout?.destroy();
     }
     this.#pipe = undefined;
+    this.#ahead = [];
   }
 
   #open(): { child: ChildProcess; input: number; replies: Replies } | "unavailable" {

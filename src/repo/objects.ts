@@ -8,7 +8,8 @@ export interface GitObject {
 
 /** Where objects that are not in memory come from. */
 export interface ObjectSource {
-  read(ids: readonly string[]): (GitObject | undefined)[];
+  /** `next` are likely to be read next. */
+  read(ids: readonly string[], next: readonly string[]): (GitObject | undefined)[];
   size(id: string): number | undefined;
 }
 
@@ -40,15 +41,16 @@ export class ObjectStore {
   }
 
   /** An object that the repository lacks is an error: absence must never look like an empty or deleted file. */
-  readMany(ids: readonly string[]): Buffer[] {
+  readMany(ids: readonly string[], next: readonly string[] = []): Buffer[] {
     for (const id of ids) {
       const deferred = this.made.has(id) ? undefined : this.#deferred.get(id);
       if (deferred) this.add("blob", deferred.load());
     }
-    const wanted = ids.filter((id) => !this.made.has(id));
-    const found = wanted.length > 0 ? this.#source.read(wanted) : [];
-    let next = 0;
-    return ids.map((id) => (this.made.get(id) ?? found[next++] ?? missing(id)).content);
+    const isStored = (id: string): boolean => !this.made.has(id) && !this.#deferred.has(id);
+    const wanted = ids.filter(isStored);
+    const found = wanted.length > 0 ? this.#source.read(wanted, next.filter(isStored)) : [];
+    let taken = 0;
+    return ids.map((id) => (this.made.get(id) ?? found[taken++] ?? missing(id)).content);
   }
 
   read(id: string): Buffer {

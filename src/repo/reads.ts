@@ -82,9 +82,9 @@ export function tracking(snapshot: Snapshot, reads: Reads): Snapshot {
     bytes: (file) => seen("content", file, snapshot.bytes(file)),
     text: (file) => seen("content", file, snapshot.text(file)),
     size: (file) => seen("content", file, snapshot.size(file)),
-    readMany(files) {
+    readMany(files, next) {
       for (const file of files) ask("content", fromTop(file));
-      return snapshot.readMany(files);
+      return snapshot.readMany(files, next);
     },
     at: (prefix) => tracking(snapshot.at(prefix), reads),
     ofTree: (id) => snapshot.ofTree(id),

@@ -55,7 +55,7 @@ export class Repository {
     this.#contents = new CatFile(this.git, "--batch");
     this.#sizes = new CatFile(this.git, "--batch-check");
     const source = {
-      read: (ids: readonly string[]) => this.#contents.ask(ids),
+      read: (ids: readonly string[], next: readonly string[]) => this.#contents.ask(ids, next),
       size: (id: string) => this.#sizes.ask([id])[0]?.size,
     };
     this.trees = new Trees(new ObjectStore(source, place.algorithm));

@@ -26,8 +26,8 @@ export interface Snapshot {
   text(path: string): string | undefined;
   /** The size in bytes, without reading the content. */
   size(path: string): number | undefined;
-  /** Reads many files in one round trip, in order. */
-  readMany(paths: readonly string[]): (Uint8Array | undefined)[];
+  /** Reads many files in one round trip, in order. Git unpacks the `next` ones while the caller works on these. */
+  readMany(paths: readonly string[], next?: readonly string[]): (Uint8Array | undefined)[];
   /** The same state seen from another root; `at("")` is the whole repository. */
   at(prefix: string): Snapshot;
   /** The state with another `id`, from the same root. Reading it throws `missing-object` if the repository lacks it. */

@@ -96,11 +96,15 @@ export class TreeSnapshot implements Snapshot {
     return id === undefined ? undefined : this.#trees.store.size(id);
   }
 
-  readMany(files: readonly string[]): (Uint8Array | undefined)[] {
+  readMany(files: readonly string[], next: readonly string[] = []): (Uint8Array | undefined)[] {
     const ids = files.map((file) => this.#blobId(file));
-    const blobs = this.#trees.store.readMany(ids.filter((id) => id !== undefined));
-    let next = 0;
-    return ids.map((id) => (id === undefined ? undefined : blobs[next++]));
+    const nextIds = next.flatMap((file) => this.#blobId(file) ?? []);
+    const blobs = this.#trees.store.readMany(
+      ids.filter((id) => id !== undefined),
+      nextIds,
+    );
+    let taken = 0;
+    return ids.map((id) => (id === undefined ? undefined : blobs[taken++]));
   }
 
   at(prefix: string): Snapshot {

@@ -166,3 +166,16 @@ test("a message gives its type, scope, trailers and an agent's mark", () => {
   expect(describeCommit("words", "Someone <someone@anthropic.com>", [])).toMatchObject({ type: "", byAgent: false });
   expect(withoutComments(`a\n# Needs-Approval: no\n# ${"-".repeat(24)} >8 ${"-".repeat(24)}\nFeature: x\n`)).toBe("a");
 });
+
+test("files that were announced as next are read rightly, and so is anything else that is read in their place", () => {
+  const names = Array.from({ length: 300 }, (_, n) => `f${n}`);
+  const contentOf = (name: string) => `${name}\n`.repeat(1000);
+  const repo = open(new Scratch().commit(Object.fromEntries(names.map((name) => [name, contentOf(name)]))));
+  const state = repo.snapshot(repo.commit("HEAD").tree);
+  for (const then of [names, names.slice(0, 3), names.slice(5, 9), names.toReversed()]) {
+    expect(String(state.readMany(["f7"], names))).toBe(contentOf("f7"));
+    expect(state.readMany(then).map(String)).toEqual(then.map(contentOf));
+  }
+  state.readMany(["f7"], names);
+  expect(repo.findCommit("main")?.tree).toBe(state.id);
+});

@@ -8,8 +8,8 @@ import { mayOverloadParser } from "./parser-limits.js";
 import { type Language, languageOf, type Scan } from "./scan.js";
 
 export const MAX_SOURCE_BYTES: number = 8 * 2 ** 20;
-/** Files are read this many at a time, which bounds memory. */
-const BATCH = 512;
+/** About as many files as fit in the pipe from git, which fills it while the batch before them is parsed. */
+const BATCH = 24;
 const MIN_FILES_FOR_BULK = 100;
 const SPACE = "imports";
 
@@ -20,9 +20,10 @@ export async function scanFiles(snapshot: Snapshot, cache: Cache, files: readonl
   const unscanned = new Map<string, string>();
   for (const [index, key] of keys.entries()) if (!scans.get(key)) unscanned.set(key, files[index] as string);
   const inBulk = unscanned.size >= MIN_FILES_FOR_BULK;
+  const filesOf = (batch: [key: string, file: string][]): string[] => batch.map(([, file]) => file);
   for (const pending = [...unscanned]; pending.length > 0; ) {
     const batch = pending.splice(0, BATCH);
-    const blobs = snapshot.readMany(batch.map(([, file]) => file));
+    const blobs = snapshot.readMany(filesOf(batch), filesOf(pending.slice(0, BATCH)));
     for (const [index, [key, file]] of batch.entries()) {
       const scan = await scanBytes(blobs[index] ?? new Uint8Array(), languageOf(file), inBulk);
       scans.set(key, scan);
