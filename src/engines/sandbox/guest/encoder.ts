@@ -61,7 +61,7 @@ export function createEncoder(maxValues: number, describe?: Recorder["describe"]
       }
       let parent = object.type === "object" ? getPrototypeOf(value) : null;
       for (; parent && parent !== Object.prototype; parent = getPrototypeOf(parent))
-        object.lazy.push(...getOwnPropertyNames(parent));
+        object.lazy.push(...getOwnPropertyNames(parent).filter((key) => !getOwnPropertyDescriptor(value, key)));
     }
     return graph;
   }
