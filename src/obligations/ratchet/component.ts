@@ -1,7 +1,7 @@
 import { canonicalPackage } from "../../code/resolve/manifest.js";
 import type { Component } from "../../dsl/spec.js";
 import { covers, isPattern } from "../import/checks.js";
-import { exemptedFromRules } from "./component-rules.js";
+import { loosenedRules } from "./component-rules.js";
 import { pathBeyond, pathWeakening } from "./paths.js";
 import { beyond, type Row, type Weakening, when } from "./row.js";
 
@@ -31,7 +31,7 @@ export const componentRow: Row<Component> = async (before, after, edit) => {
     ...beyond(before.neverReaches, after.neverReaches, (names) => `it may now reach ${names}`),
     ...when(before.acyclic && !after.acyclic, "it may now have import cycles"),
     ...when(before.compiled && !after.compiled, "it is no longer `compiled`"),
-    ...(await exemptedFromRules(before, after, edit)).map(at("files")),
+    ...(await loosenedRules(before, after, edit)).map(at("files")),
   ];
 };
 

@@ -5,6 +5,7 @@ import { sourceOf } from "../rule/shape.js";
 import { newlyAssumed } from "./assume.js";
 import { policyRow } from "./call-rule.js";
 import { componentRow } from "./component.js";
+import { loosenedRules } from "./component-rules.js";
 import { contractRow, narrowsPreserve } from "./contract.js";
 import { widerType } from "./implications.js";
 import { pathWeakening } from "./paths.js";
@@ -73,6 +74,10 @@ async function weakerUses({ key }: Declared, edit: Edit): Promise<Weakening[]> {
     : [{ message: "nothing uses it that could show the edit to be stricter", undecided: true }];
 }
 
+function withOnlySealedRules(edit: Edit): Edit {
+  return { ...edit, baseSpec: { ...edit.baseSpec, rules: edit.baseSpec.rules.filter(({ sealed }) => sealed) } };
+}
+
 const workflowRow: Row<Workflow> = async (before, after, { solver, renamed }) =>
   (await import("../workflow/ratchet.js")).workflowWeakenings(before, after, solver, renamed);
 
@@ -109,7 +114,23 @@ const TABLE: { [Name in List]: Entry<Spec[Name][number]> } = {
       }),
   },
   requirements: { noun: "requirement", changed: requirementRow },
-  components: { noun: "component", changed: componentRow },
+  components: {
+    noun: "component",
+    changed: componentRow,
+    added: async (component, edit) =>
+      (await loosenedRules(undefined, component, edit)).map((found) => ({
+        ...found,
+        message: `component \`${component.name}\` is new, and ${found.message}`,
+      })),
+    removed: async (component, edit) => [
+      { message: `component \`${component.name}\` is removed` },
+      // Its removal needs approval anyway, so only a seal adds anything.
+      ...(await loosenedRules(component, undefined, withOnlySealedRules(edit))).map((found) => ({
+        ...found,
+        message: `component \`${component.name}\` is removed, and ${found.message}`,
+      })),
+    ],
+  },
   waivers: {
     noun: "waiver of",
     changed: (_, after, edit) => newlyWaived(after, edit),

@@ -10,9 +10,10 @@ import { evaluate, type Locals } from "../../ir/evaluate.js";
 import { printExpr, printValue } from "../../ir/print.js";
 import type { Expr } from "../../ir/syntax.js";
 import { freeLocals, methodOf, parametersOf, rewrite, walk } from "../../ir/walk.js";
+import { isAboutSecrets } from "./conceal.js";
 import { inlined } from "./explain.js";
 import { aboutAnything } from "./facts/describe.js";
-import { type About, Unknowable } from "./facts/item.js";
+import { type About, aboutOf, matchesOf, Unknowable } from "./facts/item.js";
 import type { Failure } from "./judge.js";
 
 /** By fault: how far it is from passing, once for each time that it occurs. */
@@ -27,6 +28,7 @@ export interface Naming {
 
 type Outcome = { value: unknown } | { error: unknown };
 type Call = Expr & { kind: "call" };
+type Logical = Expr & { kind: "logical" };
 
 const COMPARISONS = new Set(["<", "<=", ">", ">=", "===", "!==", "==", "!="]);
 const SEARCHES: unknown[] = ["every", "some", "find", "findLast", "findIndex", "findLastIndex", "filter"];
@@ -47,9 +49,13 @@ export function isNoWorse(now: Faults, before: Faults): boolean {
 
 /** A judgement stops at a subject's first failing clause, so every clause is looked at here. Call it inside `withRegexes`. */
 export function faultsOf(rule: Rule, { clause, locals, subjects, doubt }: Failure, naming: Naming): Faults {
-  const collector = new Collector(naming);
+  const collector = new Collector(naming, isAboutSecrets(rule));
   if (rule.when.includes(clause)) collector.visit(clause.expr, true, locals, "when");
   for (const { expr } of rule.must) collector.visit(expr, true, locals, "must");
+  // `when f.contains(/eval/)  must f.matches("legacy/**")` forbids each match, just as a `must` would.
+  if (!rule.must.every(({ expr }) => asksForMatch(expr, true)))
+    for (const { expr } of rule.when) for (const part of conjunctsOf(expr)) collector.matches(part, locals, "when");
+  for (const subject of subjects) collector.loading(subject, "subject");
   if (doubt) for (const subject of subjects) collector.unreadable(subject, "subject");
   return collector.faults;
 }
@@ -96,6 +102,29 @@ function isCondition(expr: Expr): boolean {
   return (expr.kind === "unary" && expr.operator === "!") || methodOf(expr) === "some" || methodOf(expr) === "every";
 }
 
+function conjunctsOf(written: Expr): Expr[] {
+  const expr = inlined(written);
+  return expr.kind === "logical" && expr.operator === "&&" ? [expr.left, expr.right].flatMap(conjunctsOf) : [expr];
+}
+
+const withoutChain = (expr: Expr): Expr => (expr.kind === "chain" ? expr.expr : expr);
+const seeksMatch = (expr: Expr): boolean => /^(contains|calls)$/.test(String(methodOf(withoutChain(expr))));
+
+/** Whether one added line or call would mend the test, as it does `f.contains(/"use client"/)`. */
+function asksForMatch(written: Expr, wanted: boolean): boolean {
+  const expr = inlined(written);
+  if (expr.kind === "unary" && expr.operator === "!") return asksForMatch(expr.operand, !wanted);
+  if (expr.kind === "logical") return sidesOf(expr, wanted).some((side) => asksForMatch(side.expr, side.wanted));
+  return wanted && seeksMatch(expr);
+}
+
+function sidesOf({ operator, left, right }: Logical, wanted: boolean): { expr: Expr; wanted: boolean }[] {
+  return [
+    { expr: left, wanted: operator === "==>" ? !wanted : wanted },
+    { expr: right, wanted },
+  ];
+}
+
 /** How far apart the sides of a comparison of numbers are. */
 function gapOf(test: Expr, locals: Locals): number | undefined {
   if (test.kind !== "binary" || !COMPARISONS.has(test.operator)) return undefined;
@@ -117,7 +146,14 @@ interface FailingTest {
 class Collector {
   readonly faults: Faults = new Map();
 
-  constructor(private readonly naming: Naming) {}
+  /** Off while one added line would mend the clause, however many matches there are on its other side. */
+  private countsMatches = true;
+
+  /** With `tellsMatchesApart`, other text that matches is another fault, as one leaked key for another is. */
+  constructor(
+    private readonly naming: Naming,
+    private readonly tellsMatchesApart: boolean,
+  ) {}
 
   /** Notes every part of the expression that keeps it from coming out as `wanted`. */
   visit(written: Expr, wanted: boolean, locals: Locals, within: string): void {
@@ -126,8 +162,11 @@ class Collector {
     if (isAsWanted(outcome, wanted)) return;
     if (expr.kind === "unary" && expr.operator === "!") this.visit(expr.operand, !wanted, locals, within);
     else if (expr.kind === "logical" && expr.operator !== "??") {
-      this.visit(expr.left, expr.operator === "==>" ? !wanted : wanted, locals, within);
-      this.visit(expr.right, wanted, locals, within);
+      const { countsMatches } = this;
+      const eitherWillDo = (expr.operator === "&&") !== wanted;
+      this.countsMatches &&= !(eitherWillDo && asksForMatch(expr, wanted));
+      for (const side of sidesOf(expr, wanted)) this.visit(side.expr, side.wanted, locals, within);
+      this.countsMatches = countsMatches;
     } else if (expr.kind === "conditional") {
       // The branch that is not taken counts too, or a test that always picks `false` would switch it off.
       this.asItStands(expr.test, locals, within);
@@ -139,6 +178,20 @@ class Collector {
   /** Any edit to what cannot be read could hide a fault, so only the very same content is old debt. */
   unreadable(entry: unknown, within: string): void {
     for (const file of aboutAnything(entry).files) this.note(`${within} unreadable ${this.naming.content(file)}`);
+  }
+
+  /** Notes each match of a search such as `f.contains(/eval/)`, so that a second one is a new fault. */
+  matches(test: Expr, locals: Locals, within: string): void {
+    const call = withoutChain(test);
+    if (call.kind !== "call" || !seeksMatch(call) || !isAsWanted(outcomeOf(test, locals), true)) return;
+    const entry = resultOf(outcomeOf(receiverOf(call), locals)) as Record<string, unknown> | undefined;
+    const args = resultOf(outcomeOf({ kind: "array", items: call.args, at: call.at }, locals)) as unknown[];
+    for (const text of matchesOf(entry?.[String(methodOf(call))], args) ?? [])
+      this.note(`${within} match of ${textOf(call)} ${this.tellsMatchesApart ? text : ""}`);
+  }
+
+  loading(entry: unknown, within: string): void {
+    if (aboutOf(entry)?.isLoaded) this.note(`${within} at run time`);
   }
 
   private note(fault: string, gap = 0): void {
@@ -156,6 +209,8 @@ class Collector {
     const { test, locals, key } = failing;
     const gap = gapOf(test, locals);
     this.note(key, gap);
+    // The search may stand inside a comparison, as in `f.contains(/eval/) === false`.
+    if (this.countsMatches) for (const search of partsOf(test, seeksMatch)) this.matches(search, locals, key);
     for (const inner of partsOf(test, (part) => part !== test && isCondition(part)))
       this.asItStands(inner, locals, key);
 
@@ -230,6 +285,7 @@ class Collector {
   private culprit(entry: unknown, outcome: Outcome, key: string): string {
     const within = `${key} for ${identityOf(aboutAnything(entry), this.naming)}`;
     this.note(within);
+    this.loading(entry, within);
     if ("error" in outcome && outcome.error instanceof Unknowable) this.unreadable(entry, within);
     return within;
   }

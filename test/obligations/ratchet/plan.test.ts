@@ -320,6 +320,40 @@ describe("wider files for a component that a rule names", () => {
   });
 });
 
+describe("a new component", () => {
+  const added = (rule: string, files = "src/**") => ratchet(`[[>>component a { files "${files}" }]]\n${rule}`);
+
+  test.each([
+    ["for f in files  when f.component === null  must f.lines < 9", "src/**"],
+    ["for f in change.files  must f.component !== null || f.added < 9", "src/**"],
+    ['for f in files  when f.component === null  must !f.matches("**/.env")', "src/**"],
+    ["for i in imports  when !i.from.component  must i.package === null", "src/**"],
+    ['for f in files  when f.component === "core"  must f.lines < 9', "core/old/**"],
+    ['for i in imports  must i.to?.component !== "db"', "db/**"],
+  ])("breaks the seal of `%s`", async (body, files) => {
+    const message = expect.stringMatching(/component `a` is new, and under `r`, .* now passes/);
+    const { failures } = await added(`sealed rule r { ${body} }`, files);
+    expect(failures).toMatchObject([{ status: "refuted", declaration: "rule:r", message }]);
+  });
+
+  test.each([
+    'for f in files  when f.matches("src/**")  must f.component !== null',
+    'for f in files  when f.component === "core"  must f.lines < 9',
+    'for f in files  when ["core", "db"].includes(f.component ?? "core") && !f.matches("src/**")  must f.lines < 9',
+    "for f in files  when f.component !== null  must f.lines < 9",
+    'for f in files  when f.component === null && f.matches("tools/**")  must f.lines < 9',
+    "for i in imports  when i.from.component !== i.to?.component  must !i.dynamic",
+  ])("leaves `%s` as strict", async (body) => {
+    expect((await added(`sealed rule r { ${body} }`)).failures).toEqual([]);
+  });
+
+  test("and one that loses files, cannot be approved past a seal either", async () => {
+    const rule = "sealed rule r { for f in files  when f.component !== null  must f.lines < 9 }";
+    for (const edit of ['component a { files "a/**"[[, "b/**">>]] }', '[[component a { files "a/**" }>>]]'])
+      expect((await ratchet(`${edit}\n${rule}`)).failures).toMatchObject([{ status: "refuted" }]);
+  });
+});
+
 describe("component", () => {
   table(
     (body) => `component ui { ${body.includes("files") ? "" : 'files "ui/**"'} ${body} }`,

@@ -93,6 +93,44 @@ test("a second import like an old one is new, and so is an edit to a file that c
   expect(await isOldDebt(rule, { "a.js": "let (;\n" }, { "a.js": 'let (;\nimport "got";\n' })).toBe(false);
 });
 
+test.each([
+  "for f in files  must !f.contains(/eval\\(/)",
+  "for f in files  must f.contains(/eval\\(/) === false",
+  'for f in files  when f.contains(/eval\\(/)  must f.matches("legacy/**")',
+  'for f in files  must f.contains(/eval\\(/) ==> f.matches("legacy/**")',
+  "must !files.some(f => f.contains(/eval\\(/))",
+  "must files.filter(f => f.contains(/eval\\(/)).length === 0",
+  'for f in functions  must !f.calls("eval")',
+])("a second match is new under `%s`", async (body) => {
+  const file = (calls: string) => ({ "a.js": `export function f(a) { ${calls} }\n` });
+  expect(await isOldDebt(body, file("eval(a); eval(1);"), file("a++; eval(a + 1);"))).toBe(true);
+  expect(await isOldDebt(body, file("eval(a);"), file("eval(a); eval(1);"))).toBe(false);
+});
+
+test.each([
+  "when f.contains(/useState\\(/)  must f.contains(/use.client\\W;/)",
+  "must f.contains(/useState\\(/) ==> f.contains(/use.client\\W;/)",
+])("a second match is no worse where one line mends them all: `%s`", async (body) => {
+  const edits = { "a.js": "useState(1); useState(2);" };
+  expect(await isOldDebt(`for f in files  ${body}`, { "a.js": "useState(1);" }, edits)).toBe(true);
+});
+
+test("one secret for another is new", async () => {
+  const rule = 'for f in files  must !f.contains(/sk_\\d+/)  because "No secrets."';
+  expect(await isOldDebt(rule, { "a.js": "sk_1" }, { "a.js": "\nsk_1" })).toBe(true);
+  expect(await isOldDebt(rule, { "a.js": "sk_1" }, { "a.js": "sk_2" })).toBe(false);
+});
+
+test.each(['for i in imports  must i.package !== "got"', 'must !imports.some(i => i.package === "got")'])(
+  "an import of types that comes to load its module is new under `%s`",
+  async (rule) => {
+    const types = { "a.ts": 'import type { A } from "got";' };
+    const values = { "a.ts": 'import { A } from "got";' };
+    expect(await isOldDebt(rule, values, types)).toBe(true);
+    expect(await isOldDebt(rule, types, values)).toBe(false);
+  },
+);
+
 test("a rule that is edited so that it throws is refuted", async () => {
   const rule = (more: string) => ({ [SPEC]: `rule r { ${more} must !files.some(${ENV}) }` });
   const repo = new Scratch().commit(rule("")).stage(rule('must files.find(f => f.path === "VERSION").lines > 0'));

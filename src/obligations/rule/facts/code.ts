@@ -6,7 +6,7 @@ import type { CodeFacts, FunctionFact } from "../../../code/facts/facts.js";
 import { MalformedPattern, matchesEnd } from "../../../ir/call-pattern.js";
 import type { Job } from "../../plan.js";
 import { componentsMoved, fileEntry, mayExportOtherNames } from "./files.js";
-import { type About, described, type FactSource, Unknowable, unknowable } from "./item.js";
+import { type About, described, type FactSource, searching, Unknowable, unknowable } from "./item.js";
 
 /** The method `matches(...patterns)` of a call that goes by these names, and `calls` of a function that makes them. */
 export function matchingNames(names: () => string[]): (...patterns: unknown[]) => boolean {
@@ -26,9 +26,12 @@ function functionsIn(job: Job, index: CodeIndex, file: string): object[] {
     const called = once(() => {
       const made = index.callsMadeBy(file, fact);
       if (!made) throw new Unknowable(`the body of \`${name}\` is not in \`${file}\``);
-      return made.flatMap((call) => index.link(file, call).names);
+      return made.map((call) => index.link(file, call).names);
     });
-    const calls = matchingNames(called);
+    const calls = searching(
+      matchingNames(() => called().flat()),
+      (...patterns) => called().flatMap((names) => (matchingNames(() => names)(...patterns) ? (names[0] ?? "") : [])),
+    );
     const entry = {
       name,
       file: fileEntry(job, file),

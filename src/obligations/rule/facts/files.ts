@@ -2,7 +2,7 @@ import { once } from "../../../base/once.js";
 import { isFullOfNuls } from "../../../base/text/decode.js";
 import type { CodeIndex } from "../../../code/facts/code-index.js";
 import type { Component, Spec } from "../../../dsl/spec.js";
-import type { LinearRegex } from "../../../engines/regex/index.js";
+import { type LinearRegex, linearRegex } from "../../../engines/regex/index.js";
 import { contentOf } from "../../../repo/lines.js";
 import { ownersOf } from "../../import/owners.js";
 import type { Job } from "../../plan.js";
@@ -14,11 +14,15 @@ import {
   type Fields,
   matching,
   refuseGarbled,
+  searching,
   Unknowable,
 } from "./item.js";
 
+export const byName = (a: Component, b: Component): number => (a.name < b.name ? -1 : 1);
+
+/** Where components overlap, the name decides. If their order did, moving a declaration would change what rules see. */
 export const componentOf = (spec: Spec, path: string): string | null =>
-  ownersOf(spec.components)(path)[0]?.name ?? null;
+  ownersOf(spec.components)(path).toSorted(byName)[0]?.name ?? null;
 
 export function componentsMoved({ spec, diff }: DiffJob): boolean {
   const layout = (components: Component[]): string =>
@@ -83,10 +87,14 @@ function entryOf(job: Job, path: string): object {
     },
     matches: matching(path),
   };
+  const contains = searching(
+    (regex: LinearRegex) => regex.test(readableText()),
+    ({ source, flags }) => readableText().match(linearRegex(source, `${flags.replace("g", "")}g`) as never) ?? [],
+  );
   // These are costly, so a rule that lists all of a file's properties does not get them.
   Object.defineProperties(entry, {
     exports: { get: once(() => exportsOf(job, path)) },
-    contains: { value: (regex: LinearRegex) => regex.test(readableText()) },
+    contains: { value: contains },
   });
   return described(entry, () => aboutFile(path));
 }

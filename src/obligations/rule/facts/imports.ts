@@ -14,6 +14,7 @@ function entryOf(
       files: to === null ? [from] : [from, to],
       words: `the import of \`${to ?? specifier}\` in \`${from}\``,
       location: { file: from, line, column },
+      isLoaded: !typeOnly,
     }),
   );
 }

@@ -18,6 +18,8 @@ export interface About {
    * excuses only one in the head, by preference one of the same variant.
    */
   variant?: string;
+  /** Set for an import that is left at run time. Where it breaks a rule, that is worse than one of types alone. */
+  isLoaded?: boolean;
 }
 
 const descriptions = new WeakMap<object, () => About>();
@@ -29,6 +31,22 @@ export function described<T extends object>(entry: T, about: () => About): T {
 
 export function aboutOf(value: unknown): About | undefined {
   return typeof value === "object" && value !== null ? descriptions.get(value)?.() : undefined;
+}
+
+const listings = new WeakMap<object, (...args: never) => string[]>();
+
+/** A method that only tells a rule whether it finds something. Old debt also needs to know how much, which `all` lists. */
+export function searching<Args extends unknown[]>(
+  any: (...args: Args) => boolean,
+  all: (...args: Args) => string[],
+): (...args: Args) => boolean {
+  listings.set(any, all);
+  return any;
+}
+
+/** All that a call of such a method finds. Returns nothing for any other value. */
+export function matchesOf(method: unknown, args: unknown[]): string[] | undefined {
+  return listings.get(method as object)?.(...(args as never));
 }
 
 /** Thrown on reading a field that the repository does not give away, such as the imports of a file that does not parse. */
