@@ -403,12 +403,32 @@ describe("a change", () => {
     expect(details?.join("\n")).toContain("src/c.ts");
   });
 
+  const BOTH = TENANT.replace(/}\n$/, " must query.take === 1 && query.skip === 0 }\n");
+  const HALF = 'contract half(n: int): number in "src/half.ts" { requires n >= 0  checks callers }\n';
+  const query = (fields: string) => `export const f = (teamId, all) => db.token.delete({ ${fields} });`;
+  const reset = (check: string) => `export async function POST(user, id) { ${check} await resetSite(id); }`;
+  const halving = (body: string) => ({
+    "src/half.ts": "export const half = (n) => n / 2;",
+    "src/a.ts": `import { half } from "./half"; export function f(n) { ${body} }`,
+  });
+  test.each([
+    ["a second `must`", BOTH, query("where: {}, take: 1, skip: 0"), query("where: {}, take: 2, skip: 0")],
+    ["a second part of one", BOTH, query("where: { teamId }, skip: 0"), query("where: { teamId }")],
+    ["every path", TENANT, query("where: all ? {} : { teamId }"), query("where: {}")],
+    ["every path, for want of its guard", EDITORS, reset(`if (user.isGuest) { ${CHECK} }`), reset("")],
+    ["a contract for certain", HALF, halving("return half(n | 0);"), halving("return half(-4);")],
+    ["one under a condition", HALF, halving("return half(n | 0);"), halving("if ((n | 0) < 0) half(n | 0);")],
+  ])("that has an old site fail %s is new, and the way back is not", async (_, spec, bad, worse) => {
+    const repo = start(spec, bad);
+    blocks(await gate(repo.stage(filesOf(worse))), { status: "refuted" });
+    passes(await gate(repo.commit().stage(filesOf(bad))), { status: "inherited" });
+  });
+
   test("that tightens the policy does not excuse what the old one refused", async () => {
-    const query = (where: string) => `export const f = (teamId) => db.token.delete({ where: { ${where} } });`;
     const stricter = TENANT.replace(/}\n$/, " must query.take }\n");
-    const repo = start(TENANT, query("teamId"));
+    const repo = start(TENANT, query("where: { teamId }"));
     passes(await gate(repo.stage({ [SPEC]: stricter })), { kind: "policy", status: "inherited" });
-    blocks(await gate(repo.stage(filesOf(query("")))), { kind: "policy" });
+    blocks(await gate(repo.stage(filesOf(query("where: {}")))), { kind: "policy" });
   });
 
   test("meets levels, waivers and seals, and a proved policy backs a requirement", async () => {

@@ -2,6 +2,7 @@
 import type { Cache } from "../../repo/cache.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { type Disturbance, disturbanceOf } from "../resolve/invalidation.js";
+import { mayChangeWhatNodeLoads, NODE_STEM } from "../resolve/node-scripts.js";
 import { AUTOMATIC_STEM, isInNuxtProject } from "../resolve/nuxt.js";
 import { isSourceFile, rootedAt } from "../resolve/paths.js";
 import { namesOf } from "./names.js";
@@ -23,5 +24,6 @@ export function importDisturbance(before: Snapshot, after: Snapshot, cache: Cach
     isInNuxtProject((config) => whole.entry(config) !== undefined, toTop(file));
   if (touched.some((file) => isSourceFile(file) && isInNuxt(file) && changesNames(file)))
     found.stems.add(AUTOMATIC_STEM);
+  if (touched.some((file) => mayChangeWhatNodeLoads(before.at(""), whole, toTop(file)))) found.stems.add(NODE_STEM);
   return found;
 }

@@ -10,7 +10,9 @@ import { withoutInlining } from "../../base/platform/optimizer.js";
 import type { Cache } from "../../repo/cache.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { splitPackage } from "../resolve/manifest.js";
-import { isDeclarationFile, isSourceFile } from "../resolve/paths.js";
+import { NODE_STEM, nodeScriptsOf } from "../resolve/node-scripts.js";
+import { isDeclarationFile, isSourceFile, rootedAt } from "../resolve/paths.js";
+import { VARIABLE } from "../resolve/patterns.js";
 import { type Resolution, Resolver } from "../resolve/resolver.js";
 import { AutomaticImports } from "./automatic.js";
 import { resolvePattern } from "./pattern-imports.js";
@@ -28,6 +30,8 @@ export interface Import extends Position, Resolution {
   automatic?: boolean;
   /** Why what is taken for a package may as well be an alias, as the end of a sentence. */
   doubt?: string;
+  /** For a template that a bundler would bound: the script by way of which Node carries it out too. */
+  runBy?: string;
 }
 
 export interface FileImports {
@@ -36,6 +40,8 @@ export interface FileImports {
   fault?: Scan["fault"];
   /** What was looked for beside the stems of the imports themselves. */
   stems: ReadonlySet<string>;
+  /** Its imports of templates that only a bundler bounds. */
+  templates?: Import[];
 }
 
 /** One import and one thing that it may lead to. Both `to` and `package` are null if it is computed or leads nowhere. */
@@ -59,6 +65,8 @@ interface Graph {
   resolver: Resolver;
   automatic: AutomaticImports;
   known: Map<string, FileImports>;
+  /** Each file that Node loads, with a script that leads to it. */
+  loadedByNode?: Promise<Map<string, string>>;
 }
 
 function newGraph(snapshot: Snapshot, cache: Cache): Graph {
@@ -81,6 +89,46 @@ export function sourceFilesOf(snapshot: Snapshot): string[] {
 /** The imports of each file, in order. What is absent or is no source file has none, and a link imports its target. */
 export async function importsOf(snapshot: Snapshot, cache: Cache, files: readonly string[]): Promise<FileImports[]> {
   const graph = graphOf(snapshot, cache);
+  const all = await importsAsBundled(graph, snapshot, cache, files);
+  if (!all.some(({ templates }) => templates)) return all;
+  graph.loadedByNode ??= filesLoadedByNode(graph, snapshot, cache);
+  const scripts = await graph.loadedByNode;
+  return all.map((facts) =>
+    facts.templates && scripts.has(facts.file) ? asRunBy(facts, scripts.get(facts.file)) : facts,
+  );
+}
+
+/** Under Node, the variable of a template may hold `../`, so the import may lead anywhere. */
+function asRunBy(facts: FileImports, runBy: string | undefined): FileImports {
+  const { imports, templates = [] } = facts;
+  const unbounded = templates.map((site) => ({ ...site, targets: [], problem: undefined, computed: true, runBy }));
+  return { ...facts, imports: [...imports.filter((site) => !templates.includes(site)), ...unbounded] };
+}
+
+async function filesLoadedByNode(graph: Graph, snapshot: Snapshot, cache: Cache): Promise<Map<string, string>> {
+  const scripts = nodeScriptsOf(snapshot.at("")).map(rootedAt(snapshot.prefix).fromTop);
+  const found = new Map(scripts.map((script) => [script, script]));
+  for (let pending = scripts; pending.length > 0; ) {
+    const importers = await importsAsBundled(graph, snapshot, cache, pending);
+    pending = [];
+    for (const { file, imports } of importers) {
+      for (const { kind, name } of imports.flatMap(({ typeOnly, targets }) => (typeOnly ? [] : targets))) {
+        if (kind !== "file" || found.has(name) || !/\.[cm]?[jt]sx?$/.test(name)) continue;
+        found.set(name, found.get(file) as string);
+        pending.push(name);
+      }
+    }
+  }
+  return found;
+}
+
+/** Each template is taken to be bounded if its own file shows that a bundler loads it. */
+async function importsAsBundled(
+  graph: Graph,
+  snapshot: Snapshot,
+  cache: Cache,
+  files: readonly string[],
+): Promise<FileImports[]> {
   const { known } = graph;
   const regular: string[] = [];
   for (const file of files) {
@@ -141,18 +189,17 @@ function resolved({ resolver, automatic }: Graph, file: string, scan: Scan): Fil
     types === "always" || isDeclarationFile(file) || (types === "inline" && !resolver.keepsEmptyImports(file));
   const fileStems = new Set<string>();
   const imports: Import[] = [];
+  const templates: Import[] = [];
   for (const mention of scan.imports) {
     const { specifier, style, line, column, endColumn, patterns } = mention;
     const matched = patterns && resolvePattern(resolver, file, { patterns, isRequire: style !== "dynamic" }, fileStems);
     const computed = mention.computed === true && !matched;
     const resolution = matched ?? (computed ? NO_RESOLUTION : resolver.resolve(file, specifier, style));
     const { targets, problem, workspace, stems, assumedPackage } = resolution;
-    // A pattern that matches no file imports nothing.
-    if (matched && targets.length === 0 && problem === undefined) continue;
     const doubt = assumedPackage === undefined ? undefined : resolver.doubtAbout(file, assumedPackage, fileStems);
     const typeOnly = isErased(mention);
     const dynamic = style === "dynamic";
-    imports.push({
+    const site = {
       specifier,
       typeOnly,
       dynamic,
@@ -165,8 +212,12 @@ function resolved({ resolver, automatic }: Graph, file: string, scan: Scan): Fil
       workspace,
       stems,
       doubt,
-    });
+    };
+    if (matched && patterns?.[0]?.includes(VARIABLE)) templates.push(site);
+    // A pattern that matches no file imports nothing.
+    if (!matched || targets.length > 0 || problem !== undefined) imports.push(site);
   }
   imports.push(...automatic.of(file, fileStems));
-  return { file, fault: scan.fault, imports, stems: fileStems };
+  if (templates.length === 0) return { file, fault: scan.fault, imports, stems: fileStems };
+  return { file, fault: scan.fault, imports, stems: fileStems.add(NODE_STEM), templates };
 }

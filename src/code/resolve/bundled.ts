@@ -1,6 +1,7 @@
 // Whether a bundler, and not Node, carries out an import such as import(`./locales/${tag}.json`). A bundler fixes the
 // possible files when it builds. Under Node the variable may hold `../`, so nothing bounds it. One package often has
 // code of both kinds, and so a declared bundler is not enough: the importer itself has to show that it is bundled.
+// Whether a script of Node's loads it too is a question about the whole graph, which `../imports/graph.ts` asks.
 import type { Files, Json } from "./files.js";
 import { dependsOnAny } from "./installed.js";
 import { below, child, folderOf, stemOf } from "./paths.js";
@@ -18,6 +19,7 @@ const FRAMEWORKS_ON_VITE = ["astro", "nuxt", "@sveltejs/kit"];
 const OTHER_FRAMEWORKS = ["next", "react-scripts", "gatsby", "@vue/cli-service", "@angular/cli", "@docusaurus/core"];
 const BUILT_ON_VITE = [...FRAMEWORKS_ON_VITE, "vite", "rollup"];
 const OTHER_BUNDLERS = [...OTHER_FRAMEWORKS, "webpack", "parcel", "esbuild", "@rspack/core", "@rsbuild/core"];
+export const BUNDLERS: string[] = [...BUILT_ON_VITE, ...OTHER_BUNDLERS];
 
 /** Node can neither run such a file nor load it. */
 const NEEDS_BUNDLER = /\.(?:vue|svelte|astro|mdx?|s?css|less|svg|png|jpe?g|gif|webp|avif|mp[34]|woff2?)(?:\?\w+)?$/;
@@ -28,7 +30,17 @@ const ROUTES: Record<string, RegExp> = {
   "@sveltejs/kit": /^src\/routes\//,
 };
 /** A package with one of these has a server of its own, which may load any of its plain scripts. */
-const SERVERS = ["express", "fastify", "koa", "hono", "polka", "elysia", "@hapi/hapi", "@nestjs/core", "electron"];
+export const SERVERS: string[] = [
+  "express",
+  "fastify",
+  "koa",
+  "hono",
+  "polka",
+  "elysia",
+  "@hapi/hapi",
+  "@nestjs/core",
+  "electron",
+];
 const RUN_BY_NODE =
   /(?:^|[/.])(?:server|backend|scripts?|bin|cli|tools|tasks|jobs|workers|migrations|seeds?|node|tests?|spec)[/.]|\.c[jt]s$|^[^/]*(?:config|gatsby-)[^/]*$/;
 const PAGES = ["index.html", "public/index.html", "src/index.html"];
@@ -62,5 +74,5 @@ function isBundled(files: Files, { importer, template, isRequire }: TemplateImpo
   for (const page of pages) stems.add(stemOf(page));
   if (file.startsWith("src/") && pages.some((page) => files.whole.entry(page))) return true;
   // Node's `import()` refuses JSON unless it is given attributes, and a call with those has no pattern.
-  return !isRequire && template.endsWith(".json") && dependsOnAny(own, [...BUILT_ON_VITE, ...OTHER_BUNDLERS], stems);
+  return !isRequire && template.endsWith(".json") && dependsOnAny(own, BUNDLERS, stems);
 }

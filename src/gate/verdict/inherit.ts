@@ -16,10 +16,14 @@ function identity({ kind, name, debt }: Finding, place: (path: string) => string
 
 /** `inBase` is what the head's spec finds in the base tree. */
 export function inherit(items: Judged[], inBase: Finding[], back: (path: string) => string): Judged[] {
-  const old = new Map(inBase.filter(mayBeInherited).map((finding) => [identity(finding, (path) => path), finding]));
+  const old = new Map<string, Exposure[]>();
+  for (const finding of inBase.filter(mayBeInherited)) {
+    const key = identity(finding, (path) => path);
+    old.set(key, [...(old.get(key) ?? []), ...(finding.debt?.exposures ?? [])]);
+  }
   const isOld = (finding: Finding): boolean => {
-    const before = old.get(identity(finding, back))?.debt;
-    const wasThere = (exposure: Exposure): boolean => !!before?.exposures?.some((was) => isNoWorse(exposure, was));
+    const before = old.get(identity(finding, back));
+    const wasThere = (exposure: Exposure): boolean => !!before?.some((was) => isNoWorse(exposure, was));
     return before !== undefined && (finding.debt?.exposures ?? []).every(wasThere);
   };
   return items.map((item) => (mayBeInherited(item.finding) && isOld(item.finding) ? settle(item, "inherited") : item));

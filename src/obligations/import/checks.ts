@@ -54,6 +54,11 @@ export function holds(check: Check): boolean {
   }
 }
 
+export function isAtRunTime(check: Check): boolean {
+  if (check.clause === "files") return false;
+  return !(check.clause === "uses" ? check.typeOnly : check.site.typeOnly);
+}
+
 export function isPattern(listed: string): boolean {
   return /[*?{]/.test(listed);
 }

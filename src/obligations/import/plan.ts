@@ -7,7 +7,7 @@ import { Outline } from "../../code/imports/outline.js";
 import { isSourceFile } from "../../code/resolve/paths.js";
 import type { Component } from "../../dsl/spec.js";
 import type { Job, Planner } from "../plan.js";
-import { type Check, checksOf, holds } from "./checks.js";
+import { checksOf, holds, isAtRunTime } from "./checks.js";
 import { emptyGlobs } from "./globs.js";
 import { ownersOf, scopeOf } from "./owners.js";
 import { changedComponents, raisedByChains, raisedBySpec } from "./raised.js";
@@ -90,7 +90,8 @@ async function judge(
   if (!first) return [];
   const broken = checks.filter((check) => !holds(check));
   const failures = new Map<string, Finding>();
-  for (const check of focus?.files ? broken.flatMap(withTypeOnlyVariant) : broken) {
+  // One finding stands for all imports of a target, and an import at run time is the worst of them.
+  for (const check of [...broken.filter(isAtRunTime), ...broken.filter((each) => !isAtRunTime(each))]) {
     const finding = refutedFinding(file, check, reach);
     if (!failures.has(finding.id)) failures.set(finding.id, finding);
   }
@@ -106,9 +107,4 @@ async function judge(
     return { ...finding, engine: "z3", status: "unknown", message, transient: undecided.transient };
   });
   return [...confirmed, ...doubts];
-}
-
-/** Where the base is asked for its debts, a forbidden import also covers importing only the types of the same file. */
-function withTypeOnlyVariant(check: Check): Check[] {
-  return check.clause === "uses" && !check.typeOnly ? [check, { ...check, typeOnly: true }] : [check];
 }

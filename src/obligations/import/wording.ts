@@ -6,7 +6,7 @@ import { type FileImports, type Import, packageName } from "../../code/imports/g
 import type { Position } from "../../code/imports/scan.js";
 import { nameOf } from "../../code/resolve/paths.js";
 import type { Component } from "../../dsl/spec.js";
-import type { Check } from "./checks.js";
+import { type Check, isAtRunTime } from "./checks.js";
 import { memberOf } from "./owners.js";
 import type { Reach } from "./reach.js";
 
@@ -23,6 +23,8 @@ interface Words {
   message: string;
   help: string;
   details?: string[];
+  /** The same fault in an import of types alone is no old debt for this one. */
+  isAtRunTime?: boolean;
 }
 
 function findingOf(file: string, component: Component, status: Finding["status"], at: Position, words: Words): Finding {
@@ -42,7 +44,12 @@ function findingOf(file: string, component: Component, status: Finding["status"]
     clause: clause?.text,
     because: component.because,
     declaration: component.key,
-    debt: { subject, files: other === undefined ? [file] : [file, other] },
+    debt: {
+      // Importing only the types of a file is the milder form of using it.
+      subject: subject.replace(/^types:/, "uses:"),
+      files: other === undefined ? [file] : [file, other],
+      exposures: words.isAtRunTime ? [{ stakes: ["run time"], guards: [] }] : [],
+    },
   };
 }
 
@@ -67,7 +74,11 @@ export function refutedFinding(file: string, check: Check, reach: Reach | undefi
   const details = automatic
     ? [`Nuxt imports \`${specifier}\` automatically.`, ...(words.details ?? [])]
     : words.details;
-  return findingOf(file, check.component, "refuted", check.site, { ...words, details });
+  return findingOf(file, check.component, "refuted", check.site, {
+    ...words,
+    details,
+    isAtRunTime: isAtRunTime(check),
+  });
 }
 
 function wordsFor(file: string, check: Check, reach: Reach | undefined): Words {
@@ -188,17 +199,18 @@ export function doubtsOf(
       findingOf(file, component, "unknown", site, {
         ...words,
         subject: words.subject + (count > 1 ? `:${count}` : ""),
+        isAtRunTime: !site.typeOnly,
       }),
     );
   }
   return doubts;
 }
 
-function doubtWords({ specifier, computed, problem, doubt, automatic }: Import): Words {
+function doubtWords({ specifier, computed, problem, doubt, automatic, runBy }: Import): Words {
   if (computed) {
     return {
       subject: `computed:${specifier.replace(/\s/g, "")}`,
-      message: `\`${specifier}\` could import anything`,
+      message: `\`${specifier}\` could import anything${runBy ? ` when Node runs \`${runBy}\`` : ""}`,
       help: 'Name each module in a literal, as in `{ a: () => import("./a.js") }[name]`. In code that only a bundler loads, a template that starts with a fixed folder is followed too.',
     };
   }

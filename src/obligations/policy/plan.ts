@@ -7,7 +7,7 @@ import type { CodeFacts } from "../../code/facts/facts.js";
 import type { Policy } from "../../dsl/spec.js";
 import { assumesChanged } from "../contract/assumes.js";
 import type { Job, Proof, Task } from "../plan.js";
-import { debtOf } from "./debt.js";
+import { type Debt, debtsOf, isWithin } from "./debt.js";
 import { judgeSites } from "./judge.js";
 import { type Affected, affectedBy } from "./raise.js";
 import { raisedSites } from "./scope.js";
@@ -102,6 +102,7 @@ async function findingsOf(job: Job, graph: CallGraph, policy: Policy, sites: Sit
   if (sites.length === 0) return [];
   const comparesDebt = job.diff !== undefined || job.focus?.files !== undefined;
   const verdicts = await judgeSites(job, graph, policy, sites, comparesDebt);
+  const debts = await debtsOf(job, graph, policy, verdicts, comparesDebt);
   return verdicts.flatMap((verdict) => {
     const { site, failures, isReached } = verdict;
     if (site.isSuspect && !isReached && failures.length === 0) return [];
@@ -111,25 +112,21 @@ async function findingsOf(job: Job, graph: CallGraph, policy: Policy, sites: Sit
       `${policy.key}:${site.unit.file}#${site.unit.key}:${site.name}:${position}`,
       verdict,
     );
-    return failures.length > 0 ? { ...finding, debt: debtOf(job, graph, verdicts, verdict) } : finding;
+    return failures.length > 0 ? { ...finding, debt: debts.get(verdict) } : finding;
   });
 }
 
 /** A policy that is tightened until the base fails it too must not excuse what it refused before. */
 async function keepsFormer(job: Job, former: Policy, { file, key }: Unit): Promise<boolean> {
   if (!job.diff) return true;
-  const debtsIn = async (side: Job): Promise<string[]> => {
+  const debtsIn = async (side: Job): Promise<Debt[]> => {
     const graph = callGraphOf(side.head, side.services.cache);
     const sites = raisedSites(side, former, { files: [file] }).sites.filter(({ unit }) => unit.key === key);
-    const debts = (await findingsOf(side, graph, former, sites)).flatMap(({ debt }) => debt ?? []);
-    return debts.flatMap(({ subject, exposures = [] }) => [
-      subject,
-      ...exposures.map(({ stakes }) => subject + stakes),
-    ]);
+    return (await findingsOf(side, graph, former, sites)).flatMap(({ debt }) => debt ?? []);
   };
   const now = await debtsIn(job);
   if (now.length === 0) return true;
   const base = { ...job, head: job.diff.base, diff: undefined, focus: { files: new Set([file]) } };
   const before = await debtsIn(base);
-  return now.every((debt) => before.includes(debt));
+  return now.every((debt) => before.some((old) => isWithin(debt, old)));
 }

@@ -172,6 +172,8 @@ describe("an import by pattern", () => {
   });
 
   const SCRIPT = "import(`./l/${a}.js`)";
+  const LOADS = 'import "../lib/a.js";';
+  const SHARED = { "src/x.js": 'import "./y.js";', "src/y.js": LOADS };
   const DATA = "import(`./l/${a}.json`)";
   test.each([
     ["a library that only builds with it", ["vite"], "src", SCRIPT, {}, false],
@@ -185,6 +187,19 @@ describe("an import by pattern", () => {
     ["a framework's helper", ["next"], "lib", SCRIPT, {}, true],
     ["a framework's route", ["next", "express"], "app/jobs", SCRIPT, {}, true],
     ["a script beside a framework", ["next"], "scripts", SCRIPT, {}, false],
+    ["a helper that a script loads", ["next"], "lib", SCRIPT, { "scripts/x.mjs": LOADS }, false],
+    ["one that a file without exports loads", ["next"], "lib", SCRIPT, { "tools/x.js": LOADS }, false],
+    [
+      "one that a command reaches",
+      ["next"],
+      "lib",
+      SCRIPT,
+      { ...SHARED, Dockerfile: 'CMD ["node", "src/x.js"]' },
+      false,
+    ],
+    ["one that only the application loads", ["next"], "lib", SCRIPT, SHARED, true],
+    ["one that a test loads", ["next"], "lib", SCRIPT, { "scripts/x.test.js": LOADS }, true],
+    ["one whose types a script uses", ["next"], "lib", SCRIPT, { "bin/x.ts": 'import type {} from "../lib/a"' }, true],
     ["Nuxt's server", ["nuxt"], "server/api", SCRIPT, {}, false],
     ["a package below the root's bundler", ["vite"], "api/src", DATA, { "api/package.json": "{}" }, false],
   ])("a template is bounded only where a bundler loads it: %s", async (_, tools, folder, source, more, isBounded) => {
@@ -362,8 +377,14 @@ describe("an untouched file is raised when", () => {
     ["its package is no longer declared", `import "x"`, needs("x"), needs()],
     ["its package is no longer locked", `import "x"`, { "yarn.lock": "x@1:" }, { "yarn.lock": "" }],
     ["a file comes to match its pattern", `import.meta.glob("./src/**/*.js")`, {}, { "src/db/new.js": "" }],
-    ["its bundler goes", "import(`./src/db/${a}.ts`)", needs("next"), needs()],
-    ["a server comes", "import(`./src/db/${a}.ts`)", needs("next"), needs("next", "express")],
+    ["its bundler goes", "export default import(`./src/db/${a}.ts`)", needs("next"), needs()],
+    ["a server comes", "export default import(`./src/db/${a}.ts`)", needs("next"), needs("next", "express")],
+    [
+      "a script comes to load it",
+      "export default import(`./src/db/${a}.ts`)",
+      needs("next"),
+      { "bin/a.js": 'import "../page"' },
+    ],
     ["a platform's file is added", `import "./src/db/rows"`, {}, { "src/db/rows.ios.ts": "" }],
     ["an image's last density goes", `import "./a.png"`, { "a@2x.png": "" }, { "a@2x.png": null }],
     ["a name that it uses comes to be exported", "useRows()", nuxt, { "utils/a.ts": "export const useRows = 1;" }],

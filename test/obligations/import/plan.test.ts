@@ -255,3 +255,27 @@ describe("old debt", () => {
     for (const file of ["src/ui/a.ts", "src/ui/b.ts"]) has(report, { file, line: 1, status: "inherited" });
   });
 });
+
+test("a forbidden import of types that comes to load its module is new, under each clause", async () => {
+  const page = (kind: string, more = "") => ({
+    "src/ui/page.ts": `${["got", "../db/rows.js", "../loose.js"].map((from) => `import ${kind} {} from "${from}";\n`).join("")}${more}`,
+  });
+  const repo = shop({ ui: "packages none", db: 'exposes "src/db/index.ts"' }, { ...page("type"), "src/loose.ts": "" });
+  expect(await raised(repo.stage(page("")))).toEqual(Array(4).fill("src/ui/page.ts refuted"));
+  expect(await raised(repo.stage(page("type", 'import "got";')))).toContain("src/ui/page.ts refuted");
+  expect(await raised(repo.commit(page("")).stage(page("type")))).toEqual(Array(4).fill("src/ui/page.ts inherited"));
+});
+
+test("a template in a framework's helper is unknown once a script of Node's loads the helper", async () => {
+  const repo = shop(
+    {},
+    {
+      "package.json": json({ dependencies: { next: "15" } }),
+      "src/ui/load.ts": "export const load = (name) => import(`./parts/${name}.js`);\n",
+      "src/ui/parts/a.js": "",
+      "scripts/report.mjs": "console.log(1);\n",
+    },
+  );
+  const report = await gate(repo.stage({ "scripts/report.mjs": 'import "../src/ui/load.js";\n' }));
+  expect(blocks(report, { file: "src/ui/load.ts" }).message).toContain("when Node runs `scripts/report.mjs`");
+});
