@@ -6,6 +6,7 @@
 import { and, type Term, TRUE } from "../../solver/index.js";
 import { powersOf, runAgent } from "./agents.js";
 import type { YamlNode } from "./document.js";
+import { mayRunFork } from "./fork-files.js";
 import { pasteInto } from "./interpolation.js";
 import { runGithubScript } from "./javascript/github-script.js";
 import { reach, type Step, type StepOutcome } from "./run.js";
@@ -14,12 +15,21 @@ import { AGENT_ACTIONS, PROMPT_INPUT } from "./tables/agents.js";
 import {
   BUILDING_ACTIONS,
   CODE_INPUT,
+  CONTEXT_INPUT,
   DATA_ACTIONS,
+  FETCHING_ACTION,
   INSTALLING_INPUTS,
   SCRIPT_INPUTS,
   SHELL_INPUT,
 } from "./tables/sinks.js";
-import { ARTIFACT_ACTIONS, BRANCH_SOURCE, PLAIN_OUTPUT, SOURCE_ACTIONS, TEXT_OUTPUT } from "./tables/sources.js";
+import {
+  ADDRESS_OF_FILES,
+  ARTIFACT_ACTIONS,
+  BRANCH_SOURCE,
+  PLAIN_OUTPUT,
+  SOURCE_ACTIONS,
+  TEXT_OUTPUT,
+} from "./tables/sources.js";
 import { type Mark, mark, ofKind, onlyIf, textAsCode, union, withHop, withoutText } from "./taint.js";
 import { reachUnreadCode } from "./unread-code.js";
 import { record, string, type Value } from "./value.js";
@@ -54,9 +64,13 @@ export function runAction(step: Step, uses: YamlNode, values: Map<string, Value>
   }
   if (name === "actions/checkout") checkOut(step, uses, inputs);
   passArtifacts(step, name, uses, values);
-  if (buildsWorkspace(name, values)) {
+  if (buildsWorkspace(name, uses, values)) {
     const folder = folderIn(values, "context", "working-directory", "workingdirectory", "directory");
-    reach(step, { kind: "code", what: `the action \`${name}\``, at: uses.at }, workspace.codeAt(folder));
+    const named = codeNamedIn(inputs, (input, text) => CONTEXT_INPUT.test(input) && !text.startsWith("."));
+    reach(step, { kind: "code", what: `the action \`${name}\``, at: uses.at }, union(workspace.codeAt(folder), named));
+  } else if (!isData) {
+    const named = codeNamedIn(inputs, (_, text) => FETCHING_ACTION.test(name) || ADDRESS_OF_FILES.test(text));
+    mayRunFork(step, `the action \`${name}\`, whose code is not read`, uses.at, union(workspace.codeAt("."), named));
   }
   const { foreignThread, followsFork } = trace.payload;
   const downloads = ARTIFACT_ACTIONS.some(
@@ -132,11 +146,24 @@ function isOn(value: Value | undefined): boolean {
   return value !== undefined && value.constant !== "false" && value.constant !== "";
 }
 
-function buildsWorkspace(name: string, values: Map<string, Value>): boolean {
-  return (
-    BUILDING_ACTIONS.some((action) => action.test(name)) ||
-    INSTALLING_INPUTS.some(([action, input]) => action.test(name) && isOn(values.get(input)))
-  );
+function buildsWorkspace(name: string, uses: YamlNode, values: Map<string, Value>): boolean {
+  // Version 5 caches for whichever package manager the checkout's `package.json` names, unless it is told not to.
+  const cachesUnasked =
+    name === "actions/setup-node" &&
+    /@v5\b/.test(uses.text) &&
+    !isOn(values.get("cache")) &&
+    values.get("package-manager-cache")?.constant !== "false";
+  const installs = INSTALLING_INPUTS.some(([action, input, wanted]) => {
+    const value = values.get(input);
+    const mayFit = value?.type !== "constant" || (wanted?.test(String(value.constant)) ?? true);
+    return action.test(name) && isOn(value) && mayFit;
+  });
+  return cachesUnasked || installs || BUILDING_ACTIONS.some((action) => action.test(name));
+}
+
+function codeNamedIn({ values, parts }: Inputs, counts: (input: string, text: string) => boolean): Mark[] {
+  const chosen = [...parts].filter(([input, { text }]) => counts(input, text));
+  return ofKind(union(...chosen.map(([input]) => values.get(input)?.marks ?? [])), "code");
 }
 
 /** The folder that the first of these inputs names. If it is no constant, the whole workspace is assumed. */
@@ -162,6 +189,12 @@ function checkOut(step: Step, uses: YamlNode, { values }: Inputs): void {
   const { workspace } = step.runner;
   const folder = folderIn(values, "path");
   workspace.checkOut(folder, marks, step.when);
+  // In the repository itself, a branch of that name is one that a member made.
+  if (ofKind(repository?.marks ?? [], "code").length > 0 && !refuses) {
+    const branch = withHop({ what: "`actions/checkout`", at: uses.at }, ofKind(ref?.marks ?? [], "text"));
+    workspace.nameRefs(folder, onlyIf(step.when, branch));
+  }
+  if (values.get("persist-credentials")?.constant !== "false") step.runner.holdings.push("a token on the disk");
   if (repository?.constant) workspace.otherRepositories.add(folder);
   else workspace.otherRepositories.delete(folder);
 }

@@ -41,14 +41,17 @@ function writePermissions(permissions: YamlNode | undefined): string[] {
 }
 
 export function exposureOf({ payload, holdings, sink, when }: Flow): Exposure {
-  const { event, types, actor, upstream, forced } = payload.scenario;
+  const { event, types, actor, upstream, forced, filters = [] } = payload.scenario;
   const held = payload.privileged.value === false ? [] : ["privilege", ...holdings];
   const tools = sink.powers?.includes("tools") ? ["tools"] : [];
   const triggers = [`by ${actor}`, `on ${event} ${upstream?.event ?? ""} ${forced ?? ""}`];
   const guards = operandsOf(when, "and")
     .filter((guard) => subterms([guard]).some(isKnownVariable))
     .map((guard) => operandsOf(guard, "or").map((alternative) => stableKey(alternative, new Map())));
-  return { stakes: [...triggers, ...types.map((type) => `type ${type}`), ...held, ...tools], guards };
+  return {
+    stakes: [...triggers, ...types.map((type) => `type ${type}`), ...held, ...tools],
+    guards: [...filters, ...guards],
+  };
 }
 
 function operandsOf(term: Term, operator: string): Term[] {

@@ -17,9 +17,13 @@ function kindIn(name: string): Mark["kind"] | "none" | undefined {
 /**
  * The marks of one field of a value. Only GitHub's own records are narrowed, since an outsider's JSON can be anything.
  */
-export function inField(marks: Mark[], key: string): Mark[] {
+export function inField(all: Mark[], key: string): Mark[] {
   const name = normalised(key);
   const kind = kindIn(name);
+  const marks = all
+    .filter(({ inRecord, notIn }) => !(inRecord && notIn?.test(name)))
+    // The `content` of a file's record is the file itself.
+    .map((each) => (each.origin && name === "content" ? { ...each, inRecord: false } : each));
   if (kind === undefined || !marks.some(({ inRecord }) => inRecord)) return marks;
   return union(
     marks.flatMap((each) => {

@@ -249,8 +249,12 @@ function runOwnSteps(
   for (const container of [job.get("container"), ...(job.get("services")?.entries?.values() ?? [])]) {
     for (const part of container?.entries ? [container.get("image"), container.get("options")] : [container]) {
       if (!part) continue;
-      const words = ofKind(scalarValue(part, scope).marks, "text");
-      runner.trace.reach(runner, when, { kind: "eval", what: "`docker create`", at: part.at }, words);
+      const { marks } = scalarValue(part, scope);
+      const sink = { what: "`docker create`", at: part.at };
+      runner.trace.reach(runner, when, { ...sink, kind: "eval" }, ofKind(marks, "text"));
+      // An image that is named after a fork or its commit was made from it.
+      if (part !== container?.get("options"))
+        runner.trace.reach(runner, when, { ...sink, kind: "code" }, ofKind(marks, "code"));
     }
   }
   const after = runSteps(runner, job.get("steps")?.items ?? [], scope, when, { env, folder, shell });

@@ -3,10 +3,23 @@
 // A request's `Extent` is a single thread or a list. A thread carries an outsider's text if an outsider may have opened
 // it. A list always does, unless the request filters it by author.
 import type { Location } from "../../base/findings/finding.js";
-import { and, anyOf, type Term, TRUE } from "../../solver/index.js";
+import { and, anyOf, bool, type Term, TRUE } from "../../solver/index.js";
+import { textsIn } from "./exposure.js";
+import { contentOf } from "./fork-files.js";
 import type { Step } from "./run.js";
-import { BY_AUTHOR, BY_LABEL, type Extent, ROUTES, TESTS_AUTHORS, TESTS_FORKS } from "./tables/api.js";
-import { type Mark, mark, ofKind, union } from "./taint.js";
+import {
+  BY_AUTHOR,
+  BY_LABEL,
+  type Extent,
+  MERGED_FILES,
+  OF_THE_BASE,
+  PROFILE_COUNTS,
+  ROUTES,
+  TESTS_AUTHORS,
+  TESTS_FORKS,
+} from "./tables/api.js";
+import { BRANCH_NAME } from "./tables/sources.js";
+import { type Mark, mark, ofKind, onlyIf, textAsCode, union } from "./taint.js";
 
 export interface Request {
   extent: Extent;
@@ -44,7 +57,9 @@ const scriptOf = ({ part, script }: Step): string =>
 export function extentOfQuery(step: Step): Extent | undefined {
   const script = scriptOf(step);
   const isSeen = /\b(query|mutation)\b[\s\w]*[({]|query=["']\s*\{/.test(script);
-  return !isSeen || /\b(title|body\w*|headRefName|message\w*)\b(?!\s*[:=])/.test(script) ? "list" : undefined;
+  if (!isSeen || /\b(title|body\w*|headRefName|message\w*)\b(?!\s*[:=])/.test(script)) return "list";
+  if (/\bon Blob\b/.test(script)) return "file";
+  return /(\buser\s*\([^)]*\)|\bon User)\s*\{[^}]*\b(name|bio|company|location)\b/.test(script) ? "profile" : undefined;
 }
 
 /** Whether an outsider wrote the issue or pull request that a request names: the event's own, or one named from elsewhere. */
@@ -70,7 +85,44 @@ function conditionOfThread(given: Mark[]): string | undefined {
 }
 
 /** The marks of the whole answer. */
-export function answerTo(step: Step, { extent, name, source, written, given, at }: Request): Mark[] {
+export function answerTo(step: Step, request: Request): Mark[] {
+  const { extent, name, source, written, given, at } = request;
+  const { foreignThread, followsFork } = step.runner.trace.payload;
+  const hop = { what: name, at };
+  const words = (when: Term, notIn?: RegExp): Mark =>
+    mark("text", source, { when: and(step.when, when), trail: [hop], inRecord: true, multiline: true, notIn });
+  const branches = given.filter((each) => BRANCH_NAME.test(each.source));
+  const code = union(ofKind(given, "code"), textAsCode(branches));
+  switch (extent) {
+    case "file":
+      return contentOf(step, code, hop).map((each) => ({ ...each, inRecord: !/\braw\b/.test(written) }));
+    case "commit": {
+      const ofFork = words(anyOf(code.map(({ when }) => when)), OF_THE_BASE);
+      const named = onlyIf(step.when, code).map((each) => ({ ...each, inRecord: true, notIn: OF_THE_BASE }));
+      const merged = step.runner.trace.payload.eventAt(["head_commit", "message"]).marks;
+      const isHistory = /commit|compare/i.test(`${name} ${written}`);
+      return union([ofFork], named, isHistory ? merged.map(({ when }) => words(when, MERGED_FILES)) : []);
+    }
+    case "profile":
+      return union([words(mayNameOutsider(step), PROFILE_COUNTS)]);
+    case "run":
+      // A fork names the jobs and the artifacts of its own copy of a workflow.
+      return union([words(and(bool(followsFork), foreignThread))]);
+    default:
+      return threadsIn(step, request);
+  }
+}
+
+/** A login carries no mark, so any account that a step looks up may be that of an outsider whom the run knows of. */
+function mayNameOutsider(step: Step): Term {
+  const { payload, readsLists } = step.runner.trace;
+  const isActor = bool(payload.scenario.actor === "outsider");
+  const text = [...textsIn(step.part), scriptOf(step)].join("\n");
+  const asksAboutActor = /actor\b|\bsender\b/i.test(text) && !/\buser\??\.login|author/i.test(text);
+  return asksAboutActor ? isActor : anyOf([isActor, payload.foreignThread, bool(readsLists)]);
+}
+
+function threadsIn(step: Step, { extent, name, source, written, given, at }: Request): Mark[] {
   const { trace } = step.runner;
   const isList = extent === "list";
   if (isList && BY_AUTHOR.test(written) && !HAS_OR.test(written)) return [];

@@ -16,6 +16,8 @@ export interface Scenario {
   forced?: boolean;
   /** The event holds no outsider's work: all that the run can meet, it fetches. */
   own?: boolean;
+  /** The trigger's filters. Each has to be passed, by one of its alternatives. */
+  filters?: string[][];
 }
 
 export function eventsOf(workflow: YamlNode): [event: string, filters: YamlNode | undefined][] {
@@ -25,13 +27,33 @@ export function eventsOf(workflow: YamlNode): [event: string, filters: YamlNode 
 
 /** `workflowsNamed` finds the workflows that a `workflow_run` trigger follows. */
 export function scenariosOf(workflow: YamlNode, workflowsNamed: (name: string) => YamlNode[]): Scenario[] {
-  const scenarios = eventsOf(workflow).flatMap(([event, filters]) =>
-    event === "workflow_run" ? workflowRunScenarios(filters, workflowsNamed) : directScenarios(event, filters),
-  );
+  const scenarios = eventsOf(workflow).flatMap(([event, filters]) => {
+    const found =
+      event === "workflow_run" ? workflowRunScenarios(filters, workflowsNamed) : directScenarios(event, filters);
+    return found.map((scenario): Scenario => ({ ...scenario, filters: guardsIn(filters) }));
+  });
   // The first scenario that gets through is the one reported, so the gravest come first.
   const rank = ({ actor, trigger, forced }: Scenario): number =>
     (forced ? 4 : 0) + (trigger.confinesForks ? 2 : 0) + (actor === "member" ? 1 : 0);
   return scenarios.sort((a, b) => rank(a) - rank(b));
+}
+
+/** A list such as `branches` is passed by any of its patterns, and each exclusion is a guard of its own. */
+function guardsIn(filters: YamlNode | undefined): string[][] {
+  const patternsOf = (key: string): string[] => filters?.get(key)?.list.map(({ text }) => text) ?? [];
+  const isWanted = (pattern: string): boolean => !pattern.startsWith("!");
+  // A push passes by its branch or by its tag.
+  return [["branches", "tags"], ["paths"]].flatMap((keys) => {
+    const wanted = keys.flatMap((key) => patternsOf(key).flatMap((each) => (isWanted(each) ? `${key} ${each}` : [])));
+    const exclusions = keys.flatMap((key) => {
+      const patterns = [...patternsOf(key), ...patternsOf(`${key}-ignore`).map((pattern) => `!${pattern}`)];
+      // A later pattern lets back in what an exclusion kept out.
+      return patterns.flatMap((pattern, index) =>
+        isWanted(pattern) ? [] : [[pattern, ...patterns.slice(index).filter(isWanted)].map((way) => `${key} ${way}`)],
+      );
+    });
+    return wanted.length > 0 ? [wanted, ...exclusions] : exclusions;
+  });
 }
 
 /** The same events on members' own work, which passes the guards that keep outsiders away. */

@@ -27,6 +27,10 @@ export interface Mark {
   provided?: string;
   /** The source's own text, which a guard may pin to something harmless. */
   term?: Term;
+  /** For the content of a fork's file that was fetched by itself: the mark that named the fork or its commit. */
+  origin?: Mark;
+  /** The fields of its record that hold none of it, whatever their names suggest. */
+  notIn?: RegExp;
 }
 
 export function mark(kind: Mark["kind"], source: string, more: Partial<Mark> = {}): Mark {
@@ -38,7 +42,7 @@ export function union(...lists: (readonly Mark[])[]): Mark[] {
   const merged = new Map<string, Mark>();
   for (const next of lists.flat()) {
     if (next.when === FALSE) continue;
-    const key = `${next.kind} ${next.source} ${!next.multiline} ${!next.inRecord} ${next.provided}`;
+    const key = `${next.kind} ${next.source} ${!next.multiline} ${!next.inRecord} ${next.provided} ${next.origin?.source}`;
     const known = merged.get(key);
     merged.set(key, known ? { ...known, when: or(known.when, next.when) } : next);
   }
@@ -75,6 +79,11 @@ export function marksOfJoinedText(written: string, marks: readonly Mark[]): Mark
 /** For text that names a commit to check out, or is a patch. */
 export function textAsCode(marks: readonly Mark[]): Mark[] {
   return union(ofKind(marks, "text").map((each) => ({ ...each, kind: "code" })));
+}
+
+/** The fork's code of which these marks are the content. To run such text is to run that code. */
+export function codeBehind(marks: readonly Mark[]): Mark[] {
+  return union(marks.flatMap(({ origin, when, trail }) => (origin ? { ...origin, when, trail } : [])));
 }
 
 export function asCode(marks: readonly Mark[]): Mark[] {

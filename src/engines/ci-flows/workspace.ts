@@ -1,8 +1,9 @@
 // The files on a job's runner: which folders hold a fork's code or an artifact, and what steps have written to files.
 import path from "node:path";
 import { and, not, type Term } from "../../solver/index.js";
-import { type Mark, onlyIf, union } from "./taint.js";
+import { codeBehind, type Mark, onlyIf, union } from "./taint.js";
 
+export const FORK_FILE = "a fork's file";
 export const FILE_NAMES = "the name of a fork's file";
 
 /** A path from the workspace's top. One that starts with `/` or a variable lies elsewhere. */
@@ -16,6 +17,11 @@ function contains(folder: string, file: string): boolean {
   return folder === "." ? !/^([/$~]|__pasted|\.\.)/.test(file) : `${file}/`.startsWith(`${folder}/`);
 }
 
+function innermostOf(folders: string[]): string | undefined {
+  const depth = (folder: string): number => (folder === "." ? 0 : folder.length);
+  return folders.toSorted((a, b) => depth(b) - depth(a))[0];
+}
+
 export class Workspace {
   /** Each folder that was checked out, with the marks that make it a fork's. */
   readonly checkouts: Map<string, Mark[]> = new Map();
@@ -24,6 +30,8 @@ export class Workspace {
   readonly fetchedNames: string[] = [];
   /** The folders into which another repository was checked out. */
   readonly otherRepositories: Set<string> = new Set();
+  /** By folder: the names that an outsider chose for the branches and tags of the clone there. */
+  private readonly refNames = new Map<string, Mark[]>();
   private readonly written = new Map<string, Mark[]>();
   private readonly unpacked = new Map<string, Mark[]>();
 
@@ -37,13 +45,24 @@ export class Workspace {
   /** The marks that make a file a fork's code. Where checkouts are nested, the innermost decides. */
   codeAt(file: string): Mark[] {
     const around = [...this.checkouts.keys()].filter((folder) => contains(folder, file));
-    const depth = (folder: string): number => (folder === "." ? 0 : folder.length);
-    const [innermost] = around.sort((a, b) => depth(b) - depth(a));
+    const innermost = innermostOf(around);
     return innermost === undefined ? [] : (this.checkouts.get(innermost) ?? []);
   }
 
   write(file: string, marks: Mark[]): void {
-    if (file !== "/dev/null") this.written.set(file, union(this.written.get(file) ?? [], marks));
+    if (file === "/dev/null") return;
+    this.written.set(file, union(this.written.get(file) ?? [], marks));
+    const code = codeBehind(marks);
+    if (code.length > 0) this.checkouts.set(file, union(this.codeAt(file), code));
+  }
+
+  nameRefs(folder: string, marks: Mark[]): void {
+    this.refNames.set(folder, union(this.refNames.get(folder) ?? [], marks));
+  }
+
+  refNamesAt(file: string): Mark[] {
+    const around = [...this.checkouts.keys(), ...this.refNames.keys()].filter((folder) => contains(folder, file));
+    return this.refNames.get(innermostOf(around) ?? "") ?? [];
   }
 
   unpack(folder: string, marks: Mark[]): void {
@@ -88,8 +107,9 @@ export class Workspace {
 
   /** What reading this file gives. A fork's files are its author's text. */
   contentOf(file: string): Mark[] {
-    const ofFork = this.codeAt(file).map((code): Mark => ({ ...code, kind: "text", source: "a fork's file" }));
-    return union(this.writtenTo(file), this.unpackedAt(file), ofFork);
+    const ofFork = this.codeAt(file).map((code): Mark => ({ ...code, kind: "text", source: FORK_FILE }));
+    const branch = /(^|\/)\.git\//.test(file) ? this.refNamesAt(file) : [];
+    return union(this.writtenTo(file), this.unpackedAt(file), ofFork, branch);
   }
 
   /** The files that steps wrote and that a prompt names. */

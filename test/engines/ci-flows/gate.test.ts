@@ -25,6 +25,21 @@ test("giving an old flaw more privilege is new", async () => {
   blocks(await gate(repo.stage({ [FILE]: workflow("pull_request_target", [step]) })), { kind: "pipeline" });
 });
 
+test("an old flaw is new once its trigger loses a filter, or its token is left on the disk", async () => {
+  const flawed = (filters: string, checkout = "with: { persist-credentials: false }") => ({
+    [FILE]: workflow(`{ pull_request_target: { ${filters} } }`, [
+      `uses: actions/checkout@v4\n${checkout}`,
+      PASTE.replace("issue", "pull_request"),
+    ]),
+  });
+  const FILTERS = "branches: [main, next], paths-ignore: [docs]";
+  const repo = new Scratch().commit({ ...SPEC, ...flawed(FILTERS) });
+  const wider = ["paths-ignore: [docs]", "branches: [main, next]", "branches: [main, old], paths-ignore: [docs]"];
+  for (const edit of [...wider.map((filters) => flawed(filters)), flawed(FILTERS, "")])
+    blocks(await gate(repo.stage(edit)), { kind: "pipeline", status: "refuted" });
+  passes(await gate(repo.stage(flawed("branches: [main], paths-ignore: [docs, art]"))), { status: "inherited" });
+});
+
 test("an edit raises the workflows that call or follow the file, and no others", async () => {
   const follower = workflow("{ workflow_run: { workflows: [CI] } }", [
     'run: echo "${{ github.event.workflow_run.head_branch }}"',

@@ -1,12 +1,15 @@
 // Recognises a script's requests to GitHub, through Octokit, `fetch` or `gh`, and says what their answers carry.
 
+import { codeAtAddress, contentOf } from "../fork-files.js";
 import { answerTo, extentIn, extentOfQuery, extentOfRoute, isForeign } from "../requests.js";
-import { request } from "../shell/gh.js";
 import { type Extent, METHODS } from "../tables/api.js";
 import { mark, union } from "../taint.js";
 import { record, unknown, type Value } from "../value.js";
 import type { Call } from "./call.js";
+import { outputOfCommands } from "./commands.js";
 import { startsProgram } from "./sinks.js";
+
+const FETCHES = /^(fetch|(axios|got|https?)(\.get)?)$/;
 
 /** Returns nothing if the call is no request. The answer to one carries what GitHub holds, not what it was given. */
 export function answerOf(call: Call): Value | undefined {
@@ -14,11 +17,8 @@ export function answerOf(call: Call): Value | undefined {
   const { workspace, trace } = step.runner;
   const given = union(...args.map(({ marks }) => marks));
   const written = args.map(({ source }) => source).join(" ");
-  if (startsProgram(callee) && /^["'`]gh\b/.test(written)) {
-    const [, ...words] = written.match(/[^\s"'`[\],]+(,\w+)*/g) ?? [];
-    const pieces = words.map((text) => ({ text, marks: given }));
-    return unknown(request({ step, program: { text: "gh", marks: [] }, args: pieces, stdin: [], folder: ".", at }));
-  }
+  const printed = startsProgram(callee) ? outputOfCommands(call) : undefined;
+  if (printed) return unknown(printed);
   const fetched = /\.(pulls|issues)\.get$/.exec(callee)?.[1];
   if (fetched) {
     const thread = trace.payload.fetched(
@@ -34,6 +34,10 @@ export function answerOf(call: Call): Value | undefined {
   const [first] = args;
   const takesAnyRoute =
     /^(github|octokit)\.(paginate|request)\b/.test(callee) || (callee === "fetch" && /github/i.test(written));
+  const address =
+    first && (takesAnyRoute || FETCHES.test(callee)) && !extentIn(METHODS, first.name) ? first : undefined;
+  const code = address && !sendsData(call) ? codeAtAddress(step, address.source, given) : [];
+  if (code.length > 0) return unknown(contentOf(step, code, { what: callee, at: at() }));
   const method = takesAnyRoute && first && extentIn(METHODS, first.name) ? first.name : callee;
   let extent = extentIn(METHODS, method);
   if (callee.includes(".graphql")) extent ??= extentOfQuery(step);
@@ -47,10 +51,13 @@ export function answerOf(call: Call): Value | undefined {
   return /^(github|octokit)\./.test(callee) ? unknown([]) : undefined;
 }
 
-function extentOfAddress({ args }: Call): Extent | undefined {
-  const [first] = args;
-  if (!first || args.some(({ source }) => /(^|method:\s*)["'`](POST|PATCH|PUT|DELETE)\b/i.test(source)))
-    return undefined;
+function sendsData({ args }: Call): boolean {
+  return args.some(({ source }) => /(^|method:\s*)["'`](POST|PATCH|PUT|DELETE)\b/i.test(source));
+}
+
+function extentOfAddress(call: Call): Extent | undefined {
+  const [first] = call.args;
+  if (!first || sendsData(call)) return undefined;
   const literal = /^(?:\{.*\burl:\s*)?(["'`])(.*?)\1\s*($|[,}])/s.exec(first.source)?.[2];
   // An address that is put together elsewhere may be any.
   if (literal === undefined && first.marks.length === 0)

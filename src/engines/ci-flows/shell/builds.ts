@@ -15,9 +15,9 @@ export function reportForkCode({ step, program, args, folder, at }: Invocation, 
   // A build tool reads its configuration from the current folder, or from one that its arguments name.
   const codeInProject = (): Mark[] => {
     const elsewhere = /\s(?:-C|--prefix|--cwd|--dir|--directory)[ =](\S+)/.exec(line)?.[1];
-    const given = args.filter(
-      (arg) => !isOption(arg) && workspace.checkouts.has(resolve(folder, arg.text).split("/")[0] ?? ""),
-    );
+    const isCheckedOut = (place: string): boolean =>
+      [...workspace.checkouts.keys()].some((top) => `${place}/`.startsWith(`${top}/`));
+    const given = args.filter((arg) => !isOption(arg) && isCheckedOut(resolve(folder, arg.text)));
     return union(
       ...[elsewhere ?? ".", ...given.map(({ text }) => text)].flatMap((place) =>
         [".", ...programs.MANIFESTS].map((file) => workspace.codeAt(resolve(resolve(folder, place), file))),
@@ -37,11 +37,11 @@ export function reportForkCode({ step, program, args, folder, at }: Invocation, 
     const ofArtifact = step.runner.trace.snapshot.entry(place) ? [] : workspace.unpackedAt(place);
     return union(
       workspace.codeAt(place),
-      ofArtifact.map((each) => ({ ...each, kind: "code" })),
+      ofArtifact.map((each) => ({ ...(each.origin ?? each), when: each.when, kind: "code" })),
     );
   };
 
-  if (program.text.includes("/") && !program.text.startsWith("/"))
+  if (program.text.includes("/") && (!program.text.startsWith("/") || codeInFile(program.text).length > 0))
     report("code", codeInFile(program.text), program.text);
   else if (interpreted) {
     const { inline, module, file } = interpreted;

@@ -7,10 +7,11 @@ import { reach } from "../run.js";
 import { AGENT_PROGRAMS } from "../tables/agents.js";
 import * as programs from "../tables/programs.js";
 import { BRANCH_NAME, BRANCH_SOURCE } from "../tables/sources.js";
-import { type Mark, ofKind, union, withHop } from "../taint.js";
+import { codeBehind, type Mark, ofKind, union, withHop } from "../taint.js";
 import { FILE_NAMES, resolve } from "../workspace.js";
 import { reportForkCode } from "./builds.js";
-import { codeGivenTo, programOf } from "./evaluation.js";
+import { extractArchive, runFetchedCode } from "./downloads.js";
+import { codeGivenTo, programOf, queryIn } from "./evaluation.js";
 import { filtered } from "./filters.js";
 import { request } from "./gh.js";
 import { applyPatch, git } from "./git.js";
@@ -46,10 +47,12 @@ export function invoke(call: Invocation): Mark[] {
     );
   }
   reportForkCode(call, name, agent !== undefined);
+  runFetchedCode(call);
+  if (/^(tar|bsdtar|unzip)$/.test(name)) extractArchive(call);
   if (/^(cp|mv|rsync)$/.test(name)) copy(call, name, operands);
   if (name === "patch") applyPatch(call);
   if (name === "git") return git(call);
-  if (name === "gh" || name === "curl") return request(call);
+  if (/^(gh|curl|wget)$/.test(name)) return request(call);
   const left = name === "jq" ? jq(call, union(stdin, ...contents)) : read;
   return filtered(
     name,
@@ -68,6 +71,8 @@ function reportEvaluation(call: Invocation, name: string): void {
   const startsFile = isChosen || programOf(name, args)?.file !== undefined;
   for (const mark of evaluated) {
     if (startsFile && mark.source === FILE_NAMES) reach(step, { ...sink, kind: "code" }, [{ ...mark, kind: "code" }]);
+    else if (mark.origin && (isChosen || programOf(name, args)))
+      reach(step, { ...sink, kind: "code" }, codeBehind([mark]));
     else reach(step, { ...sink, kind: "eval" }, [mark]);
   }
 }
@@ -121,11 +126,8 @@ function jq({ step, args }: Invocation, input: Mark[]): Mark[] {
   return afterJq(filter, input, union(carried(args), ...(named ?? [])));
 }
 
-/** The first operand, past the names and values that options take. */
 function jqFilterOf(args: Piece[]): string {
-  const isTaken = (index: number): boolean =>
-    args.slice(Math.max(0, index - 2), index).some(({ text }) => /^--(arg|argjson|slurpfile|rawfile)$/.test(text));
-  const filter = args.find((arg, index) => !isOption(arg) && !isTaken(index));
+  const filter = queryIn(args);
   // One that comes from a file, or holds an outsider's text, may do anything.
   const isKnown = !args.some(({ text }) =>
     /^(-[a-z]*[fR][a-z]*|--from-file|--raw-input|--indent|--slurpfile|--rawfile)$/.test(text),

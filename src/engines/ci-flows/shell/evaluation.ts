@@ -31,6 +31,21 @@ export function programOf(name: string, args: Piece[]): Program | undefined {
   };
 }
 
+/** The program of `jq` or `yq`: the first operand, past the names and values that options take. */
+export function queryIn(args: Piece[]): Piece | undefined {
+  const isTaken = (index: number): boolean =>
+    /^(--indent|-[LopI])$/.test(args[index - 1]?.text ?? "") ||
+    args.slice(Math.max(0, index - 2), index).some(({ text }) => /^--(arg|argjson|slurpfile|rawfile)$/.test(text));
+  return args.find((arg, index) => !isOption(arg) && !isTaken(index) && !/^(e|eval|ea|eval-all)$/.test(arg.text));
+}
+
+/** The values of these options, as in `-e VALUE` and `--expression=VALUE`. */
+function valuesOf(args: Piece[], option: RegExp): Piece[] {
+  return args.filter((arg, index) =>
+    isOption(arg) ? option.test(arg.text.split("=")[0] ?? "") : option.test(args[index - 1]?.text ?? ""),
+  );
+}
+
 /** The marks of all that a command runs as code. */
 export function codeGivenTo({ program, args, stdin, step, folder }: Invocation, name: string): Mark[] {
   const run = (file: Piece): Mark[] => union(file.marks, step.runner.workspace.writtenTo(resolve(folder, file.text)));
@@ -39,8 +54,15 @@ export function codeGivenTo({ program, args, stdin, step, folder }: Invocation, 
   if (programs.EVALUATORS.has(name)) return union(carried(args), name === "ssh" ? [] : stdin);
   if (programs.SCRIPTED_FILTERS.has(name)) {
     const script = args.find((arg, index) => !isOption(arg) && !/^-[vF]$/.test(args[index - 1]?.text ?? ""));
-    return script?.marks ?? [];
+    const files = valuesOf(args, /^(-f|--file)$/).map(run);
+    return union(script?.marks ?? [], carried(valuesOf(args, /^(-[a-zA-Z]*e|--expression)$/)), ...files);
   }
+  if (programs.QUERY_FILTERS.has(name)) {
+    const query = queryIn(args);
+    const isFile = args.some(({ text }) => /^(-[a-zA-Z]*f|--from-file)$/.test(text));
+    return query && isFile ? run(query) : (query?.marks ?? []);
+  }
+  if (name === "gh") return carried(valuesOf(args, /^(-q|--jq)$/));
   const given = programOf(name, args);
   if (given?.module) return args[args.findIndex(({ text }) => text === "-m") + 1]?.marks ?? [];
   if (given) return given.inline?.marks ?? (given.file ? run(given.file) : stdin);

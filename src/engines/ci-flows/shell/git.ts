@@ -1,7 +1,23 @@
 // Models `git` and `patch`: which folders they fill with a fork's code, and which of an outsider's text `git` prints.
+import { contentOf } from "../fork-files.js";
 import { type Mark, ofKind, onlyIf, textAsCode, union, withHop } from "../taint.js";
 import { resolve } from "../workspace.js";
-import { carried, type Invocation, isOption } from "./invocation.js";
+import { carried, type Invocation, isOption, optionValue } from "./invocation.js";
+
+/** They print what commits hold or say. */
+const PRINTS_COMMITS =
+  /^(log|show|diff(-tree|-index|-files)?|ls-(files|tree)|status|grep|blame|annotate|shortlog|whatchanged|cat-file|format-patch|range-diff|cherry|show-branch|reflog|rev-list .*--(format|pretty|oneline|header|objects)|branch (.* )?(-\w*v|--verbose)|for-each-ref .*%\((subject|contents|body|author))\b/;
+/** They print the names of branches or tags. */
+const PRINTS_REFS =
+  /^(branch|symbolic-ref|name-rev|describe|tag|for-each-ref|show-ref|show-branch|reflog|ls-remote|worktree list|remote show|rev-parse .*--(abbrev-ref|symbolic)|status(?!.* (-s|--short|--porcelain)\b)|status .*(-s?b|--branch)|(log|show) .*(%[dD]|--decorate)|config .*(branch|--list))\b/;
+const BRINGS_FILES =
+  /^(checkout|switch|reset|merge|pull|rebase|cherry-pick|restore|read-tree|clone|worktree|sub(module|tree))$/;
+
+/** Whoever owns a fork names its branches and tags. */
+export function refNamesOf(code: Mark[]): Mark[] {
+  const asName = { kind: "text", source: "the name of a fork's branch", inRecord: false, term: undefined } as const;
+  return union(code.map((each) => ({ ...each, ...asName })));
+}
 
 export function git(call: Invocation): Mark[] {
   const { step, args } = call;
@@ -25,36 +41,51 @@ export function git(call: Invocation): Mark[] {
     code,
     operands.flatMap((operand) => operand.split(/\.{2,3}|:/)).some(isFetched) ? workspace.fetched : [],
   );
-  if (
-    forkCode.length > 0 &&
-    /^(checkout|switch|reset|merge|pull|rebase|cherry-pick|restore|clone|worktree)$/.test(verb ?? "")
-  ) {
-    const into = verb === "clone" || verb === "worktree" ? resolve(folder, operands[1] ?? ".") : folder;
+  const into = verb === "clone" || verb === "worktree" ? resolve(folder, operands[1] ?? ".") : folder;
+  const line = args.map(({ text }) => text).join(" ");
+  const command = args
+    .slice(args.findIndex(({ text }) => text === verb))
+    .map(({ text }) => text)
+    .join(" ");
+  // A commit's id or a pull request's number brings no name along, but a whole fork does.
+  const ofWholeFork = refNamesOf(code.filter(({ source }) => /repo(sitory)?\./.test(source)));
+  const makesRef = /^((checkout|switch|worktree) .*(?<!\S)-[bBcC] |(branch|tag) [^-]|branch -[mM] |fetch .*:)/.test(
+    command,
+  );
+  const spelled = makesRef || forkCode.length > 0 ? ofKind(carried(args), "text") : [];
+  if (/^(clone|fetch|pull|remote|checkout|switch|worktree|branch|tag)$/.test(verb ?? ""))
+    workspace.nameRefs(into, onlyIf(step.when, union(ofWholeFork, spelled)));
+  if (forkCode.length > 0 && BRINGS_FILES.test(verb ?? "")) {
     const paths = args.slice(args.findIndex(({ text }) => text === "--") + 1 || args.length);
     for (const place of paths.length > 0 ? paths.map(({ text }) => resolve(folder, text)) : [into])
       workspace.checkOut(place, forkCode, step.when);
   }
+  const hop = { what: `git ${verb}`, at: call.at() };
+  if (forkCode.length > 0 && /^archive |^(show|cat-file) (.* )?[^-\s]\S*:/.test(command)) {
+    const content = contentOf(step, forkCode, hop);
+    const file = optionValue(args, /^(-o|--output)$/);
+    if (file !== undefined) workspace.write(resolve(folder, file), content);
+    return content;
+  }
   const readable = union(forkCode, workspace.codeAt(folder));
-  const line = args.map(({ text }) => text).join(" ");
-  if (
-    /^(log|show|diff(-tree|-index)?|ls-(files|tree)|status|grep|blame|shortlog|whatchanged)$/.test(verb ?? "") &&
-    !/--(format|pretty)=(format:)?%[Hh]( |$)|--(quiet|shortstat)/.test(line)
-  ) {
+  const names = PRINTS_REFS.test(command) ? withHop(hop, union(workspace.refNamesAt(folder), ofWholeFork)) : [];
+  if (PRINTS_COMMITS.test(command) && !/--(format|pretty)=(format:)?%[Hh]( |$)|--(quiet|shortstat)/.test(line)) {
     // A merge brings an outsider's message, and the title of their pull request, into the repository's own history.
     const isMessage = verb === "log" || verb === "show";
     const merged = isMessage ? step.runner.trace.payload.eventAt(["head_commit", "message"]).marks : [];
     const printsWords = !/--(format|pretty)/.test(line) || /%([sBbf]|[ac][neNE])|oneline|short|medium|full/.test(line);
-    return union(
-      [...readable, ...(printsWords ? merged : [])].map((each) => ({
+    const words = [...readable, ...(printsWords ? merged : [])].map(
+      (each): Mark => ({
         ...each,
         kind: "text",
         source: each.kind === "text" ? `a merged commit's message in \`git ${verb}\`` : `\`git ${verb}\` of a fork`,
         term: undefined,
         multiline: /%[Bb]/.test(line),
-      })),
+      }),
     );
+    return union(words, names);
   }
-  return verb === "rev-parse" ? readable : [];
+  return union(verb === "rev-parse" ? readable : [], names);
 }
 
 /** Whoever wrote a patch wrote the files that it is applied to. */

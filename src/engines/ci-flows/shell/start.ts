@@ -2,10 +2,12 @@
 // Marks that reach any other program are recorded as a gap.
 
 import type { Command } from "../../../base/text/shell.js";
+import { mayRunFork } from "../fork-files.js";
 import { CHARACTERS_PER_STEP } from "../interpolation.js";
 import { readScriptFile } from "../javascript/reader.js";
 import { reach } from "../run.js";
 import { EVALUATORS, INERT_PROGRAMS, treatsTextAsData } from "../tables/programs.js";
+import { ADDRESS_OF_FILES } from "../tables/sources.js";
 import { type Mark, ofKind, union, withHop } from "../taint.js";
 import { reachUnreadCode } from "../unread-code.js";
 import { record } from "../value.js";
@@ -55,7 +57,10 @@ export function startProgram(
         ? trace.payload.eventAt([]).marks
         : workspace.unpackedAt(resolve(folder, text)),
     );
-    handToUnreadCode(shell, `\`${name}\`, whose code is not read`, call, union(given, ...files));
+    const what = `\`${name}\`, whose code is not read`;
+    handToUnreadCode(shell, what, call, union(given, ...files));
+    const addresses = args.filter(({ text }) => ADDRESS_OF_FILES.test(text));
+    if (addresses.length > 0) mayRunFork(shell.step, what, call.at(), ofKind(carried(addresses), "code"));
   }
   return [{ text: "", marks }, ...inner];
 }

@@ -1,6 +1,8 @@
 // Models a script in a language that is not parsed, such as Python. It is taken to read every variable that it names.
 import type { Location } from "../../../base/findings/finding.js";
+import { mayRunFork } from "../fork-files.js";
 import { reach, type Step } from "../run.js";
+import { ADDRESS_OF_FILES } from "../tables/sources.js";
 import { type Mark, ofKind, union } from "../taint.js";
 import { reachUnreadCode } from "../unread-code.js";
 import { record } from "../value.js";
@@ -25,5 +27,7 @@ export function runUnparsedScript(step: Step, { what, text, at, given }: Unparse
   if (STARTS_CODE.test(text))
     reach(step, { kind: "unread", what: `${what}, which starts other code`, at }, ofKind(read, "text"));
   reachUnreadCode(step, `${what}, whose language is not read`, at, read, record(variables.environment()).marks);
+  if (ADDRESS_OF_FILES.test(text) || STARTS_CODE.test(text))
+    mayRunFork(step, `${what}, whose language is not read`, at, ofKind(read, "code"));
   return read;
 }

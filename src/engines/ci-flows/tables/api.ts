@@ -1,19 +1,26 @@
 // What GitHub's API gives of outsiders' work, and which fields of its records hold what.
 
-/** `thread`: one issue or pull request, whose author is known. `list`: entries that anyone may have written. */
-export type Extent = "thread" | "list";
+/**
+ * `thread`: one issue or pull request, whose author is known. `list`: entries that anyone may have written. `file`: what a
+ * commit holds. `commit`: what is said of a commit or a repository. `profile`: an account. `run`: the parts of a workflow's run.
+ */
+export type Extent = "thread" | "list" | "file" | "commit" | "profile" | "run";
 
 /** By the path of a request, without its query. The first row that fits counts. */
 export const ROUTES: [path: RegExp, extent: Extent][] = [
   [/\/(issues|pulls|discussions|forks|comments|reviews|timeline|runs)$/, "list"],
   [/\/(comments|reviews|runs)\/[^/]+$|\bsearch\/(issues|commits)$/, "list"],
   [/\/(issues|pulls|discussions)\/[^/]+(\/(files|commits))?$/, "thread"],
+  [/\/(commits|branches|tags|releases)(\/[^/]+)?$|\/(compare|git\/trees)\/|\brepos\/[^/]+(\/[^/]+)?$/, "commit"],
+  [/(^|[\s/])users?\/[^/]*[$_{][^/]*$/, "profile"],
+  [/\/runs\/[^/]+\/(jobs|artifacts|logs)$/, "run"],
 ];
 
 /** By the words after `gh`. */
 export const COMMANDS: [words: RegExp, extent: Extent][] = [
   [/^(issue|pr|discussion) (list|ls|status)$|^run (list|ls|view)$|^search (issues|prs|commits)$/, "list"],
   [/^(issue|pr|discussion) view$|^pr diff$/, "thread"],
+  [/^repo view$/, "commit"],
 ];
 
 /** By the name of Octokit's method. */
@@ -23,6 +30,10 @@ export const METHODS: [name: RegExp, extent: Extent][] = [
   [/\bsearch\.(issues(AndPullRequests)?|commits)\b|\bactions\.(listWorkflowRuns(ForRepo)?|getWorkflowRun)\b/, "list"],
   [/\brepos\.(listPullRequestsAssociatedWithCommit|listForks|listCommentsForCommit)\b/, "list"],
   [/\b(issues\.get|pulls\.(get|listFiles|listCommits))\b/, "thread"],
+  [/\b(repos\.(getContents?|getReadme\w*|download\w*Archive)|git\.getBlob)\b/, "file"],
+  [/\b(repos|git)\.(get(Commit|Tree|Branch|Tag)?|compareCommits\w*|list(Commits|Branches|Tags|Releases))\b/, "commit"],
+  [/\busers\.getBy(Username|Id)\b/, "profile"],
+  [/\bactions\.(listJobsForWorkflowRun\w*|listWorkflowRunArtifacts)\b/, "run"],
 ];
 
 // Names of fields are matched in lower case and without underscores, which makes REST's and GraphQL's alike.
@@ -31,7 +42,8 @@ export const TEXT_FIELD: RegExp = /body|^(message|patch|diffhunk|description)$/;
 export const LINE_FIELD: RegExp =
   /title$|^(ref|label|headrefname|headbranch|messageheadline|(previous)?filename|path|email)$/;
 export const NUMBER_FIELD: RegExp = /^(number|url|htmlurl|issueurl)$/;
-export const CODE_FIELD: RegExp = /^(sha|oid|head(sha|refoid)|mergecommitsha|fullname|namewithowner|(clone|ssh)url)$/;
+export const CODE_FIELD: RegExp =
+  /^(sha|oid|head(sha|refoid)|mergecommitsha|fullname|namewithowner|(clone|ssh|diff|patch)url)$/;
 
 /** Nothing at or below these is free text. Any field that is in no table may be. */
 export const PLAIN_FIELD: RegExp = new RegExp(
@@ -40,9 +52,19 @@ export const PLAIN_FIELD: RegExp = new RegExp(
     "(created|updated|closed|merged|submitted|published|started|completed)at|date",
     "state(reason)?|status|conclusion|event|reviewdecision|merged|mergeable(state)?|mergestatestatus",
     "draft|locked|fork|is(?!sue)[a-z]+|has[a-z]+|maintainercanmodify|pageinfo|additions|deletions|changedfiles",
+    "aheadby|behindby|totalcommits|size(inbytes)?|encoding|expired|verified|stats|public(repos|gists)|siteadmin",
     "labels|milestone|assignees?|reactions|reactiongroups|base(ref(name|oid)?)?|workflowname|statuscheckrollup",
   ].join("|")})$`,
 );
+
+/** The fields of a comparison that are about the repository's own commits. */
+export const OF_THE_BASE: RegExp = /^(merge)?basecommit$/;
+
+/** Of a merged commit only the words about it are an outsider's. Its files are the repository's own. */
+export const MERGED_FILES: RegExp = /^(files|tree|parents)$/;
+
+/** The counts in a profile. */
+export const PROFILE_COUNTS: RegExp = /^follow(ers|ing)$/;
 
 /** Signs that a request asks only for what one account wrote. One that is not spelled out may be an outsider's. */
 export const BY_AUTHOR: RegExp =

@@ -33,6 +33,9 @@ export const CODE_VARIABLES: ReadonlySet<string> = words(
 /** Their first argument is a program that can start others. */
 export const SCRIPTED_FILTERS: ReadonlySet<string> = words("awk gawk sed");
 
+/** Their first argument is a program that can print every variable, and so every secret. */
+export const QUERY_FILTERS: ReadonlySet<string> = words("jq gojq yq");
+
 /** They start the command that follows their own options. */
 export const WRAPPERS: ReadonlySet<string> = words(
   "sudo env time timeout nice nohup exec command xargs xvfb-run retry",
@@ -46,13 +49,37 @@ export const BUILD_TOOLS: ReadonlySet<string> = words(`
   cargo go mvn gradle sbt ant dotnet msbuild swift xcodebuild pod fastlane flutter dart mix composer bundle rake jekyll
 `);
 
+/** They fetch the packages that they are given, and run their scripts. It is matched against a command without its options. */
+export const INSTALLERS: RegExp = new RegExp(
+  `^(${[
+    "(npm|pnpm|yarn( global)?|bun|deno) (i|install|add)",
+    "((python[\\d.]*|uv) )?pip[\\d.]* (install|download|wheel)",
+    "(pipx|pipenv|poetry|pdm|uv( tool)?|cargo|go|gem|bundle|composer( global)?) (install|add|inject|get|require)",
+    "(docker|podman)( buildx| image)? (build|bake)|nix (build|develop|shell|profile install)|gh extension install",
+  ].join("|")})(?= |$)`,
+);
+
+/** They fetch the package that they are given first, and start it. */
+export const LAUNCHERS: RegExp =
+  /^(npx|pnpx|bunx|uvx|(npm|pnpm|yarn|bun) (exec|dlx|x|create)|(pipx|uv( tool)?|deno|go|nix) run)(?= |$)/;
+
+/** Their options whose value is a further package, and those whose value is none. */
+export const NAMES_A_PACKAGE: RegExp = /^(-p|--(package|from|with|spec|git|rev|branch))$/;
+export const NAMES_NO_PACKAGE: RegExp =
+  /^(-[tod]|--(tag|build-arg|label|annotation|cache\S*|target|prefix|root|dest|output|set|secret|\w+-?file|cwd|dir))$/;
+
 /** One of these from a fork is enough for a build tool to run its code. */
 export const MANIFESTS: ReadonlySet<string> = words("package.json Makefile setup.py pyproject.toml Gemfile Dockerfile");
 
-/** Uses of a build tool that run nothing from the folder. */
+/**
+ * Uses of a build tool that run nothing from the folder. Yarn, pnpm, Cargo and some others let the folder's settings choose
+ * the program that answers, even to `--version`. And to Make and its like, `help` and `version` are targets.
+ */
 export const INERT_BUILD_COMMANDS: RegExp[] = [
-  /^\S+ (--version|-v|version|env|help)$/,
-  /^(npm|pnpm|yarn) config /,
+  /^(?!(yarn|pnpm|pnpx|cargo|mvn|sbt|bazel|bazelisk|mise|bundle) )\S+ --version$/,
+  /^(npm|npx|bun|deno|make|gradle|terraform|tofu|docker-compose) -v$/,
+  /^(npm|go|pip3?|uv|terraform|tofu|docker-compose) (version|help)$|^go env$/,
+  /^npm config /,
   /^npm (i|install)(?!.* \.)( .*)? (-g|--global)\b/,
   /^pip3? install( (-U|--upgrade|-q|--quiet|--user|["']?[a-z][\w[\],=<>~.-]*["']?))+$/i,
 ];

@@ -46,11 +46,21 @@ export const BUILDING_ACTIONS: RegExp[] = [
   /^(nick-(fields|invision)\/retry|cloudflare\/wrangler-action|withastro\/action|actions\/jekyll-build-pages)$/,
 ];
 
-/** Set-up actions that install the checkout's dependencies when this input is on. */
-export const INSTALLING_INPUTS: [uses: RegExp, input: string][] = [
+/** Set-up actions that run the checkout's code or settings when this input is on, or has one of these values. */
+export const INSTALLING_INPUTS: [uses: RegExp, input: string, values?: RegExp][] = [
   [/^pnpm\/action-setup$/, "run_install"],
   [/^ruby\/setup-ruby$/, "bundler-cache"],
+  // To find the cache it starts the package manager, and `.yarnrc.yml` or `packageManager` says which program that is.
+  [/^actions\/setup-node$/, "cache", /^(yarn|pnpm)$/],
+  [/^actions\/setup-python$/, "pip-install", /(^|\s)(-[re]|\.)/],
+  [/^gradle\/actions\/setup-gradle$/, "arguments"],
 ];
+
+/** Inputs that name what an action builds. */
+export const CONTEXT_INPUT: RegExp = /^(context|source|build-contexts)$/;
+
+/** Signs in the name of an action that it fetches the code which its inputs name. */
+export const FETCHING_ACTION: RegExp = /checkout|clone|download|fetch|install/;
 
 /** Signs that a step asks GitHub who the actor is, in a script or in an action's name. */
 export const PERMISSION_CHECK: RegExp =

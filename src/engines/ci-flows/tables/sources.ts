@@ -29,6 +29,7 @@ const FORK = {
   clone_url: "fork",
   html_url: "fork",
   ssh_url: "fork",
+  git_url: "fork",
   url: "fork",
   id: "name",
   "owner.login": "fork",
@@ -45,7 +46,7 @@ export const FIELDS: ReadonlyMap<string, Carries> = new Map([
   ...below("comment", { ...AUTHORED, diff_hunk: "text", path: "line" }),
   ...below("review", AUTHORED),
   ...below("answer", AUTHORED),
-  ...below("pull_request", { ...THREAD, merge_commit_sha: "code" }),
+  ...below("pull_request", { ...THREAD, merge_commit_sha: "code", diff_url: "code", patch_url: "code" }),
   ...below("pull_request.head", { ref: "line", label: "line", sha: "code", "user.login": "name" }),
   ...below("pull_request.head.repo", FORK),
   ...below("commits.*", COMMIT),
@@ -64,11 +65,19 @@ export const FIELDS: ReadonlyMap<string, Carries> = new Map([
   ...below("forkee", { description: "line", homepage: "line", default_branch: "line" }),
 ]);
 
+/** Signs that an address leads to a repository's files, rather than to a page or a record about them. */
+export const ADDRESS_OF_FILES: RegExp =
+  /\bgit(\+|:|@)|\bgithub:(?!\s)|\.git\b(?![/-])|\b(raw\.githubusercontent|codeload\.github|cdn\.jsdelivr)\.|\/(raw|archive|contents|git\/blobs)\/|\/(tarball|zipball|readme)\b|\/(pull|commit|compare)\/\S+\.(diff|patch)\b|\/\S+#(\$|__pasted)/;
+
+/** Fields of the event that hold such an address. */
+export const ADDRESS_FIELD: RegExp = /\.(diff|patch)_url$/;
+
 /** A branch's name holds no space, and does not start with a hyphen. */
-export const BRANCH_NAME: RegExp = /head[._](ref|branch|label)$|default_branch$/;
+export const BRANCH_NAME: RegExp = /head[._](ref|branch|label)$|default_branch$|fork's branch$/;
 
 /** Sources that are, or may well be, the name of a branch. */
-export const BRANCH_SOURCE: RegExp = /head[._](ref|branch|label)$|default_branch$|^the (output|result) of /;
+export const BRANCH_SOURCE: RegExp =
+  /head[._](ref|branch|label)$|default_branch$|fork's branch$|^the (output|result) of /;
 
 export interface SourceAction {
   uses: RegExp;
