@@ -396,6 +396,24 @@ describe("a change", () => {
     expect(obligations.map(({ status, location }) => `${status} ${location?.file}`)).toEqual(["refuted src/a.ts"]);
   });
 
+  test.each([
+    ["a route among many", "POST", ""],
+    ["a call of a common method", "one", "sites.clear();"],
+  ])("to %s does not raise the other users of its guard", async (_, name, call) => {
+    const others = Array.from({ length: 310 }, (_, n) => [`src/c${n}.ts`, "export class POST { clear() {} }"]);
+    const route = (more: string) =>
+      `export async function ${name}(user, id, sites) { ${CHECK} await resetSite(id); ${call} ${more} }`;
+    const repo = start(EDITORS, { ...Object.fromEntries(others), "src/a.ts": route(""), "src/b.ts": route("") });
+    const { obligations } = await gate(repo.stage(filesOf({ "src/b.ts": route("send();") })));
+    expect(obligations.map(({ status, location }) => `${status} ${location?.file}`)).toEqual(["proved src/b.ts"]);
+  });
+
+  test("finds the importer of a helper with a common name", async () => {
+    const others = Array.from({ length: 45 }, (_, n) => [`src/c${n}.ts`, "export const wipe = 1;"]);
+    const repo = start(EDITORS, { ...Object.fromEntries(others), "src/a.ts": `${WIPE} ${GUARDED}` });
+    blocks(await gate(repo.stage(filesOf({ "src/b.ts": caller("GET") }))), { kind: "policy", file: "src/a.ts" });
+  });
+
   test("inherits old debt through a rename, but not a new way to it", async () => {
     const repo = start(EDITORS, { "src/a.ts": WIPE, "src/b.ts": caller("GET") });
     passes(await gate(repo.stage(filesOf({ "src/b.ts": caller("PUT") }))), { kind: "policy", status: "inherited" });

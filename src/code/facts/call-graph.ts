@@ -2,7 +2,7 @@
 import { once } from "../../base/once.js";
 import type { Cache } from "../../repo/cache.js";
 import type { Snapshot } from "../../repo/snapshot.js";
-import { answer } from "../functions/search/questions.js";
+import { answer, type Question } from "../functions/search/questions.js";
 import { remembered } from "../resolve/files.js";
 import { type CodeIndex, codeIndexOf, type Linked } from "./code-index.js";
 import { type CallFact, COMPUTED, type Reached, type SourceRange, type UnitFact, type UseFact } from "./facts.js";
@@ -39,6 +39,8 @@ export interface Search {
 }
 
 const MAY_BE_TEST = /test|spec|bench|mocks|e2e|stories|\.cy\./i;
+/** Before more files than this are read for a name such as `POST`, the imports are asked whether any can mean it. */
+const MAX_FILES_UNASKED = 40;
 const INDIRECT_CALL = /\.(?:call|apply|bind)$/;
 
 const graphs = new WeakMap<Snapshot, CallGraph>();
@@ -120,7 +122,9 @@ export class CallGraph {
   /** Starts from some words, and adds each name under which a file exports something that `leadsTo` accepts. */
   search(start: string[], leadsTo: (value: Linked) => boolean, home?: string): Search {
     const words = new Set(start);
-    const files = new Set([...(home === undefined ? [] : [home]), ...this.#shipped(start)]);
+    const isPrivate = home !== undefined && this.#isPrivate(home, start);
+    const filesWith = (spelt: string[]): string[] => (isPrivate ? [] : this.#shipped(spelt));
+    const files = new Set([...(home === undefined ? [] : [home]), ...filesWith(start)]);
     const exports: Search["exports"] = [];
     const judged = new Set<object>();
     for (let known = 0; known < words.size; ) {
@@ -136,7 +140,7 @@ export class CallGraph {
           exports.push({ file, name });
           const added = name === "default" ? importWordsFor(file) : [name];
           for (const word of added) words.add(word);
-          for (const user of this.#shipped(added)) files.add(user);
+          for (const user of filesWith(added)) files.add(user);
         }
     }
     return { files: [...files], isSpelt: spellsAny(words), exports };
@@ -200,6 +204,11 @@ export class CallGraph {
     return [...new Set(spellings.flatMap((word) => this.#filesWith(word)))];
   }
 
+  /** The files that have to be read to find the users of a file's top-level names. None of them is read. */
+  filesMentioning(file: string, names: string[]): string[] {
+    return this.#isPrivate(file, names) ? [file] : this.filesSpelling(names);
+  }
+
   /** The references, tests aside, that may stand for a method by its name alone. */
   callsOfMethod({ file, method = "" }: Unit): Omit<Referrers, "exports"> {
     const files = method.startsWith("#") ? [file] : this.#shipped([method]);
@@ -238,6 +247,15 @@ export class CallGraph {
         exports,
       };
     });
+  }
+
+  /** Whether these words are common, and no other file imports anything from this one, as none does from a route. */
+  #isPrivate(file: string, words: string[]): boolean {
+    const { exports: names, exportsAllOf } = this.index.factsOf(file);
+    if (names.length === 0 || exportsAllOf.length > 0 || this.filesSpelling(words).length <= MAX_FILES_UNASKED)
+      return false;
+    const question: Question = { kind: "importers", file, names: [...names, ...words, "default"], use: "takes" };
+    return answer(this.#snapshot, this.#cache, question).length === 0;
   }
 
   #isWhole(file: string, name: string | undefined, names: string[]): boolean {

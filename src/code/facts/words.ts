@@ -97,12 +97,14 @@ export class Words {
 
 /** A test of whether a reference is written with one of some words, or with a computed name that could be one. */
 export function spellsAny(words: Iterable<string>): (reached: Reached) => boolean {
-  const any = new RegExp(`^(?:${[...words].map(sourceOf).join("|")})$`);
-  const isSpelt = (segment: string): boolean => segment === COMPUTED || any.test(segment);
+  const plain = new Set(words);
+  const starred = [...plain].filter((word) => word.includes("*")).map((word) => new RegExp(`^${sourceOf(word)}$`));
+  const isSpelt = (segment: string): boolean =>
+    segment === COMPUTED || plain.has(segment) || starred.some((word) => word.test(segment));
   return ({ names, origins, incomplete }) =>
     incomplete ||
     names.some((name) => name.split(".").some(isSpelt)) ||
     origins.some(
-      ({ specifier, path }) => path.some(isSpelt) || (specifier !== undefined && any.test(importWord(specifier))),
+      ({ specifier, path }) => path.some(isSpelt) || (specifier !== undefined && isSpelt(importWord(specifier))),
     );
 }

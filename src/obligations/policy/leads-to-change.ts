@@ -7,7 +7,7 @@ import type { Frontier } from "./raise.js";
 
 /** The search takes a unit for unaffected once `hasRoom` says no. */
 export function leadsToChange(graph: CallGraph, frontier: Frontier, hasRoom: () => boolean): (unit: Unit) => boolean {
-  const { changed, hasAllUsers, methods } = frontier;
+  const { changed, called, hasAllUsers, methods } = frontier;
   const helpersOf = (unit: Unit): Unit[] =>
     [unit, unit.statement ?? []]
       .flat()
@@ -36,6 +36,7 @@ export function leadsToChange(graph: CallGraph, frontier: Frontier, hasRoom: () 
     };
   };
   const usesChange = within(hasAllUsers ? 0 : MAX_HELPER_DEPTH, helpersOf, (unit) => changed.has(unit));
-  const isCalledByEdit = ({ method, isEntry }: Unit): boolean => !isEntry && methods.includes(method ?? "");
+  const isCalledByEdit = (unit: Unit): boolean =>
+    called.has(unit) || (!unit.isEntry && methods.includes(unit.method ?? ""));
   return within(MAX_CALLER_DEPTH, callersAbove, (unit) => isCalledByEdit(unit) || usesChange(unit));
 }

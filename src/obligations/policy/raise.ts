@@ -26,7 +26,9 @@ export interface Affected {
 export interface Frontier {
   /** The changed units, and those of their users that were found. */
   changed: Set<Unit>;
-  /** All their users were found. */
+  /** The functions that the edits call, or used to. That bears on the sites below them, and not on their other users. */
+  called: Set<Unit>;
+  /** All the users of the changed units were found. */
   hasAllUsers: boolean;
   /** The names of the methods that the edited units call, or used to. */
   methods: string[];
@@ -70,7 +72,7 @@ function spread(units: Set<Unit>, times: number, next: (unit: Unit) => Unit[]): 
 type UnitKey = [file: string, key: string];
 type Stored = Omit<Affected, "units" | "frontier"> & {
   units: UnitKey[];
-  frontier?: Omit<Frontier, "changed"> & { changed: UnitKey[] };
+  frontier?: Omit<Frontier, "changed" | "called"> & { changed: UnitKey[]; called: UnitKey[] };
 };
 
 /** The hooks of one commit all ask this, and the answer depends on nothing but the two trees and the budget. */
@@ -86,7 +88,7 @@ export async function affectedBy(job: Job, diff: NonNullable<Job["diff"]>): Prom
   return {
     ...stored,
     units: unitsOf(units),
-    frontier: frontier && { ...frontier, changed: unitsOf(frontier.changed) },
+    frontier: frontier && { ...frontier, changed: unitsOf(frontier.changed), called: unitsOf(frontier.called) },
   };
 }
 
@@ -165,7 +167,8 @@ async function search(job: Job, { base, change }: NonNullable<Job["diff"]>): Pro
     return read.size <= Math.min(roomOf(job), MAX_FILES_FROM_CHANGE);
   };
   spread(changed, MAX_HELPER_DEPTH, ({ file, method, declares }) => {
-    if (!hasRoomFor([]) || !hasRoomFor(after.filesSpelling(declares.filter((name) => name !== "default")))) return [];
+    const names = declares.filter((name) => name !== "default");
+    if (!hasRoomFor([]) || !hasRoomFor(after.filesMentioning(file, names))) return [];
     const siblings =
       method === undefined ? [] : after.referencesIn(file, ({ names }) => names.includes(`this.${method}`));
     return [...siblings.map((each) => each.unit), ...(declares.length > 0 ? usersOf(file, declares) : [])];
@@ -185,6 +188,6 @@ async function search(job: Job, { base, change }: NonNullable<Job["diff"]>): Pro
   const found = { files, isPartial: importers.length > roomOf(job) };
   if (hasRoomFor([])) return { ...found, units: keysOf(new Set([...near, ...units])) };
   const methods = [...new Set(editedCalls.flatMap(membersNamedBy))];
-  const frontier = { changed: keysOf(new Set([...changed, ...called])), hasAllUsers, methods };
+  const frontier = { changed: keysOf(changed), called: keysOf(new Set(called)), hasAllUsers, methods };
   return { ...found, units: keysOf(near), frontier };
 }

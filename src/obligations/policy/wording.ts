@@ -97,6 +97,11 @@ function pathOf(site: Site, { way, outcome, entry }: Failure): PathStep[] {
   const steps: PathStep[] = [];
   for (const [index, { unit, ways }] of way.entries()) {
     const { file } = unit;
+    const wrapped = way[index + 1]?.unit;
+    if (unit.kind === "statement" && wrapped?.kind === "inline") {
+      steps.push({ message: `\`${wrapped.name}\` is called through its wrapper`, location: locate(file, wrapped) });
+      continue;
+    }
     const subject = unit.kind === "statement" ? "this statement" : `\`${unit.name}\``;
     if (index === 0) steps.push({ message: `${subject} ${entry ?? "is called"}`, location: locate(file, unit) });
     const calls = outcome.status === "broken" ? outcome.calls : [];
