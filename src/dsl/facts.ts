@@ -52,6 +52,7 @@ export const CALL: Type = named("Call", {
   matches: matchesPatterns,
   mentions: STRINGS,
   passes: STRINGS,
+  ignored: BOOLEAN,
 });
 
 export const SETTING: Type = named("Setting", { key: STRING, before: orNull(STRING), after: orNull(STRING) });

@@ -7,21 +7,41 @@ type Alternative = (RegExp | "**")[];
 
 export class MalformedPattern extends Error {}
 
+const expansions = new Map<string, readonly string[]>();
+
 /** The pattern once for each choice in its braces: `a.{b,c}` gives `a.b` and `a.c`. */
-export function expandBraces(text: string): string[] {
+export function expandBraces(text: string): readonly string[] {
+  const known = expansions.get(text);
+  if (known) return known;
   const expanded = new Set<string>();
   const pending = [text];
   for (const next of pending) {
-    const braces = /\{([^{}]*)\}/.exec(next);
-    if (!braces && /[{},]/.test(next)) throw new MalformedPattern("its braces do not match");
-    if (!braces) expanded.add(next);
-    else
-      for (const choice of (braces[1] as string).split(","))
-        pending.push(next.slice(0, braces.index) + choice + next.slice(braces.index + braces[0].length));
+    const choices = choicesIn(next);
+    if (choices) pending.push(...choices);
+    else expanded.add(next);
     if (pending.length > 4 * MAX_PATTERN_ALTERNATIVES || expanded.size > MAX_PATTERN_ALTERNATIVES)
       throw new MalformedPattern(`it has more than ${MAX_PATTERN_ALTERNATIVES} alternatives`);
   }
+  expansions.set(text, [...expanded]);
   return [...expanded];
+}
+
+/** Opens the first pair of braces. Starting with an inner pair would multiply the choices of `{a.{x,y},b.{x,y}}`. */
+function choicesIn(text: string): string[] | undefined {
+  const marks: number[] = [];
+  let depth = 0;
+  for (const { 0: mark, index } of text.matchAll(/[{},]/g)) {
+    if (mark === "{") depth++;
+    if (depth === 0) break;
+    if (depth === 1) marks.push(index);
+    if (mark === "}") depth--;
+    if (depth > 0) continue;
+    const before = text.slice(0, marks[0]);
+    const after = text.slice(index + 1);
+    return marks.slice(1).map((end, choice) => before + text.slice((marks[choice] as number) + 1, end) + after);
+  }
+  if (/[{},]/.test(text)) throw new MalformedPattern("its braces do not match");
+  return undefined;
 }
 
 function segmentTest(segment: string): RegExp | "**" {

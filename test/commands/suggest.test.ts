@@ -55,6 +55,11 @@ const SCATTERED = {
 const search = (where: string) => (i: number) =>
   `export const q${i} = (teamId) => db.tag.${i % 2 ? "count" : "findMany"}({ where: { ${where} } });`;
 const SEARCHES = { "api/a.ts": lines(8, search("teamId")), "jobs/b.ts": lines(8, search("old: true")) };
+const SIGNED = { "a.ts": lines(5, (i) => `export async function h${i}(request) { await verifySignature(request); }`) };
+const MODELS = files(6, (i) => [
+  `m${i}.ts`,
+  `export const q = (teamId) => [${["findMany", "count", "deleteMany"].map((verb) => `db.m${i}.${verb}({ where: { teamId } })`)}];`,
+]);
 const CHARGES = {
   "a.ts": lines(
     5,
@@ -119,6 +124,8 @@ test.each<[title: string, code: Files, file: string, from: string, to: string]>(
     "requireRole(ctx);",
     "if (ctx.isNew) requireRole(ctx);",
   ],
+  ["A guard's answer is awaited or read", SIGNED, "a.ts", "await verify", "void verify"],
+  ["These queries of `m0`, `m1`, `m2`, `m3` and 2 more name their team", MODELS, "m5.ts", "{ teamId }", "{}"],
   ["Every call of `charges.create` passes `idempotencyKey`", CHARGES, "a.ts", ", { idempotencyKey: key }", ""],
 ])("it finds, and then enforces: %s", async (title, code, file, from, to) => {
   const found = (await suggestionsIn(code)).find((suggestion) => suggestion.title === title);
@@ -154,8 +161,24 @@ test("a decorator that opens a method is never demanded, and guards that take tu
 
 test("a policy is shown only if the gate proves it, and one past the limit is named", async () => {
   const ignored = { ...SITES, "routes.ts": SITES["routes.ts"].replaceAll("return;", "log();") };
-  expect(await checked(ignored)).toEqual({ suggestions: [], untried: [] });
-  expect(await checked(SITES, 4)).toEqual({ suggestions: [], untried: ["reset-site-after-can-edit"] });
+  const suggestions = [{ kind: "rule" }];
+  expect(await checked(ignored)).toMatchObject({ suggestions, untried: [] });
+  expect(await checked(SITES, 4)).toMatchObject({ suggestions, untried: ["reset-site-after-can-edit"] });
+});
+
+test("a guard that is kept file by file is proposed for the files in which it is proved", async () => {
+  const unsure = files(2, (i) => [`actions/unsure${i}.ts`, write("if (ctx.isNew) requireRole(ctx);")]);
+  const [found] = await suggestionsIn({ ...SCATTERED, ...unsure });
+  expect(found).toMatchObject({ name: "writes-after-require-role", support: 5, exceptions: [] });
+  expect(found.declaration).toContain('"!actions/unsure1.ts"');
+});
+
+test("an old migration may not be edited, while a new one and their index may", async () => {
+  const code = { ...files(5, (i) => [`db/migrations/00${i}-step.ts`, "up();\n"]), "db/migrations/index.ts": "" };
+  const [{ declaration }] = await suggestionsIn(code);
+  const repo = new Scratch().commit({ ...code, [SPEC]: declaration });
+  passes(await gate(repo.stage({ "db/migrations/005-step.ts": "add();\n", "db/migrations/index.ts": "all();\n" })));
+  blocks(await gate(repo.stage({ "db/migrations/001-step.ts": "down();\n" })), { status: "needs-approval" });
 });
 
 test("two guards of one name each get their policy", async () => {

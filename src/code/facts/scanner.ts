@@ -151,8 +151,12 @@ function callAt({ variables, rangeOf }: FileContext, place: NodePath): CallFact 
     args: args.map(dottedNameOf),
     keys: keys.flat().some((key) => key !== "*") ? keys : undefined,
     awaited: awaited || undefined,
-    dropped: statement?.node.type === "ExpressionStatement" || undefined,
+    dropped: (statement && dropsItsOperand(statement.node)) || undefined,
   };
+}
+
+function dropsItsOperand(node: Node): boolean {
+  return node.type === "ExpressionStatement" || (node.type === "UnaryExpression" && node.operator === "void");
 }
 
 export function calleeAndArguments({

@@ -6,15 +6,18 @@ import { loadSpec } from "../../dsl/load.js";
 import { type Declared, declarationsOf, type Spec } from "../../dsl/spec.js";
 import { discharge, jobOf } from "../../gate/stages/discharge.js";
 import { KINDS } from "../../obligations/kinds.js";
-import type { Services } from "../../obligations/plan.js";
+import type { Job, Services } from "../../obligations/plan.js";
+import { plan as planPolicies } from "../../obligations/policy/plan.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { memorySnapshot } from "../../repo/tree.js";
-import { type Habit, isHabit } from "./habit.js";
+import { GLOB_SPECIAL, type Habit, isHabit } from "./habit.js";
 
 export const SUGGESTED_FILE = "spec/suggested.proviso";
 /** A million units of work take about a second. One hard policy must not hold up all the other suggestions. */
 const WORK_PER_POLICY = 6_000_000;
 const WORK_PER_CALL = 600_000;
+/** A function that takes more than this would slow down every commit that touches it, so its file is left out. */
+const WORK_PER_FUNCTION = 2_500_000;
 
 export interface Exception {
   /** From the repository's top. */
@@ -25,7 +28,7 @@ export interface Exception {
   message: string;
 }
 
-export interface Suggestion extends Pick<Habit, "kind" | "name" | "title" | "noun"> {
+export interface Suggestion extends Pick<Habit, "kind" | "name" | "title" | "noun" | "isAboutChanges"> {
   /** Ready to paste into a spec. */
   declaration: string;
   /** How many places keep it. */
@@ -65,42 +68,41 @@ export async function checkHabits(
 ): Promise<Checked> {
   const taken = new Set(declarationsOf(existing).map(({ key }) => key));
   const fresh: Parsed[] = [];
-  for (const one of habits.toSorted((a, b) => b.places - a.places).flatMap((habit) => parsed(habit) ?? [])) {
-    if (!taken.has(one.declared.key)) fresh.push(one);
+  const untried: string[] = [];
+  for (const habit of habits.toSorted((a, b) => b.places - a.places)) {
+    const one = parsed(habit);
+    if (!one && habit.kind === "policy") untried.push(habit.name);
+    if (!one || taken.has(one.declared.key)) continue;
+    fresh.push(one);
     taken.add(one.declared.key);
   }
   const assumes = [...existing.assumes, ...fresh.flatMap(({ spec }) => spec.assumes)];
   const suggestions: Suggestion[] = [];
-  const untried: string[] = [];
   let provedCalls = 0;
   for (const { habit, text, spec, declared } of fresh) {
-    const { kind, name, title, noun, places } = habit;
+    const { kind, name, places } = habit;
+    if (kind === "assume" || habit.isAboutChanges) {
+      suggestions.push(suggestionOf(habit, text, places, []));
+      continue;
+    }
     if (kind === "policy" && provedCalls + places > maxProvedCalls) {
       untried.push(name);
       continue;
     }
     if (kind === "policy") provedCalls += places;
     services.progress(`checking ${name}`);
-    const allowance = kind === "policy" ? WORK_PER_POLICY + WORK_PER_CALL * places : Number.POSITIVE_INFINITY;
-    const findings = await withinAllowance(allowance, () => judged({ ...spec, assumes }, declared, state, services));
-    if (!findings) {
-      untried.push(name);
-      continue;
-    }
-    const failures = findings.filter(({ status }) => status !== "proved");
-    const support = (kind === "policy" ? findings.length : places) - failures.length;
-    const isJudged = findings.length > 0 && failures.every(({ location }) => location !== undefined);
-    if (kind !== "assume" && !(isJudged && isHabit(support, support + failures.length))) continue;
-    const exceptions = failures.map((finding) => exceptionOf(finding, state.prefix));
-    suggestions.push({ kind, name, title, declaration: text, noun, support, exceptions });
+    const job = jobFor({ ...spec, assumes }, declared, state, services);
+    const checked = kind === "policy" ? await checkPolicy(habit, job) : await checkRule(habit, text, job);
+    if (checked === "untried") untried.push(name);
+    else if (checked) suggestions.push(checked);
   }
   // An assume is taken on trust, so no count speaks for it.
   const rank = ({ kind, support }: Suggestion): number => (kind === "assume" ? 0 : support);
   return { suggestions: suggestions.sort((a, b) => rank(b) - rank(a)), untried };
 }
 
-async function judged(spec: Spec, { key }: Declared, head: Snapshot, services: Services): Promise<Finding[]> {
-  const job = jobOf({
+function jobFor(spec: Spec, { key }: Declared, head: Snapshot, services: Services): Job {
+  return jobOf({
     head,
     spec,
     focus: { declarations: new Set([key]) },
@@ -108,14 +110,62 @@ async function judged(spec: Spec, { key }: Declared, head: Snapshot, services: S
     services,
     note: () => {},
   });
-  const findings = await discharge(
-    job,
-    KINDS.filter(({ kind }) => key.startsWith(`${kind}:`)),
-  );
-  return findings.filter(({ declaration }) => declaration === key);
 }
 
-function exceptionOf({ location, status, message }: Finding, prefix: string): Exception {
-  const place = { file: prefix + location?.file, line: location?.line ?? 1 };
-  return { ...place, status: status === "unknown" ? "unknown" : "refuted", message };
+const isFailure = ({ status }: Finding): boolean => status !== "proved";
+const fileOf = ({ location }: Finding): string => location?.file ?? "";
+
+async function checkRule(habit: Habit, text: string, job: Job): Promise<Suggestion | undefined> {
+  const ofRules = KINDS.filter(({ kind }) => kind === "rule");
+  const findings = await discharge(job, ofRules);
+  const failures = findings.filter(isFailure);
+  const support = habit.places - failures.length;
+  const isJudged = findings.length > 0 && failures.every(({ location }) => location !== undefined);
+  if (!isJudged || !isHabit(support, habit.places)) return undefined;
+  return suggestionOf(habit, text, support, exceptionsAmong(failures, job));
+}
+
+async function checkPolicy(habit: Habit, job: Job): Promise<Suggestion | "untried" | undefined> {
+  const judged = await withinAllowance(WORK_PER_POLICY + WORK_PER_CALL * habit.places, () => judgeFunctions(job));
+  if (!judged) return "untried";
+  const { findings, slowFiles } = judged;
+  const failingFiles = findings.filter(isFailure).map(fileOf);
+  for (const files of habit.isByFile ? [slowFiles, [...slowFiles, ...failingFiles]] : [slowFiles]) {
+    const covered = findings.filter((finding) => !files.includes(fileOf(finding)));
+    const failures = covered.filter(isFailure);
+    const support = covered.length - failures.length;
+    if (!isHabit(support, covered.length)) continue;
+    const narrowed = habit.without?.([...new Set(files)].sort());
+    const text = narrowed && !files.some((file) => GLOB_SPECIAL.test(file)) && parsed(narrowed)?.text;
+    return text ? suggestionOf(habit, text, support, exceptionsAmong(failures, job)) : "untried";
+  }
+  return slowFiles.length > 0 ? "untried" : undefined;
+}
+
+/** Judges a policy one function at a time, so that a hard one costs the policy only its file. */
+async function judgeFunctions(job: Job): Promise<{ findings: Finding[]; slowFiles: string[] }> {
+  const findings: Finding[] = [];
+  const slowFiles: string[] = [];
+  for (const task of await planPolicies(job)) {
+    const file = task.proof?.file ?? "";
+    if (slowFiles.includes(file)) continue;
+    const found = await withinAllowance(WORK_PER_FUNCTION, async () => task.discharge());
+    if (found) findings.push(...found);
+    else slowFiles.push(file);
+  }
+  return { findings, slowFiles };
+}
+
+function suggestionOf(habit: Habit, declaration: string, support: number, exceptions: Exception[]): Suggestion {
+  const { kind, name, title, noun, isAboutChanges } = habit;
+  return { kind, name, title, declaration, noun, isAboutChanges, support, exceptions };
+}
+
+function exceptionsAmong(failures: Finding[], { head }: Job): Exception[] {
+  return failures.map(({ location, status, message }) => ({
+    file: head.prefix + location?.file,
+    line: location?.line ?? 1,
+    status: status === "unknown" ? "unknown" : "refuted",
+    message,
+  }));
 }

@@ -1,7 +1,7 @@
 // Where a habit holds: everywhere, or else in the largest folders whose places nearly all keep it. A folder inside
 // that plainly goes another way, as `api/webhooks` does among routes that need a session, is left out.
 import { globMatcher } from "../../base/text/glob.js";
-import { either, isHabit, MIN_SUPPORT } from "./habit.js";
+import { either, GLOB_SPECIAL, isHabit, MIN_SUPPORT } from "./habit.js";
 import { groupedBy } from "./survey.js";
 
 /** A habit that needs more folders than this is a list of files, and no habit. */
@@ -13,8 +13,6 @@ const MAX_FILES = 60;
 const MIN_SUPPORT_IN_FOLDERS = 8;
 /** With fewer places than this, those that break a habit are its exceptions, and not another way of doing things. */
 const MIN_PLACES_LEFT_OUT = 4;
-/** A glob gives these a meaning. */
-const SPECIAL = /[*?{},!\\\p{Cc}]/u;
 
 export interface Extent<Site> {
   /** Globs. */
@@ -32,7 +30,7 @@ interface Folder<Site> {
 
 function childrenOf<Site extends Located>({ folder, sites }: Folder<Site>): Folder<Site>[] {
   return groupedBy(sites, ({ file }) => /^[^/]+\//.exec(file.slice(folder.length))?.[0] ?? [])
-    .filter(([child]) => !SPECIAL.test(child))
+    .filter(([child]) => !GLOB_SPECIAL.test(child))
     .map(([child, inside]) => ({ folder: folder + child, sites: inside }));
 }
 
@@ -73,7 +71,7 @@ export function extentWithFilesOf<Site extends Located>(
   const folders = extentOf(all, keeps);
   const isInFolders = globMatcher(folders?.scope.filter((glob) => !glob.startsWith("!")) ?? []);
   const files = groupedBy(all, ({ file }) => file)
-    .filter(([file, sites]) => !isInFolders(file) && !SPECIAL.test(file) && sites.every(keeps))
+    .filter(([file, sites]) => !isInFolders(file) && !GLOB_SPECIAL.test(file) && sites.every(keeps))
     .slice(0, MAX_FILES);
   const sites = [...(folders?.sites ?? []), ...files.flatMap(([, inside]) => inside)];
   if (files.length < MIN_FILES || sites.length < MIN_SUPPORT) return folders;

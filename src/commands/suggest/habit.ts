@@ -29,7 +29,16 @@ export interface Habit {
   places: number;
   /** What those places are, in the plural: "routes". */
   noun: string;
+  /** It speaks of changes, so that the code as it is can neither keep it nor break it. */
+  isAboutChanges?: true;
+  /** Of a policy: it names some files singly, so one in which it does not hold is simply no part of it. */
+  isByFile?: boolean;
+  /** Of a policy: the same, with these files left out. */
+  without?(files: string[]): Habit;
 }
+
+/** A glob gives these a meaning. */
+export const GLOB_SPECIAL: RegExp = /[*?{},!\\\p{Cc}]/u;
 
 export function isHabit(kept: number, places: number, least: number = MIN_SUPPORT): boolean {
   return kept >= least && kept >= MIN_SHARE * places;
@@ -87,7 +96,14 @@ export function ruleOver(
   return { ...habit, kind: "rule", source: `rule ${habit.name} ${quoted(habit.title)} {\n${body}\n}` };
 }
 
-export function policyOf({ scope, clauses, help, ...habit }: Draft): Habit {
+export function policyOf(draft: Draft): Habit {
+  const { scope, clauses, help, ...habit } = draft;
   const body = [`files ${quoted(...scope, ...NOT_JUDGED)}`, ...clauses, `help ${quoted(help)}`].join("\n");
-  return { ...habit, kind: "policy", source: `policy ${habit.name} ${quoted(habit.title)} {\n${body}\n}` };
+  return {
+    ...habit,
+    kind: "policy",
+    source: `policy ${habit.name} ${quoted(habit.title)} {\n${body}\n}`,
+    isByFile: scope.some((glob) => !glob.endsWith("**")),
+    without: (files) => policyOf({ ...draft, scope: [...scope, ...files.map((file) => `!${file}`)] }),
+  };
 }

@@ -11,12 +11,14 @@ import type { Services } from "../../obligations/plan.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { workTreeOf, workTreeState } from "../../repo/states.js";
 import { appendDeclarations } from "../append-declarations.js";
+import { answerHabits } from "./answers.js";
 import { argumentHabits } from "./arguments.js";
 import { assumeHabits } from "./assumes.js";
 import { type Checked, checkHabits, SUGGESTED_FILE, type Suggestion } from "./check.js";
 import { decoratorHabits } from "./decorators.js";
 import { guardHabits } from "./guards.js";
 import { middlewareHabits } from "./middleware.js";
+import { migrationHabits } from "./migrations.js";
 import { routeHabits } from "./routes.js";
 import { secretHabits } from "./secrets.js";
 import { surveyOf } from "./survey.js";
@@ -29,6 +31,8 @@ const FINDERS = [
   middlewareHabits,
   argumentHabits,
   guardHabits,
+  answerHabits,
+  migrationHabits,
   secretHabits,
   assumeHabits,
 ];
@@ -74,7 +78,8 @@ export function suggestionsFor(
   return checkHabits(habits, state, existing, services, maxProvedCalls);
 }
 
-function countOf({ kind, support, noun, exceptions }: Suggestion): string {
+function countOf({ kind, support, noun, exceptions, isAboutChanges }: Suggestion): string {
+  if (isAboutChanges) return `// This judges only changes. It covers ${support} ${noun}.`;
   if (kind === "assume") return `// This is taken on trust. Matching ${noun}: ${support}.`;
   if (exceptions.length === 0) return `// All ${support} ${noun} keep this.`;
   return `// ${support} of ${support + exceptions.length} ${noun} keep this. Each exception is a bug or old debt:`;

@@ -19,6 +19,7 @@ export type CallSite = LinkedCall & {
 };
 
 export interface Survey {
+  state: Snapshot;
   index: CodeIndex;
   functions: FunctionSite[];
   /** The same, with those of the files that only look like tests or scripts. */
@@ -43,7 +44,7 @@ export function surveyOf(state: Snapshot, cache: Cache): Survey {
       return { ...call, file, path, method: path.at(-1) as string, callee: calleeOf(index, call) };
     }),
   );
-  return { index, functions, served, calls };
+  return { state, index, functions, served, calls };
 }
 
 /** The items under each of their keys, the largest group first. */

@@ -74,6 +74,7 @@ function callsIn(job: Job, index: CodeIndex, file: string): object[] {
       file: fileEntry(job, file),
       mentions,
       passes,
+      ignored: call.dropped === true && !call.awaited,
       matches(...patterns: unknown[]): boolean {
         if (matches(...patterns)) return true;
         if (!linked().incomplete) return false;
@@ -133,4 +134,4 @@ function sourceOf(entriesIn: typeof callsIn, fields: string[]): FactSource {
 const FUNCTION_FIELDS = ["name", "exported", "lines", "decorators", "classDecorators", "wrappers", "options", "calls"];
 
 export const FUNCTIONS: FactSource = sourceOf(functionsIn, FUNCTION_FIELDS);
-export const CALLS: FactSource = sourceOf(callsIn, ["name", "matches", "mentions", "passes"]);
+export const CALLS: FactSource = sourceOf(callsIn, ["name", "matches", "mentions", "passes", "ignored"]);

@@ -187,13 +187,21 @@ export class World {
 
   /** A call matches a pattern by its `name` or by one of its `otherNames`, which rules cannot read. */
   readonly #call: Maker = (key, real) => {
-    const { text } = this.#any;
+    const { text, flag: ignored } = this.#any;
     const texts = this.#any.list(text);
     const matches = this.#matchesPatterns(() => [
       { kind: "tuple", key: `${key}.names`, items: [fieldOf(call.sym, "name")] },
       fieldOf<"list">(call.sym, "otherNames"),
     ]);
-    const fields = { name: text, otherNames: texts, file: this.#file, mentions: texts, passes: texts, matches };
+    const fields = {
+      name: text,
+      otherNames: texts,
+      file: this.#file,
+      mentions: texts,
+      passes: texts,
+      ignored,
+      matches,
+    };
     const call: Arbitrary = this.#any.record(fields)(key, real);
     return call;
   };
