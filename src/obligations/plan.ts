@@ -81,6 +81,8 @@ export interface Proof {
   file: string;
   /** What the task's finding says if it is deferred. */
   subject: Pick<Finding, "kind" | "name" | "declaration" | "declaredAt" | "location">;
+  /** The task has yet to find out whether the change affects it. */
+  mayBeUnaffected?: boolean;
 }
 
 /** A unit of work. Tasks run concurrently, and one that throws makes the verdict an error. */

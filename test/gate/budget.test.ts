@@ -92,6 +92,21 @@ test("a hook defers the search for far calls by name, and a check without a budg
   blocks(await gate(repo), { kind: "policy", file: "src/z.ts" });
 });
 
+test("finding out whether a change reaches a contract counts towards the budget, and is done once", async () => {
+  const repo = new Scratch()
+    .commit({
+      "spec/a.proviso": 'contract f(n: int): int in "src/f.ts" { requires n >= 0 && n < 9  ensures result >= 0 }',
+      "src/f.ts": 'import { g } from "./g";\nexport const f = (n: number) => g(n); // It is linked only here.',
+      "src/g.ts": "export const g = (n: number) => n; // It is linked only here.",
+    })
+    .stage({ "src/other.ts": "export const other = 1;" });
+  expect(deferredIn(await gate(repo, within(1)))).toEqual(["f"]);
+  expect(statusesOf(await gate(repo, within(ROOM_FOR_SOME)))).toEqual([]);
+  expect(statusesOf(await gate(repo.stage({ "src/other.ts": "" }), within(1)))).toEqual([]);
+  repo.stage({ "src/g.ts": "export const g = (n: number) => n - 1;" });
+  blocks(await gate(repo, { ...within(1e9), cache: false }), { name: "f", status: "refuted" });
+});
+
 test("an authority defers nothing", async () => {
   const report = await gate(project({ c: SUBTLY_WRONG }), { ...within(1), authority: true });
   blocks(report, { name: "c", status: "refuted" });

@@ -1,7 +1,7 @@
 // The TypeScript parser inside ts-morph. Importing this file loads it, so only paths that read a function may.
 import type { ts as TS } from "ts-morph";
 import { loadDependency } from "../../base/platform/install.js";
-import { charge } from "../../base/platform/work.js";
+import { charge, stopIfOutOfWork } from "../../base/platform/work.js";
 
 export type { TS };
 export const ts: typeof TS = loadDependency<{ ts: typeof TS }>("ts-morph").ts;
@@ -10,6 +10,7 @@ export const ts: typeof TS = loadDependency<{ ts: typeof TS }>("ts-morph").ts;
 const WORK_PER_CHARACTER = 4;
 
 export function parse(file: string, text: string): TS.SourceFile {
+  stopIfOutOfWork();
   charge(text.length * WORK_PER_CHARACTER);
   const options = { languageVersion: ts.ScriptTarget.ESNext, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
   return ts.createSourceFile(file, text, options, false, /\.json$/.test(file) ? ts.ScriptKind.JS : undefined);

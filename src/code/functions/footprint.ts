@@ -23,10 +23,14 @@ export interface Reader {
 const VERSIONS_KEPT = 4;
 
 export function readerOf(snapshot: Snapshot, cache: Cache): Reader {
+  return recording(snapshot, (question) => answer(snapshot, cache, question));
+}
+
+function recording(snapshot: Snapshot, ask: Ask): Reader {
   const footprint: Footprint = { reads: {}, answers: [] };
   const asked = new Set<string[]>();
   const mentioning: Ask = (question) => {
-    const given = answer(snapshot, cache, question);
+    const given = ask(question);
     // The same question gets the very same list.
     if (!asked.has(given)) footprint.answers.push([question, given]);
     asked.add(given);
@@ -35,11 +39,29 @@ export function readerOf(snapshot: Snapshot, cache: Cache): Reader {
   return { snapshot: tracking(snapshot, footprint.reads), mentioning, footprint };
 }
 
-export function holdsIn({ reads, answers }: Footprint, snapshot: Snapshot, cache: Cache): boolean {
+export function holdsIn(footprint: Footprint, snapshot: Snapshot, cache: Cache): boolean {
+  return holds(footprint, snapshot, (question) => answer(snapshot, cache, question));
+}
+
+function holds({ reads, answers }: Footprint, snapshot: Snapshot, ask: Ask): boolean {
   return (
-    stillHolds(reads, snapshot) &&
-    answers.every(([question, given]) => answer(snapshot, cache, question).join("\n") === given.join("\n"))
+    stillHolds(reads, snapshot) && answers.every(([question, given]) => ask(question).join("\n") === given.join("\n"))
   );
+}
+
+/** A part of linking that many functions have in common. It is done once for as long as what it read stays the same. */
+export class SharedWork<T> {
+  readonly #done = new Map<string, { footprint: Footprint; value: T }>();
+
+  /** Either way, `snapshot` and `ask` are shown all that the value depends on, so that the caller's footprint has it. */
+  get(key: string, snapshot: Snapshot, ask: Ask, work: (snapshot: Snapshot, ask: Ask) => T): T {
+    const known = this.#done.get(key);
+    if (known && holds(known.footprint, snapshot, ask)) return known.value;
+    const reader = recording(snapshot, ask);
+    const value = work(reader.snapshot, reader.mentioning);
+    this.#done.set(key, { footprint: reader.footprint, value });
+    return value;
+  }
 }
 
 /** The last few results under one key, each with what it depended on. */

@@ -2,7 +2,7 @@
 
 import { areRepeatable, type Finding } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";
-import { holdsIn, Results, readerOf } from "../../code/functions/footprint.js";
+import { holdsIn, Results } from "../../code/functions/footprint.js";
 import type { Contract } from "../../dsl/spec.js";
 import { printPattern } from "../../ir/print.js";
 import { functionTarget, isNowDemanded, waitingContract } from "../not-written.js";
@@ -31,19 +31,20 @@ export const plan: Planner = async (job) => {
 
 /** A task if the contract is raised: it is `changed` itself, or something that its proof reads has changed. */
 export async function planContract(job: Job, contract: Contract, changed: boolean): Promise<Task[]> {
-  const raised =
-    changed ||
-    assumesChanged(job) ||
-    (await codeChanged(job, contract)) ||
-    (await isNowDemanded(job, functionTarget(job, contract)));
+  let raised = changed || assumesChanged(job) || knownChange(job, contract);
+  if (!raised && (await isNowDemanded(job, functionTarget(job, contract)))) raised = true;
+  // Linking can take long, so under a budget it waits for the task's turn and counts as its work.
+  if (job.budget === undefined) raised ??= await changeByLinking(job, contract);
   const judged = async (): Promise<Finding[]> => {
+    if (!(raised ?? (await changeByLinking(job, contract)))) return [];
     const findings = (await waitingContract(job, contract)) ?? (await discharge(job, contract));
     for (const { note } of findings) if (note) job.note(note);
     return [...findings, ...(await lostMatches(job, contract, findings))];
   };
   const { key, name, file, at } = contract;
   const subject = { kind: "contract", name, declaration: key, declaredAt: placeOf(at) } as const;
-  return raised ? [{ key, proof: { name, file, subject }, discharge: judged }] : [];
+  const proof = { name, file, subject, mayBeUnaffected: raised === undefined };
+  return raised === false ? [] : [{ key, proof, discharge: judged }];
 }
 
 /** An `at` that matches no call holds of any code, so a change that leaves it with none has taken a guard away. */
@@ -72,7 +73,8 @@ function footprintsOf({ head, spec, services }: Job, contract: Contract): Result
   return new Results(services.cache, "footprint", head.prefix, contract.file, contract.name, patterns);
 }
 
-async function codeChanged(job: Job, contract: Contract): Promise<boolean> {
+/** Whether something that the proof reads has changed. It is `undefined` if only linking the function can tell. */
+function knownChange(job: Job, contract: Contract): boolean | undefined {
   const { head, diff, services } = job;
   if (!diff || diff.change.touched.has(contract.file)) return true;
   const isLink = (file: string): boolean => [head, diff.base].some((side) => side.entry(file)?.kind === "symlink");
@@ -81,15 +83,19 @@ async function codeChanged(job: Job, contract: Contract): Promise<boolean> {
   const footprints = footprintsOf(job, contract);
   const earlier = footprints.find(diff.base);
   if (earlier) return !holdsIn(earlier.footprint, head, services.cache);
-  let footprint = footprints.find(head)?.footprint;
-  if (!footprint) {
+  const later = footprints.find(head);
+  return later && !holdsIn(later.footprint, diff.base, services.cache);
+}
+
+function changeByLinking(job: Job, contract: Contract): Promise<boolean> {
+  const { diff, spec, services } = job;
+  const footprints = footprintsOf(job, contract);
+  return proveInTurn(job, footprints, async ({ snapshot, mentioning, footprint }) => {
     const { link } = await services.timed("load compiler", () => import("../../code/functions/link.js"));
-    const reader = readerOf(head, services.cache);
-    link(reader.snapshot, contract.file, contract.name, reader.mentioning, patternsOf(contract, job.spec.assumes));
-    footprint = reader.footprint;
+    link(snapshot, contract.file, contract.name, mentioning, patternsOf(contract, spec.assumes));
     footprints.add(footprint, null);
-  }
-  return !holdsIn(footprint, diff.base, services.cache);
+    return !diff || !holdsIn(footprint, diff.base, services.cache);
+  });
 }
 
 async function discharge(job: Job, contract: Contract): Promise<Finding[]> {

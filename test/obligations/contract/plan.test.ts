@@ -87,3 +87,19 @@ test("the cache never changes a verdict", async () => {
     repo.commit();
   }
 });
+
+test("each contract is raised by a new patch, although they share the analysis of the file that makes it", async () => {
+  const names = ["a", "b"];
+  const contract = (name: string) => `contract ${name}(n: int): int in "src/${name}.ts" { ensures result >= 0 }\n`;
+  const repo = new Scratch().commit({
+    "spec/a.proviso": names.map(contract).join(""),
+    ...Object.fromEntries(names.map((name) => [`src/${name}.ts`, `export const ${name} = (n) => Math.abs(n);`])),
+    "src/setup.ts": 'import { adapt } from "./adapt";\nadapt(Math);',
+    "src/adapt.ts": "export const adapt = (target) => target.PI;",
+  });
+  passes(await gate(repo, { all: true }));
+  const report = await gate(
+    repo.stage({ "src/adapt.ts": "export const adapt = (target) => { target.abs = () => -1; };" }),
+  );
+  for (const name of names) blocks(report, { name });
+});

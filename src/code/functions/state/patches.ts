@@ -1,8 +1,9 @@
 // Whether a built-in that some code uses is patched, by any file that may run in the same process.
 import type { Expr } from "../../../ir/syntax.js";
 import { walk } from "../../../ir/walk.js";
+import { SharedWork } from "../footprint.js";
 import { idOf, type Module, type Unit } from "../module.js";
-import type { Modules } from "../modules.js";
+import { Modules } from "../modules.js";
 import { MINIFIED_FILE } from "../search/import-graph.js";
 import { BUILT_IN, patchSignsIn } from "../search/patch-signs.js";
 import type { Ask } from "../search/questions.js";
@@ -37,17 +38,25 @@ export function patchFelt(linked: Modules, ask: Ask, file: string, code: unknown
     const isNoticed = ({ path }: Patch): boolean => isFelt(path, uses);
     // A minified file takes many seconds to analyse, so it is asked first whether it runs at all.
     if (MINIFIED_FILE.test(other) && ask({ kind: "runs with", file, other }).length === 0) continue;
-    // The files that the function reaches have no bearing on this.
-    const modules = linked.apart();
-    const module = modules.get(other);
-    const units = module.units.filter(({ source }) => patchSignsIn(source).length > 0);
-    if (!patchesIn(modules, ask, module, units, sign).some(isNoticed)) continue;
+    if (!patchesBy(linked, ask, other, sign, "all").some(isNoticed)) continue;
     if (other !== file && ask({ kind: "runs with", file, other }).length === 0) continue;
-    const live = units.filter((unit) => !isNeverCalled(modules, ask, module, unit));
-    const patch = patchesIn(modules, ask, module, live, sign).find(isNoticed);
+    const patch = patchesBy(linked, ask, other, sign, "called").find(isNoticed);
     if (patch) return patch;
   }
   return undefined;
+}
+
+const analysedFiles = new SharedWork<Patch[]>();
+
+/** The files that a function reaches have no bearing on this, so every function shares the answer. */
+function patchesBy({ snapshot }: Modules, outer: Ask, file: string, sign: string[], code: "all" | "called"): Patch[] {
+  return analysedFiles.get(JSON.stringify([snapshot.prefix, file, sign, code]), snapshot, outer, (tracked, ask) => {
+    const modules = new Modules(tracked, () => ask({ kind: "schemas" }));
+    const module = modules.get(file);
+    const units = module.units.filter(({ source }) => patchSignsIn(source).length > 0);
+    const counts = (unit: Unit): boolean => code === "all" || !isNeverCalled(modules, ask, module, unit);
+    return patchesIn(modules, ask, module, units.filter(counts), sign);
+  });
 }
 
 /** A file that cannot be analysed is taken to do what its text suggests. */

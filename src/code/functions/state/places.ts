@@ -1,4 +1,5 @@
 // The objects that a points-to analysis tells apart, and what can happen to them. Every set only grows.
+import { charge, stopIfOutOfWork } from "../../../base/platform/work.js";
 import type { Span } from "../../../ir/span.js";
 import { remembered } from "../../resolve/files.js";
 import { BUILT_IN, GLOBAL_OBJECT } from "../search/patch-signs.js";
@@ -79,6 +80,9 @@ export interface Patch {
 }
 
 const MAX_ANALYSIS_STEPS = 5_000_000;
+const WORK_PER_STEP = 1;
+/** Finding the meter takes longer than a step does. */
+const STEPS_CHARGED_AT_ONCE = 2000;
 
 export class TooMuchCode extends Error {}
 
@@ -107,6 +111,7 @@ export class Heap {
   /** Each piece of syntax that makes objects, with those objects in every context. */
   readonly sites: Map<unknown, Place[]> = new Map();
   #steps = 0;
+  #charged = 0;
 
   /** The place that stands for all that a piece of syntax makes in one context. */
   placeFor(site: unknown, kind: Place["kind"], moment: Moment = this.now, path?: string[]): Place {
@@ -130,6 +135,10 @@ export class Heap {
   spend(steps: number): void {
     this.#steps += steps;
     if (this.#steps > MAX_ANALYSIS_STEPS) throw new TooMuchCode();
+    if (this.#steps - this.#charged < STEPS_CHARGED_AT_ONCE) return;
+    charge((this.#steps - this.#charged) * WORK_PER_STEP);
+    this.#charged = this.#steps;
+    stopIfOutOfWork();
   }
 
   /** Data that has escaped is like any unknown object, and passing it on as one keeps the sets small. */
