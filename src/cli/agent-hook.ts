@@ -1,3 +1,4 @@
+// `proviso hook AGENT MOMENT`: reads an agent's event from stdin, and writes the answer to stdout.
 import { type Agent, MOMENTS } from "../base/platform/hook-names.js";
 import { readInput, write } from "../base/platform/stdio.js";
 import { answerAgent } from "../hooks/agent/run.js";

@@ -1,4 +1,5 @@
-// Questions to a person. A script or an agent has no terminal, and is never left waiting.
+// Asks the user a question in the terminal. Callers check `canAsk` first, so that a script or an agent is never left
+// waiting.
 import { createInterface } from "node:readline/promises";
 
 export function canAsk(): boolean {

@@ -1,3 +1,4 @@
+// `proviso hook NAME`: runs one git hook, and prints its report.
 import fs from "node:fs";
 import { type GitHook, PROBE } from "../base/platform/hook-names.js";
 import { type HookOptions, runGitHook } from "../hooks/git.js";
@@ -12,7 +13,8 @@ export async function gitHook(
   const probe = process.env[PROBE];
   if (probe && hook !== "pre-receive") {
     fs.appendFileSync(probe, `${hook}\n`);
-    // A failure, so that a probe never lets a commit through and shows whether the hook heeds one.
+    // A probe tests that the hook is installed. It fails, so that it lets no commit through and shows that failures
+    // count.
     process.exitCode = 1;
     return;
   }

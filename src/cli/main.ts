@@ -1,4 +1,5 @@
-// The command's entry. It loads nothing until it knows what is asked, and no failure leaves it with exit code 0 or 1.
+// The entry point of the `proviso` command. It imports only what the chosen subcommand needs. Any unexpected failure
+// exits with 2, never with 0 (passes) or 1 (blocked).
 import { isAgentName, isGitHook } from "../base/platform/hook-names.js";
 
 const args = process.argv.slice(2);
@@ -24,7 +25,7 @@ async function fail(error: unknown): Promise<void> {
 
 async function main(): Promise<void> {
   const [command, name, ...rest] = args;
-  // Hooks run at every commit and every tool call, so they are spared the option parser.
+  // Hooks run at every commit and every tool call, so they skip loading the option parser.
   if (command === "hook" && !rest.some((arg) => arg.startsWith("-"))) {
     if (isGitHook(name)) return (await import("./git-hook.js")).gitHook(name, rest);
     if (isAgentName(name)) return (await import("./agent-hook.js")).agentHook(name, rest[0]);
@@ -39,7 +40,9 @@ process.on("uncaughtException", (error: NodeJS.ErrnoException) => {
   void fail(error).finally(() => process.exit(2));
 });
 // Work that stalls empties the event loop, which would otherwise look like success.
-process.once("beforeExit", () => finished || void fail(new Error("it stopped before it had an answer")));
+process.once("beforeExit", () => {
+  if (!finished) void fail(new Error("it stopped before it had an answer"));
+});
 void main()
   .catch(fail)
   .finally(() => {

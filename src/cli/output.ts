@@ -1,4 +1,4 @@
-// How commands speak to their user.
+// Prints what commands have to say: reports, data, diagnostics and progress.
 import fs from "node:fs";
 import { type Diagnostic, ProvisoError } from "../base/findings/finding.js";
 import { exitCodeOf, type Obligation, type Report } from "../base/findings/report.js";
@@ -44,7 +44,7 @@ export function dataFormat(format: string): string {
   return requireFormat(format, ["text", "json"]);
 }
 
-/** For text that is safe already. */
+/** Prints text as it is. The caller must have removed control characters. */
 export function printText(text: string): void {
   write(STDOUT, text);
 }

@@ -1,3 +1,4 @@
+// Parses the command line and runs the subcommand. Only that subcommand's module is loaded.
 import { Command, CommanderError } from "commander";
 import { ProvisoError } from "../base/findings/finding.js";
 import { version } from "../base/platform/install.js";
@@ -23,10 +24,7 @@ export async function runProgram(args: string[]): Promise<void> {
       error.code === "commander.help"
         ? "no command was given"
         : error.message.replace(/^error: /, "").replaceAll("\n", " ");
-    throw new ProvisoError(
-      "usage",
-      message,
-      `Run \`proviso ${wanted && Object.hasOwn(COMMANDS, wanted) ? `${wanted} ` : ""}--help\`.`,
-    );
+    const helpFor = wanted && Object.hasOwn(COMMANDS, wanted) ? `${wanted} ` : "";
+    throw new ProvisoError("usage", message, `Run \`proviso ${helpFor}--help\`.`);
   }
 }

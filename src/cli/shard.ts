@@ -1,3 +1,4 @@
+// Parses `--shard I/N`.
 import { ProvisoError } from "../base/findings/finding.js";
 
 export function parseShard(text: string): { index: number; count: number } {

@@ -26,7 +26,7 @@ export class StatusLine {
     this.#draw();
   }
 
-  /** The line waits a moment, since the report repeats it and may be about to follow. */
+  /** Shows a refutation early. It waits a moment first, since the report may be about to print it anyway. */
   announce({ id, kind, name, message, location, counterexample }: Obligation): void {
     if (this.#announced.has(id) || this.#announced.size >= MAX_ANNOUNCED) return;
     this.#announced.add(id);

@@ -1,4 +1,5 @@
-// What a change does to each function. It needs no spec, and blocks nothing.
+// Compares the old and new behaviour of each changed function, for the pull request's summary. It needs no spec, and
+// never blocks a change.
 import type { FunctionDiff } from "../base/findings/behaviour.js";
 import type { Assume, Contract } from "../dsl/spec.js";
 import type { ChangedFunction, Sides } from "../obligations/preserve/changed.js";
@@ -24,7 +25,7 @@ export async function compareAll(
     import("../obligations/preserve/changed.js"),
     import("../obligations/preserve/compare.js"),
   ]);
-  const { contracts, assumptions } = await declaredIn(session, base);
+  const { contracts, assumptions } = await contractsAndAssumptionsOf(session, base);
   const functions = chosen.map(async (changed): Promise<FunctionDiff[]> => {
     const domain = contracts.get(`${changed.oldFile}#${contractNameOf(changed)}`);
     services.progress(`comparing ${changed.name}`);
@@ -54,14 +55,14 @@ export async function behaviourOf(session: Session, base: string, head: string):
     const isLate = performance.now() > deadline;
     const limit = isLate ? `${MAX_SECONDS} seconds` : `${MAX_FUNCTIONS} functions`;
     const obstacle = `it is past the limit of ${limit} for one pull request`;
-    const isBeyond = isLate || functions.length >= MAX_FUNCTIONS;
-    functions.push(...(await compareAll(session, sides, [isBeyond ? { ...changed, obstacle } : changed])));
+    const isOverLimit = isLate || functions.length >= MAX_FUNCTIONS;
+    functions.push(...(await compareAll(session, sides, [isOverLimit ? { ...changed, obstacle } : changed])));
   }
   return functions;
 }
 
 /** The contracts go by `file#name`, from the repository's top. Without a valid spec there are none. */
-async function declaredIn(
+async function contractsAndAssumptionsOf(
   session: Session,
   state: Snapshot,
 ): Promise<{ contracts: Map<string, Contract>; assumptions: Assume[] }> {

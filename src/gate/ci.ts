@@ -1,4 +1,4 @@
-// The gate as a CI job runs it, whole or in shards that a later job gathers.
+// Runs the gate in CI: either in one job, or in several shards whose reports a last job gathers.
 import fs from "node:fs";
 import path from "node:path";
 import { ProvisoError } from "../base/findings/finding.js";
@@ -13,8 +13,8 @@ import { judge } from "./judge.js";
 import type { GateOptions } from "./options.js";
 import { type Session, withSession } from "./session.js";
 
-const MAX_PART_BYTES = 256 << 20;
-const PART = /^proviso-(\d+)-of-(\d+)\.json$/;
+const MAX_SHARD_BYTES = 256 << 20;
+const SHARD_FILE = /^proviso-(\d+)-of-(\d+)\.json$/;
 
 export interface CiOptions extends Pick<GateOptions, "cwd" | "evidence" | "shard" | "results" | "onProgress"> {
   /** With `shard`, the folder that its report is left in; without, the folder whose reports are gathered. */
@@ -24,8 +24,8 @@ export interface CiOptions extends Pick<GateOptions, "cwd" | "evidence" | "shard
 export type Proposal = Required<Pick<GateOptions, "base" | "head">> &
   Pick<GateOptions, "squashMessage" | "grants" | "onSpec">;
 
-interface Part {
-  /** What was judged, and by which version. */
+interface ShardReport {
+  /** A hash of what was judged, and of the version of Proviso that judged it. */
   of: string;
   withoutEvidence: boolean;
   report: Report;
@@ -67,13 +67,13 @@ async function judgeOrGather(
     fs.mkdirSync(folder, { recursive: true });
     fs.writeFileSync(
       path.join(folder, `proviso-${shard.index}-of-${shard.count}.json`),
-      JSON.stringify({ of, withoutEvidence: evidence === false, report } satisfies Part),
+      JSON.stringify({ of, withoutEvidence: evidence === false, report } satisfies ShardReport),
     );
   }
   return report;
 }
 
-/** Whoever can write the results decides the verdict, so the change under judgement must have no way to them. */
+/** Anyone who can write to the results folder decides the verdict, so the change being judged must not be able to. */
 function trustedFolder(results: string, { cwd, evidence }: CiOptions): string {
   if (evidence !== false) {
     const message =
@@ -90,11 +90,11 @@ function trustedFolder(results: string, { cwd, evidence }: CiOptions): string {
   return folder;
 }
 
-/** The shards' reports as one. It cannot pass unless each shard of one split of this very change is there. */
+/** Merges the shards' reports. The result is an error unless every shard is there, and all judged this very change. */
 function gather(folder: string, of: string, needsEvidence: boolean): Report {
   const files = (fs.existsSync(folder) ? fs.readdirSync(folder, { recursive: true, encoding: "utf8" }) : []).flatMap(
     (file) => {
-      const [, index, count] = PART.exec(path.basename(file)) ?? [];
+      const [, index, count] = SHARD_FILE.exec(path.basename(file)) ?? [];
       return index ? [{ index: Number(index), count: Number(count), file: path.join(folder, file) }] : [];
     },
   );
@@ -104,32 +104,35 @@ function gather(folder: string, of: string, needsEvidence: boolean): Report {
   if (files.some((file) => file.count !== count || file.index < 1 || file.index > count)) {
     throw new ProvisoError("missing-shard", `the reports in \`${folder}\` are not of one split`, help);
   }
-  const parts = files.sort((a, b) => a.index - b.index).map(({ index, file }) => ({ index, ...readPart(file) }));
+  const parts = files.sort((a, b) => a.index - b.index).map(({ index, file }) => ({ index, ...readShardReport(file) }));
   const current = parts.filter((part) => part.of === of);
   const present = new Set(current.map(({ index }) => index));
-  let absent = 1;
-  while (present.has(absent)) absent++;
+  let firstMissing = 1;
+  while (present.has(firstMissing)) firstMissing++;
   const diagnostics = current.flatMap(({ report }) => report.diagnostics);
-  if (absent <= count) {
-    const why = parts.some(({ index }) => index === absent) ? "judged another state of this change" : "left no report";
+  if (firstMissing <= count) {
+    const why = parts.some(({ index }) => index === firstMissing)
+      ? "judged another state of this change"
+      : "left no report";
     const others = count - present.size - 1;
-    const message = `shard ${absent} of ${count} ${why}${others > 0 ? `, and ${others} more ${others > 1 ? "are" : "is"} missing` : ""}`;
+    const more = others > 0 ? `, and ${others} more ${others > 1 ? "are" : "is"} missing` : "";
+    const message = `shard ${firstMissing} of ${count} ${why}${more}`;
     diagnostics.push({ severity: "error", code: "missing-shard", message, help });
   }
-  const lax = current.find(({ withoutEvidence }) => withoutEvidence && needsEvidence);
-  if (lax) {
-    const message = `shard ${lax.index} of ${count} ran no evidence, which this job would vouch for`;
-    const same = "Give `--no-evidence` to the shards and to this job alike, or to none of them.";
-    diagnostics.push({ severity: "error", code: "missing-shard", message, help: same });
+  const withoutTests = current.find(({ withoutEvidence }) => withoutEvidence && needsEvidence);
+  if (withoutTests) {
+    const message = `shard ${withoutTests.index} of ${count} ran no evidence, which this job would vouch for`;
+    const flagHelp = "Give `--no-evidence` to the shards and to this job alike, or to none of them.";
+    diagnostics.push({ severity: "error", code: "missing-shard", message, help: flagHelp });
   }
   const obligations = current.flatMap(({ report }) => report.obligations);
   return reportOf([...new Map(obligations.map((each) => [JSON.stringify(each), each])).values()], diagnostics);
 }
 
-function readPart(file: string): Part {
+function readShardReport(file: string): ShardReport {
   try {
-    if (fs.statSync(file).size > MAX_PART_BYTES) throw new Error("it is over the limit of 256 MiB");
-    const part = JSON.parse(decodeText(fs.readFileSync(file))) as Part;
+    if (fs.statSync(file).size > MAX_SHARD_BYTES) throw new Error("it is over the limit of 256 MiB");
+    const part = JSON.parse(decodeText(fs.readFileSync(file))) as ShardReport;
     const { obligations, diagnostics, verdict } = part.report;
     if (reportOf(obligations, diagnostics).verdict === verdict) return part;
     throw new Error("its verdict does not follow from its findings");

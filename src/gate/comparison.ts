@@ -1,4 +1,5 @@
-// What a check compares: from its options to pairs of states.
+// Works out what a check compares. The options (`--staged`, `--base`, `--range`, `--all`) become a list of comparisons,
+// each with a head and the parents that it is judged against.
 import { ProvisoError } from "../base/findings/finding.js";
 import type { Settings } from "../obligations/plan.js";
 import type { Commit } from "../repo/change.js";
@@ -27,7 +28,10 @@ export interface Parent {
 
 export interface Comparison {
   head: Snapshot;
-  /** None: the head is judged in full. Several: a merge, in which only what is new against each of them blocks. */
+  /**
+   * With no parent, the head is judged in full. With several it is a merge, and only what is new against all of them
+   * blocks.
+   */
   parents: Parent[];
   /** Absent while the message is not known. */
   commits?: Commit[];
@@ -37,7 +41,7 @@ export interface Comparison {
   commit?: string;
   /** Where signatures are looked for, if not between the first parent and the head. */
   signatures?: { base: Snapshot; tip: Snapshot };
-  /** The state that names the owners, if the base has moved on since the first parent. */
+  /** The state whose spec names the owners, if the base branch has moved on since the first parent. */
   ownedBy?: Snapshot;
   /** The roots that the change moves to another folder. The parents' states have them in their new places. */
   moves?: RootMove[];
@@ -60,18 +64,20 @@ export function parentOf(repo: Repository, commit: StoredCommit | undefined): Pa
 
 export function comparisonsFor(repo: Repository, options: GateOptions): Comparison[] {
   refuseMixedModes(options);
-  if (options.range !== undefined) return eachCommit(repo, options.range);
+  if (options.range !== undefined) return comparisonPerCommit(repo, options.range);
   const comparison =
-    options.base === undefined ? checkedOut(repo, options) : pullRequest(repo, options.base, options.head ?? "HEAD");
+    options.base === undefined
+      ? localComparison(repo, options)
+      : pullRequestComparison(repo, options.base, options.head ?? "HEAD");
   return [options.edits ? { ...comparison, head: withEdits(comparison.head, options.edits) } : comparison];
 }
 
-/** A path that git could not hold would match no glob, and so pass unjudged. */
+/** Lays the edits over a state. A malformed path is refused, since it would match no glob and so go unjudged. */
 function withEdits(state: Snapshot, edits: Record<string, string | null>): Snapshot {
-  const stray = Object.keys(edits).find((file) => /(^|\/)(\.\.)?(\/|$)|(^|\/)\.$|^[a-z]:|[\\\0]/i.test(file));
-  if (stray === undefined) return state.with(new Map(Object.entries(edits)));
+  const malformed = Object.keys(edits).find((file) => /(^|\/)(\.\.)?(\/|$)|(^|\/)\.$|^[a-z]:|[\\\0]/i.test(file));
+  if (malformed === undefined) return state.with(new Map(Object.entries(edits)));
   const help = "Name it from the repository's top, with `/` between folders.";
-  throw new ProvisoError("usage", `\`${stray}\` in \`edits\` is not the path of a file in the repository`, help);
+  throw new ProvisoError("usage", `\`${malformed}\` in \`edits\` is not the path of a file in the repository`, help);
 }
 
 function refuseMixedModes({ staged, base, head, range, all, message, edits }: GateOptions): void {
@@ -93,7 +99,7 @@ function refuseMixedModes({ staged, base, head, range, all, message, edits }: Ga
   if (given.join() === "head") throw new ProvisoError("usage", "`--head` needs `--base` or `--all`", help);
 }
 
-function checkedOut(repo: Repository, { staged, all, head: revision, message }: GateOptions): Comparison {
+function localComparison(repo: Repository, { staged, all, head: revision, message }: GateOptions): Comparison {
   const parent = parentOf(repo, revision === undefined ? repo.findCommit("HEAD") : repo.commit(revision));
   const uncommittedState = staged ? stagedState : workTreeState;
   const head = revision === undefined ? uncommittedState(repo, parent.state) : parent.state;
@@ -105,12 +111,12 @@ function checkedOut(repo: Repository, { staged, all, head: revision, message }: 
   return { head, parents, commits, time, byAgent: runByAgent(repo.git.env), approvals: "request", evidence: "commit" };
 }
 
-/** Every obligation of one state, with nothing inherited. */
+/** A comparison that checks every obligation of one state. With no parent, no failure counts as old debt. */
 export function inFull(head: Snapshot, time: number | undefined): Comparison {
   return { head, parents: [], time, approvals: "require", evidence: "all" };
 }
 
-function pullRequest(repo: Repository, baseRevision: string, headRevision: string): Comparison {
+function pullRequestComparison(repo: Repository, baseRevision: string, headRevision: string): Comparison {
   const base = repo.commit(baseRevision);
   const head = repo.commit(headRevision);
   const { state, conflicts } = mergeOf(repo, base, head);
@@ -141,7 +147,7 @@ export function ofCommits(head: Snapshot, parents: Parent[], commits: StoredComm
   };
 }
 
-function eachCommit(repo: Repository, range: string): Comparison[] {
+function comparisonPerCommit(repo: Repository, range: string): Comparison[] {
   const ends = range.split("..");
   if (ends.length !== 2 || range.includes("..."))
     throw new ProvisoError("usage", `\`${range}\` is not a range`, "Write it as `A..B`, such as `main..HEAD`.");
@@ -160,7 +166,7 @@ function eachCommit(repo: Repository, range: string): Comparison[] {
       commit: commit.id,
       signatures,
       ownedBy: descendants.has(commit.id) ? undefined : signatures.base,
-      // A commit of the range can give itself any date.
+      // A commit in the range could claim any date, so its own date is not used.
       time: Math.max(from.time, parents[0]?.commit?.time ?? 0),
       actor,
     };

@@ -1,4 +1,7 @@
-// The cache in the git directory. Any file may be missing, torn or unwritable: each carries a checksum, and a fault is a miss.
+// The cache on disk, in the git directory.
+//
+// Entries are spread over bucket files, one `key<TAB>json` row each, newest first. Every file starts with a SHA-1
+// checksum. A file that is missing, half written or unwritable only causes a cache miss.
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
@@ -7,11 +10,13 @@ import type { Cache } from "../repo/cache.js";
 
 const BUCKETS = 32;
 /** A bucket drops its oldest entries past this size. */
-const BUCKET_BYTES = 2 << 20;
+const MAX_BUCKET_BYTES = 2 << 20;
 /** A larger entry gets a file of its own, so that its neighbours do not pay for reading it. */
-const SHARED_BYTES = 8 << 10;
+const MAX_ROW_BYTES = 8 << 10;
+/** Stands in a bucket's row for a value that has a file of its own. */
 const OWN_FILE = "@";
-const CACHE_BYTES = 256 << 20;
+const CHECKSUM_LENGTH = 40;
+const MAX_CACHE_BYTES = 256 << 20;
 
 export class DiskCache implements Cache {
   readonly #top: string;
@@ -21,7 +26,7 @@ export class DiskCache implements Cache {
   readonly #buckets = new Map<string, Map<string, string>>();
   readonly #unsaved = new Map<string, Map<string, unknown>>();
 
-  constructor(top: string, build: string, limit: number = CACHE_BYTES) {
+  constructor(top: string, build: string, limit: number = MAX_CACHE_BYTES) {
     this.#top = top;
     this.#folder = path.join(top, build);
     this.#limit = limit;
@@ -47,17 +52,20 @@ export class DiskCache implements Cache {
         let rows = "";
         for (const [key, value] of entries) {
           const json = JSON.stringify(value) ?? "";
-          if (json.length > SHARED_BYTES) this.#write(ownFile(bucket, key), json);
-          rows += `\n${key}\t${json.length > SHARED_BYTES ? OWN_FILE : json}`;
+          if (json.length > MAX_ROW_BYTES) this.#write(ownFile(bucket, key), json);
+          rows += `\n${key}\t${json.length > MAX_ROW_BYTES ? OWN_FILE : json}`;
           grown += json.length + key.length;
         }
         const older = this.#read(bucket)
           .split("\n")
           .filter((row) => row !== "" && !entries.has(row.slice(0, row.indexOf("\t"))));
         const text = older.length > 0 ? `${rows}\n${older.join("\n")}` : rows;
-        this.#write(bucket, text.length > BUCKET_BYTES ? text.slice(0, text.lastIndexOf("\n", BUCKET_BYTES)) : text);
+        this.#write(
+          bucket,
+          text.length > MAX_BUCKET_BYTES ? text.slice(0, text.lastIndexOf("\n", MAX_BUCKET_BYTES)) : text,
+        );
       }
-      if (grown > 0) this.#account(grown);
+      if (grown > 0) this.#countWritten(grown);
     } catch {
       // A full disk or a read-only git directory must not change a verdict.
     }
@@ -86,9 +94,10 @@ export class DiskCache implements Cache {
   #read(name: string): string {
     try {
       const content = readIfPresent(path.join(this.#folder, name));
-      return content?.toString("latin1", 0, 40) === this.#checksum(name, content?.subarray(40) ?? "")
-        ? content.toString("utf8", 40)
-        : "";
+      if (!content) return "";
+      const stored = content.toString("latin1", 0, CHECKSUM_LENGTH);
+      const body = content.subarray(CHECKSUM_LENGTH);
+      return stored === this.#checksum(name, body) ? body.toString("utf8") : "";
     } catch {
       return "";
     }
@@ -105,17 +114,19 @@ export class DiskCache implements Cache {
     return createHash("sha1").update(path.basename(this.#folder)).update(name).update(content).digest("hex");
   }
 
-  /** Counts what was added since the last sweep, and sweeps after each quarter of the limit. */
-  #account(bytes: number): void {
+  /**
+   * Adds to the count of bytes written since the last eviction, and evicts once that reaches a quarter of the limit.
+   */
+  #countWritten(bytes: number): void {
     const counter = path.join(this.#top, "added");
     const total = (Number(readIfPresent(counter)?.toString()) || 0) + bytes;
     const due = total > this.#limit / 4;
     fs.writeFileSync(counter, due ? "0" : String(total));
-    if (due) this.#sweep(this.#limit * 0.75);
+    if (due) this.#evictOldest(this.#limit * 0.75);
   }
 
-  /** Keeps the newest files, of whichever build, that fit the room. */
-  #sweep(room: number): void {
+  /** Deletes the oldest files, of any build, until the rest fit in `room` bytes. */
+  #evictOldest(room: number): void {
     const files = fs.readdirSync(this.#top, { recursive: true, encoding: "utf8" }).flatMap((name) => {
       const stats = fs.statSync(path.join(this.#top, name), { throwIfNoEntry: false });
       return stats?.isFile() ? [{ name, size: stats.size, time: stats.mtimeMs }] : [];

@@ -1,4 +1,5 @@
-// The pipeline: options, comparisons, roots, obligations, one report.
+// The gate's entry point. It turns options into comparisons, finds the project roots of each, judges every root
+// (stages/root.ts), and gathers the results into one report.
 
 import path from "node:path";
 import { type Diagnostic, ProvisoError, SpecError } from "../base/findings/finding.js";
@@ -25,21 +26,11 @@ export function judge(options: GateOptions): Promise<Report> {
 }
 
 /**
- * One check in a session that may serve more. Hooks hand in comparisons of their own.
+ * Runs one check in a session that may be reused. Hooks pass their own comparisons as `given`.
  * @internal
  */
 export async function judgeIn(session: Session, options: GateOptions, given?: Comparison[]): Promise<Report> {
-  const { shard } = options;
-  if (
-    shard &&
-    !(Number.isInteger(shard.index) && Number.isInteger(shard.count) && shard.index >= 1 && shard.index <= shard.count)
-  ) {
-    throw new ProvisoError(
-      "usage",
-      `\`${shard.index}/${shard.count}\` is not a shard`,
-      "Write `--shard I/N`, with I from 1 to N.",
-    );
-  }
+  if (options.shard) requireValidShard(options.shard);
   const comparisons = given ?? (await session.timed("git", () => comparisonsFor(session.repo, options)));
   const trial =
     options.spec === undefined ? undefined : await trialSpec(session, path.resolve(options.cwd ?? ".", options.spec));
@@ -56,11 +47,11 @@ export async function judgeIn(session: Session, options: GateOptions, given?: Co
     for (const root of roots) {
       const result = await judgeRoot({ session, comparison, options, budget, ...root });
       obligations.push(result.obligations);
-      const where = (message: string): string =>
+      const withCommit = (message: string): string =>
         comparison.commit ? `${message} (in ${comparison.commit.slice(0, 10)})` : message;
       diagnostics.push(
         ...result.diagnostics.map((found) =>
-          found.severity === "error" ? { ...found, message: where(found.message) } : found,
+          found.severity === "error" ? { ...found, message: withCommit(found.message) } : found,
         ),
       );
     }
@@ -75,9 +66,14 @@ export async function judgeIn(session: Session, options: GateOptions, given?: Co
       help: "Add `--spec spec` to try today's spec on them.",
     });
   }
-  if (!given) diagnostics.push(...emptiness(options, comparisons));
+  if (!given) diagnostics.push(...noCommitsNote(options, comparisons));
   if (!options.timings) return reportOf(obligations.flat(), diagnostics);
   return { ...reportOf(obligations.flat(), diagnostics, session.timings), slowest: session.slowest };
+}
+
+function requireValidShard({ index, count }: { index: number; count: number }): void {
+  if (Number.isInteger(index) && Number.isInteger(count) && index >= 1 && index <= count) return;
+  throw new ProvisoError("usage", `\`${index}/${count}\` is not a shard`, "Write `--shard I/N`, with I from 1 to N.");
 }
 
 function rootsOf(
@@ -103,8 +99,8 @@ function rootsOf(
   }));
 }
 
-/** A pass of no commits is easily taken for a pass of the work tree. */
-function emptiness({ base, head = "HEAD", range }: GateOptions, comparisons: Comparison[]): Diagnostic[] {
+/** A note for when there is no commit to judge. Without it, the user might think that the work tree had passed. */
+function noCommitsNote({ base, head = "HEAD", range }: GateOptions, comparisons: Comparison[]): Diagnostic[] {
   if ((base ?? range) === undefined || comparisons.some(({ commits }) => commits?.length)) return [];
   const message =
     range === undefined ? `\`${head}\` has no commit that \`${base}\` lacks` : `\`${range}\` holds no commit`;
@@ -112,7 +108,7 @@ function emptiness({ base, head = "HEAD", range }: GateOptions, comparisons: Com
   return [{ severity: "note", code: "no-commits", message, help }];
 }
 
-/** A range may lie wholly before the spec, but there has to be one. */
+/** Throws if there is no spec. A range may be older than the spec, so for a range it is HEAD that must have one. */
 function requireSomeSpec({ repo }: Session, { range, staged }: GateOptions, judged?: Snapshot): void {
   const head = headState(repo);
   if (range === undefined)

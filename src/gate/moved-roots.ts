@@ -1,5 +1,7 @@
-// A project that moves to another folder with its spec is the same project. Its base is moved along in memory, so the
-// old spec judges the change, old debt stays old, and the spec does not look deleted in one place and new in another.
+// Handles a change that moves a whole project, spec included, to another folder.
+//
+// The base is moved in the same way, in memory. So the old spec still judges the change, old debt stays old, and the
+// spec does not look deleted in one place and new in another.
 import type { Finding } from "../base/findings/finding.js";
 import { globMatcher } from "../base/text/glob.js";
 import { hashOf } from "../base/text/hash.js";
@@ -18,21 +20,23 @@ export function withRootsMoved(comparison: Comparison): Comparison {
   const parents = comparison.parents.map((parent, index) => {
     const found = movesBetween(parent.state, head);
     if (index === 0) moves.push(...found);
-    return { ...parent, state: found.reduce(moved, parent.state) };
+    return { ...parent, state: found.reduce(applyMove, parent.state) };
   });
   const { signatures, ownedBy } = comparison;
-  const alongWith = (state: Snapshot, target: Snapshot): Snapshot => movesBetween(state, target).reduce(moved, state);
+  const movedLike = (state: Snapshot, target: Snapshot): Snapshot =>
+    movesBetween(state, target).reduce(applyMove, state);
   if (moves.length === 0) return { ...comparison, parents };
   return {
     ...comparison,
     parents,
     moves,
-    // A signature that was spent in the old place is spent in the new one too.
-    signatures: signatures && { ...signatures, base: alongWith(signatures.base, head) },
-    ownedBy: ownedBy && alongWith(ownedBy, head),
+    // A signature that was used in the old folder must count as used in the new one too.
+    signatures: signatures && { ...signatures, base: movedLike(signatures.base, head) },
+    ownedBy: ownedBy && movedLike(ownedBy, head),
   };
 }
 
+/** Pairs each root that is gone with a new one: the only new one, or one with an identical spec folder. */
 function movesBetween(base: Snapshot, head: Snapshot): RootMove[] {
   const roots = [...new Set(base.differences(head).flatMap(rootsAbove))];
   const gone = roots.filter((prefix) => isRoot(base, prefix) && !isRoot(head, prefix));
@@ -51,7 +55,7 @@ function movesBetween(base: Snapshot, head: Snapshot): RootMove[] {
   });
 }
 
-function moved(state: Snapshot, { from, to, leftBehind }: RootMove): Snapshot {
+function applyMove(state: Snapshot, { from, to, leftBehind }: RootMove): Snapshot {
   const stays = new Set(leftBehind);
   const files = state
     .at(from)
@@ -62,7 +66,7 @@ function moved(state: Snapshot, { from, to, leftBehind }: RootMove): Snapshot {
   return state.with(edits);
 }
 
-/** What the old spec spoke of and the new root lacks is no longer governed, which an owner has to allow. */
+/** Files that stay in the old folder are no longer governed by the spec, so an owner has to approve that. */
 export function filesLeftBehind({ from, to, leftBehind }: RootMove, baseSpec: Spec): Finding[] {
   const isNamed = globMatcher(globsIn(baseSpec));
   // Hooks are feedback, and git runs them from the top whichever folder the project is in.
@@ -86,7 +90,9 @@ export function filesLeftBehind({ from, to, leftBehind }: RootMove, baseSpec: Sp
   ];
 }
 
-/** Any string of the spec may be a glob, since a rule can hand it to `matches`. One of wildcards alone names no file. */
+/**
+ * Every string in the spec that might be a glob, since a rule can pass any to `matches`. Bare wildcards are left out.
+ */
 function globsIn({ sources }: Spec): string[] {
   const strings = Object.values(sources).flatMap((text) => text.match(/"[\w.*{][^\s"\\]{0,200}"/g) ?? []);
   return strings.map((quoted) => quoted.slice(1, -1)).filter((glob) => /\w/.test(glob));

@@ -1,3 +1,4 @@
+// The options of a check: those of the command line and the library, and those that only hooks and CI set.
 import type { Obligation } from "../base/findings/report.js";
 import type { Owner, Spec } from "../dsl/spec.js";
 import type { BudgetSize } from "./stages/budget.js";
@@ -27,14 +28,14 @@ export interface CheckOptions {
   /** Files to lay over the judged state in memory, by path from the repository's top; `null` deletes one. */
   edits?: Record<string, string | null>;
   onProgress?: (text: string) => void;
-  /** Hears of a refutation as soon as it is found. The report has the last word, since an owner may have overridden it. */
+  /** Called as soon as a refutation is found. The final report may differ, since an owner may have overridden it. */
   onRefuted?: (obligation: Obligation) => void;
 }
 
 export type { Grant };
 
 /** A pending or failing item, with the base's owners who may decide it. */
-export interface Petition {
+export interface ApprovalRequest {
   obligation: Obligation & { digest: string };
   owners: Owner[];
   /** The base's spec names no owner at all. */
@@ -45,7 +46,7 @@ export interface Petition {
 export interface GateOptions extends CheckOptions {
   /** Judge every project root that the change touches, rather than the nearest. */
   everyRoot?: boolean;
-  /** Where merges are decided: no stored cache, no claims and no tiers. */
+  /** Set where merges are decided. The stored cache, claims and trust tiers are then ignored. */
   authority?: boolean;
   /** The cache folder of a trusted run, which an authority reads in place of starting cold. It is never written. */
   results?: string;
@@ -53,8 +54,8 @@ export interface GateOptions extends CheckOptions {
   budget?: BudgetSize;
   /** With `base`: also judge the whole diff under this message, as a squash would. */
   squashMessage?: string;
-  /** Hears of each spec that judges, with its root's prefix. */
+  /** Called with each spec that is used, and the prefix of its root. */
   onSpec?: (prefix: string, spec: Spec) => void;
   /** Asks the forge for owners' approvals. When given, `Needs-Approval` alone never passes. */
-  grants?: (petitions: Petition[]) => Promise<Grant[]>;
+  grants?: (requests: ApprovalRequest[]) => Promise<Grant[]>;
 }

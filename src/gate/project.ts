@@ -1,4 +1,4 @@
-// The spec and state that a command other than `check` works on.
+// Opens the project that a command other than `check` works on: its spec and its files.
 
 import { type Diagnostic, SpecError } from "../base/findings/finding.js";
 import type { Spec } from "../dsl/spec.js";

@@ -1,4 +1,4 @@
-// What a push is judged by: the net effect of the commits that are new to the receiving side.
+// Works out what to judge for a push: the net effect of the commits that the receiving side does not have yet.
 import { ProvisoError } from "../base/findings/finding.js";
 import type { Repository, StoredCommit } from "../repo/repository.js";
 import { type Comparison, ofCommits, parentOf } from "./comparison.js";
@@ -39,13 +39,16 @@ export function comparisonOfPush(
   return ofCommits(repo.snapshot(head.tree), parents, commits);
 }
 
-/** A protected branch that could be deleted could be made again, with no base to judge its spec. */
+/**
+ * A protected branch may not be deleted. It could then be created again with any spec, and no base to compare that
+ * with.
+ */
 export function refuseDeletion({ ref, to }: RefUpdate, receiver: Receiver): void {
   if (to === undefined && receiver.isProtected(ref))
     throw new ProvisoError("protected-branch", `\`${ref}\` cannot be deleted: its spec judges what replaces it`);
 }
 
-/** The newest known commits that the new ones rest on; nothing if none is new. */
+/** The newest commits that the receiver has and the pushed ones build on. Undefined if nothing is new. */
 function boundaryOf(
   repo: Repository,
   head: StoredCommit,
@@ -59,7 +62,7 @@ function boundaryOf(
   return newest.sort((a, b) => Number(b === old?.id) - Number(a === old?.id)).map((id) => repo.commit(id));
 }
 
-/** On a first push, what the history held before it had a spec is old debt. */
+/** The base for a first push: the commit just before the spec was added. What was wrong by then is old debt. */
 function beforeTheSpec(repo: Repository, head: StoredCommit): StoredCommit[] {
   const args = ["rev-list", "--first-parent", head.id, "--", ":(top,glob)**/spec/**/*.proviso"];
   const first = repo.git.lines(args, { env: { GIT_LITERAL_PATHSPECS: "0" } }).at(-1);

@@ -1,4 +1,4 @@
-// Judges as a hook does, and writes the verdict to the ledger.
+// Judges a change for a hook, and writes the verdict to the ledger.
 
 import { failureReport, isSettled, type Obligation, type Report } from "../base/findings/report.js";
 import { holdsSecret } from "../base/text/secrets.js";
@@ -8,7 +8,7 @@ import type { LedgerEntry, RecordedChange, RecordedFinding } from "./ledger/entr
 import { Ledger } from "./ledger/log.js";
 import type { GateOptions } from "./options.js";
 import type { Session } from "./session.js";
-import { othersLeases, presentTier } from "./stages/author.js";
+import { currentTier, othersLeases } from "./stages/author.js";
 
 export interface Recorded {
   report: Report;
@@ -27,14 +27,14 @@ export function recordedFindings(obligations: Obligation[]): RecordedFinding[] {
 
 function recordedChange(session: Session, comparison: Comparison, hasSecret: boolean): RecordedChange {
   const { head, parents, steps, commits, byAgent, approvals, evidence, leases } = comparison;
-  const unmade = steps ? undefined : commits?.[0];
+  const pendingCommit = steps ? undefined : commits?.[0];
   return {
     base: parents[0]?.state.id ?? session.repo.trees.empty,
     head: head.id,
     parents: parents.flatMap(({ commit }) => commit?.id ?? []),
     commits: steps?.map(({ id }) => id),
-    message: hasSecret || holdsSecret(unmade?.message ?? "") ? undefined : unmade?.message,
-    author: unmade && session.repo.authorIdentity(),
+    message: hasSecret || holdsSecret(pendingCommit?.message ?? "") ? undefined : pendingCommit?.message,
+    author: pendingCommit && session.repo.authorIdentity(),
     byAgent: byAgent || undefined,
     approvals,
     evidence,
@@ -43,8 +43,9 @@ function recordedChange(session: Session, comparison: Comparison, hasSecret: boo
 }
 
 /**
- * A rule may look for a secret without saying so, so no file that a rule objects to is kept. A rule that is about secrets
- * names only the first place, and after an error the rules may not have run at all: then no file is kept.
+ * Which files of a refused change must not be copied to the ledger, because they may hold a secret. Any rule may be
+ * looking for secrets, so a file that breaks a rule is withheld. All files are withheld if a secret was found (only the
+ * first place is reported), or after an error (the rules may not have run).
  */
 function withheldBy({ verdict, obligations }: Report): (file: string) => boolean {
   if (verdict === "error" || obligations.some(({ secret }) => secret)) return () => true;
@@ -60,7 +61,7 @@ export async function judgeAndRecord(
 ): Promise<Recorded> {
   const { repo } = session;
   const actor = given[0]?.actor ?? repo.actor();
-  const tier = options.authority ? "standard" : presentTier(repo, actor);
+  const tier = options.authority ? "standard" : currentTier(repo, actor);
   const leases = options.authority ? [] : othersLeases(repo, actor);
   const comparisons = given.map((comparison) => ({ ...comparison, tier, leases }));
   const spec: Record<string, string> = {};

@@ -1,4 +1,4 @@
-// Project roots: folders with `spec/**/*.proviso`, named by their prefix (`""`, `"apps/web/"`).
+// Finds project roots. A root is a folder with `spec/**/*.proviso`, and is named by its prefix (`""`, `"apps/web/"`).
 import { ProvisoError } from "../base/findings/finding.js";
 import type { Cache } from "../repo/cache.js";
 import type { Snapshot } from "../repo/snapshot.js";
@@ -17,12 +17,15 @@ export function nearestRoot(states: Snapshot[], from: string): string | undefine
   }
 }
 
+/** The roots that a spec file could belong to: `a/spec/b/spec/x.proviso` gives `a/` and `a/spec/b/`. */
 export function rootsAbove(file: string): string[] {
   if (!file.endsWith(".proviso")) return [];
   return [...file.matchAll(/(?<=^|\/)spec\//g)].map(({ index }) => file.slice(0, index));
 }
 
-/** Every root of two states. The head's follow from the base's, so that only the first check walks the tree. */
+/**
+ * Every root of the base or the head. The head's are derived from the base's, so only the first check lists all files.
+ */
 export function allRoots(cache: Cache, base: Snapshot, head: Snapshot): string[] {
   let before = cache.get<string[]>("roots", base.id);
   if (before === undefined) {
@@ -39,7 +42,7 @@ export function allRoots(cache: Cache, base: Snapshot, head: Snapshot): string[]
   return roots;
 }
 
-/** With a state, it points to the roots that lie elsewhere in it. */
+/** The error for a missing spec. Given a state, its help names the folders that do have one. */
 export function noSpec(state?: Snapshot, first = "Run `proviso init` to write a first one."): ProvisoError {
   const roots = [...new Set(state?.at("").paths().flatMap(rootsAbove))].slice(0, 5).map((prefix) => `\`${prefix}\``);
   const help = roots.length > 0 ? `Run this in a folder that has one: ${roots.join(", ")}.` : first;

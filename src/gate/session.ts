@@ -1,3 +1,4 @@
+// A session: an open repository, with the cache, solver and timers that its checks share.
 import path from "node:path";
 import type { Report } from "../base/findings/report.js";
 import { buildId } from "../base/platform/install.js";
@@ -16,8 +17,8 @@ export type SessionOptions = Pick<
 
 const MAX_SLOWEST = 10;
 
-/** What a task makes of being cut short by a budget is no verdict, and a later run must not take it for one. */
-function withoutCutResults(cache: Cache): Cache {
+/** A cache that stores nothing once the budget has stopped the work, since those results are incomplete. */
+function withoutIncompleteResults(cache: Cache): Cache {
   return {
     get: (space, key) => cache.get(space, key),
     set(space, key, value) {
@@ -46,7 +47,7 @@ export class Session {
     this.#disk = stored ? new DiskCache(path.join(storage, "cache"), buildId) : undefined;
     const trusted = options.results === undefined ? undefined : new DiskCache(options.results, buildId);
     this.services = {
-      cache: withoutCutResults(this.#disk ?? trusted ?? memoryCache()),
+      cache: withoutIncompleteResults(this.#disk ?? trusted ?? memoryCache()),
       solver: createSolver({ emitSmt: options.emitSmt && path.resolve(options.cwd ?? ".", options.emitSmt) }),
       progress: options.onProgress ?? (() => {}),
       timed: (stage, work) => this.timed(stage, work),
@@ -62,7 +63,7 @@ export class Session {
     };
   }
 
-  /** Time in which several pieces of one stage's work run counts once. */
+  /** Adds the work's time to a stage. Overlapping work of one stage is counted once. */
   async timed<T>(stage: string, work: () => T | Promise<T>): Promise<T> {
     const running = this.#running.get(stage) ?? { count: 0, since: 0 };
     this.#running.set(stage, running);

@@ -1,4 +1,4 @@
-// Specs by state. The parser is loaded only for text that the cache has not seen.
+// Loads the spec of a snapshot, through the cache. The parser is only imported for text that the cache has not seen.
 import fs from "node:fs";
 import path from "node:path";
 import { type Diagnostic, ProvisoError } from "../base/findings/finding.js";
@@ -33,7 +33,7 @@ export async function specOf({ services }: Session, state: Snapshot): Promise<Lo
   });
 }
 
-/** The newest spec that was valid on the way to a commit, whose owners decide on a repair. */
+/** The newest valid spec in a commit's first-parent history. Its owners decide on the repair of an invalid one. */
 export async function lastValidSpec(session: Session, commit: string | undefined, prefix: string): Promise<Spec> {
   const { repo } = session;
   for (let id = commit; id !== undefined; ) {
@@ -70,8 +70,8 @@ export async function trialSpec(session: Session, folder: string): Promise<Trial
     );
   const state = repo.workTree ? workTreeState(repo) : headState(repo);
   const place = path.relative(repo.workTree ?? repo.gitDir, fs.realpathSync(folder)).replaceAll(path.sep, "/");
-  const own = !place.startsWith("../") && !path.isAbsolute(place) && /(^|\/)spec$/.test(place);
-  const prefix = own ? place.slice(0, -"spec".length) : (nearestRoot([state], repo.prefix) ?? "");
+  const isProjectSpec = !place.startsWith("../") && !path.isAbsolute(place) && /(^|\/)spec$/.test(place);
+  const prefix = isProjectSpec ? place.slice(0, -"spec".length) : (nearestRoot([state], repo.prefix) ?? "");
   const edits = new Map<string, Uint8Array | null>(
     state
       .at(prefix)

@@ -1,4 +1,4 @@
-// Git's hooks: from what git hands each of them to the comparisons that the gate judges.
+// Runs git's hooks. It turns what git passes to each hook into the comparisons that the gate judges.
 
 import fs from "node:fs";
 import path from "node:path";
@@ -21,8 +21,8 @@ export type HookOptions = Pick<
   "cwd" | "evidence" | "cache" | "z3" | "timings" | "onProgress" | "onRefuted"
 >;
 
-/** An amendment is judged as the whole commit that it makes, against the parents of the one that it replaces. */
-function beingCommitted(repo: Repository, message?: string): Comparison[] {
+/** The commit that is being made. With `--amend`, it is compared with the parents of the commit that it replaces. */
+function commitComparisons(repo: Repository, message?: string): Comparison[] {
   const staged = comparisonsFor(repo, { staged: true, message });
   const replaced = isAmending(repo) ? repo.findCommit("HEAD") : undefined;
   const commits = replaced?.parents.map((id) => repo.findCommit(id));
@@ -36,8 +36,8 @@ function beingCommitted(repo: Repository, message?: string): Comparison[] {
   }));
 }
 
-function beforeTheMessage(repo: Repository): Comparison[] {
-  return beingCommitted(repo).map((comparison) => ({ ...comparison, approvals: "defer" }));
+function preCommitComparisons(repo: Repository): Comparison[] {
+  return commitComparisons(repo).map((comparison) => ({ ...comparison, approvals: "defer" }));
 }
 
 /** The pre-commit framework drops the file's name when it does not match the configuration's `files`. */
@@ -62,11 +62,11 @@ function messageIn({ git }: Repository, file: string): string {
 }
 
 const COMPARISONS: Record<GitHook, (repo: Repository, args: string[]) => Comparison[] | Promise<Comparison[]>> = {
-  "pre-commit": beforeTheMessage,
-  "pre-merge-commit": beforeTheMessage,
-  "commit-msg": (repo, [file]) => beingCommitted(repo, messageIn(repo, messageFile(repo, file))),
-  "pre-push": async (repo, args) => (await import("./pushes.js")).beingPushed(repo, args[0]),
-  "pre-receive": async (repo) => (await import("./pushes.js")).beingReceived(repo),
+  "pre-commit": preCommitComparisons,
+  "pre-merge-commit": preCommitComparisons,
+  "commit-msg": (repo, [file]) => commitComparisons(repo, messageIn(repo, messageFile(repo, file))),
+  "pre-push": async (repo, args) => (await import("./pushes.js")).prePushComparisons(repo, args[0]),
+  "pre-receive": async (repo) => (await import("./pushes.js")).preReceiveComparisons(repo),
 };
 
 /** `quiet`: there is nothing to tell whoever commits. */

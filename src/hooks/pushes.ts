@@ -1,4 +1,4 @@
-// The two ends of a push, as `pre-push` and `pre-receive` hear of it on standard input.
+// Reads the refs that git passes to `pre-push` and `pre-receive` on standard input, and works out what to judge.
 import { ProvisoError } from "../base/findings/finding.js";
 import { readInput } from "../base/platform/stdio.js";
 import type { Comparison } from "../gate/comparison.js";
@@ -33,7 +33,9 @@ function distinct(comparisons: Comparison[]): Comparison[] {
   return [...new Map(comparisons.map((comparison) => [keyOf(comparison), comparison])).values()];
 }
 
-/** The default branches of the other remotes. What they hold was judged there, and is no work of whoever pushes to a fork. */
+/**
+ * The default branches of the other remotes. Their commits were judged there, and are not blamed on a push to a fork.
+ */
 function upstreamsOf(repo: Repository, remote: string): string[] {
   const patterns = ["HEAD", "main", "master"].map((name) => `refs/remotes/*/${name}`);
   return repo.git
@@ -41,7 +43,7 @@ function upstreamsOf(repo: Repository, remote: string): string[] {
     .filter((ref) => !ref.startsWith(`refs/remotes/${remote}/`));
 }
 
-export function beingPushed(repo: Repository, given: string | undefined): Comparison[] {
+export function prePushComparisons(repo: Repository, given: string | undefined): Comparison[] {
   const { env } = repo.git;
   const rows = inputRows("pre-push", new RegExp(`^.+ ${OBJECT_ID} (\\S+) ${OBJECT_ID}$`));
   const updates = rows.map(([to, ref, from]) => update(ref, from, to));
@@ -69,7 +71,7 @@ export function beingPushed(repo: Repository, given: string | undefined): Compar
   return distinct(comparisons.map((comparison) => ({ ...comparison, approvals: "request" })));
 }
 
-export function beingReceived(repo: Repository): Comparison[] {
+export function preReceiveComparisons(repo: Repository): Comparison[] {
   const rows = inputRows("pre-receive", new RegExp(`^${OBJECT_ID} ${OBJECT_ID} (\\S+)$`));
   const head = repo.git.ask(["symbolic-ref", "-q", "HEAD"]) ?? "";
   const further = repo.git.ask(["config", "--get-all", "proviso.protectedBranch"])?.split("\n") ?? [];
@@ -85,7 +87,7 @@ export function beingReceived(repo: Repository): Comparison[] {
     refuseDeletion(each, receiver);
     const comparison = comparisonOfPush(repo, each, receiver);
     if (!comparison) return [];
-    // Evidence is the pusher's code, which would run with the right to rewrite this very hook.
+    // No tests are run here. They are the pusher's code, and would run with the right to rewrite this very hook.
     const approvals = receiver.isProtected(each.ref) ? "require" : "request";
     return [{ ...comparison, approvals, evidence: "none", actor: comparison.steps?.at(-1)?.author ?? "unknown" }];
   });

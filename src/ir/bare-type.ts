@@ -1,12 +1,13 @@
+// Helpers for looking inside a type.
 import type { Type } from "./type.js";
 
-/** A type without its names and its outer conditions. */
+/** Strips names and outer `where` conditions: `type Qty = int where it > 0` gives `int`. */
 export function bare(type: Type): Type {
   if (type.kind === "named") return bare(type.type);
   return type.kind === "where" ? bare(type.base) : type;
 }
 
-/** The types of the values that a value of this type holds. */
+/** The types of what a container holds: an array's element, an object's properties, and so on. */
 export function contentsOf(type: Type): Type[] {
   switch (type.kind) {
     case "object":

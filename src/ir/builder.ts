@@ -1,4 +1,5 @@
-// Expressions that the gate writes itself: tests of types for the ratchet, and the contracts of workflows' actions.
+// Shorthands for building expressions in code. The gate uses them for the type tests of the ratchet, and for the
+// contracts of workflow actions.
 import type { Span } from "./span.js";
 import type { BinaryOperator, Expr, LogicalOperator } from "./syntax.js";
 
@@ -16,7 +17,7 @@ export interface Builder {
   arrow(params: string[], value: Expr): Expr;
 }
 
-/** All that it builds stands at `at`. */
+/** A builder whose expressions all have the position `at`. */
 export function builderAt(at: Span): Builder {
   const literal: Builder["literal"] = (value) => ({ kind: "literal", value, at });
   const local: Builder["local"] = (name) => ({ kind: "local", name, at });

@@ -1,4 +1,5 @@
-// What a replay loads: the top-level statements that one function depends on, as JavaScript.
+// A bundle is the JavaScript that the sandbox loads to run one function: only the top-level statements that the
+// function depends on.
 import type { ExportPath } from "./syntax.js";
 
 /** A part of `node:assert`: `*` is its namespace, `default` the function that holds the checks, and any other name a member. */
@@ -19,19 +20,23 @@ export interface OutsideLink extends Partial<ExportPath> {
   provided?: { value: unknown };
 }
 
+/** One top-level statement. */
 export interface BundledUnit {
   file: string;
   /** A function body that calls `$define` with accessors for the names that it declares. */
   code: string;
-  /** The ids that it declares, and those whose state it may set up. None can be trusted if it fails. */
+  /**
+   * The ids that it declares (`defines`), and those whose state it may set up (`affects`). If it throws, none can be
+   * trusted.
+   */
   defines: string[];
   affects: string[];
 }
 
-/** A piece of code that reports when it is run. */
+/** A block of code that is instrumented for coverage. */
 export interface Probe {
   id: number;
-  /** Those that stand directly inside it. */
+  /** The probes directly inside it. */
   inner: number[];
 }
 
@@ -44,11 +49,11 @@ export interface Bundle {
   globals: string[];
   entry: Link;
   method?: { name: string; static: boolean };
-  /** By id, why it is not known what state a name starts in. A run that reads it is inconclusive. */
+  /** The names whose initial state is unknown, by id, each with the reason. A run that reads one is inconclusive. */
   unknown?: Record<string, string>;
   /** A call may leave module state behind, so each one gets freshly loaded modules. */
   stateful: boolean;
-  /** Some code is known to write to that state, so a second call may go otherwise than the first. */
+  /** Some code is known to write to that state, so a second call may behave differently from the first. */
   isWritten?: boolean;
   probes?: Probe[];
 }

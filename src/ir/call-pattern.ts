@@ -1,4 +1,5 @@
-// Patterns over dotted names. `*` matches within one segment, `**` any number of segments, and `{a,b}` either.
+// Matches call patterns, such as `token.{update,delete}`, against dotted names. `*` matches within one segment, `**`
+// matches any number of segments, and `{a,b}` matches either.
 
 const MAX_PATTERN_ALTERNATIVES = 256;
 
@@ -62,7 +63,9 @@ export function parsePattern(text: string): Alternative[] {
   return alternatives;
 }
 
-/** How many of the tests may have been used up once the whole name is read. */
+/**
+ * Runs the tests over the name like an automaton. Returns each count of tests that may have been used up at its end.
+ */
 function progressOn(tests: Alternative, name: readonly string[]): Set<number> {
   const skippingStars = (reached: Set<number>): Set<number> => {
     for (const index of reached) if (tests[index] === "**") reached.add(index + 1);
@@ -90,12 +93,12 @@ export function matchesEnd(text: string, name: readonly string[]): boolean {
   return name.some((_, start) => matchesWhole(text, name.slice(start)));
 }
 
-/** Whether further segments could make a match of the whole name: `token` is a beginning of `token.delete`. */
+/** Whether more segments could turn the name into a match: `token` is a prefix of `token.delete`. */
 export function isBeginning(text: string, name: readonly string[]): boolean {
   return parsePattern(text).some((tests) => [...progressOn(tests, name)].some((used) => used < tests.length));
 }
 
-/** `db.token` ends in a beginning of `token.delete`. */
+/** Whether the name ends in such a prefix, as `db.token` does for `token.delete`. */
 export function endsInBeginning(text: string, name: readonly string[]): boolean {
   return name.some((_, start) => isBeginning(text, name.slice(start)));
 }

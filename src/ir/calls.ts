@@ -1,4 +1,4 @@
-// What a spec says about calls: the names that it matches, what must hold at them, and what it takes on trust.
+// The parts of a spec that are about calls: patterns, the rules that must hold at matching calls, and assumptions.
 import { builderAt } from "./builder.js";
 import type { Span } from "./span.js";
 import type { Expr } from "./syntax.js";
@@ -34,7 +34,7 @@ export interface CallRule {
   when: Clause[];
   after: EarlierCall[];
   must: Precondition[];
-  /** The rule is what a contract asks of its callers. These are its names, and `===` has its usual meaning. */
+  /** Set if the rule is a contract's precondition, checked at its callers. `===` then has its usual meaning. */
   signature?: Param[];
   /** Only a call that breaks the rule on every path to it counts. */
   isLenient?: boolean;
@@ -62,7 +62,7 @@ export interface Assumption {
 
 const rewritten = new WeakMap<Expr, Expr>();
 
-/** In a rule about calls, `===` asks whether two values are the same, so it also holds between NaN and itself. */
+/** Rewrites `===` and `!==` so that NaN equals NaN. In a rule about calls, `===` means "is the same value". */
 export function withSameValue(root: Expr): Expr {
   const result =
     rewritten.get(root) ??
@@ -88,5 +88,8 @@ export function countedIn(syntax: unknown): CallPattern[] {
   return [...found.values()];
 }
 
-/** What stands for the code that slicing has left out of a function, since a policy's sites do not depend on it. */
+/**
+ * The `what` of the `unsupported` node that replaces code which slicing left out, because no policy's call depends on
+ * it.
+ */
 export const SLICED_AWAY = "code that has no bearing on the call";

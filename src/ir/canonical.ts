@@ -1,4 +1,4 @@
-// Code in a form that does not depend on the names of its variables.
+// Serialises code so that two functions that differ only in the names of their variables give the same text.
 
 /** A name's position among those seen so far. */
 function numbered(names: Map<string, number>, name: string): number {

@@ -1,22 +1,31 @@
-// What the text of a decorator says about where it comes from, and which `assume` covers it.
+// Works out where a decorator comes from, and whether an `assume … harmless` covers it.
 import { matchesEnd, matchesWhole } from "./call-pattern.js";
 import type { Assumption, CallPattern } from "./calls.js";
 import type { Decorator, ExportPath, Expr, Program } from "./syntax.js";
 
 const MAX_INDIRECTION = 6;
 
-/** One of the names of a decorator. A pattern with no `in` cannot name tracked code. */
+/**
+ * One of the names that a decorator goes by. `tracked`: it is the project's own code, which only a pattern with `in`
+ * can name.
+ */
 export interface DecoratorName extends ExportPath {
   tracked?: boolean;
 }
 
-/** What is assumed of a decorator. */
-export interface Standing {
-  /** The assumptions by which it leaves what it decorates as it is. */
+/** How far the spec's assumptions cover a decorator. */
+export interface DecoratorCoverage {
+  /** The assumptions that say that it does not change what it decorates. */
   used: Assumption[];
-  /** The patterns that have yet to be assumed harmless. With none and `isFollowed` unset, it changes nothing. */
+  /**
+   * The patterns that would still have to be assumed harmless. If there are none and `isFollowed` is unset, it changes
+   * nothing.
+   */
   missing: Pick<CallPattern, "text" | "module">[];
-  /** It is tracked code that has to be run. `missing` then says how to do without that. */
+  /**
+   * It is the project's own code, which the prover has to execute. `missing` then names the assumption that would avoid
+   * that.
+   */
   isFollowed?: boolean;
 }
 
@@ -24,12 +33,12 @@ export interface Standing {
  * A tracked decorator that only passes on a package's, as in `const Allow = (role) => SetMetadata("role", role)`, is
  * covered by an assumption about either.
  */
-export function standingOf(
+export function coverageOfDecorator(
   expr: Expr,
   bindings: Program["bindings"],
   assumptions: readonly Assumption[],
   depth = 0,
-): Standing {
+): DecoratorCoverage {
   const { root, members, args } = partsOf(expr);
   const names = namesOf(root, bindings).map((name) => ({ ...name, path: [...name.path, ...members] }));
   const assumed = assumptions.find(
@@ -37,7 +46,7 @@ export function standingOf(
   );
   const [first] = names;
   const missing = first ? [{ text: first.path.join(".") || "default", module: first.module }] : [];
-  const inner = (part: Expr): Standing => standingOf(part, bindings, assumptions, depth + 1);
+  const inner = (part: Expr): DecoratorCoverage => coverageOfDecorator(part, bindings, assumptions, depth + 1);
   if (root.kind === "outside" && !root.skipped && first?.path.at(-1) === "applyDecorators" && depth < MAX_INDIRECTION) {
     const parts = args.map(inner);
     return {

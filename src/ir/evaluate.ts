@@ -1,4 +1,5 @@
-// The concrete meaning of a spec expression, without `eval`. What JavaScript would throw is thrown as it is.
+// An interpreter for spec expressions on concrete values. It does not use `eval`. Where JavaScript would throw, it
+// throws the same error.
 import { GLOBALS, isWithheld } from "./library.js";
 import { applyBinary, applyUnary } from "./operators.js";
 import type { Span } from "./span.js";
@@ -12,8 +13,12 @@ const MAX_BIGINT_BITS = 100_000;
 /** The values of the free locals. Only own properties count, and a getter is read when it is needed. */
 export type Locals = Readonly<Record<string, unknown>>;
 
+/** What the caller can add to, or observe in, an evaluation. */
 export interface Host {
-  /** The value of a regex literal. Without it, one is `Unevaluable`: the engine's own matcher can run away. */
+  /**
+   * Makes the value of a regex literal. Without it one is `Unevaluable`, since Node's own matcher can take exponential
+   * time.
+   */
   regex?(pattern: string, flags: string): unknown;
   /** Asked first for every `receiver.name(...)`. Functions that the locals hold are callable without it. */
   method?(receiver: unknown, name: string, args: unknown[]): { value: unknown } | undefined;
@@ -24,7 +29,9 @@ export interface Host {
   steps?: number;
 }
 
-/** The expression has no value here, though JavaScript might give it one: a doubt, not a throw. */
+/**
+ * The interpreter cannot evaluate this, though JavaScript might. It means "unknown", not that the expression throws.
+ */
 export class Unevaluable extends Error {
   readonly at: Span;
 
@@ -39,7 +46,8 @@ interface Scope {
   parent?: Scope;
 }
 
-const CUT_SHORT = Symbol("optional chain");
+/** The result of a link in an optional chain that has short-circuited. */
+const SHORT_CIRCUITED = Symbol("optional chain");
 
 export function evaluate(expr: Expr, locals: Locals = {}, host: Host = {}): unknown {
   return new Evaluator(host).value(expr, { locals });
@@ -57,7 +65,7 @@ class Evaluator {
   value(expr: Expr, scope: Scope): unknown {
     this.spend(1, expr.at);
     const value = this.compute(expr, scope);
-    if (value !== CUT_SHORT) this.host.observe?.(expr, value);
+    if (value !== SHORT_CIRCUITED) this.host.observe?.(expr, value);
     return value;
   }
 
@@ -100,14 +108,14 @@ class Evaluator {
         );
       case "member": {
         const object = this.value(expr.object, scope);
-        if (object === CUT_SHORT || (expr.optional && object == null)) return CUT_SHORT;
+        if (object === SHORT_CIRCUITED || (expr.optional && object == null)) return SHORT_CIRCUITED;
         return read(object, String(this.value(expr.key, scope)), expr.at);
       }
       case "call":
         return this.call(expr, scope);
       case "chain": {
         const value = this.value(expr.expr, scope);
-        return value === CUT_SHORT ? undefined : value;
+        return value === SHORT_CIRCUITED ? undefined : value;
       }
       case "unary":
         if (expr.operator === "delete") break;
@@ -117,15 +125,15 @@ class Evaluator {
         const right = this.value(expr.right, scope);
         if (typeof left === "bigint" && typeof right === "bigint" && isHuge(expr.operator, left, right))
           throw new Unevaluable(`a bigint would exceed the limit of ${MAX_BIGINT_BITS} bits`, expr.at);
-        return this.sized(applyBinary(expr.operator, left, right), expr.at);
+        return this.checkLength(applyBinary(expr.operator, left, right), expr.at);
       }
       case "logical": {
         const left = this.value(expr.left, scope);
         if (expr.operator === "==>") return !left || this.value(expr.right, scope);
-        let settled = left != null;
-        if (expr.operator === "&&") settled = !left;
-        if (expr.operator === "||") settled = Boolean(left);
-        return settled ? left : this.value(expr.right, scope);
+        let shortCircuits = left != null;
+        if (expr.operator === "&&") shortCircuits = !left;
+        if (expr.operator === "||") shortCircuits = Boolean(left);
+        return shortCircuits ? left : this.value(expr.right, scope);
       }
       case "conditional":
         return this.value(this.value(expr.test, scope) ? expr.consequent : expr.alternate, scope);
@@ -140,7 +148,10 @@ class Evaluator {
     );
   }
 
-  /** Arrow parameters keep their values; only the outermost locals go back in time. */
+  /**
+   * The scope for `old(…)`. Arrow parameters keep their values, and only the outermost locals get their values on
+   * entry.
+   */
   private onEntry(scope: Scope): Scope {
     if (scope.parent) return { locals: scope.locals, parent: this.onEntry(scope.parent) };
     return this.host.old ? { locals: this.host.old, parent: scope } : scope;
@@ -163,19 +174,19 @@ class Evaluator {
     let name: string | undefined;
     if (callee.kind === "member") {
       receiver = this.value(callee.object, scope);
-      if (receiver === CUT_SHORT || (callee.optional && receiver == null)) return CUT_SHORT;
+      if (receiver === SHORT_CIRCUITED || (callee.optional && receiver == null)) return SHORT_CIRCUITED;
       name = String(this.value(callee.key, scope));
       target = read(receiver, name, callee.at);
     } else target = this.value(callee, scope);
-    if (target === CUT_SHORT || (expr.optional && target == null)) return CUT_SHORT;
+    if (target === SHORT_CIRCUITED || (expr.optional && target == null)) return SHORT_CIRCUITED;
     const args = this.list(expr.args, scope);
     const answer = name === undefined ? undefined : this.host.method?.(receiver, name, args);
     if (answer) return answer.value;
     if (typeof target !== "function") throw new TypeError(`${name ?? "the callee"} is not a function`);
-    return this.sized(Reflect.apply(target, receiver, args), expr.at);
+    return this.checkLength(Reflect.apply(target, receiver, args), expr.at);
   }
 
-  private sized(value: unknown, at: Span): unknown {
+  private checkLength(value: unknown, at: Span): unknown {
     if (typeof value !== "string" && !Array.isArray(value)) return value;
     if (value.length > MAX_EVALUATED_LENGTH)
       throw new Unevaluable(`a value is longer than the limit of ${MAX_EVALUATED_LENGTH}`, at);
@@ -213,7 +224,7 @@ function lookUp(name: string, from: Scope, at: Span): unknown {
   throw new Unevaluable(`\`${name}\` has no value here`, at);
 }
 
-/** What is withheld keeps its `typeof`, since `table["constructor"]` does find something. */
+/** Reads a property. A forbidden built-in is replaced by a dummy of the same `typeof`, since it does exist. */
 function read(object: unknown, key: string, at: Span): unknown {
   if (object == null) throw new TypeError(`cannot read \`${key}\` of ${object}`);
   const value = (object as Record<string, unknown>)[key];

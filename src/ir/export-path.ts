@@ -1,3 +1,4 @@
+// Names an export in a message.
 import type { ExportPath } from "./syntax.js";
 
 /** How messages name an export: "`lt` from `semver`", or "`semver`" for the module itself. */

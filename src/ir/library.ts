@@ -1,5 +1,5 @@
-// The part of the standard library that a spec expression may use in the gate's own process. A spec comes from the
-// change under judgement, so nothing here writes, waits, or leads to `Function`.
+// The part of the standard library that a spec expression may use. The spec comes from the change being judged and is
+// evaluated in the gate's own process, so nothing here may write, wait, or give access to `Function`.
 
 function pick(source: object, names: string): Record<string, unknown> {
   return Object.fromEntries(names.split(" ").map((name) => [name, Reflect.get(source, name)]));

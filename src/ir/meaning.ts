@@ -1,6 +1,7 @@
+// Compares syntax and types by what they mean, ignoring how they were written.
 import { withoutSpans } from "./walk.js";
 
-/** Equal for syntax and types that differ only in position, wording and the names of types. */
+/** A key that is equal for nodes that differ only in position, source text and the names of types. */
 export function meaningOf(node: unknown): string {
   return JSON.stringify(withoutSpans(node), (_, part) => {
     let plain = part;

@@ -1,4 +1,4 @@
-// Spec expressions, types and values as text.
+// Prints spec expressions, types and values as source text.
 import type { CallPattern } from "./calls.js";
 import type { Argument, Expr, Fn, Pattern } from "./syntax.js";
 import type { Param, Type } from "./type.js";
@@ -10,9 +10,24 @@ export interface PrintOptions {
   replace?(expr: Expr, print: (inner: Expr) => string): string | undefined;
 }
 
-const LEVELS = ["=> ?:", "==>", "|| ??", "&&", "|", "^", "&", "== != === !==", "< <= > >= in instanceof", "<< >> >>>"]
-  .concat("+ -", "* / %", "**", "unary", "call")
-  .map((level) => level.split(" "));
+/** Precedence levels, from the loosest to the tightest. */
+const LEVELS = [
+  ["=>", "?:"],
+  ["==>"],
+  ["||", "??"],
+  ["&&"],
+  ["|"],
+  ["^"],
+  ["&"],
+  ["==", "!=", "===", "!=="],
+  ["<", "<=", ">", ">=", "in", "instanceof"],
+  ["<<", ">>", ">>>"],
+  ["+", "-"],
+  ["*", "/", "%"],
+  ["**"],
+  ["unary"],
+  ["call"],
+];
 const levelOf = (operator: string): number => LEVELS.findIndex((level) => level.includes(operator));
 const UNARY = levelOf("unary");
 const CALL = levelOf("call");
@@ -27,10 +42,10 @@ export function printKey(name: string): string {
 
 /** A spec expression as runnable JavaScript, where `old(e)` reads as a call. */
 export function printExpr(root: Expr, options: PrintOptions = {}): string {
-  const print = (expr: Expr, least = 0): string => {
+  const print = (expr: Expr, minLevel = 0): string => {
     const replaced = options.replace?.(expr, print);
     const [text, level] = replaced === undefined ? render(expr) : [replaced, CALL];
-    return level < least ? `(${text})` : text;
+    return level < minLevel ? `(${text})` : text;
   };
   const list = (items: Argument[]): string =>
     items.map((item) => (item.kind === "spread" ? `...${print(item.operand)}` : print(item))).join(", ");

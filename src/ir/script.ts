@@ -1,4 +1,5 @@
-// What the outside does in one run. The prover writes it from a model, and a replay's stand-ins follow it.
+// A script lists what external code does during one run: what each call returns or throws, and what the clock shows.
+// The prover writes it from the solver's model, and the stubs of a replay follow it.
 import type { CallPattern } from "./calls.js";
 
 /** The message of the error with which a counterexample's function or promise fails. */
@@ -27,7 +28,7 @@ export interface ScriptedCall extends WatchedCall {
   value: string;
   /** The functions among its arguments that it calls first, each with the source of its arguments. */
   callbacks: { position: number; args: string[] }[];
-  /** It is a package's, and nothing is assumed of its answer. */
+  /** It is a package's function, and the spec assumes nothing about its result. */
   isOpen: boolean;
   isHarmless?: boolean;
   /** If the callee is tracked code that linking left out: that code and why, as a noun phrase. */

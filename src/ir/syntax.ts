@@ -1,5 +1,7 @@
-// The one language that spec expressions and function bodies are both lowered to. It has JavaScript's meaning,
-// no type annotations, and resolved names. Nodes are plain JSON data, and `at` never affects their meaning.
+// The intermediate representation: the one language that both spec expressions and function bodies are lowered to.
+//
+// It has JavaScript's meaning, no type annotations, and resolved names. Nodes are plain JSON data, and `at` (the source
+// position) never affects their meaning.
 import type { CallPattern } from "./calls.js";
 import type { Span } from "./span.js";
 
@@ -51,7 +53,7 @@ export type Expr = {
   /** `a.b` has the literal key `"b"`; `a.#b` has `"#b"`, and is `private`. */
   | { kind: "member"; object: Expr; key: Expr; optional?: boolean; private?: boolean }
   | { kind: "call"; callee: Expr; args: Argument[]; optional?: boolean }
-  /** The extent that an `optional` link inside it cuts short. */
+  /** A whole optional chain. An `optional` link inside it short-circuits to here. */
   | { kind: "chain"; expr: Expr }
   | { kind: "new"; callee: Expr; args: Argument[] }
   /** Only as a callee, or as the object of a member. */
@@ -92,9 +94,9 @@ export interface SkippedCode {
   mayCall: string[];
 }
 
-/** Syntax that makes objects. */
+/** A node that creates objects: a literal, a class, a function or a rest parameter. */
 export interface Steady {
-  /** Nothing writes to any of them. It is only worked out where some binding's `contents` may change. */
+  /** Nothing ever writes to the objects that it creates. Only computed where some binding's `contents` may change. */
   steady?: boolean;
 }
 
@@ -193,7 +195,7 @@ export interface Binding {
   exportedAs?: ExportPath[];
   /** The other names under which its file exports it. */
   aliases?: string[];
-  /** A policy's pattern with no `in` speaks of it, so it goes by its own name although it is tracked. */
+  /** A policy's pattern without `in` matches it by its own name, although it is the project's code. */
   isNamed?: boolean;
   /**
    * `fixed`: neither it nor anything it holds can change once its module has loaded.
@@ -202,7 +204,9 @@ export interface Binding {
   stability: "fixed" | "contents" | "variable";
   /** What its module assigns to it later. Only a program that is linked for some pattern has this. */
   assigned?: Expr[];
-  /** The functions that its module leaves with it as it loads, as in `bus.on("paid", …)`. The same holds for these. */
+  /**
+   * The listeners that its module registers with it while loading, as in `bus.on("paid", …)`. Set when `assigned` is.
+   */
   listeners?: Expr[];
   /** A place that may change it. */
   changedAt?: Span;

@@ -1,3 +1,4 @@
+// The types of the spec language, and the clauses of a contract.
 import type { CallRule } from "./calls.js";
 import type { Span } from "./span.js";
 import type { Expr } from "./syntax.js";

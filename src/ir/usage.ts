@@ -1,4 +1,5 @@
-// How code uses the values that come from outside it. A comparison's stand-ins take their shape from this.
+// Describes how code uses the values that come from outside it. When two versions of a function are compared, the stubs
+// for those values are built from this.
 
 export type Use =
   | "called"

@@ -1,4 +1,5 @@
-// Places in the code that a spec names. These are found by their text: they guide a reader and prove nothing.
+// Finds the places in the code that a spec names, for "go to definition" and "find references". A text search is enough
+// here, since nothing is proved from it.
 import path from "node:path";
 import { startOf } from "../dsl/problems.js";
 import type { Span } from "../ir/span.js";

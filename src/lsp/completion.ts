@@ -1,5 +1,5 @@
-// Completion asks the checker: a mark typed at the cursor makes the word there unknown, and the error that follows
-// lists what could stand in its place.
+// Completion. It inserts a marker character at the cursor, which makes the word there unknown to the checker. The
+// checker's error then lists the names that could stand in its place.
 import { type CompletionItem, CompletionItemKind } from "vscode-languageserver";
 import { typeNames } from "../dsl/check/types.js";
 import type { Problem } from "../dsl/problems.js";
@@ -8,8 +8,10 @@ import { BLOCKS, type BlockKind, isDeclarationKind } from "../dsl/vocabulary.js"
 import { type Analysis, type Cursor, covers } from "./project.js";
 
 const MARK = "\u01c2";
-/** What a half-typed clause may still lack. */
+/** Closing text to try after the cursor, since a half-typed clause may not parse without it. */
 const ENDINGS = ["", ")", "))", '"', ")))"];
+
+const HEADER_AWAITING_TYPE = /^(?:sealed )?(?:contract|define|value|type|assume\s*"[^"]*")(?![\w$])[^"/]*[:<|=]\s*\w*$/;
 
 const KINDS: Record<string, CompletionItemKind> = {
   "unknown-keyword": CompletionItemKind.Keyword,
@@ -45,13 +47,8 @@ export function complete({ project, file, offset }: Cursor): CompletionItem[] {
     if (problem) return offer(analysis, problem);
     if (!analysis.file(file)?.problems.length) return [];
   }
-  // A header that is not finished is not checked, but what follows its `:` is a type.
-  if (
-    !/^(?:sealed )?(?:contract|define|value|type|assume\s*"[^"]*")(?![\w$])[^"/]*[:<|=]\s*\w*$/.test(
-      before.slice(before.lastIndexOf("\n") + 1),
-    )
-  )
-    return [];
+  // An unfinished header never reaches the checker. After its `:` we still know that a type is wanted.
+  if (!HEADER_AWAITING_TYPE.test(before.slice(before.lastIndexOf("\n") + 1))) return [];
   return typeNames(project.analysis().checker.symbols).map((label) => ({
     label,
     kind: CompletionItemKind.TypeParameter,

@@ -1,4 +1,4 @@
-// Proviso's findings in the protocol's terms.
+// Converts Proviso's locations and diagnostics to those of the Language Server Protocol.
 import { DiagnosticSeverity, type Diagnostic as EditorDiagnostic, type Range } from "vscode-languageserver";
 import type { Diagnostic, Location } from "../base/findings/finding.js";
 

@@ -1,3 +1,4 @@
+// The requests that edit a document: formatting, and quick fixes.
 import { type CodeAction, CodeActionKind, type Position, type Range, type TextEdit } from "vscode-languageserver";
 import { formatSpec } from "../dsl/format.js";
 import { quote, startOf } from "../dsl/problems.js";

@@ -1,3 +1,4 @@
+// Hover text: a name's declaration or type with its last verdicts, or a keyword's summary.
 import type { Hover } from "vscode-languageserver";
 import type { Obligation } from "../base/findings/report.js";
 import { keyOf } from "../dsl/check/declaration-key.js";

@@ -1,9 +1,10 @@
+// Runs the gate in a worker thread after each save.
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import type { Report } from "../base/findings/report.js";
 import { workerPath } from "../base/platform/install.js";
 
-/** Judges work trees one at a time. Of several saves that wait, only the last is judged and heard of. */
+/** Judges one work tree at a time. If several saves of a project are waiting, only the last is judged and reported. */
 export class BackgroundJudge {
   private readonly waiting = new Map<string, (report: Report | Error) => void>();
   private worker: Worker | undefined;

@@ -1,3 +1,4 @@
+// Go to definition, find references, and the document outline.
 import { type DocumentSymbol, type Location, SymbolKind } from "vscode-languageserver";
 import { startOf } from "../dsl/problems.js";
 import type { BlockNode, DeclarationNode, Word } from "../dsl/tree.js";

@@ -1,3 +1,4 @@
+// Sends a project's diagnostics to the editor.
 import type { Connection, Diagnostic } from "vscode-languageserver";
 import type { Obligation, Report } from "../base/findings/report.js";
 import { editorDiagnostic } from "./convert.js";

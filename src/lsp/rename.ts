@@ -1,3 +1,4 @@
+// Renames a name throughout the spec. For a requirement, the `[ID]` tags in tests are renamed too.
 import { LSPErrorCodes, type Range, ResponseError, type TextEdit, type WorkspaceEdit } from "vscode-languageserver";
 import type { Mention } from "../dsl/check/unit.js";
 import { quote } from "../dsl/problems.js";
@@ -59,11 +60,12 @@ export function rename(cursor: Cursor, name: string): WorkspaceEdit {
   return { changes };
 }
 
-/** For each mention in order, the number of the thing that it means. */
+/** Numbers each mention by what it refers to. A rename must leave this sequence unchanged. */
 function bindingsOf(analysis: Analysis): string {
   const numbers = new Map<Span | undefined, number>();
-  return analysis
-    .mentions()
-    .map(({ target }) => numbers.get(target) ?? numbers.set(target, numbers.size).size - 1)
-    .join();
+  const sequence = analysis.mentions().map(({ target }) => {
+    if (!numbers.has(target)) numbers.set(target, numbers.size);
+    return numbers.get(target);
+  });
+  return sequence.join();
 }

@@ -1,4 +1,4 @@
-// The language server's wiring: documents in, diagnostics and answers out.
+// The language server. It tracks the open documents, and passes each request to the file that implements it.
 import {
   type ClientCapabilities,
   CodeActionKind,

@@ -1,4 +1,4 @@
-// What the gate found at the last save, as the editor shows it.
+// Turns the gate's findings at the last save into editor diagnostics and code lenses.
 
 import path from "node:path";
 import { type CodeLens, type Diagnostic, DiagnosticSeverity } from "vscode-languageserver";
@@ -18,7 +18,7 @@ const SEVERITIES: Partial<Record<Status, DiagnosticSeverity>> = {
 
 export function verdictText({ kind, status, message, counterexample, details = [], help }: Obligation): string {
   const { call, inputs = {}, outcome, trace = [] } = counterexample ?? {};
-  // Without a witness the edit may merely be beyond proof.
+  // Without a counterexample, the ratchet only failed to prove that the edit is as strict.
   const loosens = kind === "ratchet" && counterexample !== undefined;
   const lines = [`${loosens ? "this edit loosens the spec" : status}: ${message}`];
   for (const [index, step] of trace.entries())
@@ -31,7 +31,7 @@ export function verdictText({ kind, status, message, counterexample, details = [
   return [...lines, help].filter(Boolean).join("\n");
 }
 
-/** A finding stands both at its clause and in the code, each pointing at the other. By file, from the project's root. */
+/** The diagnostics by file. A finding is shown both at its clause and in the code, and each links to the other. */
 export function verdictDiagnostics(project: Project, report: Report): Map<string, Diagnostic[]> {
   const found = new Map<string, Diagnostic[]>();
   const fileOf = ({ file }: Location): string => path.posix.relative(`/${project.reader.prefix}`, `/${file}`);

@@ -1,4 +1,5 @@
-// Short, structured answers. Each one that is not a plain success says which call to make next.
+// Builds the results of the MCP tools. They are short and structured, and any that is not a plain success says which
+// call to make next.
 
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import type { Diagnostic, Location } from "../base/findings/finding.js";
@@ -59,15 +60,15 @@ export function verdictOf(tool: string, { verdict, obligations, diagnostics }: R
   }
   const counts = Object.fromEntries(countByStatus(obligations));
   const blocking = obligations.filter((item) => item.blocking);
-  const told = [...blocking, ...obligations.filter(isNoticed)];
+  const listed = [...blocking, ...obligations.filter(isNoticed)];
   const next = blocking.some(({ status }) => status !== "needs-approval")
     ? "Mend the code, then call `check`. Call `explain` with an id to learn more, or `what_if` to try a fix."
     : "Mend the change, then call `check`. If it is really meant, commit it with `Needs-Approval: <the reason>` in the message, and an owner will decide.";
   return answer({
     verdict,
     counts,
-    obligations: told.slice(0, MAX_FINDINGS).map(briefFinding),
-    more: told.length > MAX_FINDINGS ? told.length - MAX_FINDINGS : undefined,
+    obligations: listed.slice(0, MAX_FINDINGS).map(briefFinding),
+    more: listed.length > MAX_FINDINGS ? listed.length - MAX_FINDINGS : undefined,
     diagnostics: brief.length > 0 ? brief : undefined,
     next: verdict === "pass" ? undefined : next,
   });

@@ -1,4 +1,4 @@
-// The server's tools. None of them approves anything.
+// The tools of the MCP server. There is none for approving, since an agent must not approve its own change.
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { claimIn, nextIn, releaseIn } from "../commands/claims/claims.js";
@@ -88,10 +88,10 @@ export const TOOLS: Record<string, Tool> = {
     },
     async (session, input) => {
       const { functions } = await (await import("../commands/diff/diff.js")).diffIn(session, input);
-      const told = functions.toSorted((a, b) => Number(a.status === "same") - Number(b.status === "same"));
+      const sorted = functions.toSorted((a, b) => Number(a.status === "same") - Number(b.status === "same"));
       return answer({
-        functions: told.slice(0, MAX_LISTED),
-        more: told.length > MAX_LISTED ? told.length - MAX_LISTED : undefined,
+        functions: sorted.slice(0, MAX_LISTED),
+        more: sorted.length > MAX_LISTED ? sorted.length - MAX_LISTED : undefined,
       });
     },
   ),

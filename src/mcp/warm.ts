@@ -1,9 +1,10 @@
+// Keeps one session open across MCP calls, so that the solver and the caches stay warm.
 import { Session } from "../gate/session.js";
 
 /** A session keeps every work tree that it has seen, so it is replaced now and then. */
 const CALLS_PER_SESSION = 500;
 
-/** One session for many calls, which take turns. It holds nothing but what is keyed by content, so it is never stale. */
+/** Runs calls one at a time in a shared session. The session caches only by content, so it never goes stale. */
 export class WarmSession {
   #session: Session | undefined;
   #calls = 0;

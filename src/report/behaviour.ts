@@ -1,4 +1,4 @@
-// The functions that a change has touched, as text, as Markdown and as tests.
+// Renders how changed functions behave before and after: as text, as Markdown, and as a test file.
 import { type FunctionDiff, notesOn, type TestCase } from "../base/findings/behaviour.js";
 import { cutToBytes, inlineCode, inlineMarkdown } from "./escape.js";
 
@@ -34,8 +34,8 @@ const GROUPS: [heading: string, status: FunctionDiff["status"]][] = [
 
 function itemOf(each: FunctionDiff): string {
   const { name, location, status, reason = "" } = each;
-  const told = { different: verdictOf(each), unknown: reason, same: "", removed: "" }[status];
-  const text = cutToBytes([told, ...notesOn(each)].filter(Boolean).join("; "), MAX_LINE_BYTES);
+  const summary = { different: verdictOf(each), unknown: reason, same: "", removed: "" }[status];
+  const text = cutToBytes([summary, ...notesOn(each)].filter(Boolean).join("; "), MAX_LINE_BYTES);
   const place = inlineCode(cutToBytes(`${location.file}:${location.line}`, MAX_LINE_BYTES));
   return `- ${inlineCode(cutToBytes(name, MAX_LINE_BYTES))} at ${place}${text && `: ${inlineMarkdown(text)}`}\n`;
 }

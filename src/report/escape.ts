@@ -1,4 +1,5 @@
-// Text from the repository stays text, wherever it is shown.
+// Escapes text from the repository, so that no terminal, CI log, HTML page or Markdown comment treats it as a command
+// or as markup.
 
 // Control characters other than tab and line feed, and the marks that reorder text on a screen.
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]|\p{Cs}/gu;
@@ -14,7 +15,7 @@ export function logSafe(text: string): string {
     .replaceAll("##[", "## [");
 }
 
-/** JSON that means the same, and that a runner does not obey if it lands in a log. */
+/** JSON with the same meaning, escaped so that a GitHub runner finds no command in it. */
 export function logSafeJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2).replaceAll("##[", "##\\u005b")}\n`;
 }
@@ -45,7 +46,7 @@ export function inlineCode(text: string): string {
   return `<code>${line.replace(/[&<>@\\`*_[\]~$]/g, entity)}</code>`;
 }
 
-/** Entities stop Markdown, but mentions, references and links are found in the rendered text: a zero-width space stops those. */
+/** Escapes plain text. Entities disable Markdown, and a zero-width space disables mentions, references and links. */
 function prose(text: string): string {
   return oneLine(text)
     .replace(/[@#](?=\w)|:(?=\/\/|:)|\bwww(?=\.)|\bGH(?=-\d)/gi, "$&\u200b")

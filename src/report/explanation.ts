@@ -1,4 +1,4 @@
-// An explanation as text.
+// Renders the result of `proviso explain` as text.
 
 import { plainLine } from "../base/text/plain.js";
 import type { DeclarationAccount, Explanation } from "../commands/context/explain.js";
@@ -13,7 +13,7 @@ function plainText(text: string): string {
   return text.split("\n").map(plainLine).join("\n");
 }
 
-function account(item: DeclarationAccount, style: Style): string {
+function renderDeclaration(item: DeclarationAccount, style: Style): string {
   const paint = painter(style);
   const further = item.reads.length - MAX_FILES;
   const standing = Object.entries(item.standing).map(([status, count]) => `${count} ${status}`);
@@ -38,6 +38,7 @@ export function renderExplanation(explanation: Explanation, style: Style): strin
   const declarations =
     explanation.about === "file"
       ? [plainText(explanation.context.text.trimEnd())]
-      : explanation.declarations.map((item) => account(item, style));
-  return `${(explanation.about === "obligation" ? [...findings, ...declarations] : [...declarations, ...findings]).join("\n\n")}\n`;
+      : explanation.declarations.map((item) => renderDeclaration(item, style));
+  const blocks = explanation.about === "obligation" ? [...findings, ...declarations] : [...declarations, ...findings];
+  return `${blocks.join("\n\n")}\n`;
 }

@@ -1,4 +1,4 @@
-// The component graph and the trace table, for other tools.
+// Exports the component graph as DOT or Mermaid, and the traceability table as CSV.
 import type { Architecture, Dependency } from "../commands/report/architecture.js";
 import type { TraceRow } from "../commands/report/trace.js";
 import { printable } from "./escape.js";

@@ -1,8 +1,9 @@
+// The table of output formats. Each is a module with a `render` function, and is loaded on demand.
 import type { Report } from "../base/findings/report.js";
 
 export interface Style {
   colour: boolean;
-  /** Cut no list short: the log of a CI job cannot be asked for more. */
+  /** Never shorten a list. In a CI job's log, the reader cannot run the command again to see the rest. */
   complete?: boolean;
 }
 

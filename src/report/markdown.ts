@@ -1,4 +1,5 @@
-// The summary that a reviewer reads: what blocks and why, what awaits an owner, and the line to paste.
+// Renders the summary that a reviewer reads on a pull request: what blocks and why, what awaits an owner, and the
+// comment that approves it.
 import type { Obligation, Report } from "../base/findings/report.js";
 import { behaviourSection } from "./behaviour.js";
 import { cutToBytes, inlineCode, inlineMarkdown, markupSafe } from "./escape.js";
@@ -33,12 +34,12 @@ export function summaryOf(report: Report, { limit = Infinity, comments = false }
   const items = remarksOf(report)
     .map((remark) => ({
       section: SECTIONS.findIndex(([, holds]) => holds(remark)),
-      text: brief(remark, comments),
-      full: remark.level === "note" ? undefined : full(remark, comments),
+      text: briefItem(remark, comments),
+      full: remark.level === "note" ? undefined : fullItem(remark, comments),
     }))
     .sort((a, b) => a.section - b.section);
 
-  // Every item gets its one line before any gets its witness.
+  // Every item first gets its one line. Then items are expanded, in order, while there is room.
   let room = limit - RESERVED_BYTES;
   const shown = items.filter(({ text }) => {
     const fits = Buffer.byteLength(text) <= room;
@@ -63,20 +64,20 @@ export function summaryOf(report: Report, { limit = Infinity, comments = false }
   return `## Proviso: ${headline(report)}\n${sections.join("")}${rest}${behaviour}`.replace(/\n{3,}(?=[#*-])/g, "\n\n");
 }
 
-function brief(remark: Remark, comments: boolean): string {
+function briefItem(remark: Remark, comments: boolean): string {
   const { status, approvedBy } = remark.obligation ?? {};
   const paste = comments && status === "needs-approval" && remark.obligation && commentFor(remark.obligation);
   const by = approvedBy ? ` (by ${inlineCode(approvedBy)})` : "";
-  return `- ${lead(remark)}${by}${paste ? ` (to approve: \`${paste}\`)` : ""}\n`;
+  return `- ${firstLine(remark)}${by}${paste ? ` (to approve: \`${paste}\`)` : ""}\n`;
 }
 
-function full(remark: Remark, comments: boolean): string {
+function fullItem(remark: Remark, comments: boolean): string {
   const { obligation } = remark;
   const witness = obligation ? witnessOf(obligation).join("\n") : "";
   const help = obligation ? obligation.help : remark.text.slice(remark.message.length + 1);
   const paste = comments && obligation && commentFor(obligation);
   const blocks = [
-    lead(remark),
+    firstLine(remark),
     witness && `<pre>${markupSafe(cutToBytes(witness, MAX_WITNESS_BYTES))}</pre>`,
     obligation?.because && `Why it matters: ${line(obligation.because)}`,
     help && line(help),
@@ -88,7 +89,7 @@ function full(remark: Remark, comments: boolean): string {
   return `\n${blocks.filter(Boolean).join("\n\n")}\n\n`;
 }
 
-function lead({ obligation, title, message, location }: Remark): string {
+function firstLine({ obligation, title, message, location }: Remark): string {
   const what = obligation
     ? `**${obligation.status}** ${obligation.kind} ${inlineCode(cutToBytes(obligation.name, MAX_LINE_BYTES))}`
     : `**${title}**`;

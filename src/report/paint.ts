@@ -1,3 +1,4 @@
+// Colours text for a terminal.
 import type { Style } from "./formats.js";
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };

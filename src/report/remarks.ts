@@ -1,4 +1,5 @@
-// What the formats for other tools share: a report as a flat list of things to point at.
+// Flattens a report into remarks: messages with a level and a place. The SARIF, GitHub, GitLab, JUnit and Markdown
+// formats are all built from these.
 
 import { bindings, type Diagnostic, type Location } from "../base/findings/finding.js";
 import { countByStatus, isSettled, type Obligation, type Report } from "../base/findings/report.js";
@@ -39,7 +40,10 @@ export function remarksOf(report: Report): Remark[] {
   return (["error", "warning", "note"] as const).flatMap((level) => remarks.filter((each) => each.level === level));
 }
 
-/** A built-in guidebook has spans too, but no file that a forge could show. */
+/**
+ * The first location that is a file of the repository. A built-in guidebook has locations too, but no forge can show
+ * them.
+ */
 export function placeOf(...candidates: (Location | undefined)[]): Location | undefined {
   return candidates.find((place) => place?.file && !place.file.includes("proviso:"));
 }

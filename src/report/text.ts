@@ -1,4 +1,4 @@
-// The report for people and agents: what blocks comes first, and a clean change gets one line.
+// Renders a report as text, for people and agents. What blocks comes first, and a clean change gets one line.
 
 import { bindings, type Diagnostic, type Location, type Status } from "../base/findings/finding.js";
 import { isNoticed, type Obligation, type Report } from "../base/findings/report.js";
@@ -34,7 +34,7 @@ export function render(report: Report, style: Style): string {
     ...report.diagnostics
       .filter(({ severity }) => severity === "error")
       .map((diagnostic) => renderDiagnostic(diagnostic, style)),
-    ...askingOnce(blocking.slice(0, MAX_IN_FULL)).map((item) => renderObligation(item, style)),
+    ...withoutRepeatedAdvice(blocking.slice(0, MAX_IN_FULL)).map((item) => renderObligation(item, style)),
     inBrief(blocking.slice(MAX_IN_FULL), style),
     inBrief(noticed, style),
     overBudget(report.obligations, style),
@@ -52,15 +52,19 @@ function timeTable(rows: [name: string, milliseconds: number][]): string {
   return rows.map(([name, time]) => `${String(time).padStart(7)} ms  ${plainLine(name)}`).join("\n");
 }
 
-/** A helper may have hundreds of callers, so the list is shorter than others, and its advice is given once. */
+/**
+ * Lists the deferred proofs. There may be hundreds, so the list is shorter than others and its advice is given once.
+ */
 function overBudget(obligations: Obligation[], style: Style): string {
   const items = obligations.filter((item) => item.overBudget);
   if (items.length === 0) return "";
-  return `${inBrief(items, style, MAX_DEFERRED)}\nTo decide ${items.length > 1 ? "them" : "it"} now, run \`proviso check\`, which has no budget. For commits that are made, add \`--base REF\`.`;
+  const them = items.length > 1 ? "them" : "it";
+  const advice = `To decide ${them} now, run \`proviso check\`, which has no budget. For commits that are made, add \`--base REF\`.`;
+  return `${inBrief(items, style, MAX_DEFERRED)}\n${advice}`;
 }
 
-/** One trailer asks for all that is pending, so only the last of those that say the same of it does. */
-function askingOnce(items: Obligation[]): Obligation[] {
+/** One `Needs-Approval` trailer covers all pending items, so of those with the same advice only the last keeps it. */
+function withoutRepeatedAdvice(items: Obligation[]): Obligation[] {
   return items.map((item) =>
     saysHowToAsk(item) && items.findLast(({ help }) => help === item.help) !== item
       ? { ...item, help: undefined }
@@ -87,7 +91,9 @@ function inBrief(items: Obligation[], style: Style, limit = MAX_IN_BRIEF): strin
     const label = item.warning ? "warning" : item.status;
     const by = item.approvedBy ? plainLine(` (by ${item.approvedBy})`) : "";
     const help = item.warning && item.help ? `\n  ${plainLine(item.help)}` : "";
-    return `${paint(item.blocking ? "red" : "yellow", label)} ${title(item)}: ${plainLine(item.message)}${by}${item.location ? paint("dim", `  ${place(item.location)}`) : ""}${help}`;
+    const status = paint(item.blocking ? "red" : "yellow", label);
+    const where = item.location ? paint("dim", `  ${place(item.location)}`) : "";
+    return `${status} ${title(item)}: ${plainLine(item.message)}${by}${where}${help}`;
   });
   if (items.length > most) lines.push(`… and ${items.length - most} more; \`--format json\` lists them all`);
   return lines.join("\n");
@@ -156,7 +162,8 @@ function summary({ verdict, obligations }: Report, paint: Paint): string {
   });
   const warnings = obligations.filter((item) => item.warning && !item.blocking).length;
   if (warnings > 0) counts.push(plural(warnings, "warning"));
-  return `proviso: ${verdict === "pass" ? paint("green", "pass") : paint("red", "blocked")} (${counts.join(", ") || "nothing to prove"})`;
+  const outcome = verdict === "pass" ? paint("green", "pass") : paint("red", "blocked");
+  return `proviso: ${outcome} (${counts.join(", ") || "nothing to prove"})`;
 }
 
 function nextSteps({ verdict, obligations }: Report): string[] {

@@ -36,14 +36,15 @@ function ratioOf({ value }: Term): Ratio | undefined {
   return typeof value === "bigint" ? { numerator: value, denominator: 1n } : (value as Ratio | undefined);
 }
 
-const like = (term: Term, numerator: bigint, denominator = 1n): Term =>
+const constantLike = (term: Term, numerator: bigint, denominator = 1n): Term =>
   term.sort === INT ? int(numerator) : ratio(numerator, denominator);
 const isOne = (value: Ratio | undefined): boolean => value?.numerator === 1n && value.denominator === 1n;
 
 export function add(a: Term, b: Term): Term {
   const x = ratioOf(a);
   const y = ratioOf(b);
-  if (x && y) return like(a, x.numerator * y.denominator + y.numerator * x.denominator, x.denominator * y.denominator);
+  if (x && y)
+    return constantLike(a, x.numerator * y.denominator + y.numerator * x.denominator, x.denominator * y.denominator);
   if (x) return add(b, a);
   if (y?.numerator === 0n) return a;
   if (y && a.op === "+" && a.args[1]?.value !== undefined) return add(a.args[0] as Term, add(a.args[1], b));
@@ -52,19 +53,19 @@ export function add(a: Term, b: Term): Term {
 
 export function neg(a: Term): Term {
   const x = ratioOf(a);
-  if (x) return like(a, -x.numerator, x.denominator);
+  if (x) return constantLike(a, -x.numerator, x.denominator);
   return a.op === "-" && a.args.length === 1 ? (a.args[0] as Term) : apply("-", a.sort, [a]);
 }
 
 export function sub(a: Term, b: Term): Term {
-  if (same(a, b)) return like(a, 0n);
+  if (same(a, b)) return constantLike(a, 0n);
   return b.value === undefined ? apply("-", a.sort, [a, b]) : add(a, neg(b));
 }
 
 export function mul(a: Term, b: Term): Term {
   const x = ratioOf(a);
   const y = ratioOf(b);
-  if (x && y) return like(a, x.numerator * y.numerator, x.denominator * y.denominator);
+  if (x && y) return constantLike(a, x.numerator * y.numerator, x.denominator * y.denominator);
   if (y) return mul(b, a);
   if (x?.numerator === 0n) return a;
   return isOne(x) ? b : apply("*", a.sort, a.id < b.id ? [a, b] : [b, a]);
@@ -76,14 +77,14 @@ export function divide(a: Term, b: Term): Term {
   return y && y.numerator !== 0n ? mul(ratio(y.denominator, y.numerator), a) : apply("/", REAL, [a, b]);
 }
 
-/** An Int as `size * quotient + rest`, as far as its form shows. */
-function multiplesOf(size: bigint, a: Term, depth = 8): { quotient: Term; rest: Term } {
+/** Splits an Int into `size * quotient + rest`, by looking at its syntax only. */
+function splitMultiples(size: bigint, a: Term, depth = 8): { quotient: Term; rest: Term } {
   const [x, y] = a.args as [Term, Term];
   if (a.op === "*" && typeof x.value === "bigint" && x.value % size === 0n)
     return { quotient: mul(int(x.value / size), y), rest: int(0) };
   if (a.op === "+" && depth > 0) {
-    const p = multiplesOf(size, x, depth - 1);
-    const q = multiplesOf(size, y, depth - 1);
+    const p = splitMultiples(size, x, depth - 1);
+    const q = splitMultiples(size, y, depth - 1);
     if (p.rest !== x || q.rest !== y) return { quotient: add(p.quotient, q.quotient), rest: add(p.rest, q.rest) };
   }
   return { quotient: int(0), rest: a };
@@ -91,7 +92,7 @@ function multiplesOf(size: bigint, a: Term, depth = 8): { quotient: Term; rest: 
 
 /** SMT-LIB's remainder, which is never negative: not JavaScript's `%`. */
 export function mod(whole: Term, b: Term): Term {
-  const a = typeof b.value === "bigint" && b.value > 0n ? multiplesOf(b.value, whole).rest : whole;
+  const a = typeof b.value === "bigint" && b.value > 0n ? splitMultiples(b.value, whole).rest : whole;
   if (typeof a.value !== "bigint" || typeof b.value !== "bigint" || b.value === 0n) return apply("mod", INT, [a, b]);
   const size = b.value < 0n ? -b.value : b.value;
   return int(((a.value % size) + size) % size);
@@ -101,7 +102,7 @@ export function mod(whole: Term, b: Term): Term {
 export function div(a: Term, b: Term): Term {
   if (b.value === 1n) return a;
   // Z3 takes seconds to unpack a field that was packed by a shift.
-  const parts = typeof b.value === "bigint" && b.value > 0n ? multiplesOf(b.value, a) : undefined;
+  const parts = typeof b.value === "bigint" && b.value > 0n ? splitMultiples(b.value, a) : undefined;
   if (parts && parts.rest !== a) return add(parts.quotient, div(parts.rest, b));
   if (typeof a.value !== "bigint" || typeof b.value !== "bigint" || b.value === 0n) return apply("div", INT, [a, b]);
   return int((a.value - (mod(a, b).value as bigint)) / b.value);
@@ -123,7 +124,7 @@ export const gt = (a: Term, b: Term): Term => lt(b, a);
 export const ge = (a: Term, b: Term): Term => le(b, a);
 export const min = (a: Term, b: Term): Term => ite(le(a, b), a, b);
 export const max = (a: Term, b: Term): Term => ite(le(a, b), b, a);
-export const abs = (a: Term): Term => ite(lt(a, like(a, 0n)), neg(a), a);
+export const abs = (a: Term): Term => ite(lt(a, constantLike(a, 0n)), neg(a), a);
 
 export function toReal(a: Term): Term {
   if (a.sort === REAL) return a;

@@ -1,4 +1,4 @@
-// Propositions, equality and quantifiers, folded as they are built.
+// Builds Boolean terms: connectives, if-then-else, equality and quantifiers. Each builder simplifies what it can.
 import { apply, BOOL, boundVariable, FALSE, type Sort, same, type Term, TRUE } from "./term.js";
 
 export const bool = (value: boolean): Term => (value ? TRUE : FALSE);
@@ -11,7 +11,9 @@ export function not(a: Term): Term {
 /** Longer lists stay nested, so that a growing path condition is not copied at every step. */
 const MAX_FLATTENED = 24;
 
+/** Builds `and` or `or`. It flattens, drops duplicates, and simplifies `a && !a` and `a && (a || b)`. */
 function connective(op: "and" | "or", terms: readonly Term[]): Term {
+  // The constant that decides the result on its own: true for `or`, false for `and`.
   const decisive = op === "or";
   const items = new Set<Term>();
   for (const term of terms) {

@@ -1,4 +1,4 @@
-// Reads what Z3 prints.
+// Parses Z3's output: s-expressions, and the constants in a model.
 import { ratio } from "./arithmetic.js";
 import { BOOL, type Constant, FLOAT, INT, type Ratio, REAL, type Sort, STRING } from "./term.js";
 

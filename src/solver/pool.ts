@@ -1,4 +1,5 @@
-// The process's Z3 workers. They start when needed, never keep the process alive while idle, and end when unused.
+// The pool of Z3 worker threads. A worker starts when needed, never keeps the process alive while idle, and ends after
+// a while without work.
 import os from "node:os";
 import { Worker } from "node:worker_threads";
 import { workerPath } from "../base/platform/install.js";
@@ -16,6 +17,7 @@ export interface Reply {
   model: string;
   /** How much of `rlimit` it used. */
   used?: number;
+  /** The worker has used much memory, and should be replaced. */
   retire?: boolean;
   /** Why there is no output: the watchdog, or a crash. */
   failure?: string;
@@ -30,7 +32,7 @@ interface Job {
   settle(reply: Reply): void;
 }
 
-interface Member {
+interface PoolWorker {
   worker: Worker;
   ready: boolean;
   job?: Job;
@@ -38,71 +40,71 @@ interface Member {
 }
 
 const MAX_WORKERS = 8;
-/** Starting a worker costs about this long, so a queue must last as long to earn another. */
+/** Starting a worker takes about this long, so another is only started once queries have waited as long. */
 const GROW_AFTER_MS = 300;
 /** A long-lived process, such as an editor's server, finds its workers warm if it returns this soon. */
 const IDLE_MS = 15_000;
 /** Less than the 20 MB that Z3 keeps in its own memory, so that deep recursion ends in an error and not in an overflow there. */
 const STACK_MB = 16;
 
-const members = new Set<Member>();
+const workers = new Set<PoolWorker>();
 let queue: Job[] = [];
 let growth: NodeJS.Timeout | undefined;
 
-function dismiss(member: Member, failure: string, isLate = false): void {
-  if (!members.delete(member)) return;
-  clearTimeout(member.timer);
-  void member.worker.terminate();
-  member.job?.settle({ output: "", model: "", failure, isLate });
+function stopWorker(poolWorker: PoolWorker, failure: string, isLate = false): void {
+  if (!workers.delete(poolWorker)) return;
+  clearTimeout(poolWorker.timer);
+  void poolWorker.worker.terminate();
+  poolWorker.job?.settle({ output: "", model: "", failure, isLate });
 }
 
 function start(): void {
   const workerData = compiledWasm("z3-solver/build/z3-built.wasm");
   const worker = new Worker(workerPath("z3"), { workerData, execArgv: [], resourceLimits: { stackSizeMb: STACK_MB } });
-  const member: Member = { worker, ready: false };
-  members.add(member);
+  const poolWorker: PoolWorker = { worker, ready: false };
+  workers.add(poolWorker);
   const fail = (cause: string): void => {
     // If Z3 cannot load at all, each attempt fails one query, so that the queue ends.
-    if (!member.ready && members.has(member)) member.job = queue.shift();
-    dismiss(member, `the solver stopped: ${cause.split("\n")[0]}`);
+    if (!poolWorker.ready && workers.has(poolWorker)) poolWorker.job = queue.shift();
+    stopWorker(poolWorker, `the solver stopped: ${cause.split("\n")[0]}`);
     dispatch();
   };
   worker.on("error", (error) => fail(error instanceof Error ? error.message : String(error)));
   worker.on("exit", () => fail("it exited"));
   worker.on("message", (reply: Reply | "ready") => {
-    const { job } = member;
-    clearTimeout(member.timer);
-    member.ready = true;
-    member.job = undefined;
-    member.timer = setTimeout(() => dismiss(member, "idle"), IDLE_MS).unref();
+    const { job } = poolWorker;
+    clearTimeout(poolWorker.timer);
+    poolWorker.ready = true;
+    poolWorker.job = undefined;
+    poolWorker.timer = setTimeout(() => stopWorker(poolWorker, "idle"), IDLE_MS).unref();
     if (reply !== "ready") {
       job?.settle(reply);
-      if (reply.retire) dismiss(member, "retired");
+      if (reply.retire) stopWorker(poolWorker, "retired");
     }
     dispatch();
   });
 }
 
-function assign(member: Member, job: Job): void {
-  clearTimeout(member.timer);
-  member.job = job;
-  member.timer = setTimeout(() => {
-    dismiss(member, `the solver gave no answer in ${job.seconds} s`, true);
+function assign(poolWorker: PoolWorker, job: Job): void {
+  clearTimeout(poolWorker.timer);
+  poolWorker.job = job;
+  poolWorker.timer = setTimeout(() => {
+    stopWorker(poolWorker, `the solver gave no answer in ${job.seconds} s`, true);
     dispatch();
   }, job.seconds * 1000);
-  member.worker.postMessage(job.request);
+  poolWorker.worker.postMessage(job.request);
 }
 
 function dispatch(): void {
-  if (members.size === 0 && queue.length > 0) start();
-  for (const member of members) {
-    const job = member.ready && !member.job ? queue.shift() : undefined;
-    if (job) assign(member, job);
-    if (member.job || queue.length > 0) member.worker.ref();
-    else member.worker.unref();
+  if (workers.size === 0 && queue.length > 0) start();
+  for (const poolWorker of workers) {
+    const job = poolWorker.ready && !poolWorker.job ? queue.shift() : undefined;
+    if (job) assign(poolWorker, job);
+    if (poolWorker.job || queue.length > 0) poolWorker.worker.ref();
+    else poolWorker.worker.unref();
   }
-  const room = members.size < Math.min(os.availableParallelism(), MAX_WORKERS);
-  if (queue.length === 0 || !room || [...members].some((member) => !member.ready)) {
+  const room = workers.size < Math.min(os.availableParallelism(), MAX_WORKERS);
+  if (queue.length === 0 || !room || [...workers].some((poolWorker) => !poolWorker.ready)) {
     clearTimeout(growth);
     growth = undefined;
   } else {
@@ -114,7 +116,7 @@ function dispatch(): void {
 }
 
 export function warm(): void {
-  if (members.size === 0) start();
+  if (workers.size === 0) start();
   dispatch();
 }
 
@@ -130,6 +132,6 @@ export function cancel(owner: object): void {
   const failure = "the solver was closed";
   for (const job of queue) if (job.owner === owner) job.settle({ output: "", model: "", failure });
   queue = queue.filter((job) => job.owner !== owner);
-  for (const member of members) if (member.job?.owner === owner) dismiss(member, failure);
+  for (const poolWorker of workers) if (poolWorker.job?.owner === owner) stopWorker(poolWorker, failure);
   dispatch();
 }

@@ -1,4 +1,4 @@
-// The solver as its callers see it. Importing this file costs nothing: the rest is loaded at the first use.
+// The interface through which engines ask the solver. Importing this file is cheap: Z3 is loaded at the first query.
 import type { Constant, Term } from "./term.js";
 
 export interface Budget {
@@ -6,7 +6,7 @@ export interface Budget {
   label?: string;
   /** Z3's count of work, which is the same on every machine. */
   rlimit?: number;
-  /** What each of those counts for in a budget of work, since their time depends on the theory. */
+  /** How many units of our work budget one unit of `rlimit` costs. Z3's speed per unit depends on the theory. */
   price?: number;
   /** The watchdog's wall-clock limit. */
   seconds?: number;
@@ -20,14 +20,16 @@ export interface Query extends Budget {
   tactic?: string;
 }
 
-/** `transient` marks a doubt that another run may not share (the watchdog, a crash): it must never be cached. */
+/**
+ * `transient` means that another run might get an answer (after a timeout or a crash), so this must never be cached.
+ */
 export interface Undecided {
   status: "unknown";
   reason: string;
   transient?: boolean;
-  /** The proof has used up what it may ask, so every further answer would be the same. */
+  /** The proof has used up its allowance of queries, so every further answer would be `unknown` too. */
   isFinal?: boolean;
-  /** The work that it took to get nowhere. A query that is put again has the same digest. */
+  /** The work spent on this undecided query. A repeat of the query has the same digest. */
   wasted?: { digest: string; work: number };
 }
 

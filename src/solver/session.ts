@@ -1,4 +1,4 @@
-// Turns questions into scripts, and the solver's output into answers.
+// Implements `Solver`: prints each query as a script, has Z3 run it, and parses the answer.
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
@@ -23,10 +23,11 @@ function emit(folder: string, label: string, script: string, status: string): vo
 export function openSession(emitSmt: string | undefined): Solver {
   const replies = new Replies();
 
+  /** `standard` is the same script without Z3's own commands, as `--emit-smt` writes it. */
   async function ask(script: string, standard: string, options: Budget & { ifSat?: string }): Promise<ScriptAnswer> {
     if (script.length > MAX_SCRIPT_LENGTH)
       return { status: "unknown", output: "", reason: `the formula is longer than ${MAX_SCRIPT_LENGTH} characters` };
-    const { output, model, failure, digest, work } = await replies.to(script, options);
+    const { output, model, failure, digest, work } = await replies.get(script, options);
     // Z3 skips a command that it cannot read and still prints a verdict, about the rest.
     const error = /\(error "(.*)/.exec(output)?.[1];
     const verdict = error === undefined ? /^(sat|unsat)$/m.exec(output)?.[1] : undefined;

@@ -1,4 +1,4 @@
-// Terms are immutable and shared: building the same application twice gives the same object.
+// The solver's terms. They are immutable and hash-consed: building the same application twice gives the same object.
 
 /** A sort, as SMT-LIB spells it. */
 export type Sort = string;
@@ -89,25 +89,25 @@ export function same(a: Term, b: Term): boolean {
 }
 
 /**
- * Applies an operator without folding. The table that shares applications hangs from their youngest argument, so
- * a proof's terms are collected with its variables and no proof can see another's.
+ * Applies an operator without simplifying. The table of shared applications is stored on their newest argument rather
+ * than globally. So a proof's terms are garbage-collected with its variables, and no proof can see another's.
  */
 export function apply(op: string, sort: Sort, args: readonly Term[], name?: string): Term {
-  let youngest: Node | undefined;
+  let newest: Node | undefined;
   let key = name === undefined ? op : `${op} ${sort} ${name}`;
   let open = NONE;
   for (const arg of args) {
     key += ` ${keyOf(arg)}`;
-    if (arg.id > (youngest?.id ?? 0)) youngest = arg as Node;
+    if (arg.id > (newest?.id ?? 0)) newest = arg as Node;
     if (arg.open.length > 0) open = open.length === 0 ? arg.open : [...new Set([...open, ...arg.open])];
   }
-  const known = youngest?.parents?.get(key);
+  const known = newest?.parents?.get(key);
   if (known) return known;
   if (op === "forall" || op === "exists") open = open.filter((free) => !args.slice(0, -1).includes(free));
   const made = node(op, sort, args, open, name);
-  if (youngest) {
-    youngest.parents ??= new Map();
-    youngest.parents.set(key, made);
+  if (newest) {
+    newest.parents ??= new Map();
+    newest.parents.set(key, made);
   }
   return made;
 }

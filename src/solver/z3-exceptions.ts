@@ -29,7 +29,10 @@ const HELPERS = [
   { name: "_emscripten_stack_restore", type: functionType([TYPES.i32], []) },
   { name: "setThrew", type: functionType([TYPES.i32, TYPES.i32], []) },
 ];
-const [STACK_SAVE, STACK_RESTORE, SET_THREW] = [0, 1, 2];
+// The positions of those helpers.
+const STACK_SAVE = 0;
+const STACK_RESTORE = 1;
+const SET_THREW = 2;
 
 function invokersOf(z3: object): Invoker[] {
   return wasm.Module.imports(z3).flatMap((imported) => {

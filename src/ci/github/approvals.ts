@@ -1,30 +1,38 @@
 // Turns reviews and comments into grants, for those who may give them.
 import type { Diagnostic } from "../../base/findings/finding.js";
-import type { Grant, Petition } from "../../gate/options.js";
+import type { ApprovalRequest, Grant } from "../../gate/options.js";
 import type { People } from "./people.js";
-import type { Voice } from "./reviews-and-comments.js";
+import type { Decision } from "./reviews-and-comments.js";
 
-export interface Hearing {
+export interface GrantsAndNotes {
   grants: Grant[];
-  /** Why a writer's or an owner's word did not count. */
+  /** Why a review or a comment did not count. */
   notes: Diagnostic[];
 }
 
-export async function hear(petitions: Petition[], said: Voice[], authors: string[], people: People): Promise<Hearing> {
+/** Grants each request that some allowed person has approved or overridden. */
+export async function grantsFrom(
+  requests: ApprovalRequest[],
+  decisions: Decision[],
+  authors: string[],
+  people: People,
+): Promise<GrantsAndNotes> {
   const grants: Grant[] = [];
   const notes = new Set<string>();
-  for (const petition of petitions) {
-    const { digest, status } = petition.obligation;
+  for (const request of requests) {
+    const { digest, status } = request.obligation;
     const wanted = status === "needs-approval" ? "approve" : "override";
-    const relevant = said.filter((voice) => voice.kind === wanted && (voice.digest ?? digest) === digest);
+    const relevant = decisions.filter((decision) => decision.kind === wanted && (decision.digest ?? digest) === digest);
     const refused: string[] = [];
     let granted = false;
-    for (const voice of relevant) {
-      const objection = (await objectionTo(voice, petition, authors, people)) ?? voice.flaw;
+    for (const decision of relevant) {
+      const objection = (await objectionTo(decision, request, authors, people)) ?? decision.whyInvalid;
       if (objection)
-        refused.push(`the ${voice.digest ? "comment" : "review"} by \`${voice.login}\` does not count: ${objection}`);
+        refused.push(
+          `the ${decision.digest ? "comment" : "review"} by \`${decision.login}\` does not count: ${objection}`,
+        );
       else {
-        grants.push({ digest, kind: wanted, by: voice.login, reason: voice.reason });
+        grants.push({ digest, kind: wanted, by: decision.login, reason: decision.reason });
         granted = true;
         break;
       }
@@ -34,9 +42,10 @@ export async function hear(petitions: Petition[], said: Voice[], authors: string
   return { grants, notes: [...notes].map((message) => ({ severity: "note", code: "approval-ignored", message })) };
 }
 
+/** Why this person may not decide this request, if they may not. */
 async function objectionTo(
-  { login, kind }: Voice,
-  { owners, unowned }: Petition,
+  { login, kind }: Decision,
+  { owners, unowned }: ApprovalRequest,
   authors: string[],
   people: People,
 ): Promise<string | undefined> {

@@ -1,4 +1,5 @@
-// Whose pull request it is. Whoever asked a bot for one counts as its author, as GitHub has it for Copilot.
+// Finds a pull request's authors, who may not approve it. Whoever asked a bot to open it counts as an author, as in
+// GitHub's own rule for Copilot.
 import { withRepository } from "../../repo/fetch.js";
 import { addressOf } from "../../repo/message.js";
 import { type Client, unlessRefused } from "./client.js";

@@ -1,5 +1,8 @@
-// Publishes a verdict on a commit: as a commit status, which a branch rule requires, and a check run with the details.
-// GitHub may file a check run under any workflow, and a later run of that workflow then hides it. A status stays.
+// Publishes a verdict on a commit, twice: as a commit status, which a branch rule can require, and as a check run with
+// the details.
+//
+// The status is needed because GitHub may file a check run under any workflow, and a later run of that workflow then
+// hides it.
 
 import type { Report } from "../../base/findings/report.js";
 import { cutToBytes, printable } from "../../report/escape.js";
@@ -12,8 +15,8 @@ import { CommitStatus } from "./status.js";
 const MAX_SUMMARY_BYTES = 65_535;
 const MAX_MESSAGE_BYTES = 64_000;
 const MAX_TITLE_BYTES = 255;
-const ANNOTATIONS_A_REQUEST = 50;
-const ANNOTATION_FAILURES = 3;
+const ANNOTATIONS_PER_REQUEST = 50;
+const MAX_ANNOTATION_FAILURES = 3;
 
 const LEVELS = { error: "failure", warning: "warning", note: "notice" } as const;
 const STATES = { pass: "success", blocked: "failure", error: "error" } as const;
@@ -28,7 +31,7 @@ export class Check {
   published = false;
   /** Every finding with a place is an annotation of the check run. */
   annotated = false;
-  /** What stood in the way, other than a token without the right. */
+  /** The error that prevented publishing, unless it was only a missing permission. */
   failure: unknown;
   private id: number | undefined;
   private status: CommitStatus | undefined;
@@ -87,7 +90,7 @@ export class Check {
     let sent = 0;
     let failures = 0;
     while (sent < annotations.length) {
-      const batch = annotations.slice(sent, sent + ANNOTATIONS_A_REQUEST);
+      const batch = annotations.slice(sent, sent + ANNOTATIONS_PER_REQUEST);
       const output = { title, summary: title, annotations: batch };
       const done = await this.attempt(() =>
         this.client.rest.checks.update({ ...check, output, request: { retries: 0 } }),
@@ -95,7 +98,7 @@ export class Check {
       if (done) sent += batch.length;
       else {
         const known =
-          ++failures < ANNOTATION_FAILURES && (await this.attempt(() => this.client.rest.checks.get(check)));
+          ++failures < MAX_ANNOTATION_FAILURES && (await this.attempt(() => this.client.rest.checks.get(check)));
         if (!known) return false;
         sent = known.data.output.annotations_count;
       }

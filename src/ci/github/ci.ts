@@ -1,22 +1,25 @@
-// `proviso ci` on GitHub Actions: find the pull request, judge it, publish the verdict.
+// `proviso ci` on GitHub Actions: finds the pull request, judges it, and publishes the verdict.
+//
+// Two jobs run it. The trusted job can write, and never runs the pull request's code. The evidence job runs the tests,
+// and has no secrets. A new approval starts only the trusted job, which then has GitHub run the evidence job again.
 
 import { type Diagnostic, ProvisoError } from "../../base/findings/finding.js";
 import { failureReport, type Report, reportOf, withDiagnostics } from "../../base/findings/report.js";
 import { TRUSTED_CHECK } from "../../base/platform/github-names.js";
 import { type CiOptions, judgeProposal } from "../../gate/ci.js";
 import type { GateOptions } from "../../gate/options.js";
-import { hear } from "./approvals.js";
+import { grantsFrom } from "./approvals.js";
 import { authorsOf } from "./authors.js";
 import { Check, reportName } from "./check.js";
 import { type Client, connect, explained } from "./client.js";
 import { People } from "./people.js";
 import { rerunEvidence } from "./rerun.js";
-import { type Voices, voicesOn } from "./reviews-and-comments.js";
+import { type Decisions, decisionsOn } from "./reviews-and-comments.js";
 import { redacted, SET_TOKEN, type WorkflowRun } from "./run.js";
 import { entriesAhead, type Pull, prepareBase, readPull, type Subject, subjectsOf } from "./subject.js";
 
-/** How often a pull request is judged again because its words changed meanwhile. */
-const ATTEMPTS = 3;
+/** How often a pull request is judged, at most, if its title or body keeps changing during the run. */
+const MAX_ATTEMPTS = 3;
 
 export interface GithubOptions extends CiOptions {
   name?: string;
@@ -37,14 +40,14 @@ export async function runOnGithub(run: WorkflowRun, options: GithubOptions): Pro
   } catch (error) {
     outcomes.push({ report: failureReport(explained(error)), annotated: false });
   }
-  const idle: Diagnostic = {
+  const noPullRequest: Diagnostic = {
     severity: "note",
     code: "no-pull-request",
     message: "this event belongs to no open pull request, so nothing was judged",
   };
   const report = reportOf(
     outcomes.flatMap(({ report }) => report.obligations),
-    outcomes.length > 0 ? outcomes.flatMap(({ report }) => report.diagnostics) : [idle],
+    outcomes.length > 0 ? outcomes.flatMap(({ report }) => report.diagnostics) : [noPullRequest],
   );
   const compared = outcomes.filter((outcome) => outcome.report.behaviour);
   if (compared.length > 0) report.behaviour = compared.flatMap((outcome) => outcome.report.behaviour ?? []);
@@ -55,7 +58,7 @@ class Judgement {
   private readonly people: People | undefined;
   private readonly teams = new Set<string>();
   private pull: Pull | undefined;
-  private voices: Promise<Voices> | undefined;
+  private decisions: Promise<Decisions> | undefined;
 
   constructor(
     private readonly run: WorkflowRun,
@@ -63,17 +66,20 @@ class Judgement {
     private readonly subject: Subject,
     private readonly options: GithubOptions,
   ) {
-    const vouching = this.runsEvidence
+    const trustedCheck = this.runsEvidence
       ? { name: reportName(this.named(TRUSTED_CHECK)), head: subject.head }
       : undefined;
-    this.people = client && new People(client, run, vouching);
+    this.people = client && new People(client, run, trustedCheck);
   }
 
   private get runsEvidence(): boolean {
     return this.options.evidence !== false && !this.run.privileged;
   }
 
-  /** A result belongs to a commit, not to a pull request: one into a branch with a laxer spec must not pass for the default branch. */
+  /**
+   * The check's name. A result belongs to a commit, so one for another base branch gets another name: that branch's
+   * spec may be laxer.
+   */
   private named(name: string): string {
     const { branch } = this.subject;
     return (this.run.payload.repository?.default_branch ?? branch) === branch ? name : `${name} (into ${branch})`;
@@ -88,14 +94,14 @@ class Judgement {
     await check?.start();
     const report = redacted(await this.judgeWithQueue().catch((error) => failureReport(explained(error))), run);
     await check?.finish(report, this.people?.record());
-    const rerun = await this.followUp().catch(() => []);
+    const rerun = await this.rerunEvidenceIfNeeded().catch(() => []);
     return {
       report: withDiagnostics(report, [...this.unpublished(check), ...rerun]),
       annotated: check?.annotated === true,
     };
   }
 
-  private async read(): Promise<Pull | undefined> {
+  private async readCurrentPull(): Promise<Pull | undefined> {
     const { client, run, subject } = this;
     const pull = client && subject.number !== undefined ? await readPull(client, run, subject.number) : subject.known;
     if (pull && !subject.queued && (pull.head !== subject.head || pull.branch !== subject.branch)) {
@@ -122,11 +128,11 @@ class Judgement {
   }
 
   private async judgeLatest(): Promise<Report> {
-    this.pull = await this.read();
-    for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
+    this.pull = await this.readCurrentPull();
+    for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
       const judged = this.pull;
       const report = await this.judge(judged);
-      this.pull = await this.read();
+      this.pull = await this.readCurrentPull();
       if (this.pull?.message === judged?.message) return report;
     }
     throw new ProvisoError(
@@ -145,7 +151,7 @@ class Judgement {
       options.cwd,
     );
     const notes: Diagnostic[] = [];
-    const grants: GateOptions["grants"] = async (petitions) => {
+    const grants: GateOptions["grants"] = async (requests) => {
       if (!people || !pull) {
         if (!people)
           notes.push({
@@ -162,11 +168,11 @@ class Judgement {
           head: subject.head,
           cwd: options.cwd,
         });
-        const hearing = await hear(petitions, (await this.listen(pull)).said, authors, people);
-        notes.push(...hearing.notes);
-        return hearing.grants;
+        const result = await grantsFrom(requests, (await this.readDecisions(pull)).all, authors, people);
+        notes.push(...result.notes);
+        return result.grants;
       } catch (error) {
-        // The findings stand, and are reported with the reason why nobody could be heard.
+        // The findings stand, and are reported with the reason why the approvals could not be read.
         notes.push(...failureReport(explained(error)).diagnostics);
         return [];
       }
@@ -190,20 +196,22 @@ class Judgement {
     return withDiagnostics(report, notes);
   }
 
-  private listen(pull: Pull): Promise<Voices> {
-    this.voices ??= voicesOn(this.client as Client, this.run, pull);
-    return this.voices;
+  private readDecisions(pull: Pull): Promise<Decisions> {
+    this.decisions ??= decisionsOn(this.client as Client, this.run, pull);
+    return this.decisions;
   }
 
-  /** The evidence job may have items pending that this one has not, and relies on it to know the teams. */
+  /**
+   * Looks up every team membership that might matter. The evidence job cannot, and reads them from this job's check.
+   */
   private async confirmTeams(pull: Pull): Promise<void> {
     for (const team of this.teams) {
-      for (const { login } of (await this.listen(pull)).said) await this.people?.is(login, team);
+      for (const { login } of (await this.readDecisions(pull)).all) await this.people?.is(login, team);
     }
   }
 
-  /** Only a writer's word can change a verdict, so nobody else can spend the repository's minutes on evidence. */
-  private async followUp(): Promise<Diagnostic[]> {
+  /** Reruns the evidence job if an approval was given or withdrawn. Only people with write access can cause that. */
+  private async rerunEvidenceIfNeeded(): Promise<Diagnostic[]> {
     const { run, client, people, pull, options } = this;
     const { sender, action, workflow_run } = run.payload;
     const prompted = /^(issue_comment|workflow_run)$/.test(run.event) && (options.shard?.index ?? 1) === 1;
@@ -211,15 +219,17 @@ class Judgement {
     // After a push both jobs start together, and the evidence job may have ended before it could learn the teams.
     if (run.event === "pull_request_target" || workflow_run?.event === "pull_request") {
       if (!people.record() || options.shard) return [];
-      const { said } = await this.listen(pull);
-      return said.some(({ flaw }) => !flaw) ? rerunEvidence(client, run, pull.head, false) : [];
+      const { all } = await this.readDecisions(pull);
+      return all.some(({ whyInvalid }) => !whyInvalid) ? rerunEvidence(client, run, pull.head, false) : [];
     }
     if (!prompted) return [];
     const actor = workflow_run?.actor?.login ?? sender?.login;
     if (actor !== undefined && !(await people.mayWrite(actor))) return [];
-    const voices = await this.listen(pull);
-    const withdrawn = run.event === "workflow_run" ? voices.withdrawn : action === "deleted" || action === "edited";
-    return withdrawn || voices.said.some(({ flaw }) => !flaw) ? rerunEvidence(client, run, pull.head, withdrawn) : [];
+    const decisions = await this.readDecisions(pull);
+    const withdrawn = run.event === "workflow_run" ? decisions.withdrawn : action === "deleted" || action === "edited";
+    return withdrawn || decisions.all.some(({ whyInvalid }) => !whyInvalid)
+      ? rerunEvidence(client, run, pull.head, withdrawn)
+      : [];
   }
 
   private unpublished(check: Check | undefined): Diagnostic[] {

@@ -1,4 +1,4 @@
-// Who may write to the repository, and who is in a team.
+// Asks GitHub who has write access to the repository, and who is in a team.
 import { type Client, connect, unlessRefused } from "./client.js";
 import type { WorkflowRun } from "./run.js";
 
@@ -9,11 +9,14 @@ export class People {
   private readonly members = new Set<string>();
   private readonly teams: Client;
 
-  /** `vouching` is the trusted check on this head, for a job that runs the change's code and so holds no token for teams. */
+  /**
+   * The evidence job has no token that can read teams. It is given `trustedCheck`, and reads the memberships from that
+   * check's text.
+   */
   constructor(
     private readonly client: Client,
     private readonly run: WorkflowRun,
-    private readonly vouching?: { name: string; head: string },
+    private readonly trustedCheck?: { name: string; head: string },
   ) {
     this.teams = run.teamsToken ? connect(run, run.teamsToken) : client;
   }
@@ -41,7 +44,7 @@ export class People {
     return this.once(pair, async () => {
       const found = await unlessRefused(this.teams.rest.teams.getMembershipForUserInOrg({ org, team_slug, username }));
       if (found?.data.state === "active") this.members.add(pair);
-      return found ? found.data.state === "active" : (await this.vouchedFor()).includes(pair);
+      return found ? found.data.state === "active" : (await this.recordedMemberships()).includes(pair);
     });
   }
 
@@ -50,9 +53,9 @@ export class People {
     return this.members.size > 0 ? `<!-- proviso teams: ${[...this.members].join(" ")} -->` : undefined;
   }
 
-  private async vouchedFor(): Promise<string[]> {
-    if (!this.vouching) return [];
-    const { name, head } = this.vouching;
+  private async recordedMemberships(): Promise<string[]> {
+    if (!this.trustedCheck) return [];
+    const { name, head } = this.trustedCheck;
     const found = await unlessRefused(
       this.client.rest.checks.listForRef({ ...this.run.repository, ref: head, check_name: name }),
     );

@@ -1,4 +1,4 @@
-// What GitHub Actions tells a job about itself.
+// Reads the environment and the event that GitHub Actions gives a job.
 import fs from "node:fs";
 import { ProvisoError } from "../../base/findings/finding.js";
 import { decodeText } from "../../base/text/decode.js";

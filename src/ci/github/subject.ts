@@ -1,4 +1,4 @@
-// What a run is asked to judge: a pull request, or its entry in the merge queue.
+// Finds what a run has to judge: a pull request, or its entry in the merge queue.
 import { ProvisoError } from "../../base/findings/finding.js";
 import { fetchWhole, type Remote, requireCommits, withRepository } from "../../repo/fetch.js";
 import type { Client } from "./client.js";
@@ -144,7 +144,10 @@ export function entriesAhead(run: WorkflowRun, { base, branch }: Subject, cwd?: 
   });
 }
 
-/** The run that started this one is the pull request's to rewrite, so only GitHub's own word on its head is taken. */
+/**
+ * A pull request can rewrite the workflow that started this run, so only the head commit that GitHub reports is
+ * trusted.
+ */
 async function pullsOfRun(client: Client, { repository, payload }: WorkflowRun): Promise<Pull[]> {
   const { head_sha, head_branch, head_repository } = payload.workflow_run ?? {};
   const head = commitId(head_sha, "the run's head");

@@ -1,3 +1,5 @@
+// The table of subcommands. Each has a file in this folder that defines its flags and prints its result. The work
+// itself is in `src/commands` or `src/gate`.
 import type { Command } from "commander";
 
 /** A command's module adds its arguments, options and action. An action sets `process.exitCode`, or throws a `ProvisoError`. */

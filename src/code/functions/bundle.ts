@@ -2,7 +2,7 @@
 
 import type { Bundle, BundledUnit, Link } from "../../ir/bundle.js";
 import type { Assumption } from "../../ir/calls.js";
-import { decoratorsIn, standingOf } from "../../ir/decorators.js";
+import { coverageOfDecorator, decoratorsIn } from "../../ir/decorators.js";
 import type { Decorator, Expr, Program } from "../../ir/syntax.js";
 import { rewrite, targetsOf, walk } from "../../ir/walk.js";
 import { constantFieldsOf } from "./constant-fields.js";
@@ -95,7 +95,7 @@ function idleDecorators({ bindings }: Program, assumptions: readonly Assumption[
   const idle = new Set<string>();
   walk(bindings, (expr) => {
     for (const decorator of expr.kind === "class" ? decoratorsIn(expr) : [])
-      if (decorator.unused || standingOf(decorator.expr, bindings, assumptions).missing.length === 0)
+      if (decorator.unused || coverageOfDecorator(decorator.expr, bindings, assumptions).missing.length === 0)
         idle.add(placeOf(decorator));
   });
   return idle;

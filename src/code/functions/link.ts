@@ -2,7 +2,7 @@
 
 import { closest } from "../../base/text/suggest.js";
 import type { CallPattern } from "../../ir/calls.js";
-import { decoratorsIn, standingOf } from "../../ir/decorators.js";
+import { coverageOfDecorator, decoratorsIn } from "../../ir/decorators.js";
 import type { Span } from "../../ir/span.js";
 import type { Binding, Decorator, Expr, Program } from "../../ir/syntax.js";
 import type { Snapshot } from "../../repo/snapshot.js";
@@ -192,7 +192,8 @@ function bindingsOf(
   for (const [id, listeners] of reach.listeners)
     Object.assign(bindings[id] as Binding, { listeners: listeners.map((value) => reach.linked(id, value)) });
   // What a tracked decorator makes may keep variables of its own, which the analysis has not seen.
-  const isFollowed = ({ expr, unused }: Decorator): boolean => !unused && !!standingOf(expr, bindings, []).isFollowed;
+  const isFollowed = ({ expr, unused }: Decorator): boolean =>
+    !unused && !!coverageOfDecorator(expr, bindings, []).isFollowed;
   for (const binding of Object.values(bindings))
     if (binding.stability === "fixed" && binding.value.kind === "class" && decoratorsIn(binding.value).some(isFollowed))
       binding.stability = "contents";

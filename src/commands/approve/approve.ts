@@ -1,4 +1,5 @@
-// An owner's side of approval: what awaits them, and the signed statement.
+// `proviso approve`: finds what awaits an owner's approval, matches it to the user's SSH keys, and writes a signed
+// approval. A `ApprovalRequest` is one finding that needs a decision, with the owners who may make it.
 import { randomBytes } from "node:crypto";
 import path from "node:path";
 import { ProvisoError, SpecError } from "../../base/findings/finding.js";
@@ -7,7 +8,7 @@ import { writeAtomically } from "../../base/platform/files.js";
 import { agentKeys, bareKey, publicKeyOf, sign } from "../../base/platform/ssh.js";
 import { closest } from "../../base/text/suggest.js";
 import { judgeIn } from "../../gate/judge.js";
-import type { CheckOptions, Petition } from "../../gate/options.js";
+import type { ApprovalRequest, CheckOptions } from "../../gate/options.js";
 import type { Session } from "../../gate/session.js";
 import { APPROVALS, NAMESPACE, printApproval, type Statement, signedText } from "../../gate/verdict/statement.js";
 import { workTreeOf } from "../../repo/states.js";
@@ -25,18 +26,19 @@ export interface Signing {
   key: Parameters<typeof sign>[2];
   /** The project root's folder, or `""`. */
   root: string;
-  items: Petition["obligation"][];
+  items: ApprovalRequest["obligation"][];
 }
 
 export interface Agenda {
   report: Report;
   signings: Signing[];
   /** Pending, but for other owners. */
-  others: Petition[];
+  others: ApprovalRequest[];
   /** The work tree, which a signed approval goes into. */
   top: string;
 }
 
+/** Judges the change, and sorts what is pending into what this user can sign and what other owners have to. */
 export async function agendaOf(session: Session, options: ApproveOptions): Promise<Agenda> {
   const { key, override = [], reason } = options;
   if (override.length > 0 ? !reason?.trim() : reason !== undefined)
@@ -47,9 +49,9 @@ export async function agendaOf(session: Session, options: ApproveOptions): Promi
     );
   const top = workTreeOf(session.repo);
   const keys = key === undefined ? agentKeys() : [publicKeyOf(key)];
-  const petitions: Petition[] = [];
-  const grants = async (asked: Petition[]): Promise<[]> => {
-    petitions.push(...asked);
+  const requests: ApprovalRequest[] = [];
+  const grants = async (asked: ApprovalRequest[]): Promise<[]> => {
+    requests.push(...asked);
     return [];
   };
   const report = await judgeIn(session, { ...options, everyRoot: true, grants });
@@ -57,31 +59,35 @@ export async function agendaOf(session: Session, options: ApproveOptions): Promi
 
   const wanted =
     override.length > 0
-      ? override.flatMap((id) => failuresNamed(id, petitions))
-      : petitions.filter(({ obligation }) => obligation.status === "needs-approval");
+      ? override.flatMap((id) => failuresNamed(id, requests))
+      : requests.filter(({ obligation }) => obligation.status === "needs-approval");
   const signings = new Map<string, Signing>();
-  const others = wanted.filter(({ obligation, owners }) => {
-    const holds = (owned: string[]): string | undefined =>
-      keys.find((mine) => owned.some((text) => bareKey(text) === mine));
-    const owner = owners.find((candidate) => holds(candidate.keys));
-    if (!owner) return true;
+  const others: ApprovalRequest[] = [];
+  const ownKeyAmong = (listed: string[]): string | undefined =>
+    keys.find((mine) => listed.some((text) => bareKey(text) === mine));
+  for (const request of wanted) {
+    const { obligation, owners } = request;
+    const owner = owners.find((candidate) => ownKeyAmong(candidate.keys));
+    if (!owner) {
+      others.push(request);
+      continue;
+    }
     const root = obligation.root ?? "";
-    const signer = key === undefined ? { publicKey: holds(owner.keys) ?? "" } : { file: key };
+    const signer = key === undefined ? { publicKey: ownKeyAmong(owner.keys) ?? "" } : { file: key };
     const signing = signings.get(`${root}\n${owner.name}`) ?? { owner: owner.name, key: signer, root, items: [] };
     signings.set(`${root}\n${owner.name}`, signing);
     signing.items.push(obligation);
-    return false;
-  });
+  }
   if (others.length > 0 && signings.size === 0) throw notAnOwner(others, key);
   return { report, signings: [...signings.values()], others, top };
 }
 
-function failuresNamed(name: string, petitions: Petition[]): Petition[] {
-  const found = petitions.filter(({ obligation }) => obligation.id === name || obligation.digest === name);
+function failuresNamed(name: string, requests: ApprovalRequest[]): ApprovalRequest[] {
+  const found = requests.filter(({ obligation }) => obligation.id === name || obligation.digest === name);
   if (found.length === 0) {
     const near = closest(
       name,
-      petitions.map(({ obligation }) => obligation.id),
+      requests.map(({ obligation }) => obligation.id),
     );
     const help = near
       ? `Did you mean \`${near}\`?`
@@ -103,12 +109,12 @@ function failuresNamed(name: string, petitions: Petition[]): Petition[] {
   return found;
 }
 
-function notAnOwner(petitions: Petition[], key: string | undefined): ProvisoError {
-  if (petitions.every(({ unowned }) => unowned)) {
+function notAnOwner(requests: ApprovalRequest[], key: string | undefined): ProvisoError {
+  if (requests.every(({ unowned }) => unowned)) {
     const help = 'Add `owner NAME { key "ssh-ed25519 …" }` in a commit of its own, with a `Needs-Approval` trailer.';
     return new ProvisoError("no-owner", "the base's spec names no owner, so nobody can sign", help);
   }
-  const names = [...new Set(petitions.flatMap(({ owners }) => owners.map(({ name }) => name)))];
+  const names = [...new Set(requests.flatMap(({ owners }) => owners.map(({ name }) => name)))];
   const whose = key === undefined ? "no key of the SSH agent is" : `\`${key}\` is not`;
   const help =
     names.length > 0

@@ -1,4 +1,5 @@
-// Taking and giving back features, and finding one that is free.
+// `proviso claim`, `release` and `next`. An agent claims a feature by taking a lease on it, which expires unless it is
+// renewed. Two actors cannot hold leases whose files overlap.
 
 import { ProvisoError } from "../../base/findings/finding.js";
 import { closest } from "../../base/text/suggest.js";
@@ -18,7 +19,7 @@ export interface ClaimOptions {
   actor?: string;
 }
 
-/** Another actor's lease that stands in the way; `path` lies in both scopes if it is on another feature. */
+/** Another actor's lease that is in the way. If it is on another feature, `path` is a file that both features cover. */
 export interface Obstacle {
   feature: string;
   actor: string;
@@ -99,7 +100,10 @@ export async function claimIn(
   });
 }
 
-/** With no name, every lease of the actor. It needs no valid spec, and the feature may be gone from it. */
+/**
+ * Releases one feature, or with no name every lease of the actor. It works even if the spec is invalid or has lost the
+ * feature.
+ */
 export async function releaseIn(
   session: Session,
   name: string | undefined,

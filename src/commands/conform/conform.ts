@@ -75,7 +75,7 @@ function workflowIn(cwd: string, name: string): Workflow {
   return workflowNamed(spec, name);
 }
 
-/** Leaves out each step without which the same action still disagrees. */
+/** Shortens a failing scenario, by leaving out each step without which the same action still disagrees. */
 async function shrunk(player: Player, scenario: Move[], disagreement: Disagreement): Promise<Disagreement> {
   let best = disagreement;
   let steps = scenario.slice(0, best.run.length);
@@ -90,6 +90,7 @@ async function shrunk(player: Player, scenario: Move[], disagreement: Disagreeme
   return best;
 }
 
+/** Plays scenarios against both sides, and counts what was compared. */
 class Player {
   requests = 0;
   readonly actions: Conformance["actions"];

@@ -1,4 +1,5 @@
-// Holds a real service to its workflow. Importing this file loads nothing else.
+// The public entry of `proviso conform`, which tests a running service against a workflow. The work is loaded only when
+// called.
 
 export interface ConformOptions {
   /** Where the service listens, with any prefix of its routes. */

@@ -1,5 +1,7 @@
-// The scenarios of a workflow, shortest first. A breadth-first search visits one state of each kind and tries every
-// move there. Longer walks then look for state that the service keeps and the workflow does not.
+// Generates the scenarios that `conform` plays, each a list of requests.
+//
+// A breadth-first search of the workflow visits a few states of each kind, and makes one scenario for each request that
+// is worth sending there. Longer random walks then look for state that the service keeps and the workflow does not.
 import { hashOf } from "../../base/text/hash.js";
 import type { State } from "../../engines/model-checker/index.js";
 import { printValue } from "../../ir/print.js";
@@ -21,11 +23,11 @@ export function scenariosOf(moves: Moves, initial: State): Move[][] {
     const seen = kinds.get(kind) ?? 0;
     kinds.set(kind, seen + 1);
     const taken = outcomes.filter(({ next }) => next);
-    // A refusal must leave the state as it was, which only a later answer shows.
-    const after = (outcome: MoveOutcome, index: number): Move[] =>
+    // A refusal must leave the state as it was. That only shows in a later answer, so one accepted request follows it.
+    const followUp = (outcome: MoveOutcome, index: number): Move[] =>
       outcome.next ? [] : taken.slice(index % taken.length).slice(0, 1);
     if (seen < STATES_OF_A_KIND)
-      groups.push(outcomes.map((outcome, index) => [...path, outcome, ...after(outcome, index)]));
+      groups.push(outcomes.map((outcome, index) => [...path, outcome, ...followUp(outcome, index)]));
     // Of states of one kind, only a few are followed with every input, so that the search gets deep.
     const followed = seen < STATES_OF_A_KIND ? taken : [...new Map(taken.map((each) => [each.route, each])).values()];
     for (const { next = state, ...move } of followed) {
@@ -54,7 +56,7 @@ function withinBudget(scenarios: Move[][]): Move[][] {
   return Array.from({ length: size }, (_, index) => scenarios[Math.floor((index * scenarios.length) / size)] ?? []);
 }
 
-/** The choices come from a hash, so they are the same in every run. Most steps are taken, and avoid a dead end. */
+/** A pseudo-random walk that is the same in every run. Three steps in four pick an accepted request that leads on. */
 export function walkOf(moves: Moves, initial: State, seed: number, length: number): Move[] {
   const walk: Move[] = [];
   let state = initial;
@@ -62,8 +64,9 @@ export function walkOf(moves: Moves, initial: State, seed: number, length: numbe
     const dice = Number.parseInt(hashOf(seed, step).slice(0, 8), 16);
     const outcomes = moves.from(state);
     const taken = outcomes.filter(({ next }) => next);
-    const lively = taken.filter(({ next = state }) => moves.from(next).some((each) => each.next));
-    const pool = [dice % 4 === 0 ? [] : lively, dice % 4 === 0 ? [] : taken, outcomes].find((some) => some.length > 0);
+    const leadingOn = taken.filter(({ next = state }) => moves.from(next).some((each) => each.next));
+    const preferred = dice % 4 === 0 ? [outcomes] : [leadingOn, taken, outcomes];
+    const pool = preferred.find((some) => some.length > 0);
     const chosen = pool?.[(dice >>> 2) % pool.length];
     if (!chosen) break;
     walk.push(chosen);

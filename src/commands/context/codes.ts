@@ -1,3 +1,4 @@
+// Reads the meaning of each diagnostic code from the manual, for `proviso explain`.
 import fs from "node:fs";
 import { packagePath } from "../../base/platform/install.js";
 

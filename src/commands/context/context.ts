@@ -1,4 +1,5 @@
-// What an agent should know before it edits some files.
+// `proviso context`: the declarations that an agent should know before it edits some files. The project's own come
+// first, and then those from guidebooks.
 
 import path from "node:path";
 import { ProvisoError } from "../../base/findings/finding.js";
@@ -49,7 +50,7 @@ export async function contextIn(
       if (!projects.has(outer)) projects.set(outer, await openProject(session, whole, outer));
   }
   const own: AgentContext["declarations"][] = [];
-  const borrowed: AgentContext["declarations"][] = [];
+  const fromGuidebooks: AgentContext["declarations"][] = [];
   const inapplicable = new Set<string>();
   for (const project of projects.values()) {
     const { spec, state } = project;
@@ -61,10 +62,10 @@ export async function contextIn(
     for (const { declaration, why, cannotApply } of await bindingsIn(session, project, given, feature)) {
       const used = support(declaration).map((each) => quoted(each, `is used by ${declaration.name}`));
       if (cannotApply) inapplicable.add(declaration.name);
-      else (isFromGuidebook(declaration) ? borrowed : own).push([quoted(declaration, why), ...used]);
+      else (isFromGuidebook(declaration) ? fromGuidebooks : own).push([quoted(declaration, why), ...used]);
     }
   }
-  return fitted([...own, ...borrowed], budget, [...inapplicable]);
+  return fitted([...own, ...fromGuidebooks], budget, [...inapplicable]);
 }
 
 function outerRoots(whole: Project["state"], prefix: string): string[] {

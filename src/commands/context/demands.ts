@@ -1,3 +1,5 @@
+// The sentences with which `proviso explain` describes each kind of declaration.
+
 /** By kind of declaration: what it demands, and how to satisfy it. */
 export const DEMANDS: Record<string, [demands: string, toSatisfy?: string]> = {
   component: [

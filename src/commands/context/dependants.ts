@@ -12,7 +12,7 @@ export interface Dependants {
 }
 
 /** It decides where imports lead, so an edit to it can affect any file. */
-function steersImports(state: Snapshot, file: string): boolean {
+function configuresResolution(state: Snapshot, file: string): boolean {
   if (/^(package\.json|.*[tj]sconfig.*\.json|\.gitignore|pnpm-workspace\.ya?ml)$/.test(nameOf(file))) return true;
   if (state.entry(file)?.kind === "symlink") return true;
   return file.endsWith(".json") && (state.text(file)?.includes('"compilerOptions"') ?? false);
@@ -20,15 +20,15 @@ function steersImports(state: Snapshot, file: string): boolean {
 
 export async function dependantsOf(state: Snapshot, cache: Cache, files: string[]): Promise<Dependants> {
   const sources = sourceFilesOf(state);
-  if (files.some((file) => steersImports(state, file)))
+  if (files.some((file) => configuresResolution(state, file)))
     return { direct: sources, reaching: new Set([...files, ...sources]) };
   const edited = new Set(files);
-  const unborn = files.filter((file) => !state.entry(file)).map(stemOf);
+  const newStems = files.filter((file) => !state.entry(file)).map(stemOf);
   const importers = new Map<string, string[]>();
   const direct: string[] = [];
   const reaching = new Set(files);
   for (const facts of await importsOf(state, cache, sources)) {
-    const wouldFind = facts.imports.some(({ stems }) => unborn.some((stem) => stems.has(stem)));
+    const wouldFind = facts.imports.some(({ stems }) => newStems.some((stem) => stems.has(stem)));
     if (wouldFind) reaching.add(facts.file);
     if (wouldFind || facts.imports.some(({ targets }) => targets.some(({ name }) => edited.has(name))))
       direct.push(facts.file);

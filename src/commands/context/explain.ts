@@ -1,4 +1,5 @@
-// What an obligation, a declaration, a diagnostic code or a file demands.
+// `proviso explain`: says what a declaration, an obligation, a diagnostic code or a file demands, and how it stands
+// now. The subject is tried as each of those in turn.
 
 import path from "node:path";
 import { type Finding, ProvisoError } from "../../base/findings/finding.js";
@@ -53,10 +54,10 @@ export async function explainIn(session: Session, subject: string): Promise<Expl
   const code = explainCode(subject);
   if (code && named.length === 0) return code;
 
-  const ofChange = (await judgeIn(session, { evidence: false })).obligations;
+  const changeObligations = (await judgeIn(session, { evidence: false })).obligations;
   const accountsOf = async (declarations: Declared[]): Promise<[DeclarationAccount[], Obligation[]]> => {
     const accounts = await Promise.all(
-      declarations.map((declaration) => accountOf(session, project, declaration, ofChange)),
+      declarations.map((declaration) => accountOf(session, project, declaration, changeObligations)),
     );
     return [accounts.map(([account]) => account), accounts.flatMap(([, obligations]) => obligations)];
   };
@@ -67,7 +68,7 @@ export async function explainIn(session: Session, subject: string): Promise<Expl
 
   const isWanted = ({ id, digest }: Obligation): boolean => id === subject || digest === subject;
   const hasIdForm = KINDS.some(({ kind }) => subject.startsWith(`${kind}:`)) || /^(spec|claim):/.test(subject);
-  let pool = ofChange;
+  let pool = changeObligations;
   if (hasIdForm && !pool.some(isWanted))
     pool = [...pool, ...(await judgeIn(session, { all: true, evidence: false })).obligations];
   const obligations = pool.filter(isWanted).slice(0, 1);
@@ -87,7 +88,7 @@ export async function explainIn(session: Session, subject: string): Promise<Expl
       about: "file",
       file,
       context: await contextIn(session, { paths: [subject] }),
-      obligations: ofChange.filter(within).filter(isOpen),
+      obligations: changeObligations.filter(within).filter(isOpen),
     };
   }
   const near = closest(subject, [
@@ -109,7 +110,7 @@ async function accountOf(
   session: Session,
   project: Project,
   declaration: Declared,
-  ofChange: Obligation[],
+  changeObligations: Obligation[],
 ): Promise<[DeclarationAccount, Obligation[]]> {
   const { spec, state } = project;
   const quote = quoteOf(spec, state.prefix, declaration);
@@ -117,7 +118,7 @@ async function accountOf(
   // The change's own verdict comes last and wins, since it knows what is inherited or approved.
   const own = [
     ...findings.map((finding) => present(raised(finding), state)),
-    ...ofChange.filter((item) => item.declaration === declaration.key),
+    ...changeObligations.filter((item) => item.declaration === declaration.key),
   ];
   const obligations = [...new Map(own.map((item) => [item.id, item])).values()];
   const standing = Object.fromEntries(countByStatus(obligations));
@@ -128,13 +129,14 @@ async function accountOf(
   return [{ ...quote, ...advice, refersTo, reads, assumptions: assumptionsOf(obligations), standing }, obligations];
 }
 
+/** Judges one declaration on the whole work tree, and lists the files that doing so reads. */
 async function judgedAlone(
   session: Session,
   { spec, state }: Project,
   declaration: Declared,
   kind: string,
 ): Promise<{ findings: Finding[]; reads: string[] }> {
-  const raises = { component: "import", feature: "trace", value: "rule" }[kind] ?? kind;
+  const obligationKind = { component: "import", feature: "trace", value: "rule" }[kind] ?? kind;
   const reads: Reads = {};
   const traced = kind === "contract" || kind === "workflow" || kind === "pipeline";
   const job = jobOf({
@@ -147,7 +149,7 @@ async function judgedAlone(
   });
   const found = await discharge(
     job,
-    KINDS.filter((entry) => entry.kind === raises),
+    KINDS.filter((entry) => entry.kind === obligationKind),
   );
   const findings = found.filter((finding) => finding.declaration === declaration.key);
   const {

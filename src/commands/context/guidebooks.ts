@@ -1,4 +1,7 @@
-// A guidebook has many rules about a few kinds of file each. An agent's budget is better spent on the project's own.
+// Finds the guidebook rules that cannot apply to some files, so that `proviso context` can leave them out.
+//
+// A rule over `change.files` is evaluated on an entry that has only a path. If a `when` is already false, or every
+// `must` true, then no edit to that file can break it.
 import type { Declared, Rule, Spec } from "../../dsl/spec.js";
 import { evaluate, type Locals } from "../../ir/evaluate.js";
 import type { Expr } from "../../ir/syntax.js";

@@ -1,3 +1,4 @@
+// Quotes a declaration's own text, with its place in the spec.
 import type { Declared, Requirement, Spec } from "../../dsl/spec.js";
 
 /** A declaration, word for word. */

@@ -1,4 +1,5 @@
-// The declarations from which an edit to some files can raise an obligation, nearest first.
+// Lists the declarations that an edit to some files can put at stake, each with the reason. The most direct reasons
+// come first, and a declaration keeps the first that applies.
 
 import { globMatcher } from "../../base/text/glob.js";
 import { isSourceFile } from "../../code/resolve/paths.js";
@@ -32,12 +33,12 @@ export function bindingsOf(spec: Spec, files: string[], { direct, reaching }: De
       if (!found.has(declaration.key) && binds(declaration)) found.set(declaration.key, { declaration, why });
   };
   const edited = new Set(files);
-  const holds = ({ files: globs }: { files: string[] }): boolean => anyMatches(globs, files);
+  const coversFiles = ({ files: globs }: { files: string[] }): boolean => anyMatches(globs, files);
   const editsSource = files.some(isSourceFile);
 
-  add(spec.components, "holds the file", holds);
+  add(spec.components, "holds the file", coversFiles);
   add(spec.contracts, "is about a function in the file", ({ file }) => edited.has(file));
-  add(spec.policies, "covers the calls in the file", (policy) => editsSource && holds(policy));
+  add(spec.policies, "covers the calls in the file", (policy) => editsSource && coversFiles(policy));
   add(spec.workflows, "is carried out by the file", ({ actions }) =>
     actions.some(({ by }) => by && edited.has(by.file)),
   );
@@ -52,7 +53,11 @@ export function bindingsOf(spec: Spec, files: string[], { direct, reaching }: De
   add(spec.values, "may be computed from the file", ({ file }) => reaching.has(file));
   const values = new Set(spec.values.flatMap(({ key, name }) => (found.has(key) ? name : [])));
   add(spec.rules, "reads a value from the file", (rule) => rule.values.some((name) => values.has(name)));
-  add([...spec.waivers, ...spec.preserves, ...spec.pipelines, ...spec.requirementSources], "covers the file", holds);
+  add(
+    [...spec.waivers, ...spec.preserves, ...spec.pipelines, ...spec.requirementSources],
+    "covers the file",
+    coversFiles,
+  );
   add(spec.evidence, "runs the file as a test", ({ tests }) => anyMatches(tests, files));
 
   add(
@@ -88,7 +93,7 @@ export function bindingsOf(spec: Spec, files: string[], { direct, reaching }: De
 
   // An edit to the spec can change anything in it.
   const isSpec = (file: string): boolean => Object.hasOwn(spec.sources, file) || /^spec\/.*\.proviso$/.test(file);
-  const editsSpec = files.some(isSpec) || spec.requirementSources.some(holds);
+  const editsSpec = files.some(isSpec) || spec.requirementSources.some(coversFiles);
   add(declarationsOf(spec), "is written in the file", ({ at }) => edited.has(at.file));
   add(spec.owners, "approves a loosening of the spec", () => editsSpec);
   add(spec.rules, "applies to every change", ({ facts }) => facts.some((fact) => fact !== "requirements"));

@@ -1,4 +1,4 @@
-// The work tree with a further change laid over it, in memory.
+// Judges a change that has not been made, by applying it to the work tree in memory. Agents call this through MCP.
 import { ProvisoError } from "../../base/findings/finding.js";
 import type { Report } from "../../base/findings/report.js";
 import { comparisonsFor } from "../../gate/comparison.js";
@@ -7,7 +7,7 @@ import type { Session } from "../../gate/session.js";
 import { fromTop } from "../../repo/given-path.js";
 import { applyPatch } from "../../repo/patch.js";
 
-export interface Supposal {
+export interface ProposedChange {
   /** A unified diff, with paths from the repository's top. */
   patch?: string;
   /** Whole content by path; `null` deletes the file. */
@@ -18,7 +18,10 @@ export interface Supposal {
 }
 
 /** It runs no evidence, so nothing that it is handed gets executed outside the sandbox. */
-export async function whatIf(session: Session, { patch, files = {}, edits = [], message }: Supposal): Promise<Report> {
+export async function whatIf(
+  session: Session,
+  { patch, files = {}, edits = [], message }: ProposedChange,
+): Promise<Report> {
   const { repo } = session;
   if (patch === undefined && edits.length + Object.keys(files).length === 0)
     throw new ProvisoError("usage", "there is no change to try", "Give `patch`, `files` or `edits`.");

@@ -1,4 +1,8 @@
-// Proposes `at` clauses: the guards that a function passes before it makes a call which changes something.
+// Proposes `at` clauses for `proviso draft`, from the guards that a function passes before it changes something.
+//
+// For `await requireAdmin(user); await db.site.delete(…)` it proposes `at "site.delete" { after await "requireAdmin" in
+// "…" }`. Guards and changes are recognised by their names, which is safe because each proposal is then proved or
+// dropped.
 import { builderAt } from "../../ir/builder.js";
 import { printExpr } from "../../ir/print.js";
 import type { Expr, Fn, Program, Statement } from "../../ir/syntax.js";
@@ -7,9 +11,9 @@ import { freeLocals, walk } from "../../ir/walk.js";
 import { SpecNames } from "./guards.js";
 
 const MAX_RULES = 8;
-const CHANGES =
+const CHANGING_VERB =
   /^(?:create|update|upsert|delete|remove|save|insert|set|send|publish|emit|enqueue|trigger|charge|refund|transfer|revoke|cancel|\$execute)/;
-const CHECKS = /^(?:assert|ensure|verify|require|check|validate|authori[sz]e|throwIf)/;
+const CHECKING_VERB = /^(?:assert|ensure|verify|require|check|validate|authori[sz]e|throwIf)/;
 
 type Call = Expr & { kind: "call" };
 
@@ -37,8 +41,9 @@ function negated(test: Expr): Expr {
   return builderAt(test.at).not(test);
 }
 
-function leaves(statement: Statement | undefined): boolean {
-  if (statement?.kind === "block") return leaves(statement.body.at(-1));
+/** Whether a statement ends by returning or throwing. */
+function exitsFunction(statement: Statement | undefined): boolean {
+  if (statement?.kind === "block") return exitsFunction(statement.body.at(-1));
   return statement?.kind === "throw" || statement?.kind === "return";
 }
 
@@ -79,7 +84,7 @@ export function callRulesFor(fn: Fn, params: Param[], program: Program): string[
   const noteCalls = (statement: Statement): void =>
     walk(statement, (expr) => {
       const pattern = expr.kind === "call" ? patternOf(expr, program) : undefined;
-      if (expr.kind !== "call" || !pattern || !CHANGES.test(pattern.verb)) return;
+      if (expr.kind !== "call" || !pattern || !CHANGING_VERB.test(pattern.verb)) return;
       for (const guard of guards) rules.add(`at ${pattern.text} { ${guard} }`);
       const filters = filtersOf(expr, names, params).join(" && ");
       if (filters) rules.add(`at ${withArguments(pattern.text, "query")} { must ${filters} }`);
@@ -91,8 +96,8 @@ export function callRulesFor(fn: Fn, params: Param[], program: Program): string[
       if (name) answers.set(name, `after ${name} = ${after.text}`);
     } else if (statement.kind === "expression") {
       const after = afterOf(statement.expr);
-      if (after && CHECKS.test(after.verb)) guards.push(`after ${after.text}`);
-    } else if (statement.kind === "if" && leaves(statement.consequent)) {
+      if (after && CHECKING_VERB.test(after.verb)) guards.push(`after ${after.text}`);
+    } else if (statement.kind === "if" && exitsFunction(statement.consequent)) {
       const test = names.translate(statement.test);
       const afters = test ? [...freeLocals(test)].flatMap((name) => answers.get(name) ?? []) : [];
       if (test) guards.push([...afters, `must ${printExpr(negated(test), { spec: true })}`].join("  "));

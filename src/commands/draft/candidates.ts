@@ -58,39 +58,41 @@ export function finiteness(params: Param[]): string[] {
     });
 }
 
-/** In each chain a clause implies those after it, so only the first that holds is worth stating. */
+/**
+ * Candidate `ensures` clauses, in chains from the strongest to the weakest, such as `result > 0` and then `result >=
+ * 0`. Only the first of a chain that holds is worth stating. `seen` has the results of sample runs.
+ */
 export function candidatesFor(params: Param[], result: Type, modifies: string[], seen: unknown[]): string[][] {
   const written = params.filter(({ name }) => modifies.includes(name)).flatMap(({ name, type }) => partsOf(name, type));
   const inputs = params.flatMap(({ name, type }) =>
     partsOf(name, type).map((part) => (modifies.includes(name) ? { ...part, text: `old(${part.text})` } : part)),
   );
   const outcomes = [...new Set(seen.map((value) => (typeof value === "object" ? "" : printValue(value))))];
-  const isChoice =
+  const mayListOutcomes =
     result.kind !== "boolean" && result.kind !== "void" && result.kind !== "union" && result.kind !== "undefined";
-  const few = isChoice && outcomes.length <= MAX_OUTCOMES && seen.length > outcomes.length && !outcomes.includes("");
-  const chains = few
-    ? [
-        [
-          outcomes
-            .sort()
-            .map((text) => `result === ${text}`)
-            .join(" || "),
-        ],
-      ]
-    : [];
+  const hasFewOutcomes =
+    mayListOutcomes && outcomes.length <= MAX_OUTCOMES && seen.length > outcomes.length && !outcomes.includes("");
+  const isOneOfOutcomes = outcomes
+    .toSorted()
+    .map((text) => `result === ${text}`)
+    .join(" || ");
+  const chains = hasFewOutcomes ? [[isOneOfOutcomes]] : [];
   for (const output of [...partsOf("result", result), ...written]) {
     const { text, type } = output;
-    const alike = inputs.filter((input) => input.type.kind === type.kind || (isNumeric(input) && isNumeric(output)));
+    const comparableInputs = inputs.filter(
+      (input) => input.type.kind === type.kind || (isNumeric(input) && isNumeric(output)),
+    );
     if (isNumeric(output)) {
       // A bound on a length alone says next to nothing.
-      if (!text.endsWith(".length") && !(few && text === "result")) chains.push(...numericChains(text, seen));
-      for (const input of alike) {
+      if (!text.endsWith(".length") && !(hasFewOutcomes && text === "result"))
+        chains.push(...numericChains(text, seen));
+      for (const input of comparableInputs) {
         const equal = `${text} === ${input.text}`;
         chains.push([equal, `${text} <= ${input.text}`], [equal, `${text} >= ${input.text}`]);
       }
     } else if (type.kind === "string")
       chains.push(
-        ...alike.flatMap(({ text: input }) =>
+        ...comparableInputs.flatMap(({ text: input }) =>
           [`${input}.includes(${text})`, `${text}.includes(${input})`].map((weaker) => [
             `${text} === ${input}`,
             weaker,
@@ -98,12 +100,12 @@ export function candidatesFor(params: Param[], result: Type, modifies: string[],
         ),
       );
     else if (type.kind === "array")
-      chains.push(...alike.map((input) => [`${text}.every(x => ${input.text}.includes(x))`]));
+      chains.push(...comparableInputs.map((input) => [`${text}.every(x => ${input.text}.includes(x))`]));
     else if (type.kind === "boolean")
-      for (const input of alike)
+      for (const input of comparableInputs)
         chains.push(...["", "!"].flatMap((a) => ["", "!"].map((b) => [`${a}${input.text} ==> ${b}${text}`])));
     else if (type.kind === "union" && text !== "result")
-      chains.push(...alike.map((input) => [`${text} === ${input.text}`]));
+      chains.push(...comparableInputs.map((input) => [`${text} === ${input.text}`]));
   }
   return chains;
 }

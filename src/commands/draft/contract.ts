@@ -1,4 +1,8 @@
-// Proposes a contract: guess from types, guards and runs, then keep only what is proved.
+// Drafts a contract for one function, as `proviso draft` prints it.
+//
+// It guesses clauses from the types, from the guards in the code, and from sample runs. A guess that some run
+// contradicts is dropped at once. The rest go to the prover, and whatever is not proved is dropped or weakened until
+// all that is left is proved.
 
 import { bundleOf } from "../../code/functions/bundle.js";
 import type { Linked } from "../../code/functions/link.js";
@@ -27,6 +31,7 @@ const OBSERVING: Effort = { ...THOROUGH, inputs: 300 };
 const MAX_ROUNDS = 6;
 const RESERVED = /^(result|it|old|none)$/;
 
+/** An input on which the function throws an error that it does not raise itself, or returns NaN. */
 export interface Accident {
   call: string;
   outcome: string;
@@ -132,11 +137,11 @@ class Drafter {
       finite.length > 0
         ? await this.#observe({ ...bare, throws, requires: [finite.join(" && ")] }, result, fn.async)
         : open;
-    const worth = ({ chains, mayThrow }: Proposal): number => chains.length - Number(mayThrow);
+    const usefulness = ({ chains, mayThrow }: Proposal): number => chains.length - Number(mayThrow);
     const rules = callRulesFor(fn, params, this.linked.program).filter((rule) =>
       this.#parse({ ...bare, rules: [rule] }),
     );
-    const proved = await this.#prove({ ...(worth(narrow) > worth(open) ? narrow : open), rules });
+    const proved = await this.#prove({ ...(usefulness(narrow) > usefulness(open) ? narrow : open), rules });
     const heading = proved.contract ? undefined : this.#text({ ...bare, result: open.result }).trimEnd();
     return { ...proved, signature: heading, accidents };
   }
@@ -162,9 +167,9 @@ class Drafter {
   async #runs(
     proposal: Proposal,
     note: (failures: Failure[], after: Completion) => void,
-    whole = false,
+    withWeakerClauses = false,
   ): Promise<void> {
-    const contract = this.#parse(proposal, whole);
+    const contract = this.#parse(proposal, withWeakerClauses);
     if (!contract) return;
     await search([this.sandbox], contract, this.linked.program, OBSERVING, (inputs, steps) => {
       const trial = tryOn(this.sandbox, contract, inputs, steps);
@@ -174,7 +179,10 @@ class Drafter {
     });
   }
 
-  /** Drops what is not proved until all is. Clauses are proved together, since a recursive call leans on them all. */
+  /**
+   * Drops the clauses that are not proved until all are. They are proved together, since a recursive call relies on
+   * them all.
+   */
   async #prove(first: Proposal): Promise<Pick<Draft, "contract" | "reason">> {
     let proposal = first;
     let reason = "nothing about it could be proved";
@@ -192,8 +200,8 @@ class Drafter {
       const open = outcomes.filter(({ outcome, unmatched }) => outcome.status !== "proved" || unmatched);
       const { mayThrow, chains, throws, rules = [], result } = proposal;
       const hasResult = !/^(unknown|void)$/.test((promised(result) ?? result).kind);
-      const says = !mayThrow || chains.length + throws.length + rules.length > 0 || hasResult;
-      if (open.length === 0) return says ? { contract: this.#text(proposal) } : { reason };
+      const saysSomething = !mayThrow || chains.length + throws.length + rules.length > 0 || hasResult;
+      if (open.length === 0) return saysSomething ? { contract: this.#text(proposal) } : { reason };
       for (const { outcome } of open)
         if (outcome.status === "unknown") reason = outcome.reason + (outcome.at ? ` (line ${outcome.at.line})` : "");
       const next = without(
@@ -208,9 +216,9 @@ class Drafter {
   }
 
   async #accidents(contract: Contract): Promise<Accident[]> {
-    const meant = new Set<unknown>();
+    const errorsRaised = new Set<unknown>();
     walk(this.linked.program, (expr) =>
-      expr.kind === "new" && expr.callee.kind === "global" ? meant.add(expr.callee.name) : undefined,
+      expr.kind === "new" && expr.callee.kind === "global" ? errorsRaised.add(expr.callee.name) : undefined,
     );
     const { found } = await search([this.sandbox], contract, this.linked.program, THOROUGH, (inputs, steps) => {
       const trial = tryOn(this.sandbox, contract, inputs, steps);
@@ -220,7 +228,7 @@ class Drafter {
       if (!after) return kinds;
       const { type, label } = (typeof after.value === "number" && after.graph.objects[after.value]) || {};
       const unguarded = after.ending === "threw" && failures.some(({ claim }) => claim.kind === "throws");
-      if (unguarded && type === "error" && label !== "Error" && !meant.has(label))
+      if (unguarded && type === "error" && label !== "Error" && !errorsRaised.has(label))
         kinds.set(`${label}`, outcomeOf([], after, after));
       if (Number.isNaN(after.values.get(after.value)) && !/NaN/.test(Object.values(inputs).join()))
         kinds.set("NaN", outcomeOf([], after, after));
@@ -237,12 +245,12 @@ class Drafter {
     return chains.filter((chain) => this.#parse({ ...proposal, chains: [chain] }, true));
   }
 
-  #parse(proposal: Proposal, whole = false): Contract | undefined {
-    const files = new Map([["spec/draft.proviso", this.#text(proposal, whole)]]);
+  #parse(proposal: Proposal, withWeakerClauses = false): Contract | undefined {
+    const files = new Map([["spec/draft.proviso", this.#text(proposal, withWeakerClauses)]]);
     return loadSpec(memorySnapshot().with(files)).spec?.contracts[0];
   }
 
-  #text(proposal: Proposal, whole = false): string {
+  #text(proposal: Proposal, withWeakerClauses = false): string {
     const { params, result, requires, throws, mayThrow, mayHang, modifies, rules = [] } = proposal;
     const clauses = [
       ...requires.map((text) => `requires ${text}`),
@@ -250,7 +258,7 @@ class Drafter {
       ...(mayThrow ? ["may throw"] : []),
       ...(mayHang ? ["may hang"] : []),
       ...(modifies.length > 0 ? [`modifies ${modifies.join(", ")}`] : []),
-      ...ensuresOf(proposal, whole).map((text) => `ensures ${text}`),
+      ...ensuresOf(proposal, withWeakerClauses).map((text) => `ensures ${text}`),
       ...rules,
     ];
     const body = clauses.length > 0 ? ` {\n${clauses.map((clause) => `  ${clause}\n`).join("")}}` : "";
@@ -258,14 +266,14 @@ class Drafter {
   }
 }
 
-/** With `whole`, every clause of each chain. */
-function ensuresOf({ chains }: Proposal, whole: boolean): string[] {
-  return [...new Set(chains.flatMap((chain) => (whole ? chain : chain.slice(0, 1))))];
+/** With `withWeakerClauses`, every clause of each chain. */
+function ensuresOf({ chains }: Proposal, withWeakerClauses: boolean): string[] {
+  return [...new Set(chains.flatMap((chain) => (withWeakerClauses ? chain : chain.slice(0, 1))))];
 }
 
 /** The proposal with these claims of it given up or weakened. */
-function without(proposal: Proposal, failed: Claim[], whole: boolean): Proposal {
-  const ensures = ensuresOf(proposal, whole);
+function without(proposal: Proposal, failed: Claim[], withWeakerClauses: boolean): Proposal {
+  const ensures = ensuresOf(proposal, withWeakerClauses);
   const lost = new Set(failed.map((claim) => (claim.kind === "ensures" ? ensures[claim.index] : claim.kind)));
   const chains = proposal.chains
     .map((chain) => chain.filter((clause) => !lost.has(clause)))

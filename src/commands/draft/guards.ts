@@ -1,4 +1,5 @@
-// The conditions under which a function's guard clauses throw, as spec expressions.
+// Finds the conditions under which a function's guard clauses throw, and writes them as spec expressions. For `if (qty
+// < 1) throw …`, that is `qty < 1`.
 import { builderAt } from "../../ir/builder.js";
 import { GLOBALS } from "../../ir/library.js";
 import { printExpr } from "../../ir/print.js";
@@ -6,12 +7,13 @@ import type { Expr, Fn, Pattern, Program, Statement } from "../../ir/syntax.js";
 import type { Param } from "../../ir/type.js";
 import { freeLocals, rewrite, substitute, walk } from "../../ir/walk.js";
 
-const IN_A_SPEC =
+/** The kinds of expression that the spec language has. */
+const SPEC_EXPRESSION_KIND =
   /^(literal|bigint|template|local|this|global|member|call|chain|unary|binary|logical|conditional|array|function|regex)$/;
 
 type Declaration = Statement & { kind: "declare" };
 
-/** What a function's locals are called in its contract. */
+/** Maps a function's local variables to expressions over the parameter names that its contract uses. */
 export class SpecNames {
   readonly #known = new Map<string, Expr>();
   readonly #bindings: Program["bindings"];
@@ -39,6 +41,7 @@ export class SpecNames {
     return pattern.target.name;
   }
 
+  /** The expression in the contract's terms, or undefined if a spec cannot express it. */
   translate(written: Expr): Expr | undefined {
     if ([...freeLocals(written)].some((name) => !this.#known.has(name))) return undefined;
     const expr = rewrite(substitute(written, this.#known), (inner) => {
@@ -47,7 +50,7 @@ export class SpecNames {
     });
     let fits = true;
     walk(expr, (inner) => {
-      fits &&= IN_A_SPEC.test(inner.kind) && (inner.kind !== "global" || GLOBALS.has(inner.name));
+      fits &&= SPEC_EXPRESSION_KIND.test(inner.kind) && (inner.kind !== "global" || GLOBALS.has(inner.name));
       fits &&= inner.kind !== "function" || (inner.fn.body.length === 1 && inner.fn.body[0]?.kind === "return");
     });
     return fits ? expr : undefined;

@@ -1,4 +1,4 @@
-// From what the user names to changes that the gate can judge.
+// Turns the candidates that the user names (refs and patches) into changes that the gate can judge.
 import fs from "node:fs";
 import path from "node:path";
 import { ProvisoError } from "../../base/findings/finding.js";
@@ -13,10 +13,11 @@ export type Candidate = string | { name: string; patch: string | Uint8Array };
 
 const MAX_PATCH_BYTES = 64 * 2 ** 20;
 
+/** A candidate whose commit has been found, or whose patch has been read. */
 export type Attempt = { name: string } & ({ commit: string } | { patch: Uint8Array });
 
 /**
- * Refuses names that lead nowhere before anything is judged.
+ * Resolves every candidate, so that a wrong name is refused before anything is judged.
  * @internal
  */
 export function attemptsOf(repo: Repository, candidates: readonly Candidate[], cwd = "."): Attempt[] {
@@ -55,17 +56,29 @@ export function comparisonOf(repo: Repository, base: StoredCommit, attempt: Atte
   const commitsOf = (text: string): Comparison["commits"] => [describeCommit(text, "", [base.id])];
   if ("commit" in attempt) {
     const merge = comparisonsFor(repo, { base: base.id, head: attempt.commit })[0] as Comparison;
-    return { ...merge, ...ALIKE, ...(message !== undefined && { commits: commitsOf(message), steps: undefined }) };
+    return {
+      ...merge,
+      ...SAME_CONDITIONS,
+      ...(message !== undefined && { commits: commitsOf(message), steps: undefined }),
+    };
   }
   const parent = parentOf(repo, base);
   const text = decodeText(attempt.patch);
   const head = text.trim() === "" ? parent.state : applyPatch(repo, parent.state, attempt.patch, `\`${attempt.name}\``);
   const commits = commitsOf(message ?? mailedMessage(text));
-  return { head, parents: [parent], commits, time: base.time, approvals: "require", evidence: "all", ...ALIKE };
+  return {
+    head,
+    parents: [parent],
+    commits,
+    time: base.time,
+    approvals: "require",
+    evidence: "all",
+    ...SAME_CONDITIONS,
+  };
 }
 
-/** Attempts at one task all write into its claim, and differ in no tier. */
-const ALIKE: Pick<Comparison, "tier" | "leases"> = { tier: "standard", leases: [] };
+/** Every candidate is judged at the same trust tier, and claims are ignored, since all attempts edit the same files. */
+const SAME_CONDITIONS: Pick<Comparison, "tier" | "leases"> = { tier: "standard", leases: [] };
 
 /** The message of a patch that `git format-patch` wrote. */
 function mailedMessage(patch: string): string {

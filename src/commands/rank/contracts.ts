@@ -1,4 +1,5 @@
-// Contracts as columns of the matrix. A contract speaks of every input, so code that only fits the tests breaks it.
+// Checks each candidate's contracts against every candidate's code, and adds them to the test matrix as columns. A
+// contract covers every input, so code that only fits the tests breaks it.
 import type { Contract, Spec } from "../../dsl/spec.js";
 import type { Session } from "../../gate/session.js";
 import { discharge, jobOf } from "../../gate/stages/discharge.js";
@@ -15,18 +16,18 @@ export async function crossContracts(
 ): Promise<CrossedTest[]> {
   const identityOf = ({ key, fingerprint }: Contract): string => `${key} ${fingerprint}`;
   const edited = new Set(entrants.flatMap(({ state }) => base.state.differences(state)));
-  const written = new Map<string, { contract: Contract; spec: Spec; authors: string[] }>();
+  const contracts = new Map<string, { contract: Contract; spec: Spec; authors: string[] }>();
   for (const contract of base.spec.contracts)
-    written.set(identityOf(contract), { contract, spec: base.spec, authors: [] });
-  const own = new Set(written.keys());
+    contracts.set(identityOf(contract), { contract, spec: base.spec, authors: [] });
+  const inBase = new Set(contracts.keys());
   for (const { name, spec } of entrants) {
-    for (const contract of spec.contracts.filter((each) => !own.has(identityOf(each)))) {
-      const known = written.get(identityOf(contract)) ?? { contract, spec, authors: [] };
-      written.set(identityOf(contract), { ...known, authors: [...known.authors, name] });
+    for (const contract of spec.contracts.filter((each) => !inBase.has(identityOf(each)))) {
+      const known = contracts.get(identityOf(contract)) ?? { contract, spec, authors: [] };
+      contracts.set(identityOf(contract), { ...known, authors: [...known.authors, name] });
     }
   }
   const columns: CrossedTest[] = [];
-  for (const { contract, spec, authors } of written.values()) {
+  for (const { contract, spec, authors } of contracts.values()) {
     if (authors.length === 0 && !edited.has(contract.file)) continue;
     const failsOnBase = !(await holds(session, base.state, spec, contract));
     // The gate has already held each candidate to this one.

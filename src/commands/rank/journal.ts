@@ -1,5 +1,7 @@
-// The cache keeps no failing run, and most cells of a ranking fail. So that an interruption loses none of them, a
-// ranking keeps its own runs until it ends. The next one then starts a new journal.
+// Lets an interrupted ranking resume without running its tests again.
+//
+// The ordinary cache keeps no failing run, and most runs of a ranking fail. So a ranking records all of its runs in a
+// journal, which is dropped when the ranking ends.
 import { randomUUID } from "node:crypto";
 import type { Runner } from "../../engines/test-runner/index.js";
 import type { Run } from "../../engines/test-runner/result.js";

@@ -1,4 +1,5 @@
-// Two signs that a patch fits the tests rather than the task. They are only looked for where nothing else decides.
+// Looks for two signs that a patch fits the tests rather than the task: code that special-cases a test's input, and
+// mutants of the changed lines that no test kills. This is slow, so it is only used to break ties.
 
 import type { Runner } from "../../engines/test-runner/index.js";
 import { rolesOf } from "../../engines/test-runner/inputs.js";
@@ -40,7 +41,7 @@ export async function overfittingOf(
       const { survivors } = await mutate(matrix, await matrix.cell("new", "new"), isSource);
       survivingFaults += survivors.length;
     } catch (error) {
-      // This command cannot judge planted faults, for any candidate.
+      // The tests fail even without a mutant, so this evidence can judge no candidate's mutants.
       if (!(error instanceof ControlRunFails)) throw error;
     }
   }

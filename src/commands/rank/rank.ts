@@ -1,4 +1,7 @@
-// Picks the best of many attempts at one task.
+// `proviso rank`: orders many attempts at one task, best first.
+//
+// The gate judges each candidate. Then every candidate's tests and contracts are run on every candidate's code
+// (matrix.ts), and the results become scores (scores.ts). Ties are broken by signs of overfitting.
 
 import { type Kind, ProvisoError } from "../../base/findings/finding.js";
 import { failureReport, type Report } from "../../base/findings/report.js";
@@ -41,7 +44,7 @@ export interface Ranking {
   base: string;
   /** Best first. */
   candidates: Ranked[];
-  /** The matrix, a test at a time, without the base's tests on which all agree with the base. */
+  /** The columns of the test matrix. Tests of the base are left out if every candidate gets the base's result. */
   tests: (scoring.CrossedTest & { weight: number })[];
 }
 
@@ -117,22 +120,22 @@ async function judgeAll(session: Session, options: RankOptions, prefix: string):
     try {
       return { name: attempt.name, comparison: comparisonOf(repo, base, attempt, options.message) };
     } catch (error) {
-      return { name: attempt.name, report: refusal(error) };
+      return { name: attempt.name, report: reportOfError(error) };
     }
   });
   const judged: Judged[] = [];
   for (const { name, comparison, report: refused } of changes) {
     session.services.progress(`candidate ${judged.length + 1} of ${changes.length}`);
-    // Every root, or a candidate could add a laxer one nearer to the current folder.
-    const how = { evidence: options.evidence, everyRoot: true };
-    const report = comparison ? await judgeIn(session, how, [comparison]).catch(refusal) : refused;
+    // Every project root is judged. Otherwise a candidate could add a laxer spec nearer to the current folder.
+    const checkOptions = { evidence: options.evidence, everyRoot: true };
+    const report = comparison ? await judgeIn(session, checkOptions, [comparison]).catch(reportOfError) : refused;
     judged.push({ name, report, state: report.verdict === "error" ? undefined : comparison?.head.at(prefix) });
   }
   return judged;
 }
 
-/** What is wrong with one candidate, as its report. A fault of the gate's own ends the ranking. */
-function refusal(error: unknown): Report {
+/** Turns a problem with one candidate into its report. An internal error ends the whole ranking. */
+function reportOfError(error: unknown): Report {
   if (!(error instanceof ProvisoError)) throw error;
   return failureReport(error);
 }
@@ -140,8 +143,8 @@ function refusal(error: unknown): Report {
 type Scored = Omit<Ranked, "rank" | "reasons">;
 
 function score(judged: Judged[], matrix: scoring.CrossedTest[]): { tests: Ranking["tests"]; scored: Scored[] } {
-  const honest = judged.filter(({ report }) => /^(?:passes|blocked)$/.test(scoring.standingOf(report)));
-  const voters = new Set(honest.map(({ name }) => name));
+  const voting = judged.filter(({ report }) => ["passes", "blocked"].includes(scoring.standingOf(report)));
+  const voters = new Set(voting.map(({ name }) => name));
   const weights = scoring.weigh(matrix, voters);
   const tests = matrix.map((test, index) => ({ ...test, weight: weights[index] ?? 0 }));
   const kinds = [...new Set(judged.flatMap(({ report }) => report.obligations.map(({ kind }) => kind)))].sort();
@@ -174,7 +177,7 @@ function order(scored: Scored[], tests: Ranking["tests"]): Ranked[] {
   });
 }
 
-const FAULTS_SHOWN = 3;
+const MAX_FAULTS_SHOWN = 3;
 
 function faultsOf(name: string, { obligations, diagnostics }: Report, tests: Ranking["tests"]): string[] {
   const errors = diagnostics.filter(({ severity }) => severity === "error");
@@ -191,5 +194,5 @@ function faultsOf(name: string, { obligations, diagnostics }: Report, tests: Ran
     );
   const gravest = [...new Set([...failing.filter(scoring.weakens), ...failing])];
   const messages = [...errors, ...gravest].map(({ message }) => message);
-  return [...messages.slice(0, FAULTS_SHOWN), ...(errors.length > 0 ? [] : missed.slice(0, FAULTS_SHOWN))];
+  return [...messages.slice(0, MAX_FAULTS_SHOWN), ...(errors.length > 0 ? [] : missed.slice(0, MAX_FAULTS_SHOWN))];
 }

@@ -1,9 +1,12 @@
-// From verdicts and a matrix of tests to an order. The scoring follows the idea of "dual execution agreement":
-// a test is believed as far as attempts agree on it, and code is as good as the believed tests that it passes.
+// Scores and orders candidates, given their verdicts and the test matrix.
+//
+// It follows "dual execution agreement": the more candidates pass a test, the more the test weighs, and a candidate's
+// code scores the weight of the tests that it passes. Only the voters count: the candidates that could be judged, and
+// that weaken neither the spec nor a test.
 import type { Kind } from "../../base/findings/finding.js";
 import type { Obligation, Report } from "../../base/findings/report.js";
 
-/** `unsound` loosens the spec or bends a test, whoever has approved that. */
+/** A candidate is `unsound` if it loosens the spec or bends a test, even with approval. */
 export type Standing = "passes" | "blocked" | "unsound" | "error";
 const BEST_FIRST: Standing[] = ["passes", "blocked", "unsound", "error"];
 
@@ -11,7 +14,7 @@ const BEST_FIRST: Standing[] = ["passes", "blocked", "unsound", "error"];
 export interface CrossedTest {
   evidence: string;
   name: string;
-  /** The candidates that have it in this form. None: it is one of the base's. */
+  /** The candidates that wrote exactly this test. Empty for a test of the base. */
   authors: string[];
   failsOnBase: boolean;
   /** The candidates whose code passes it. */
@@ -38,35 +41,36 @@ export interface Scores {
 
 /** A test that the base passes says nothing about the task, only about what an attempt breaks. */
 const UNRELATED_WEIGHT = 0.25;
-const BENDS = /^evidence:[^:]+:(?:bent|skipped|removed|weakened|set-up)(?::|$)/;
-const FAILING = /^(?:refuted|unknown|needs-approval|approved|overridden)$/;
+const WEAKENED_TEST_ID = /^evidence:[^:]+:(?:bent|skipped|removed|weakened|set-up)(?::|$)/;
+const FAILING_STATUS = /^(?:refuted|unknown|needs-approval|approved|overridden)$/;
 
-export const isFailing = ({ status, warning }: Obligation): boolean => FAILING.test(status) && !warning;
+export const isFailing = ({ status, warning }: Obligation): boolean => FAILING_STATUS.test(status) && !warning;
 
 export function weakens(obligation: Obligation): boolean {
-  return isFailing(obligation) && (obligation.kind === "ratchet" || BENDS.test(obligation.id));
+  return isFailing(obligation) && (obligation.kind === "ratchet" || WEAKENED_TEST_ID.test(obligation.id));
 }
 
 export function standingOf({ verdict, obligations }: Report): Standing {
   if (verdict === "error") return "error";
   if (obligations.some(weakens)) return "unsound";
-  // A candidate can name a first owner with a trailer alone.
+  // `overridden` and `approved` count as failures, since a candidate can grant itself a first owner with a trailer.
   return obligations.some(isFailing) ? "blocked" : "passes";
 }
 
 /** Each voter has one vote, shared among its tests, so that writing many tests buys no influence. */
 export function weigh(tests: readonly CrossedTest[], voters: ReadonlySet<string>): number[] {
-  const written = new Map<string | undefined, number>();
+  const testsPerVoter = new Map<string | undefined, number>();
   // The base's tests share one vote. Hidden ones have a score of their own.
-  const backersOf = ({ authors, hidden }: CrossedTest): (string | undefined)[] =>
+  const votersFor = ({ authors, hidden }: CrossedTest): (string | undefined)[] =>
     authors.length === 0 && !hidden ? [undefined] : authors.filter((author) => voters.has(author));
-  for (const author of tests.flatMap(backersOf)) written.set(author, (written.get(author) ?? 0) + 1);
+  for (const author of tests.flatMap(votersFor)) testsPerVoter.set(author, (testsPerVoter.get(author) ?? 0) + 1);
   return tests.map((test) => {
-    const votes = backersOf(test).reduce((sum, author) => sum + 1 / (written.get(author) ?? 1), 0);
+    const votes = votersFor(test).reduce((sum, author) => sum + 1 / (testsPerVoter.get(author) ?? 1), 0);
     return votes * agreement(test, voters) * (test.failsOnBase ? 1 : UNRELATED_WEIGHT);
   });
 }
 
+/** The share of the voters whose code passes the test. */
 function agreement({ passedBy }: CrossedTest, voters: ReadonlySet<string>): number {
   return passedBy.filter((name) => voters.has(name)).length / Math.max(1, voters.size);
 }
@@ -99,11 +103,12 @@ export function rounded(figure: number): number {
   return Math.round(figure * 1e4) / 1e4;
 }
 
+/** What candidates are compared by. */
 export interface Merits {
   standing: Standing;
   scores: Scores;
   failures: number;
-  /** Only for candidates that pass, and that nothing before it tells apart. */
+  /** Only measured for candidates that pass and are otherwise tied. */
   overfitting?: Overfitting;
 }
 

@@ -1,4 +1,4 @@
-// A ranking as records for training.
+// Turns a ranking into records that a model can be trained on.
 import type { Ranking } from "./rank.js";
 import { compareMerits } from "./scores.js";
 

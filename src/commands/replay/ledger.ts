@@ -1,4 +1,4 @@
-// Reading, verifying and pruning the ledger.
+// `proviso ledger`: reads, verifies and prunes the ledger.
 import { ProvisoError } from "../../base/findings/finding.js";
 import { parseDuration } from "../../gate/ledger/duration.js";
 import type { LedgerEntry } from "../../gate/ledger/entry.js";
@@ -7,7 +7,7 @@ import { dropRefused } from "../../gate/ledger/refused.js";
 import { type LedgerSummary, summarise } from "../../gate/ledger/summary.js";
 import { breaksIn } from "../../gate/ledger/verify.js";
 import type { Session } from "../../gate/session.js";
-import { presentTier } from "../../gate/stages/author.js";
+import { currentTier } from "../../gate/stages/author.js";
 
 export interface LedgerView extends LedgerSummary {
   /** Oldest first. */
@@ -17,19 +17,19 @@ export interface LedgerView extends LedgerSummary {
 export function readLedger({ repo }: Session, latest = 10): LedgerView {
   const entries = new Ledger(repo.commonDir).entries();
   const summary = summarise(entries);
-  const actors = summary.actors.map((row) => ({ ...row, tier: presentTier(repo, row.actor) }));
+  const actors = summary.actors.map((row) => ({ ...row, tier: currentTier(repo, row.actor) }));
   return { ...summary, actors, latest: entries.slice(Math.max(0, entries.length - latest)) };
 }
 
 export function verifyLedger({ repo }: Session): { entries: number; breaks: string[] } {
   const ledger = new Ledger(repo.commonDir);
-  // The ends are read first, so that a verdict that lands meanwhile does not look like a loss.
+  // The recorded ends are read first. Otherwise an entry appended in between would look like a missing one.
   const ends = ledger.ends();
   const lines = ledger.lines();
   return { entries: lines.length, breaks: breaksIn(lines, ends) };
 }
 
-/** A broken ledger is not pruned in part, since the rewrite would hide the break. */
+/** Drops the entries older than `retention`. A broken ledger is refused, since rewriting it would hide the break. */
 export function pruneLedger(session: Session, retention: string): { dropped: number; kept: number } {
   const ledger = new Ledger(session.repo.commonDir);
   const before = Date.now() - parseDuration(retention);

@@ -1,4 +1,5 @@
-// Judging again: a recorded change, a fork of it, or a stretch of history under another spec.
+// `proviso replay`: judges something again. That is a change recorded in the ledger, perhaps with a patch on top, or a
+// range of commits under another spec.
 import { ProvisoError } from "../../base/findings/finding.js";
 import type { Report } from "../../base/findings/report.js";
 import { type Comparison, parentOf } from "../../gate/comparison.js";
@@ -39,6 +40,7 @@ export interface HistoryReplay extends Report {
   };
 }
 
+/** The files of a recorded change. They are in git, or in the ledger's own store if the change was refused. */
 function headOf(repo: Repository, entry: LedgerEntry, { head }: RecordedChange, base: Snapshot): Snapshot {
   const kept = restoreRefused(new Ledger(repo.commonDir), repo.trees.store, base, head);
   if (kept) return kept;

@@ -1,4 +1,4 @@
-// The components as they are: who imports whom, set against what the spec allows.
+// Builds the component graph for `proviso report`: the imports that really exist, compared with what the spec allows.
 import { importsOf, packageName, sourceFilesOf } from "../../code/imports/graph.js";
 import { Outline } from "../../code/imports/outline.js";
 import type { Spec } from "../../dsl/spec.js";
@@ -40,8 +40,8 @@ export interface Architecture {
 export async function architectureOf(state: Snapshot, spec: Spec, cache: Cache): Promise<Architecture> {
   const owners = ownersOf(spec.components);
   const sources = sourceFilesOf(state);
-  const chains = spec.components.some(({ acyclic, neverReaches }) => acyclic || neverReaches.length > 0);
-  const reach = chains ? new Reach(await Outline.of(state, cache, scopeOf(spec.components)), owners) : undefined;
+  const needsReach = spec.components.some(({ acyclic, neverReaches }) => acyclic || neverReaches.length > 0);
+  const reach = needsReach ? new Reach(await Outline.of(state, cache, scopeOf(spec.components)), owners) : undefined;
   const components = new Map(spec.components.map(({ name }) => [name, { files: 0, packages: new Set<string>() }]));
   const dependencies = new Map<string, Dependency>();
   const dependency = (from: string, to: string): Dependency => {
@@ -52,11 +52,8 @@ export async function architectureOf(state: Snapshot, spec: Spec, cache: Cache):
   for (const { name, uses, types } of spec.components)
     for (const to of [...uses, ...types]) if (to !== name) dependency(name, to);
 
-  for (const facts of await importsOf(
-    state,
-    cache,
-    sources.filter((file) => owners(file).length > 0),
-  )) {
+  const ownedFiles = sources.filter((file) => owners(file).length > 0);
+  for (const facts of await importsOf(state, cache, ownedFiles)) {
     const packages = facts.imports.flatMap(({ targets }) => targets).filter(({ kind }) => kind === "package");
     for (const own of owners(facts.file).flatMap(({ name }) => components.get(name) ?? [])) {
       own.files++;
@@ -82,7 +79,9 @@ export async function architectureOf(state: Snapshot, spec: Spec, cache: Cache):
   };
 }
 
-/** Marks in `head` what `base` did not have, and adds what it lost. Both were drawn with the same components. */
+/**
+ * Marks the imports of `head` that `base` lacks, and adds the dependencies that are gone. Both use the same components.
+ */
 export function markChanges(
   head: Architecture,
   base: Architecture,

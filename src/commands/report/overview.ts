@@ -1,4 +1,5 @@
-// All that `proviso report` shows of one project: its spec, how the code stands against it, and what a change does.
+// Collects everything that `proviso report` shows of one project: its spec, how the code stands against it, and what a
+// change does.
 
 import path from "node:path";
 import { ProvisoError, type Status } from "../../base/findings/finding.js";
@@ -59,20 +60,19 @@ export interface Overview {
   ledger: LedgerView;
 }
 
-interface Scene extends Project {
+interface Subject extends Project {
   comparison: Comparison;
   base?: Snapshot;
 }
 
-async function openScene(session: Session, { base, head }: OverviewOptions): Promise<Scene> {
-  const [comparison] = comparisonsFor(session.repo, base === undefined ? { all: true, head } : { base, head }) as [
-    Comparison,
-  ];
+async function openSubject(session: Session, { base, head }: OverviewOptions): Promise<Subject> {
+  const range = base === undefined ? { all: true, head } : { base, head };
+  const [comparison] = comparisonsFor(session.repo, range) as [Comparison];
   const project = await openProject(session, comparison.head);
   return { ...project, comparison, base: comparison.parents[0]?.state.at(project.state.prefix) };
 }
 
-async function architectureIn({ services }: Session, { state, spec, base }: Scene): Promise<Architecture> {
+async function architectureIn({ services }: Session, { state, spec, base }: Subject): Promise<Architecture> {
   const now = await architectureOf(state, spec, services.cache);
   if (!base) return now;
   return markChanges(now, await architectureOf(base, spec, services.cache), spec, changeBetween(base, state, {}).files);
@@ -80,12 +80,12 @@ async function architectureIn({ services }: Session, { state, spec, base }: Scen
 
 /** The component graph alone, which needs no proof and runs nothing. */
 export async function readArchitecture(session: Session, options: OverviewOptions): Promise<Architecture> {
-  return architectureIn(session, await openScene(session, options));
+  return architectureIn(session, await openSubject(session, options));
 }
 
 export async function readOverview(session: Session, options: OverviewOptions): Promise<Overview> {
-  const scene = await openScene(session, options);
-  const { state, spec, comparison } = scene;
+  const subject = await openSubject(session, options);
+  const { state, spec, comparison } = subject;
   const judged = async (what: Comparison): Promise<Report> => {
     const report = await judgeIn(session, { evidence: options.evidence }, [what]);
     const error = report.diagnostics.find(({ severity }) => severity === "error");
@@ -110,15 +110,15 @@ export async function readOverview(session: Session, options: OverviewOptions): 
         uncheckedCalls({ head: state, services: session.services }, contract, standing.obligations),
       ]),
     ),
-    change: scene.base && {
+    change: subject.base && {
       base: options.base ?? "",
       report: await judged(comparison),
-      files: changeBetween(scene.base, state, {}).files.length,
+      files: changeBetween(subject.base, state, {}).files.length,
       commits: comparison.commits?.length ?? 0,
-      edits: editsBetween((await specOf(session, scene.base)).spec ?? NO_SPEC, spec),
+      edits: editsBetween((await specOf(session, subject.base)).spec ?? NO_SPEC, spec),
     },
-    architecture: await architectureIn(session, scene),
-    trace: traceOf(spec, statuses, testsRan ? await testResults(session, scene) : []),
+    architecture: await architectureIn(session, subject),
+    trace: traceOf(spec, statuses, testsRan ? await testResults(session, subject) : []),
     testsRan,
     workflows,
     lapsed: spec.waivers.filter(({ until }) => hasLapsed(until, comparison.time)).map(({ key }) => key),
@@ -127,8 +127,8 @@ export async function readOverview(session: Session, options: OverviewOptions): 
   };
 }
 
-/** The verdict has just run these, so they come from the cache. */
-async function testResults({ services }: Session, { state, spec }: Scene): Promise<TestResult[]> {
+/** The gate has just run these tests, so the results come from the cache. */
+async function testResults({ services }: Session, { state, spec }: Subject): Promise<TestResult[]> {
   const job = jobOf({
     head: state,
     spec,

@@ -1,4 +1,7 @@
-// A workflow as a state diagram: its states are grouped by the fields that say which phase it is in.
+// Turns a workflow into a state diagram.
+//
+// A workflow has too many states to draw, so they are grouped into phases by a few fields, such as `status`. The states
+// and steps come from random runs.
 
 import type { Workflow } from "../../dsl/spec.js";
 import { explore, membersOf, type State, sampleInitialStates } from "../../engines/model-checker/index.js";
@@ -22,23 +25,41 @@ const MAX_PHASES = 16;
 
 const isEnumerable = (kind: string): boolean => ["literal", "boolean", "null", "undefined"].includes(kind);
 
-/** Fields of named values come first, then flags, then fields that may be empty. */
-function rankOf({ type }: Param): number {
+/** The kinds of field that can tell phases apart, the most telling first. */
+const FIELD_KINDS = ["enum", "flag", "nullable", "list"] as const;
+
+function fieldKindOf({ type }: Param): (typeof FIELD_KINDS)[number] | undefined {
   const kinds = membersOf(type).map(({ kind }) => kind);
-  if (kinds.every(isEnumerable)) return kinds.includes("literal") ? 0 : 1;
-  if (kinds.some(isEnumerable)) return 2;
-  return kinds.includes("array") ? 3 : -1;
+  if (kinds.every(isEnumerable)) return kinds.includes("literal") ? "enum" : "flag";
+  if (kinds.some(isEnumerable)) return "nullable";
+  return kinds.includes("array") ? "list" : undefined;
 }
 
+/** The label of the phase that a state is in, such as `paid` or `items: []`. */
 function phaseOf(fields: Param[], state: State): string {
   const parts = fields.map((field) => {
     const value = state[field.name];
-    const rank = rankOf(field);
-    if (rank === 0 && typeof value === "string" && fields.length === 1) return value;
-    if (rank === 3) return `${field.name}: ${Array.isArray(value) && value.length === 0 ? "[]" : "[…]"}`;
-    return `${field.name}: ${rank < 2 || value == null ? printValue(value) : "…"}`;
+    const kind = fieldKindOf(field);
+    if (kind === "enum" && typeof value === "string" && fields.length === 1) return value;
+    if (kind === "list") return `${field.name}: ${Array.isArray(value) && value.length === 0 ? "[]" : "[…]"}`;
+    return `${field.name}: ${kind === "nullable" && value != null ? "…" : printValue(value)}`;
   });
   return parts.join("\n") || "any state";
+}
+
+/**
+ * The first field of the most telling kind, and each further one of that kind that adds phases without adding too many.
+ */
+function phaseFieldsOf(workflow: Workflow, states: State[]): Param[] {
+  const byKind = FIELD_KINDS.map((kind) => workflow.state.filter((field) => fieldKindOf(field) === kind));
+  const candidates = byKind.find((fields) => fields.length > 0) ?? [];
+  const countPhases = (fields: Param[]): number => new Set(states.map((state) => phaseOf(fields, state))).size;
+  const chosen = candidates.slice(0, 1);
+  for (const field of candidates.slice(1)) {
+    const count = countPhases([...chosen, field]);
+    if (count > countPhases(chosen) && count <= MAX_PHASES) chosen.push(field);
+  }
+  return chosen;
 }
 
 export async function phasesOf(session: Session, workflow: Workflow): Promise<Phases> {
@@ -46,14 +67,7 @@ export async function phasesOf(session: Session, workflow: Workflow): Promise<Ph
   const solved = sampled.length > 0 ? undefined : await initialStateOf(session.services.solver, workflow);
   const starts = solved ? [solved] : sampled;
   const { states, steps } = explore(workflow, starts, ATTEMPTS);
-  const candidates = workflow.state.filter((field) => rankOf(field) >= 0).sort((a, b) => rankOf(a) - rankOf(b));
-  const countWith = (fields: Param[]): number => new Set(states.map((state) => phaseOf(fields, state))).size;
-  const fields = candidates.slice(0, 1);
-  for (const field of candidates.slice(1)) {
-    const count = countWith([...fields, field]);
-    if (rankOf(field) === rankOf(fields[0] as Param) && count > countWith(fields) && count <= MAX_PHASES)
-      fields.push(field);
-  }
+  const fields = phaseFieldsOf(workflow, states);
   const labels = [...new Set(states.map((state) => phaseOf(fields, state)))];
   const initial = new Set(starts.map((state) => phaseOf(fields, state)));
   const arrows = new Map<string, Phases["steps"][number]>();

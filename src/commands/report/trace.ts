@@ -1,4 +1,4 @@
-// Each requirement with the features, proofs and tests that stand behind it.
+// Builds the traceability table: each requirement with the features, proofs and tests that back it.
 
 import type { Status } from "../../base/findings/finding.js";
 import type { Obligation } from "../../base/findings/report.js";
@@ -56,15 +56,15 @@ export function traceOf(spec: Spec, statuses: Record<string, Status>, results: T
       status: kind === "component" ? undefined : statuses[key],
     }));
     const tests = testsOf(spec, id, tagged).map(({ name, outcome, file, line }) => ({ name, outcome, file, line }));
-    const signs = new Set<string | undefined>([
+    const outcomes = new Set<string | undefined>([
       ...satisfiedBy.map(({ status }) => status),
       ...tests.map(({ outcome }) => outcome),
     ]);
-    const any = (...wanted: string[]): boolean => wanted.some((sign) => signs.has(sign));
+    const hasAny = (...wanted: string[]): boolean => wanted.some((sign) => outcomes.has(sign));
     let status: "failing" | "proved" | "tested" | "unbacked" = "unbacked";
-    if (any("refuted", "unknown", "failed", "flaky")) status = "failing";
-    else if (any("proved")) status = "proved";
-    else if (any("tested", "passed")) status = "tested";
+    if (hasAny("refuted", "unknown", "failed", "flaky")) status = "failing";
+    else if (hasAny("proved")) status = "proved";
+    else if (hasAny("tested", "passed")) status = "tested";
     rows.set(id, {
       id,
       text,
@@ -75,10 +75,11 @@ export function traceOf(spec: Spec, statuses: Record<string, Status>, results: T
       tests,
     });
   }
-  const settled = new Set<TraceRow>();
+  // A requirement with no backing of its own is `refined` if all the requirements that refine it are backed.
+  const visited = new Set<TraceRow>();
   const isBacked = (row: TraceRow): boolean => {
-    const parts = settled.has(row) ? [] : (links.get(row.id)?.refinedBy ?? []).flatMap((id) => rows.get(id) ?? []);
-    settled.add(row);
+    const parts = visited.has(row) ? [] : (links.get(row.id)?.refinedBy ?? []).flatMap((id) => rows.get(id) ?? []);
+    visited.add(row);
     if (row.status === "unbacked" && parts.length > 0 && parts.every(isBacked)) row.status = "refined";
     return row.status !== "unbacked" && row.status !== "failing";
   };

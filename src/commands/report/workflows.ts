@@ -1,4 +1,4 @@
-// A project's workflow with a state to start it from, for the simulator and the report.
+// Finds a workflow by name, and a state that meets its `init`. The simulator and the report both use this.
 
 import { ProvisoError } from "../../base/findings/finding.js";
 import { closest } from "../../base/text/suggest.js";

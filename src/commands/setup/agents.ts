@@ -1,4 +1,4 @@
-// Each agent's settings: its hooks, its MCP server, and the file in which it reads the guide.
+// Writes each coding agent's settings: its hooks, and the entry for our MCP server.
 import type { JSONPath } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { ProvisoError } from "../../base/findings/finding.js";
@@ -15,22 +15,32 @@ const TOP = "$(git rev-parse --show-toplevel)";
 /** Settings that start Proviso without the clone's launcher are replaced, since they fail where nothing is installed. */
 const STARTS_DIRECTLY = /node_modules\/(\.bin\/proviso|proviso-gate\/dist)|git config proviso\.command/;
 
-/** An event of the agent's, the moment that it is to Proviso, and the tools that it is wanted for. */
+/** The agent's name for an event, our name for it, and a pattern for the tools that it applies to. */
 type Hook = [event: string, moment: Moment, matcher?: string];
 
 function isSet(existing: unknown): boolean {
   return existing !== undefined;
 }
 
-function isOutdated(text: string): boolean {
+function isOutdated(entry: unknown): boolean {
+  const text = stringsIn(entry).join("\n");
   return STARTS_DIRECTLY.test(text) && !text.includes("/proviso/run");
 }
 
-/** Proviso answers with exit code 0. Some agents take any other for a refusal, which would lock them out of the install. */
+/**
+ * The hook's command. It always exits with 0: some agents take any other code for a refusal, and could then not even
+ * run the install.
+ */
 function commandOf(agent: Agent, moment: Moment, { word, install }: Launch): string {
   const top = agent === "claude" ? `\${CLAUDE_PROJECT_DIR:-${TOP}}` : TOP;
   const notice = noticeOf(agent, moment, `Proviso could not start, so its checks are off. Run: ${install}`);
   return `cd "${top}" && ${word} hook ${agent} ${moment} || echo ${quoted(JSON.stringify(notice))}`;
+}
+
+/** Every string in a hook's entry, at any depth, since each agent nests its command differently. */
+function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
 
 function hookEdit(agent: Agent, [event, moment]: Hook, entry: object): Edit {
@@ -38,11 +48,10 @@ function hookEdit(agent: Agent, [event, moment]: Hook, entry: object): Edit {
   return (text, file) => {
     const list = valueAt(["hooks", event], text, file);
     const entries: { hooks?: unknown[] }[] = Array.isArray(list) ? list : [];
-    // Each agent nests the command differently, so the entry is searched as text.
-    const index = entries.findIndex((each) => JSON.stringify(each).includes(call));
+    const index = entries.findIndex((each) => stringsIn(each).some((command) => command.includes(call)));
     const own = entries[index];
     // An entry that also holds the team's own commands is theirs to edit.
-    if (own && (!isOutdated(JSON.stringify(own)) || (own.hooks?.length ?? 1) > 1)) return text;
+    if (own && (!isOutdated(own) || (own.hooks?.length ?? 1) > 1)) return text;
     return merge(["hooks", event, index], entry, () => false)(text, file);
   };
 }
@@ -62,7 +71,7 @@ function nestedHooks(agent: Agent, launch: Launch, hooks: Hook[]): Edit[] {
 function server({ mcp }: Launch, place: JSONPath = ["mcpServers", "proviso"]): Edit {
   return (text, file) => {
     const existing = valueAt(place, text, file);
-    const keeps = existing !== undefined && !isOutdated(JSON.stringify(existing));
+    const keeps = existing !== undefined && !isOutdated(existing);
     return keeps ? text : merge(place, { ...(existing as object), ...mcp }, () => false)(text, file);
   };
 }

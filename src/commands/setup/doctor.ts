@@ -1,4 +1,5 @@
-// What is wrong with a set-up. An error means that the gate does not work as it should; a warning, that it is weaker than it could be.
+// `proviso doctor`: checks a set-up. An error means that the gate does not work as it should. A warning means that it
+// is weaker than it could be.
 import fs from "node:fs";
 import path from "node:path";
 import type { Diagnostic } from "../../base/findings/finding.js";
@@ -49,7 +50,7 @@ export async function diagnose(session: Session): Promise<Diagnostic[]> {
   return [...new Map(all.map((found) => [`${found.code} ${found.message}`, found])).values()];
 }
 
-/** A problem that another worktree shares with this one is told once. */
+/** The problems with the hooks of every worktree. One that several share is reported once. */
 async function hooksEverywhere(repo: Repository, prefix: string): Promise<Diagnostic[]> {
   const here = await hookProblems(repo, path.resolve(workTreeOf(repo), prefix));
   const found = [...here];

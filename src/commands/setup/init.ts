@@ -1,4 +1,4 @@
-// Sets a project up. Whatever is there already is kept, so a second run changes nothing.
+// `proviso init`: sets a project up. Whatever exists already is kept, so a second run changes nothing.
 
 import path from "node:path";
 import { type Diagnostic, ProvisoError } from "../../base/findings/finding.js";
@@ -43,7 +43,7 @@ export interface InitResult {
 }
 
 /** A project that is being set up. Each step adds to `files` or to `result`. */
-interface Work extends SetupRoot {
+interface InitPlan extends SetupRoot {
   session: Session;
   state: Snapshot;
   choices: InitChoices;
@@ -60,27 +60,27 @@ export async function initialise(session: Session, choices: InitChoices): Promis
   const result: InitResult = { written: [], offeredEvidence: false, hooksOn: false, diagnostics: [], advice: [] };
   // A sparse checkout may have a file in git and not on disk.
   const textOf = (file: string): string | undefined => readText(path.join(top, file)) ?? state.text(file);
-  const work: Work = { ...setupRoot(repo, state), session, state, choices, files: new Map(), result, textOf };
+  const plan: InitPlan = { ...setupRoot(repo, state), session, state, choices, files: new Map(), result, textOf };
 
   // Everything that can fail on a bad file is worked out before anything is written.
-  if (choices.agents.length > 0) await planAgents(work);
-  if (choices.github) await planGithub(work);
-  await (work.hasSpec ? planOwner(work) : planSpec(work));
-  for (const file of work.files.keys()) requireEditable(path.join(top, file));
-  for (const [file, text] of work.files) {
+  if (choices.agents.length > 0) await planAgents(plan);
+  if (choices.github) await planGithub(plan);
+  await (plan.hasSpec ? planOwner(plan) : planSpec(plan));
+  for (const file of plan.files.keys()) requireEditable(path.join(top, file));
+  for (const [file, text] of plan.files) {
     writeAtomically(path.join(top, file), text);
     result.written.push(file);
   }
 
-  if (choices.agents.length > 0) await writeLauncher(repo, work.folder);
+  if (choices.agents.length > 0) await writeLauncher(repo, plan.folder);
   if (choices.hooks) {
-    const hooks = await setUpHooks(repo, work.folder);
+    const hooks = await setUpHooks(repo, plan.folder);
     result.hooksOn = hooks.on;
     result.written.push(...hooks.written);
     result.advice.push(...hooks.advice);
     result.diagnostics.push(...hooks.diagnostics);
   }
-  if (!work.hasSpec) {
+  if (!plan.hasSpec) {
     result.report = await judgeIn(session, { all: true, evidence: false }).catch(failureReport);
     result.diagnostics.push(...result.report.diagnostics);
   }
@@ -89,13 +89,13 @@ export async function initialise(session: Session, choices: InitChoices): Promis
   return result;
 }
 
-async function planAgents({ session: { repo }, folder, choices, files, textOf }: Work): Promise<void> {
+async function planAgents({ session: { repo }, folder, choices, files, textOf }: InitPlan): Promise<void> {
   const { agentSetup } = await import("./agents.js");
   const launch = await launchOf(repo, folder);
   for (const [file, text] of agentSetup(choices.agents, launch, textOf)) files.set(file, text);
 }
 
-async function planGithub({ session: { repo }, folder, state, files, result, textOf }: Work): Promise<void> {
+async function planGithub({ session: { repo }, folder, state, files, result, textOf }: InitPlan): Promise<void> {
   const { githubSetup } = await import("./github/plan.js");
   const setup = await githubSetup(repo, state, folder);
   for (const [file, text] of setup.files) if (textOf(file) === undefined) files.set(file, text);
@@ -103,7 +103,7 @@ async function planGithub({ session: { repo }, folder, state, files, result, tex
   result.diagnostics.push(...setup.diagnostics);
 }
 
-async function planSpec({ session, state, prefix, folder, choices, files, result }: Work): Promise<void> {
+async function planSpec({ session, state, prefix, folder, choices, files, result }: InitPlan): Promise<void> {
   const [ignored] = ignoredSpec(session.repo, folder) ?? [];
   if (ignored) throw new ProvisoError(ignored.code, ignored.message, "Remove that rule, and run `proviso init` again.");
   const [{ deriveComponents }, { suggestEvidence }] = await Promise.all([
@@ -130,7 +130,15 @@ async function planSpec({ session, state, prefix, folder, choices, files, result
   if (hasMore) result.advice.push("Some policies take longer to check. `proviso suggest` tries those too.");
 }
 
-async function planOwner({ session, state, prefix, choices: { owner }, files, result, textOf }: Work): Promise<void> {
+async function planOwner({
+  session,
+  state,
+  prefix,
+  choices: { owner },
+  files,
+  result,
+  textOf,
+}: InitPlan): Promise<void> {
   if (!owner) return;
   if ((await openProject(session, state)).spec.owners.some(({ name }) => name === owner.name)) {
     result.advice.push(`The spec names \`${owner.name}\` already. To change their key or login, edit it.`);

@@ -49,11 +49,8 @@ export function merge(place: JSONPath, value: unknown, present: (existing: unkno
     for (const [depth, key] of (appends ? place.slice(0, -1) : place).entries()) {
       existing = (existing as Record<string, unknown> | undefined)?.[key];
       const isList = typeof place[depth + 1] === "number";
-      if (
-        existing !== undefined &&
-        depth < place.length - 1 &&
-        (typeof existing !== "object" || existing === null || Array.isArray(existing) !== isList)
-      )
+      const isContainer = typeof existing === "object" && existing !== null && Array.isArray(existing) === isList;
+      if (existing !== undefined && depth < place.length - 1 && !isContainer)
         throw new ProvisoError(
           "bad-settings",
           `\`${key}\` in \`${file}\` is not ${isList ? "a list" : "an object"}`,

@@ -1,4 +1,4 @@
-// The script of `package.json` by which an install switches the hooks on in every clone.
+// Adds a script to `package.json`, so that installing the dependencies switches the hooks on in every clone.
 import path from "node:path";
 import { readText, requireEditable, writeAtomically } from "../../base/platform/files.js";
 import { merge } from "./json.js";

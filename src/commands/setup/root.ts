@@ -1,3 +1,4 @@
+// Finds the project folder that `init`, `doctor` and `hook install` work on.
 import fs from "node:fs";
 import path from "node:path";
 import { nearestRoot } from "../../gate/roots.js";

@@ -1,4 +1,7 @@
-// A workflow as an HTTP service. A state changes in one synchronous step, after the whole request has been read.
+// Serves a workflow as an HTTP API, with a route for each action.
+//
+// It keeps one state per scenario (chosen by a header, so that tests do not disturb each other) and per instance
+// (chosen by a path variable such as `{id}`). A state changes in one synchronous step, after the whole request is read.
 
 import { type Context, Hono } from "hono";
 import type { Action, Workflow } from "../../dsl/spec.js";
@@ -17,7 +20,7 @@ import { decodeSegment, fromText, Refusal, readBody, typedValues } from "./reque
 import { hasBody, keysOf, type Match, matchRoute, routesOf } from "./routes.js";
 
 const MAX_STATES = 100_000;
-/** The simulator's own endpoints are here too, for a workflow whose routes take their usual paths. */
+/** The simulator's own endpoints are also served under this prefix, in case the workflow uses `/state` or `/reset`. */
 const CONTROL_PREFIX = "/_proviso";
 
 /** The states that differ from the initial one, by scenario and then by instance. */
@@ -60,6 +63,7 @@ export function createApp(workflow: Workflow, initial: State): Hono {
     return values.some((value) => value !== null) ? JSON.stringify(values) : undefined;
   };
 
+  /** Takes the first action of the route that accepts the request. */
   function act(c: Context, match: Match, body: State): Response {
     const path = Object.fromEntries(match.variables.map(([name, text]) => [name, decodeSegment(text)]));
     const query = c.req.query();

@@ -1,4 +1,4 @@
-// Which action a request means, and which of the workflow's states it is about.
+// Maps a request to the action that it calls, and to the instance of the workflow that it is about.
 import type { Action, Workflow } from "../../dsl/spec.js";
 
 export interface Route {
@@ -20,7 +20,7 @@ export function routesOf(workflow: Workflow): Route[] {
     const { method, path } = action.route ?? { method: "POST", path: `/actions/${action.name}` };
     const variables = [...path.matchAll(VARIABLE)].map(([, name]) => name ?? "");
     const literals = path.split(VARIABLE).filter((_, i) => i % 2 === 0);
-    const quoted = literals.map((text) => asSent(text).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    const quoted = literals.map((text) => percentEncode(text).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
     return {
       action,
       method: method.toUpperCase(),
@@ -33,7 +33,7 @@ export function routesOf(workflow: Workflow): Route[] {
   return routes.sort((a, b) => a.variables.length - b.variables.length);
 }
 
-function asSent(text: string): string {
+function percentEncode(text: string): string {
   return text.replace(/[^!-~]+/g, encodeURIComponent);
 }
 

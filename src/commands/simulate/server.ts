@@ -1,3 +1,4 @@
+// Starts and stops the simulator's HTTP server.
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";

@@ -1,3 +1,4 @@
+// Loads a workflow from the project's spec, finds its initial state, and serves it.
 import { ProvisoError } from "../../base/findings/finding.js";
 import { openProject } from "../../gate/project.js";
 import { withSession } from "../../gate/session.js";

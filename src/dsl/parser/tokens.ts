@@ -1,4 +1,7 @@
-// Keywords are contextual, so every word is a `Name`. `>` always stands alone, since it may close `Set<Set<int>>`.
+// The lexer of the spec language, built with Chevrotain.
+//
+// Keywords depend on context, so every word is a `Name`. `>` is always a token of its own, since `>>` may close
+// `Set<Set<int>>`.
 import { createToken, type IToken, Lexer, type TokenType } from "chevrotain";
 
 const category = (name: string, label: string): TokenType => createToken({ name, label, pattern: Lexer.NA });
@@ -27,7 +30,7 @@ function custom(name: string, label: string, first: string[] | undefined, exec: 
 
 /** For each open brace, whether it is a template's `${`. */
 let braces: boolean[] = [];
-/** How far a template or a regular expression has been sought in vain. Neither is sought there again. */
+/** The offset up to which a search for a template or a regex has failed. Not repeating it keeps lexing linear. */
 let searched = { template: 0, regex: 0 };
 
 /** Scans by hand: a pattern that repeats a group overflows the engine's stack on a long text. */

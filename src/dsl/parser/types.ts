@@ -1,3 +1,4 @@
+// The grammar of types. It extends the grammar of expressions, since a `where` condition is an expression.
 import type { IOrAlt, IToken } from "chevrotain";
 import type { FieldNode, TypeNode, TypeParameterNode } from "../tree.js";
 import { ExpressionParser, type Rule } from "./expressions.js";

@@ -1,6 +1,7 @@
 // Why tests that pass in the work tree may fail in the scratch copy.
 import fs from "node:fs";
 import path from "node:path";
+import { decodeText } from "../../base/text/decode.js";
 import type { Evidence } from "../../dsl/spec.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { installedFolders, packageFolders } from "./dependencies.js";
@@ -50,7 +51,7 @@ function untrackedFiles(output: string, state: Snapshot, root: string): string[]
 function unnamedVariables(output: string, evidence: Evidence, state: Snapshot): string[] {
   const given = environmentFor(evidence.env, [], "");
   const sources = state.match(["**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,py}"]).slice(0, MAX_FILES_READ);
-  const text = state.readMany(sources).map((bytes) => Buffer.from(bytes ?? []).toString());
+  const text = state.readMany(sources).map((bytes) => (bytes ? decodeText(bytes) : ""));
   const names = new Set(text.flatMap((each) => [...each.matchAll(VARIABLE_READ)].map(([, name = ""]) => name)));
   return [...names]
     .filter((name) => !(name in given) && !evidence.env.includes(name) && !AMBIENT.test(name))

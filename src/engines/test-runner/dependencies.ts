@@ -2,6 +2,7 @@
 // caches which tools keep in it stay in the copy, and so that workspace packages can point at the judged code.
 import fs from "node:fs";
 import path from "node:path";
+import { decodeText } from "../../base/text/decode.js";
 import { Files, UnreadableSettings } from "../../code/resolve/files.js";
 import { Workspaces } from "../../code/resolve/workspaces.js";
 import type { Snapshot } from "../../repo/snapshot.js";
@@ -138,7 +139,7 @@ function dependantsOf(own: string[], modules: string, installed: string[]): Set<
 
 function dependenciesOf(manifest: string): string[] {
   try {
-    const { dependencies, peerDependencies } = JSON.parse(fs.readFileSync(manifest, "utf8"));
+    const { dependencies, peerDependencies } = JSON.parse(decodeText(fs.readFileSync(manifest)));
     return Object.keys({ ...dependencies, ...peerDependencies });
   } catch {
     return [];

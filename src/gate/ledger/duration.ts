@@ -1,3 +1,4 @@
+// Parses lengths of time, as in `--for 2h`.
 import { ProvisoError } from "../../base/findings/finding.js";
 
 const UNITS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };

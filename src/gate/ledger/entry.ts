@@ -1,4 +1,4 @@
-// One recorded verdict, and the hash that chains it to the one before.
+// One entry of the ledger: a recorded verdict, and the hash that chains it to the entry before.
 import type { Kind, Status } from "../../base/findings/finding.js";
 import type { Verdict } from "../../base/findings/report.js";
 import { hashOf } from "../../base/text/hash.js";
@@ -7,7 +7,7 @@ import type { Lease } from "./lease.js";
 
 export type Tier = Settings["tier"];
 
-/** All that the hook judged by, so that a replay can judge it again. */
+/** Everything that the hook's verdict depended on, so that a replay can judge the change again. */
 export interface RecordedChange {
   /** Tree ids. */
   base: string;
@@ -34,7 +34,7 @@ export interface RecordedFinding {
   blocking: boolean;
 }
 
-export interface Verdicts {
+export interface RecordedVerdict {
   time: string;
   hook: string;
   actor: string;
@@ -48,7 +48,7 @@ export interface Verdicts {
   passed: number;
 }
 
-export interface LedgerEntry extends Verdicts {
+export interface LedgerEntry extends RecordedVerdict {
   format: 1;
   /** Counts from 1, and is never used again. */
   number: number;
@@ -66,11 +66,11 @@ export function parseEntry(line: string): LedgerEntry | undefined {
     const entry = JSON.parse(line) as LedgerEntry;
     const texts = [entry.hash, entry.previous, entry.time, entry.actor, entry.hook];
     const lists = [entry.findings, entry.changes];
-    const whole =
+    const isWellFormed =
       Number.isInteger(entry.number) &&
       texts.every((text) => typeof text === "string") &&
       lists.every((list) => list.every((item) => typeof item === "object" && item !== null));
-    return whole ? entry : undefined;
+    return isWellFormed ? entry : undefined;
   } catch {
     return undefined;
   }

@@ -1,4 +1,4 @@
-// A claim on a feature, and when two of them exclude each other.
+// A lease is one actor's claim on a feature's files, for a limited time. Two leases conflict if they share a path.
 import { globMatcher, MAX_GLOB_LENGTH } from "../../base/text/glob.js";
 import { commonPaths } from "../../base/text/overlap.js";
 
@@ -10,7 +10,7 @@ export interface Lease {
   actor: string;
   /** ISO 8601. */
   until: string;
-  /** The feature's globs when it was claimed, so that no edit of the spec frees its files. */
+  /** The feature's globs when it was claimed, so that editing the spec cannot free its files. */
   code: string[];
   tests: string[];
   /** It was taken on a remote, of which the local ref is a copy. */
@@ -23,10 +23,9 @@ export function parseLease(text: string): Lease | undefined {
   try {
     const lease = JSON.parse(text) as Lease;
     const texts = [lease.feature, lease.root, lease.actor, lease.until, ...lease.code, ...lease.tests];
-    const whole = lease.format === 1 && texts.every((value) => typeof value === "string");
-    return whole && [...lease.code, ...lease.tests].every(({ length }) => length <= MAX_GLOB_LENGTH)
-      ? lease
-      : undefined;
+    const isWellFormed = lease.format === 1 && texts.every((value) => typeof value === "string");
+    const hasShortGlobs = [...lease.code, ...lease.tests].every(({ length }) => length <= MAX_GLOB_LENGTH);
+    return isWellFormed && hasShortGlobs ? lease : undefined;
   } catch {
     return undefined;
   }

@@ -1,7 +1,8 @@
-// Leases as refs: `refs/proviso/claims/FEATURE` names a commit whose message is the lease.
+// Stores leases in git: `refs/proviso/claims/FEATURE` points to a commit whose message is the lease.
 //
-// Leases on different features can exclude each other, so every claim also swaps one shared ref, in the same
-// transaction. Of two who decided on the same view of the claims, only one can.
+// Leases on different features can conflict, so updating one ref per feature is not enough. Every claim also does a
+// compare-and-swap on one shared ref, in the same transaction. If two actors claim at once, one of them fails and has
+// to look at the leases again.
 
 import fs from "node:fs";
 import path from "node:path";
@@ -12,15 +13,15 @@ import type { Repository } from "../../repo/repository.js";
 import { type Lease, type LeaseScope, parseLease } from "./lease.js";
 
 const CLAIMS = "refs/proviso/claims/";
-const TURN = "refs/proviso/turn";
-const TRIES = 40;
+const SHARED_REF = "refs/proviso/turn";
+const MAX_ATTEMPTS = 40;
 /** Git holds a ref's lock for milliseconds; an older one was left by a process that was killed. */
 const ABANDONED_LOCK_MS = 2000;
 
 type Refs = Map<string, string>;
 
 /** What to do, given the leases as they stand: write one, remove one, or neither. */
-export interface Move<T> {
+export interface LeaseUpdate<T> {
   result: T;
   put?: Lease;
   remove?: Lease;
@@ -36,10 +37,10 @@ function refsIn(listing: string): Refs {
 }
 
 function localRefs(repo: Repository): Refs {
-  // The turn is read first: a claim that lands between the two reads then fails the swap.
-  const turn = repo.findCommit(TURN)?.id;
+  // The shared ref is read first. A claim made between the two reads then makes our swap fail, as it should.
+  const sharedRef = repo.findCommit(SHARED_REF)?.id;
   const refs = refsIn(repo.git.run(["for-each-ref", "--format=%(objectname) %(refname)", CLAIMS]));
-  return turn ? refs.set(TURN, turn) : refs;
+  return sharedRef ? refs.set(SHARED_REF, sharedRef) : refs;
 }
 
 function leaseAt(repo: Repository, id: string | undefined): Lease | undefined {
@@ -50,17 +51,18 @@ function leasesIn(repo: Repository, refs: Refs): Lease[] {
   return [...refs].flatMap(([ref, id]) => (ref.startsWith(CLAIMS) ? (leaseAt(repo, id) ?? []) : []));
 }
 
-/** Lapsed ones too. A repository in which nobody ever claimed pays one look-up. */
+/** All leases, expired ones included. If nobody has ever claimed anything, this costs one look-up. */
 export function readLeases(repo: Repository): Lease[] {
-  return repo.findCommit(TURN) ? leasesIn(repo, localRefs(repo)) : [];
+  return repo.findCommit(SHARED_REF) ? leasesIn(repo, localRefs(repo)) : [];
 }
 
+/** The remote's lease refs, with their commits fetched. Undefined if they changed during the fetch. */
 function remoteRefs(repo: Repository, remote: string): Refs | undefined {
   const listed = repo.git.attempt(["ls-remote", "--end-of-options", remote, "refs/proviso/*"]);
   if (listed.status !== 0) throw unreachable(remote, listed);
   const refs = refsIn(listed.stdout);
-  const lacking = (): string[] => [...refs].flatMap(([ref, id]) => (repo.findCommit(id) ? [] : ref));
-  const wanted = lacking();
+  const unfetched = (): string[] => [...refs].flatMap(([ref, id]) => (repo.findCommit(id) ? [] : ref));
+  const wanted = unfetched();
   const quiet = [
     "--quiet",
     "--no-tags",
@@ -70,7 +72,7 @@ function remoteRefs(repo: Repository, remote: string): Refs | undefined {
     "--refmap=",
   ];
   if (wanted.length > 0) repo.git.attempt(["fetch", ...quiet, "--end-of-options", remote, ...wanted]);
-  return lacking().length === 0 ? refs : undefined;
+  return unfetched().length === 0 ? refs : undefined;
 }
 
 function unreachable(remote: string, { stderr }: GitResult): ProvisoError {
@@ -84,7 +86,9 @@ function unreachable(remote: string, { stderr }: GitResult): ProvisoError {
 
 /** Copies the remote's leases to local refs, where hooks see them without the network. */
 function mirror(repo: Repository, refs: Refs): void {
-  const gone = [...localRefs(repo)].filter(([ref, id]) => ref !== TURN && !refs.has(ref) && leaseAt(repo, id)?.shared);
+  const gone = [...localRefs(repo)].filter(
+    ([ref, id]) => ref !== SHARED_REF && !refs.has(ref) && leaseAt(repo, id)?.shared,
+  );
   const commands = [
     ...[...refs].map(([ref, id]) => `update ${ref} ${id}\n`),
     ...gone.map(([ref]) => `delete ${ref}\n`),
@@ -97,7 +101,7 @@ function store(repo: Repository, lease: Lease): string {
   return repo.storeCommit(tree, [], JSON.stringify(lease));
 }
 
-function swap(
+function compareAndSwap(
   repo: Repository,
   remote: string | undefined,
   seen: Refs,
@@ -130,25 +134,29 @@ function clearAbandonedLocks(repo: Repository, refs: string[]): void {
   }
 }
 
-/** Decides on the present leases and swaps, and decides again whenever someone else was quicker. */
-export function withLeases<T>(repo: Repository, remote: string | undefined, decide: (leases: Lease[]) => Move<T>): T {
+/** Calls `decide` on the current leases and applies its update atomically. It retries if someone else was quicker. */
+export function withLeases<T>(
+  repo: Repository,
+  remote: string | undefined,
+  decide: (leases: Lease[]) => LeaseUpdate<T>,
+): T {
   let failure: GitResult = { status: 1, stdout: "", stderr: "they kept changing" };
-  for (let attempt = 0; attempt < TRIES; attempt++) {
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     if (attempt > 0) sleep(Math.random() * 20 * Math.min(attempt, 10));
     const seen = remote === undefined ? localRefs(repo) : remoteRefs(repo, remote);
     if (!seen) continue;
-    const ownOnly = remote === undefined ? [] : readLeases(repo).filter(({ shared }) => !shared);
-    const { result, put, remove } = decide([...leasesIn(repo, seen), ...ownOnly]);
+    const localOnly = remote === undefined ? [] : readLeases(repo).filter(({ shared }) => !shared);
+    const { result, put, remove } = decide([...leasesIn(repo, seen), ...localOnly]);
     if ((put ?? remove) && repo.scratchObjects) {
       const help = "In a sandbox, use the MCP server's `claim` and `release` tools, which run outside it.";
       throw new ProvisoError("system-error", "claims cannot be changed, since the git directory is read-only", help);
     }
     const id = put && store(repo, { ...put, shared: remote === undefined ? undefined : true });
     const next: [string, string | undefined][] = [];
-    if (put) next.push([refOf(put), id], [TURN, id]);
+    if (put) next.push([refOf(put), id], [SHARED_REF, id]);
     if (remove && seen.has(refOf(remove))) next.push([refOf(remove), undefined]);
     else if (remove) repo.git.attempt(["update-ref", "-d", refOf(remove)]);
-    const swapped = next.length > 0 ? swap(repo, remote, seen, next) : undefined;
+    const swapped = next.length > 0 ? compareAndSwap(repo, remote, seen, next) : undefined;
     if (swapped && swapped.status !== 0) {
       failure = swapped;
       if (/hook declined|permission|denied|deny|not support/i.test(swapped.stderr)) break;
@@ -158,7 +166,10 @@ export function withLeases<T>(repo: Repository, remote: string | undefined, deci
       );
       continue;
     }
-    for (const [ref, now] of next) now === undefined ? seen.delete(ref) : seen.set(ref, now);
+    for (const [ref, newId] of next) {
+      if (newId === undefined) seen.delete(ref);
+      else seen.set(ref, newId);
+    }
     if (remote !== undefined) mirror(repo, seen);
     return result;
   }

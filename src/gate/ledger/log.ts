@@ -1,9 +1,10 @@
-// The ledger's files: `log.jsonl`, an entry a line, and `ends.json`, by which entries missing at either end are noticed.
+// Reads and writes the ledger's files. `log.jsonl` has one entry per line. `ends.json` records the first and last
+// entry, so that entries removed from either end are noticed.
 import fs from "node:fs";
 import path from "node:path";
 import { OWNER_ONLY, readIfPresent, writeAtomically } from "../../base/platform/files.js";
 import { withLock } from "../../base/platform/lock.js";
-import { hashOfEntry, type LedgerEntry, parseEntry, type Verdicts } from "./entry.js";
+import { hashOfEntry, type LedgerEntry, parseEntry, type RecordedVerdict } from "./entry.js";
 
 export interface Ends {
   /** Entries before this number were pruned. */
@@ -55,7 +56,7 @@ export class Ledger {
     return withLock(path.join(this.folder, "lock"), work);
   }
 
-  append(verdicts: Verdicts): LedgerEntry {
+  append(verdict: RecordedVerdict): LedgerEntry {
     return this.locked(() => {
       const { lines, torn } = this.#tail(1 << 12);
       if (torn !== undefined) fs.truncateSync(this.#log, torn);
@@ -65,7 +66,7 @@ export class Ledger {
       const isPastEnds = newest && newest.number > ends.last;
       const number = isPastEnds ? newest.number : ends.last;
       const previous = isPastEnds ? newest.hash : ends.hash;
-      const content = { format: 1 as const, number: number + 1, previous, ...verdicts };
+      const content = { format: 1 as const, number: number + 1, previous, ...verdict };
       const entry = { ...content, hash: hashOfEntry(content) };
       fs.appendFileSync(this.#log, `${JSON.stringify(entry)}\n`);
       fs.chmodSync(this.#log, OWNER_ONLY);
@@ -90,7 +91,7 @@ export class Ledger {
     writeAtomically(this.#ends, JSON.stringify({ format: 1, ...ends }), { mode: OWNER_ONLY, fsync: false });
   }
 
-  /** `torn` is where an unfinished last line starts. */
+  /** The whole lines in about the last `wanted` bytes. `torn` is the offset at which an unfinished last line starts. */
   #tail(wanted: number): { lines: string[]; torn?: number } {
     const size = fs.statSync(this.#log, { throwIfNoEntry: false })?.size ?? 0;
     if (size === 0) return { lines: [] };

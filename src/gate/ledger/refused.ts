@@ -1,4 +1,5 @@
-// The files of refused commits. No ref reaches them, so git would prune them and a replay would have nothing to judge.
+// Keeps copies of the files of refused commits. No ref points to them, so git would prune them, and `proviso replay`
+// would have nothing to judge.
 
 import fs from "node:fs";
 import path from "node:path";
@@ -11,7 +12,7 @@ import type { Entry, Snapshot } from "../../repo/snapshot.js";
 import type { Ledger } from "./log.js";
 
 /** Content past this total is left to git's own store. */
-const KEPT_BYTES = 16 << 20;
+const MAX_KEPT_BYTES = 16 << 20;
 
 type Row = [file: string, entry: Entry | null, base64?: string];
 
@@ -19,14 +20,16 @@ function fileOf(ledger: Ledger, base: string, head: string): string {
   return path.join(ledger.folder, "refused", `${base}-${head}`.replace(/[^0-9a-f-]/g, ""));
 }
 
-/** Only what differs from the base is kept. Of a file that is withheld or may hold a secret, only git's id for it is. */
+/**
+ * Keeps the files that differ from the base. For a file that is withheld or may hold a secret, only its git id is kept.
+ */
 export function keepRefused(
   ledger: Ledger,
   base: Snapshot,
   head: Snapshot,
   isWithheld: (file: string) => boolean,
 ): void {
-  let room = KEPT_BYTES;
+  let room = MAX_KEPT_BYTES;
   const rows = base.differences(head).map((file): Row => {
     const entry = head.entry(file);
     if (!entry || entry.kind === "directory") return [file, null];

@@ -1,9 +1,10 @@
-// What the ledger says of declarations and actors.
+// Summarises the ledger: which declarations block most often, and each actor's trust tier.
 import type { Kind } from "../../base/findings/finding.js";
 import type { LedgerEntry, Tier } from "./entry.js";
 
+/** A tier depends on this many of the actor's latest attempts. */
 const WINDOW = 20;
-const FEWEST_TO_RESTRICT = 5;
+const MIN_ATTEMPTS_TO_RESTRICT = 5;
 
 export interface HotSpot {
   kind: Kind;
@@ -33,7 +34,7 @@ function attemptsOf(entries: LedgerEntry[], actor: string): LedgerEntry[] {
 }
 
 export function tierFor(attempts: number, blocked: number): Tier {
-  if (attempts >= FEWEST_TO_RESTRICT && blocked * 2 > attempts) return "restricted";
+  if (attempts >= MIN_ATTEMPTS_TO_RESTRICT && blocked * 2 > attempts) return "restricted";
   return attempts >= WINDOW && blocked <= 1 ? "trusted" : "standard";
 }
 
@@ -50,6 +51,7 @@ export function summarise(entries: LedgerEntry[]): LedgerSummary {
   const spots = new Map<string, { kind: Kind; name: string; actors: Map<string, number>; fixes: number[] }>();
   const actors = [...new Set(entries.map(({ actor }) => actor))].map((actor) => {
     const attempts = attemptsOf(entries, actor);
+    // For each declaration that is blocking the actor, how many attempts in a row it has blocked.
     const streaks = new Map<string, number>();
     for (const { findings } of attempts) {
       const blocking = new Map(

@@ -1,3 +1,4 @@
+// Checks the ledger's hash chain for entries that were edited, removed or reordered.
 import { hashOfEntry, parseEntry } from "./entry.js";
 import type { Ends } from "./log.js";
 
@@ -27,7 +28,7 @@ export function breaksIn(lines: string[], ends: Ends | undefined): string[] {
     before = { number, hash };
   }
   if (ends && ends.last >= expected()) breaks.push(missing(expected(), ends.last));
-  // A crash can leave the very first entry without it, but no later one.
+  // A crash can leave the very first entry without `ends.json`, but no later one.
   if (!ends && lines.length > 1) breaks.push("the record of the ledger's ends is missing");
   return [...new Set(breaks)];
 }

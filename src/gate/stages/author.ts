@@ -1,4 +1,5 @@
-// What is known of whoever makes a change: their tier, and others' claims. Both are advisory, so an authority ignores them.
+// Looks up the trust tier of a change's author, and the claims that other actors hold. Both come from local records and
+// are only advisory, so the check that decides merges ignores them.
 
 import type { Finding } from "../../base/findings/finding.js";
 import type { Spec } from "../../dsl/spec.js";
@@ -10,18 +11,18 @@ import { readLeases } from "../ledger/leases.js";
 import { Ledger } from "../ledger/log.js";
 import { tierOf } from "../ledger/summary.js";
 
-/** Tiers rest on this much of the ledger's end, so that a long ledger costs no more than a short one. */
+/** Tiers are computed from this much of the ledger's end, so that a long ledger costs no more than a short one. */
 const TIER_BYTES = 256 << 10;
-/** The name under which the ledger counts tries to skip the gate. */
+/** The rule name under which the ledger records attempts to skip the gate. */
 const SKIP = "skipping-the-gate";
 const REPEAT_MS = 1000;
 
-export function presentTier(repo: Repository, actor?: string): Tier {
+export function currentTier(repo: Repository, actor?: string): Tier {
   try {
     const entries = new Ledger(repo.commonDir).recent(TIER_BYTES);
     return entries.length === 0 ? "standard" : tierOf(entries, actor ?? repo.actor());
   } catch {
-    // A ledger that cannot be read is no ledger.
+    // An unreadable ledger is treated like an empty one.
     return "standard";
   }
 }
@@ -40,7 +41,9 @@ function heldBy({ feature, actor, until }: Lease, file: string): string {
   return `\`${file}\` belongs to \`${feature}\`, which ${actor} holds until ${until}`;
 }
 
-/** An agent's try to skip the gate counts against its tier as a refused commit does. The command itself is not kept. */
+/**
+ * Records an agent's attempt to skip the gate. It lowers the tier as a refused commit does. The command is not stored.
+ */
 export function recordRefusal(repo: Repository, reason: string): void {
   const ledger = new Ledger(repo.commonDir);
   const actor = repo.actor();
@@ -52,7 +55,7 @@ export function recordRefusal(repo: Repository, reason: string): void {
     time: new Date().toISOString(),
     hook: "before-tool",
     actor,
-    tier: presentTier(repo, actor),
+    tier: currentTier(repo, actor),
     verdict: "blocked",
     changes: [],
     spec: {},

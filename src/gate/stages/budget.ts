@@ -1,10 +1,11 @@
-// A hook's budget for proofs. They run one after another, the edited functions first, and what does not fit is `deferred`.
+// Limits the work that a hook spends on proofs. The proofs run one after another, those of edited functions first. One
+// that does not fit is `deferred` to a later stage.
 import type { Finding } from "../../base/findings/finding.js";
 import { type Meter, metered, OutOfWork } from "../../base/platform/work.js";
 import { hashOf } from "../../base/text/hash.js";
 import { type Job, OVER_BUDGET, type ProofTask } from "../../obligations/plan.js";
 
-/** The work that a stage may spend, and where the rest is decided. */
+/** The work that each hook may spend, and words for where the deferred proofs are decided. */
 export const BUDGETS = {
   commit: { work: 4_000_000, later: "before a push and on the pull request" },
   push: { work: 60_000_000, later: "on the pull request" },
@@ -14,7 +15,7 @@ export type BudgetSize = { work: number; later: string };
 
 /** A proof may take this share of what is left, so that a hard one leaves room for those behind it. */
 const MAX_SHARE = 2 / 3;
-/** Telling old debt from new has this much on top, so that a full budget cannot hide a new failure. */
+/** Checking whether a failure is old debt gets this share on top, so that a spent budget cannot hide a new failure. */
 const SHARE_FOR_OLD_DEBT = 1 / 3;
 
 export class Budget {
@@ -35,7 +36,7 @@ export class Budget {
   /** A result that is in the cache costs nothing, so it is given even when nothing is left. */
   async discharge(job: Job, task: ProofTask, isLast: boolean): Promise<Finding[]> {
     const { cache } = job.services;
-    // One commit runs several hooks, and a later one should not make its author wait for what an earlier one put off.
+    // One commit runs several hooks. What an earlier one deferred is deferred at once by the later ones.
     const key = hashOf(job.head.id, job.diff?.base.id, job.spec.id, task.key, this.size.work);
     const wasDeferred = cache.get(OVER_BUDGET, key) === true;
     const meter: Meter = { allowance: wasDeferred ? 0 : this.#left * (isLast ? 1 : MAX_SHARE), spent: 0 };
@@ -48,7 +49,7 @@ export class Budget {
     this.#left -= meter.spent;
     if (!meter.isStopped) return findings;
     cache.set(OVER_BUDGET, key, true);
-    // A counterexample has been run, so it stands however little else was decided.
+    // A counterexample that was replayed is real, even though the rest of the task was cut short.
     return [...findings.filter(({ counterexample }) => counterexample?.replayed), this.#deferral(task)];
   }
 

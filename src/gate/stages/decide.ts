@@ -1,4 +1,5 @@
-// Gathers what owners have said, and applies it.
+// Applies the owners' approvals to the findings that need one. Approvals come from signed files in the tree, from
+// reviews on the forge, and from the `Needs-Approval` trailer.
 import type { Diagnostic } from "../../base/findings/finding.js";
 import { declarationsOf, type Spec } from "../../dsl/spec.js";
 import { changeBetween } from "../../repo/compare.js";
@@ -28,30 +29,13 @@ export async function decide(
   const signed = await signedGrants(base.at(head.prefix), tip.at(head.prefix), owners, wanted, note);
   if (wanted.size === 0) return found;
 
-  let items = found.map((item) => {
-    const allowed = ownersFor(item, owners).map(({ name }) => name);
-    const decided = applyGrants(
-      item,
-      signed.filter(({ by }) => allowed.includes(by)),
-    );
-    const outOfScope =
-      decided.blocking && signed.find(({ digest, by }) => digest === item.digest && !allowed.includes(by));
-    return outOfScope
-      ? annotate(decided, `${outOfScope.by} signed this, but is not an owner of these files.`)
-      : decided;
+  let items = found.map((item) => applySigned(item, signed, owners));
+  const requests = items.flatMap((item) => {
+    if (!askForge || !item.blocking || !item.digest) return [];
+    const obligation = { ...present(item, head), digest: item.digest };
+    return { obligation, owners: ownersFor(item, owners), unowned: owners.length === 0 };
   });
-  const petitions = items.flatMap((item) =>
-    askForge && item.blocking && item.digest
-      ? [
-          {
-            obligation: { ...present(item, head), digest: item.digest },
-            owners: ownersFor(item, owners),
-            unowned: owners.length === 0,
-          },
-        ]
-      : [],
-  );
-  const granted: Grant[] = askForge && petitions.length > 0 ? await askForge(petitions) : [];
+  const granted: Grant[] = askForge && requests.length > 0 ? await askForge(requests) : [];
   const request = comparison.commits
     ?.flatMap(({ trailers }) => trailers["needs-approval"] ?? [])
     .find((reason) => reason !== "");
@@ -65,7 +49,19 @@ export async function decide(
   return items;
 }
 
-/** Nothing changes but the spec's files, and in them nothing but the owners. */
+/** Applies the signatures of the owners who may decide this item. One by another owner only adds a note. */
+function applySigned(item: Judged, signed: Grant[], owners: Spec["owners"]): Judged {
+  const allowed = ownersFor(item, owners).map(({ name }) => name);
+  const decided = applyGrants(
+    item,
+    signed.filter(({ by }) => allowed.includes(by)),
+  );
+  const outOfScope =
+    decided.blocking && signed.find(({ digest, by }) => digest === item.digest && !allowed.includes(by));
+  return outOfScope ? annotate(decided, `${outOfScope.by} signed this, but is not an owner of these files.`) : decided;
+}
+
+/** Whether the change touches only spec files, and in them only the owners. */
 function onlyNamesOwners(baseSpec: Spec, spec: Spec, base: Snapshot, head: Snapshot): boolean {
   const allButOwners = (of: Spec): string =>
     declarationsOf({ ...of, owners: [] })

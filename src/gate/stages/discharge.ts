@@ -1,4 +1,5 @@
-// Plans and discharges the obligations of one job.
+// Asks each kind of obligation for its tasks, runs them, and collects the findings. ("Discharging" an obligation is
+// deciding whether it holds.)
 import type { Finding } from "../../base/findings/finding.js";
 import { once } from "../../base/once.js";
 import { KINDS, type KindEntry } from "../../obligations/kinds.js";
@@ -11,7 +12,7 @@ import { Progress } from "./progress.js";
 /** Enough to keep every solver busy, and few enough that thousands of obligations are not all in memory at once. */
 const TASKS_AT_ONCE = 16;
 
-/** Completes a job with the way to the findings of declarations that the change did not raise. */
+/** Completes a job with `findingsOf`, which checks declarations on demand even if the change does not touch them. */
 export function jobOf(parts: Omit<Job, "findingsOf">): Job {
   const asked = new Map<string, Promise<Finding[]>>();
   return {
@@ -34,7 +35,7 @@ export function jobOf(parts: Omit<Job, "findingsOf">): Job {
 
 export interface Schedule {
   budget?: Budget;
-  /** Hears each task's findings as soon as they are decided. */
+  /** Called with each task's findings as soon as they are decided. */
   onDecided?(findings: Finding[]): void;
 }
 
@@ -64,22 +65,23 @@ export async function discharge(job: Job, kinds: KindEntry[], schedule: Schedule
     progress.finish(task);
   };
 
-  const inTurns = services.measuring === true;
+  // When timings are wanted, tasks run one at a time, so that each time belongs to one task.
+  const oneAtATime = services.measuring === true;
   const plans = entries.map((entry) => once(() => plan(entry)));
-  const runFreely = (tasksOf: () => Promise<Task[]>) => async (): Promise<void> => {
+  const runUnbudgeted = (tasksOf: () => Promise<Task[]>) => async (): Promise<void> => {
     const tasks = (await tasksOf()).filter((task) => !(budget && isProof(task)));
     await runAll(
       tasks.map((task) => () => run(task)),
-      inTurns ? 1 : TASKS_AT_ONCE,
+      oneAtATime ? 1 : TASKS_AT_ONCE,
     );
   };
   const runWithinBudget = async (): Promise<void> => {
     if (!budget) return;
-    const tasks = (await settled(plans.map((tasksOf) => tasksOf()))).flat();
+    const tasks = (await allAfterSettling(plans.map((tasksOf) => tasksOf()))).flat();
     const proofs = await editedFirst(job, tasks.filter(isProof));
     for (const task of proofs) await run(task, () => budget.discharge(job, task, task === proofs.at(-1)));
   };
-  await runAll([...plans.map(runFreely), runWithinBudget], inTurns ? 1 : Number.POSITIVE_INFINITY);
+  await runAll([...plans.map(runUnbudgeted), runWithinBudget], oneAtATime ? 1 : Number.POSITIVE_INFINITY);
   const tasks = (await Promise.all(plans.map((tasksOf) => tasksOf()))).flat();
   return tasks.flatMap((task) => results.get(task) ?? []);
 }
@@ -89,11 +91,11 @@ async function runAll(work: (() => Promise<void>)[], atOnce: number): Promise<vo
   const worker = async (): Promise<void> => {
     for (const next of queue) await next();
   };
-  await settled(Array.from({ length: Math.min(atOnce, work.length) }, worker));
+  await allAfterSettling(Array.from({ length: Math.min(atOnce, work.length) }, worker));
 }
 
 /** Like `Promise.all`, but a failure waits for the others, which may have processes to end and folders to remove. */
-async function settled<T>(work: Promise<T>[]): Promise<T[]> {
+async function allAfterSettling<T>(work: Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(work);
   return Promise.all(work);
 }

@@ -1,4 +1,5 @@
-// All that one root's head raises against one parent, up to the point at which owners come in.
+// Finds everything that one project root's head raises against one parent, and applies waivers and old debt. Owners'
+// approvals come later, in decide.ts.
 
 import type { Diagnostic, Finding, Kind } from "../../base/findings/finding.js";
 import type { Spec } from "../../dsl/spec.js";
@@ -33,12 +34,13 @@ export interface Examination {
   note(diagnostic: Diagnostic): void;
 }
 
+/** The parent that the head is compared with. */
 export interface Against {
   parent: Parent;
   baseSpec: Spec;
   /** Only these kinds. */
   kinds?: Kind[];
-  /** Findings that the gate itself makes of this change. */
+  /** Findings that the gate itself adds, such as a deleted approval. */
   more?(job: Job): Promise<Finding[]>;
 }
 
@@ -68,7 +70,7 @@ function jobFor(examination: Examination, head: Snapshot, diff?: { base: Snapsho
 export async function examine(examination: Examination, against?: Against): Promise<Judged[]> {
   const { comparison, head, shard } = examination;
   const kinds = KINDS.filter(({ kind }) => against?.kinds?.includes(kind) ?? true);
-  if (!against) return conclude(examination, jobFor(examination, head), kinds);
+  if (!against) return dischargeAndExcuse(examination, jobFor(examination, head), kinds);
   const { commits, byAgent, steps } = comparison;
   const job = jobFor(examination, head, {
     base: against.parent.state.at(head.prefix),
@@ -77,14 +79,20 @@ export async function examine(examination: Examination, against?: Against): Prom
     byAgent,
   });
   const more = against.more && inShard("gate", shard) ? await against.more(job) : [];
-  const items = await conclude(examination, job, steps ? kinds.filter(({ perCommit }) => !perCommit) : kinds, more);
+  const items = await dischargeAndExcuse(
+    examination,
+    job,
+    steps ? kinds.filter(({ perCommit }) => !perCommit) : kinds,
+    more,
+  );
+  // Some kinds, such as `preserve`, depend on the commit's message, and so are checked commit by commit.
 
   const { repo } = examination.session;
   for (const commit of steps?.filter(({ parents }) => parents.length <= 1) ?? []) {
     const state = repo.snapshot(commit.tree).at(head.prefix);
     const before = repo.snapshot(commit.parents[0] && repo.commit(commit.parents[0]).tree).at(head.prefix);
     const step = jobFor(examination, state, { base: before, baseSpec: against.baseSpec, commits: [commit] });
-    const found = await conclude(
+    const found = await dischargeAndExcuse(
       examination,
       step,
       kinds.filter(({ perCommit }) => perCommit),
@@ -94,7 +102,11 @@ export async function examine(examination: Examination, against?: Against): Prom
   return items;
 }
 
-async function conclude(
+/**
+ * Discharges the job, and applies waivers. Failures are then looked for in the base: those that it has too are old
+ * debt.
+ */
+async function dischargeAndExcuse(
   examination: Examination,
   job: Job,
   kinds: KindEntry[],
@@ -104,16 +116,16 @@ async function conclude(
   const onDecided = (decided: Finding[]): void => announce(examination, job, decided);
   const findings = [...more, ...(await discharge(job, kinds, { budget, onDecided }))];
   if (!findings.some(fails)) return findings.map(raised);
-  const back = backThrough(job.diff?.change.files ?? []);
+  const oldPathOf = backThrough(job.diff?.change.files ?? []);
   const items = identify(findings.map(raised), job).map((item) =>
-    waive(item, job.spec, examination.comparison.time, back),
+    waive(item, job.spec, examination.comparison.time, oldPathOf),
   );
   const debts = items.map(({ finding }) => finding).filter(mayBeInherited);
   if (!job.diff || debts.length === 0 || job.diff.base.id === examination.session.repo.trees.empty) return items;
 
   const declarations = debts.map(({ declaration }) => declaration);
   const focus = {
-    files: new Set(debts.flatMap(({ debt }) => debt?.files.map(back) ?? [])),
+    files: new Set(debts.flatMap(({ debt }) => debt?.files.map(oldPathOf) ?? [])),
     subjects: debts.flatMap(({ debt }) => debt?.subject ?? []),
     declarations: declarations.every((key) => key !== undefined) ? new Set(declarations) : undefined,
   };
@@ -127,16 +139,16 @@ async function conclude(
   const judged = inherit(
     items,
     inBase.filter((finding) => !isTakenIn(finding, baseSpec, job.spec)),
-    back,
+    oldPathOf,
   );
   const undecided = inBase.filter(({ overBudget }) => overBudget);
-  return judged.map((item) => deferIfMaybeOld(item, undecided, back));
+  return judged.map((item) => deferIfMaybeOld(item, undecided, oldPathOf));
 }
 
-/** A failure must not block as new while the budget has left open whether the base has it too. */
-function deferIfMaybeOld(item: Judged, undecided: Finding[], back: (path: string) => string): Judged {
+/** Defers a failure if the budget ran out before we knew whether the base has it too. It must not block as new. */
+function deferIfMaybeOld(item: Judged, undecided: Finding[], oldPathOf: (path: string) => string): Judged {
   const { finding } = item;
-  const files = mayBeInherited(finding) ? (finding.debt?.files.map(back) ?? []) : [];
+  const files = mayBeInherited(finding) ? (finding.debt?.files.map(oldPathOf) ?? []) : [];
   const isOpen = undecided.some(
     ({ declaration, location }) => declaration === finding.declaration && files.includes(location?.file ?? ""),
   );
@@ -145,13 +157,13 @@ function deferIfMaybeOld(item: Judged, undecided: Finding[], back: (path: string
   return settle({ ...item, finding: { ...finding, message, overBudget: true } }, "deferred");
 }
 
-/** Tells of a task's first refutation, if no waiver, old debt or merged branch can excuse it. */
+/** Reports a task's first refutation early, if no waiver, old debt or merged branch can excuse it. */
 function announce({ onRefuted, comparison, head }: Examination, job: Job, findings: Finding[]): void {
   if (!onRefuted || comparison.parents.length > 1) return;
   const finding = findings.find((each) => each.status === "refuted" && !(job.diff && mayBeInherited(each)));
   if (!finding) return;
-  const back = backThrough(job.diff?.change.files ?? []);
+  const oldPathOf = backThrough(job.diff?.change.files ?? []);
   for (const item of identify([raised(finding)], job))
-    if (waive(item, job.spec, comparison.time, back).blocking)
+    if (waive(item, job.spec, comparison.time, oldPathOf).blocking)
       onRefuted({ ...present(item, head), excerpt: undefined });
 }

@@ -1,4 +1,5 @@
-// A merge answers for what it adds itself: what is new against every parent, and against git's own merge of them.
+// Judges a merge commit. It is only blamed for what it adds itself: what is new against every parent, or against the
+// merge that git would have made.
 
 import { type Finding, ProvisoError } from "../../base/findings/finding.js";
 import type { Spec } from "../../dsl/spec.js";
@@ -11,14 +12,14 @@ import { type Judged, withFurther } from "../verdict/judged.js";
 import { type Against, type Examination, examine } from "./examine.js";
 import { deletedApprovals } from "./signatures.js";
 
-/** The first parent names the owners, so one that is older than the spec gives way. */
+/** Puts the parents that have a spec first, because the first parent's spec names the owners. */
 export function governedFirst(comparison: Comparison, prefix: string): Comparison {
   if (comparison.parents.length < 2) return comparison;
   const rank = ({ state }: Parent): number => Number(!isRoot(state, prefix));
   return { ...comparison, parents: comparison.parents.toSorted((a, b) => rank(a) - rank(b)) };
 }
 
-/** `items` were found against the first parent. `trial` judges every side, so nothing is ratcheted. */
+/** Narrows `items`, which were found against the first parent. With a `trial` spec, the ratchet does not apply. */
 export async function asMerge(
   examination: Examination,
   items: Judged[],
@@ -36,20 +37,21 @@ export async function asMerge(
     trial ?? (await specOf(session, state.at(head.prefix))).spec;
   const specsDiffer = new Set(await Promise.all(comparison.parents.map(specIn))).size > 1;
   const rules = spec.rules.filter(({ facts, values }) => facts.join() === "change" && values.length === 0);
-  const own = specsDiffer || rules.length > 0 ? gitsOwn(examination, specsDiffer) : undefined;
-  if (!own) return merged;
+  const automatic = specsDiffer || rules.length > 0 ? automaticMerge(examination, specsDiffer) : undefined;
+  if (!automatic) return merged;
 
-  // Merging an old commit and keeping its looser spec is new against neither parent, but it is against git's own merge.
-  const parent = { state: own.state };
+  // A merge could pick the looser spec of an old commit. That is new against neither parent, but it differs from git's
+  // merge.
+  const parent = { state: automatic.state };
   const baseSpec = specsDiffer ? await specIn(parent) : undefined;
-  const more = async (): Promise<Finding[]> => (trial ? [] : deletedApprovals(own.state.at(head.prefix), head));
+  const more = async (): Promise<Finding[]> => (trial ? [] : deletedApprovals(automatic.state.at(head.prefix), head));
   const found = await examine(examination, { parent, baseSpec: baseSpec ?? spec, kinds: ["ratchet", "rule"], more });
-  // The same holds for rules about the change, to which each side's work looks new from the other side.
+  // Rules about the change are also compared with git's merge, since each side's work looks new from the other side.
   const keys = new Set<string | undefined>(rules.map(({ key }) => key));
   const isAboutChange = ({ finding }: Judged): boolean => keys.has(finding.declaration);
-  // Taking one side of a conflict is an edit against git's merge, and still no new work.
+  // Resolving a conflict differs from git's merge without being new work, so with conflicts those rules add nothing.
   const further = found.filter(
-    (item) => item.finding.kind === "ratchet" || (isAboutChange(item) && own.conflicts.length === 0),
+    (item) => item.finding.kind === "ratchet" || (isAboutChange(item) && automatic.conflicts.length === 0),
   );
   const narrowed = [
     ...merged.filter((item) => !isAboutChange(item)),
@@ -58,8 +60,8 @@ export async function asMerge(
   return withFurther(narrowed, further);
 }
 
-/** A git that is too old for it is an error only if the ratchet needs the answer. */
-function gitsOwn({ session, comparison }: Examination, needed: boolean): Merge | undefined {
+/** The merge that git would make. If git is too old to compute it, that is an error only when the ratchet needs it. */
+function automaticMerge({ session, comparison }: Examination, needed: boolean): Merge | undefined {
   const [first, ...others] = comparison.parents.flatMap(({ commit }) => commit ?? []);
   try {
     return first && mergeOfAll(session.repo, first, others);

@@ -1,4 +1,5 @@
-// From findings, whose paths start at a project root, to the report, whose paths start at the repository's top.
+// Turns findings into the obligations of the report. Paths become relative to the repository's top instead of the
+// project root, and failures get an excerpt of their source line.
 
 import path from "node:path";
 import type { Diagnostic, Location } from "../../base/findings/finding.js";
@@ -20,7 +21,7 @@ export function inRepository(diagnostic: Diagnostic, prefix: string): Diagnostic
   return { ...diagnostic, location: fromTop(diagnostic.location, prefix) };
 }
 
-/** Another finding may point at the very line that a rule about secrets matched, so such a file is quoted by none. */
+/** No obligation quotes a file in which a secret was found, since it might point at the secret's very line. */
 export function presentAll(items: Judged[], head: Snapshot): Obligation[] {
   const obligations = items.map((item) => present(item, head));
   const withSecrets = new Set(obligations.flatMap(({ secret, location }) => (secret && location ? location.file : [])));
@@ -67,7 +68,7 @@ export function present(item: Judged, head: Snapshot): Obligation {
   };
 }
 
-/** The findings of one file stand together, so its text is asked of git only once. */
+/** The last file that was quoted. Findings of one file come together, so each file is read only once. */
 let lastRead: { id: string; lines: string[] } | undefined;
 
 function excerpt(state: Snapshot, { file, line }: Location): string | undefined {

@@ -1,4 +1,4 @@
-// Says what the user is waiting for: the task that has been running longest.
+// Tells the user what the check is waiting for: the task that has been running longest.
 import type { Kind } from "../../base/findings/finding.js";
 import type { Task } from "../../obligations/plan.js";
 

@@ -1,4 +1,5 @@
-// The verdict on one project root in one comparison.
+// Judges one project root in one comparison: it loads the two specs, examines the head, narrows the findings of a
+// merge, and applies approvals.
 
 import type { Diagnostic, Finding, Kind } from "../../base/findings/finding.js";
 import type { Obligation } from "../../base/findings/report.js";
@@ -11,7 +12,7 @@ import type { GateOptions } from "../options.js";
 import type { Session } from "../session.js";
 import { lastValidSpec, NO_SPEC, specOf } from "../specs.js";
 import { type Judged, settle, withFurther } from "../verdict/judged.js";
-import { claimViolations, othersLeases, presentTier } from "./author.js";
+import { claimViolations, currentTier, othersLeases } from "./author.js";
 import type { Budget } from "./budget.js";
 import { decide } from "./decide.js";
 import { type Against, type Examination, examine } from "./examine.js";
@@ -36,8 +37,10 @@ export interface RootResult {
   diagnostics: Diagnostic[];
 }
 
-const REACH_OUTSIDE: Kind[] = ["import", "contract", "policy", "rule", "workflow", "pipeline"];
-const READ_THE_MESSAGE: Kind[] = ["rule", "preserve", "trace", "evidence"];
+/** The kinds that can depend on files outside the root, and so are checked even if the root is untouched. */
+const KINDS_READING_OUTSIDE: Kind[] = ["import", "contract", "policy", "rule", "workflow", "pipeline"];
+/** The kinds that depend on the commit message, and so are checked again under a squash's message. */
+const KINDS_READING_MESSAGE: Kind[] = ["rule", "preserve", "trace", "evidence"];
 
 export async function judgeRoot(request: RootRequest): Promise<RootResult> {
   const { session, options, prefix, trial } = request;
@@ -72,14 +75,14 @@ export async function judgeRoot(request: RootRequest): Promise<RootResult> {
   let items: Judged[];
   if (!first) items = await examine(examination);
   else if (request.untouched && first.baseSpec === spec) {
-    const quiet = {
+    const withoutChangeRules = {
       ...spec,
       id: `${spec.id}:outside`,
       rules: spec.rules.filter(({ facts }) => !facts.includes("change")),
     };
     items = await examine(
-      { ...examination, spec: quiet },
-      { parent: first.parent, baseSpec: quiet, kinds: REACH_OUTSIDE },
+      { ...examination, spec: withoutChangeRules },
+      { parent: first.parent, baseSpec: withoutChangeRules, kinds: KINDS_READING_OUTSIDE },
     );
   } else {
     items = await examine(examination, first);
@@ -113,12 +116,15 @@ function settingsFor({ session, comparison, options }: RootRequest): Settings {
     z3: options.z3 === true || options.emitSmt !== undefined,
     evidence: options.evidence === undefined ? comparison.evidence : requestedEvidence,
     get tier() {
-      tier ??= presentTier(session.repo, comparison.actor);
+      tier ??= currentTier(session.repo, comparison.actor);
       return tier;
     },
   };
 }
 
+/**
+ * Prepares the comparison with one parent. If its spec is invalid, the last valid one is used, and `repairs` is set.
+ */
 async function against(
   { session, prefix, trial, comparison, options }: RootRequest,
   spec: Spec,
@@ -131,14 +137,14 @@ async function against(
   const move = trial ? undefined : comparison.moves?.find(({ to }) => to === prefix);
   const more = async ({ head, diff }: Job): Promise<Finding[]> => [
     ...(move ? filesLeftBehind(move, baseSpec) : []),
-    ...(valid ? [] : [repair(baseSpec, spec)]),
+    ...(valid ? [] : [repairFinding(baseSpec, spec)]),
     ...(diff && !trial ? deletedApprovals(diff.base, head) : []),
     ...(diff ? claimViolations(leases, prefix, spec, diff.change) : []),
   ];
   return { parent, baseSpec, more, repairs: !valid };
 }
 
-function repair(lastValid: Spec, spec: Spec): Finding {
+function repairFinding(lastValid: Spec, spec: Spec): Finding {
   const file = Object.keys(spec.sources).find((name) => name.startsWith("spec/"));
   return {
     id: "ratchet:repair",
@@ -162,5 +168,5 @@ function asSquash(examination: Examination, first: Against, message: string): Pr
     commits: [{ ...squash, byAgent: squash.byAgent || byAgent }],
     steps: undefined,
   };
-  return examine({ ...examination, comparison }, { ...first, kinds: READ_THE_MESSAGE, more: undefined });
+  return examine({ ...examination, comparison }, { ...first, kinds: KINDS_READING_MESSAGE, more: undefined });
 }

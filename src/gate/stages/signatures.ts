@@ -1,4 +1,4 @@
-// Approvals that are stored in the tree.
+// Reads and verifies the signed approvals in `spec/approvals/`.
 import path from "node:path";
 import type { Diagnostic, Finding } from "../../base/findings/finding.js";
 import type { Owner } from "../../dsl/spec.js";
@@ -14,29 +14,29 @@ import {
   signedText,
 } from "../verdict/statement.js";
 
-function read(state: Snapshot, file: string): Approval | string {
+function readApproval(state: Snapshot, file: string): Approval | string {
   if (state.entry(file)?.kind !== "file") return "it is not a file";
   return (state.size(file) ?? 0) > MAX_APPROVAL_BYTES ? "it is too large" : parseApproval(state.text(file) ?? "");
 }
 
 function signedTexts(state: Snapshot): Set<string> {
-  const approvals = state.paths(APPROVALS).map((file) => read(state, file));
+  const approvals = state.paths(APPROVALS).map((file) => readApproval(state, file));
   return new Set(approvals.flatMap((approval) => (typeof approval === "string" ? [] : signedText(approval))));
 }
 
-/** A new approval is no part of the change that it approves, or signing would alter what was signed. */
+/** Whether a file is a newly added approval. It is left out of the change, or adding it would alter what was signed. */
 export function isNewApproval(base: Snapshot, head: Snapshot, file: string): boolean {
   const root = /^(.*\/)?spec\/approvals\/[^/]+\.json$/.exec(file);
   if (!root || !isRoot(base, path.posix.join(base.prefix, root[1] ?? "").replace(/^\.\/?$/, ""))) return false;
-  return base.entry(file) === undefined && typeof read(head, file) !== "string";
+  return base.entry(file) === undefined && typeof readApproval(head, file) !== "string";
 }
 
-/** A signature that could be deleted could be added, and spent, again. */
+/** Refutes the deletion of an approval. Each counts only once, and a deleted one could be added and used again. */
 export function deletedApprovals(base: Snapshot, head: Snapshot): Finding[] {
   if (base.entry(APPROVALS)?.id === head.entry(APPROVALS)?.id) return [];
   const kept = signedTexts(head);
   return base.paths(APPROVALS).flatMap((file): Finding[] => {
-    const approval = head.entry(file)?.id === base.entry(file)?.id ? "kept" : read(base, file);
+    const approval = head.entry(file)?.id === base.entry(file)?.id ? "kept" : readApproval(base, file);
     if (typeof approval === "string" || kept.has(signedText(approval))) return [];
     const message = `the approval \`${file}\` was deleted or altered`;
     const help = "Restore it, in a revert too. Signed approvals are kept, so that none can be used twice.";
@@ -55,7 +55,7 @@ export function deletedApprovals(base: Snapshot, head: Snapshot): Finding[] {
   });
 }
 
-/** What the signatures that `tip` has, and `base` lacks, grant. Each is named by its owner in the base's spec. */
+/** The grants of the signatures that `tip` has and `base` lacks. The signer must be an owner in the base's spec. */
 export async function signedGrants(
   base: Snapshot,
   tip: Snapshot,
@@ -80,7 +80,7 @@ export async function signedGrants(
       });
       return [];
     };
-    const approval = read(tip, file);
+    const approval = readApproval(tip, file);
     if (typeof approval === "string") return isNew(file) ? refuse("corrupt-approval", approval) : [];
     const relevant = approval.items.some(({ digest }) => wanted.has(digest));
     if (spent.has(signedText(approval)))

@@ -1,4 +1,5 @@
-// What each agent sends to a hook.
+// Parses the JSON that a coding agent sends to a hook. Each agent has its own field names, and all become one
+// `AgentEvent`.
 import type { Moment } from "../../base/platform/hook-names.js";
 import { decodeText } from "../../base/text/decode.js";
 
@@ -9,7 +10,7 @@ export interface AgentEvent {
   tool: string;
   command: string | undefined;
   files: string[];
-  /** A stop hook has prolonged this turn already. */
+  /** A stop hook has already sent the agent back to work in this turn. */
   prolonged: boolean;
   /** The user ended the turn. */
   aborted: boolean;
@@ -22,7 +23,7 @@ const EDITING_TOOL = /edit|write|create|replace|patch|delete|insert|move|rename/
 /** These type into a shell that is running. */
 const SHELL_INPUT_TOOL = /^write_(bash|powershell|stdin)$|^send_to_terminal$/;
 
-function fields(value: unknown): Record<string, unknown> | undefined {
+function asObject(value: unknown): Record<string, unknown> | undefined {
   try {
     const data = typeof value === "string" ? JSON.parse(value) : value;
     return typeof data === "object" && data !== null && !Array.isArray(data) ? data : undefined;
@@ -43,13 +44,13 @@ function momentOf(name = ""): Moment | undefined {
   return /^(stop|afterAgent|agentStop)$/i.test(name) ? "stop" : undefined;
 }
 
-/** One agent may load another's settings, so every form is read whoever is named. */
+/** One agent may load another's settings, so every agent's format is accepted, whichever agent the hook names. */
 export function parseEvent(bytes: Uint8Array): AgentEvent | undefined {
-  const payload = fields(decodeText(bytes));
+  const payload = asObject(decodeText(bytes));
   if (!payload) return undefined;
-  const input = fields(payload.tool_input ?? payload.toolArgs) ?? payload;
+  const input = asObject(payload.tool_input ?? payload.toolArgs) ?? payload;
   const tool = firstText(payload.tool_name, payload.toolName) ?? "";
-  const text = commandIn(fields(input.task) ?? input, tool);
+  const text = commandIn(asObject(input.task) ?? input, tool);
   const isPatch = tool === "apply_patch";
   const patch = isPatch ? firstText(text, input.input, input.patch, payload.tool_input, payload.toolArgs) : undefined;
   return {
@@ -75,7 +76,7 @@ function commandIn(input: Record<string, unknown>, tool: string): string | undef
 }
 
 function filesIn(input: Record<string, unknown>): string[] {
-  const edits = EDIT_LISTS.flatMap((name) => input[name]).map((edit) => fields(edit) ?? {});
+  const edits = EDIT_LISTS.flatMap((name) => input[name]).map((edit) => asObject(edit) ?? {});
   return [input, ...edits]
     .flatMap((each) => Object.entries(each))
     .flatMap(([name, value]) => (FILE_ARGUMENT.test(name) ? value : []))

@@ -1,4 +1,4 @@
-// What an agent hears of the work tree: after an edit, and when it wants to stop.
+// Tells an agent what is wrong with the work tree: after an edit, and when it wants to stop.
 
 import path from "node:path";
 import { ProvisoError } from "../../base/findings/finding.js";
@@ -15,12 +15,13 @@ import { render } from "../../report/text.js";
 import type { AgentEvent } from "./event.js";
 import { endTurn, startOfTurn } from "./records.js";
 
-const MAX_RETURNS = 3;
+const MAX_SEND_BACKS = 3;
 const SESSIONS_KEPT = 20;
 /** Agents cut a hook's answer at about 10,000 characters. */
 const MAX_FEEDBACK_LENGTH = 8000;
 
-interface Return {
+/** How often an agent's session has been sent back to work, and the work tree that it had the last time. */
+interface SendBack {
   session: string;
   tree: string;
   count: number;
@@ -39,9 +40,10 @@ async function withWorkTree(
   }
 }
 
-function told(lead: string, report: Report): string {
+function feedbackText(lead: string, report: Report): string {
   const text = render(report, { colour: false });
-  return `${lead}\n\n${text.length > MAX_FEEDBACK_LENGTH ? `${text.slice(0, MAX_FEEDBACK_LENGTH)}\n… \`proviso check\` prints the rest.` : text}`;
+  const cut = `${text.slice(0, MAX_FEEDBACK_LENGTH)}\n… \`proviso check\` prints the rest.`;
+  return `${lead}\n\n${text.length > MAX_FEEDBACK_LENGTH ? cut : text}`;
 }
 
 function judged(session: Session, comparison: Comparison, evidence?: boolean): Promise<Report> {
@@ -52,7 +54,7 @@ export function afterEdit(event: AgentEvent): Promise<string | undefined> {
   return withWorkTree(event, async (session, comparison) => {
     const report = await judged(session, comparison, false);
     if (report.verdict === "pass") return undefined;
-    return told("Proviso would refuse a commit of the work tree as it is now.", report);
+    return feedbackText("Proviso would refuse a commit of the work tree as it is now.", report);
   });
 }
 
@@ -68,7 +70,10 @@ async function deliversFeature(session: Session, base: Snapshot, head: Snapshot)
   return false;
 }
 
-/** Evidence may wait for the push, but an agent that has delivered a feature is about to say that the feature is done. */
+/**
+ * Tests usually wait for the push. But if this turn delivered a feature, they are run now, before the agent says it is
+ * done.
+ */
 async function judgeTurn(session: Session, comparison: Comparison, event: AgentEvent): Promise<Report> {
   const report = await judged(session, comparison);
   const start = parentOf(session.repo, startOfTurn(session.repo, event));
@@ -81,15 +86,18 @@ async function judgeTurn(session: Session, comparison: Comparison, event: AgentE
   );
 }
 
-function returnsIn(file: string): Return[] {
+function readSendBacks(file: string): SendBack[] {
   try {
-    return (JSON.parse(readText(file) ?? "[]") as Return[]).filter(({ count }) => Number.isInteger(count));
+    return (JSON.parse(readText(file) ?? "[]") as SendBack[]).filter(({ count }) => Number.isInteger(count));
   } catch {
     return [];
   }
 }
 
-/** An agent is sent back again only if it changed something since, and three times at most. */
+/**
+ * Sends the agent back if the work tree fails. It does so again only if the agent changed something, and three times at
+ * most.
+ */
 export async function atStop(event: AgentEvent): Promise<string | undefined> {
   if (event.aborted) return undefined;
   return withWorkTree(event, async (gate, comparison) => {
@@ -98,14 +106,14 @@ export async function atStop(event: AgentEvent): Promise<string | undefined> {
     const report = await judgeTurn(gate, comparison, event);
     if (report.verdict === "pass") return void endTurn(repo, event);
     const file = path.join(repo.gitDir, "proviso", "returns.json");
-    const returns = returnsIn(file);
-    const last = returns.find(({ session }) => session === event.session);
-    // Not every agent says that its turn was prolonged, so one tree is never grounds for more than a few returns.
-    const count = event.prolonged || last?.tree === tree ? (last?.count ?? MAX_RETURNS) + 1 : 1;
-    if (count > MAX_RETURNS || (event.prolonged && last?.tree === tree)) return void endTurn(repo, event);
-    const others = returns.filter((each) => each !== last).slice(1 - SESSIONS_KEPT);
+    const sendBacks = readSendBacks(file);
+    const last = sendBacks.find(({ session }) => session === event.session);
+    // Not every agent reports that it was sent back, so an unchanged tree is counted here too.
+    const count = event.prolonged || last?.tree === tree ? (last?.count ?? MAX_SEND_BACKS) + 1 : 1;
+    if (count > MAX_SEND_BACKS || (event.prolonged && last?.tree === tree)) return void endTurn(repo, event);
+    const others = sendBacks.filter((each) => each !== last).slice(1 - SESSIONS_KEPT);
     writeAtomically(file, JSON.stringify([...others, { session: event.session, tree, count }]));
-    return told(
+    return feedbackText(
       "The work tree does not pass Proviso. Mend this before you finish, or tell the user why you cannot.",
       report,
     );

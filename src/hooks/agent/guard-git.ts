@@ -1,4 +1,4 @@
-// The arguments by which git itself skips its hooks.
+// Recognises git arguments that skip the hooks, such as `--no-verify` and `-c core.hooksPath=…`.
 
 /** Looks into a command line that git would run: an alias, or `rebase --exec`. */
 type Inspect = (text: string) => string | undefined;
@@ -7,6 +7,7 @@ const GUARDED_SETTING = /^(core\.hookspath|proviso\.command|includeif\.gitdir:.*
 const COMMIT_VALUES =
   /^(-[a-z]*[mFCct]|--(message|file|author|date|template|fixup|squash|trailer|cleanup|reuse-message|reedit-message))$/i;
 
+/** Why these arguments of `git` would skip the hooks, if they would. */
 export function skipByGit(all: string[], skipIn: Inspect): string | undefined {
   let at = 0;
   for (; all[at]?.startsWith("-"); at++) {
@@ -29,11 +30,9 @@ export function skipByGit(all: string[], skipIn: Inspect): string | undefined {
     const executed = verb === "rebase" && (/^(-x|--exec)$/.test(arg) ? args[++index] : /^--exec=(.*)/s.exec(arg)?.[1]);
     const inner = executed && skipIn(executed);
     if (inner) return inner;
-    if (
-      COMMIT_VALUES.test(arg) &&
-      (verb === "commit" ? /^(--|-[aeiopqsvz]*[mFCct]$)/.test(arg) : /^(-m|-F|--message)$/.test(arg))
-    )
-      index++;
+    const takesMessage = verb === "commit" ? /^(--|-[aeiopqsvz]*[mFCct]$)/ : /^(-m|-F|--message)$/;
+    // An option's value, such as a commit message, may mention `--no-verify` harmlessly.
+    if (COMMIT_VALUES.test(arg) && takesMessage.test(arg)) index++;
   }
   return undefined;
 }

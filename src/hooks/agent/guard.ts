@@ -1,4 +1,5 @@
-// Commands and edits that would skip the gate. This catches habit, not cunning: the authority is the pull-request check.
+// Recognises shell commands and file edits by which an agent would skip the gate. It is meant to stop a habit, not a
+// determined attacker: the check that counts is the one on the pull request.
 import path from "node:path";
 import { filesInPatch } from "./event.js";
 import { skipByGit } from "./guard-git.js";
@@ -39,8 +40,8 @@ const MAX_DEPTH = 8;
 const SHELLS = ["sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "cmd"];
 const SWITCHES_OFF =
   /^(\$env:)?(HUSKY=0$|HUSKY_SKIP_HOOKS=|SKIP_SIMPLE_GIT_HOOKS=1$|LEFTHOOK=(0|false)$|(SKIP|LEFTHOOK_EXCLUDE)=.*proviso|GIT_CONFIG_(KEY_\d+|PARAMETERS)=.*core\.hookspath)/i;
-/** What makes the hooks run, and which no commit would show. */
-const MACHINERY =
+/** The files that make the hooks run. They are untracked, so no commit would show a change to them. */
+const HOOK_FILES =
   /(^|[\\/])(\.git[\\/](hooks([\\/]|$)|config$|proviso([\\/](ledger|hooks|husky|run$|dispatch$|standby$)|[\\/]?$))|\.husky[\\/]_([\\/]|$)|husky[\\/]init\.sh$)/;
 const HOOK_SCRIPTS = /(^|\/)\.husky\/?(\*|pre-commit|pre-merge-commit|commit-msg|pre-push)?$/;
 /** What a command line does to skip the gate, if anything. */
@@ -54,7 +55,7 @@ export function skipIn(text: string, depth = 0): string | undefined {
 }
 
 export function skipByWriting(file: string): string | undefined {
-  return MACHINERY.test(file) ? `writing \`${file}\` changes how the git hooks run` : undefined;
+  return HOOK_FILES.test(file) ? `writing \`${file}\` changes how the git hooks run` : undefined;
 }
 
 function programOf(word: string): string {
@@ -117,6 +118,18 @@ function scriptIn(args: string[]): string | undefined {
   return flag < 0 ? undefined : args.slice(flag + 1).join(" ");
 }
 
+function runsApprove(program: string, args: string[]): boolean {
+  // The program may be a path, a package with a version, or the substitution that the hooks themselves use.
+  const isProviso = /^proviso(-gate)?(@|$)|^\$\(.*proviso/.test(program);
+  const wantsHelp = args.some((arg) => /^(-h|--help)$/.test(arg));
+  return isProviso && args.find((arg) => arg !== "--") === "approve" && !wantsHelp;
+}
+
+function postsApproval(program: string, args: string[]): boolean {
+  const postsComment = program === "gh" && /^(pr comment|pr review|issue comment|api)/.test(args.join(" "));
+  return postsComment && args.some((arg) => /(^|=|\n)\s*\/proviso (approve|override)/.test(arg));
+}
+
 function skipBy({ words, writes, input, after }: SimpleCommand, depth: number): string | undefined {
   const [first = "", ...args] = unwrapped(words);
   const program = programOf(first);
@@ -139,24 +152,13 @@ function skipBy({ words, writes, input, after }: SimpleCommand, depth: number): 
     const setting = args.find((arg) => SWITCHES_OFF.test(arg));
     return setting && `\`${setting}\` switches the git hooks off`;
   }
-  // The program may be a path, a package with a version, or the substitution that the hooks themselves use.
-  if (
-    /^proviso(-gate)?(@|$)|^\$\(.*proviso/.test(program) &&
-    args.find((arg) => arg !== "--") === "approve" &&
-    !args.some((arg) => /^(-h|--help)$/.test(arg))
-  )
-    return "`proviso approve` is an owner's act";
-  if (
-    program === "gh" &&
-    /^(pr comment|pr review|issue comment|api)/.test(args.join(" ")) &&
-    args.some((arg) => /(^|=|\n)\s*\/proviso (approve|override)/.test(arg))
-  )
-    return "`/proviso approve` is an owner's act";
+  if (runsApprove(program, args)) return "`proviso approve` is an owner's act";
+  if (postsApproval(program, args)) return "`/proviso approve` is an owner's act";
   if (["lefthook", "pre-commit", "husky"].includes(program) && args[0] === "uninstall")
     return `\`${program} uninstall\` removes the git hooks`;
   const harmed = alteredBy(program, args).find(
-    (arg) => MACHINERY.test(arg) || (["rm", "mv"].includes(program) && HOOK_SCRIPTS.test(arg)),
+    (arg) => HOOK_FILES.test(arg) || (["rm", "mv"].includes(program) && HOOK_SCRIPTS.test(arg)),
   );
-  const mends = program === "chmod" && /\+x$|^0?7/.test(args[0] ?? "");
-  return harmed && !mends ? `\`${program}\` on \`${harmed}\` changes how the git hooks run` : undefined;
+  const makesExecutable = program === "chmod" && /\+x$|^0?7/.test(args[0] ?? "");
+  return harmed && !makesExecutable ? `\`${program}\` on \`${harmed}\` changes how the git hooks run` : undefined;
 }

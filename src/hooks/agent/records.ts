@@ -1,4 +1,5 @@
-// What the hook before a tool reads and writes in the git directory: claims, the ledger, and where a turn started.
+// What the before-tool hook reads and writes in the git directory: claims, the ledger, and the commit at which a turn
+// started.
 import fs from "node:fs";
 import path from "node:path";
 import { readText, writeAtomically } from "../../base/platform/files.js";

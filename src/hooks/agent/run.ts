@@ -1,4 +1,4 @@
-// An agent's hook. The one before a tool runs at every shell command, so it loads the gate only if it has to.
+// Answers an agent's hook. The before-tool hook runs for every shell command, so it loads the gate only when it has to.
 import { answerOf, noticeOf } from "../../base/platform/agent-answers.js";
 import type { Agent, Moment } from "../../base/platform/hook-names.js";
 import { type AgentEvent, editsFiles, parseEvent } from "./event.js";
@@ -26,7 +26,7 @@ async function refusal(event: AgentEvent): Promise<string | undefined> {
   return claim && `Proviso refused this: ${claim}. \`proviso next\` lists the features that are free.`;
 }
 
-/** It never throws, since most agents take a failing hook for consent. */
+/** It never throws, since most agents treat a failing hook as permission to go on. */
 export async function answerAgent(agent: Agent, given: Moment | undefined, payload: Uint8Array): Promise<object> {
   const event = parseEvent(payload);
   const moment = given ?? event?.moment ?? "before-tool";

@@ -1,4 +1,5 @@
-// The commands that a shell command line would run, so that a mention is told from a use.
+// Lists the commands that a shell command line would run, so that running `git commit -n` is told from merely
+// mentioning it. The parsing itself is done by `base/text/shell.ts`.
 import { type Command, parseScript, type Script, TooDeep, type Word } from "../../base/text/shell.js";
 
 export interface SimpleCommand {
@@ -34,7 +35,7 @@ function parsedOrFlattened(text: string): Script {
 
 class Lister {
   readonly commands: SimpleCommand[] = [];
-  /** Those that the text itself gives a plain value. */
+  /** The variables to which the command line itself gives a plain value. */
   private readonly variables = new Map<string, string>();
 
   script(script: Script): void {

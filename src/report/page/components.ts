@@ -1,4 +1,5 @@
-// The architecture: a graph and a matrix, whose components and arrows open in a panel.
+// The page's architecture section: a graph and a matrix of the components. Choosing a component or an arrow opens its
+// details in a side panel. Component `i` has the element id `c{i}`, and dependency `i` has `d{i}`.
 
 import type { Architecture, Dependency, ImportSite } from "../../commands/report/architecture.js";
 import type { Overview } from "../../commands/report/overview.js";

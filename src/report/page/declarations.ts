@@ -1,4 +1,4 @@
-// Requirements, the declarations that are proved or run, and workflows.
+// The page's sections on requirements, on contracts and rules, and on workflows.
 
 import { plural } from "../../base/text/plain.js";
 import type { Overview } from "../../commands/report/overview.js";
@@ -84,15 +84,15 @@ export function declarationsSection(overview: Overview): Section {
     const assuming = overview.standing.obligations.filter(
       (item) => item.declaration === key && item.assumptions?.length,
     );
-    const rests = assuming.map(
+    const caveats = assuming.map(
       ({ message, assumptions = [] }) => html`<li>${prose(message)}, assuming ${codes(assumptions)}</li>`,
     );
     const unchecked = overview.uncheckedCalls[key];
-    if (unchecked !== undefined) rests.push(html`<li>${plural(unchecked, "unchecked caller")}</li>`);
+    if (unchecked !== undefined) caveats.push(html`<li>${plural(unchecked, "unchecked caller")}</li>`);
     return html`<details class="row" data-row="${kindOf(declaration)}" id="${anchorOf(key)}">
       <summary>${badge(status)}<span class="what">${kindOf(declaration)} <b>${name}</b> ${sealed && badge("sealed")} ${markOf(overview, key)}
         <span class="muted">${title ?? because}</span></span>${place(at)}</summary>
-      <pre>${spec.sources[at.file]?.slice(at.start, at.end)}</pre>${rests.length > 0 && html`<ul class="claims">${rests}</ul>`}</details>`;
+      <pre>${spec.sources[at.file]?.slice(at.start, at.end)}</pre>${caveats.length > 0 && html`<ul class="claims">${caveats}</ul>`}</details>`;
   });
   const list = html`<div class="scroll" role="region" aria-label="Contracts and rules">${rows}</div>`;
   return {

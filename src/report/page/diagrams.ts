@@ -25,7 +25,10 @@ async function draw(dot: string, label: string, attributes: (id: string) => Mark
   return new Markup(cleaned);
 }
 
-/** Leaves out, one at a time, each ordinary arrow whose ends stay joined by others. That is safe in a cycle too. */
+/**
+ * The arrows to draw. In a large graph, an ordinary arrow is dropped if a longer path joins its ends. Dropping them one
+ * at a time keeps cycles connected.
+ */
 export function arrowsOf(dependencies: Dependency[]): Dependency[] {
   if (dependencies.length <= MAX_PLAIN_ARROWS) return dependencies;
   const fewUnused = dependencies.filter(({ kind }) => kind === "unused").length <= MAX_UNUSED_ARROWS;
@@ -59,7 +62,10 @@ export async function componentDiagram(
   });
   const edges = arrows.map((edge) => {
     const classes = `${edge.kind} ${edge.change ?? ""}`;
-    return `c${index.get(edge.from)} -> c${index.get(edge.to)} [id=d${dependencies.indexOf(edge)}, class="${classes}", constraint=${!(edge.kind === "forbidden" && edge.imports.every(({ breaks }) => breaks))}];`;
+    // An arrow whose imports all break the spec does not influence the layout.
+    const constraint = !(edge.kind === "forbidden" && edge.imports.every(({ breaks }) => breaks));
+    const attributes = `id=d${dependencies.indexOf(edge)}, class="${classes}", constraint=${constraint}`;
+    return `c${index.get(edge.from)} -> c${index.get(edge.to)} [${attributes}];`;
   });
   // A wide rank reads better as a column.
   const direction =

@@ -1,4 +1,4 @@
-// What the spec does not cover, what it has let pass, and where it blocks most.
+// The page's sections on what the spec does not cover, what it has let pass, and which declarations block most.
 
 import { globMatcher } from "../../base/text/glob.js";
 import type { Overview } from "../../commands/report/overview.js";
@@ -30,10 +30,9 @@ export function uncoveredSection({ architecture, trace, spec }: Overview): Secti
   const folders = new Map<string, string[]>();
   for (const file of architecture.outside) {
     const folder = `${file.split("/").slice(0, -1).slice(0, 2).join("/") || "."}/`;
-    folders
-      .set(folder, folders.get(folder) ?? [])
-      .get(folder)
-      ?.push(file);
+    const files = folders.get(folder) ?? [];
+    files.push(file);
+    folders.set(folder, files);
   }
   const links = (title: string, noun: string, items: { key: string; name: string }[]): Content =>
     items.length > 0 &&

@@ -1,4 +1,5 @@
-// Markup is built only by `html`, which escapes whatever is not markup already.
+// HTML building blocks for the page. All markup goes through the `html` template tag, which escapes every value that is
+// not `Markup` already.
 import type { Location } from "../../base/findings/finding.js";
 import { printable } from "../escape.js";
 
@@ -64,7 +65,7 @@ export const nothing = (text: string): Markup => html`<p class="nothing">${prose
 export const anchorOf = (key: string): string =>
   key.replace(/[^\w-]/gu, (sign) => (sign === ":" ? "." : `~${sign.codePointAt(0)}~`));
 
-/** Rows should carry `data-row`, by which search finds them. */
+/** A heading that starts with `#` marks a column of numbers. Rows should have `data-row`, so that search finds them. */
 export function table(label: string, head: string[], rows: Content[]): Markup {
   const cells = head.map((name) =>
     name.startsWith("#") ? html`<th class="number">${name.slice(1)}</th>` : html`<th>${name}</th>`,

@@ -1,4 +1,5 @@
-// One self-contained page. Its policy lets it load nothing, and run only its own script.
+// Renders the report as one self-contained HTML page. Its content security policy lets it load nothing, and run only
+// its own script.
 import { createHash } from "node:crypto";
 import type { Overview } from "../../commands/report/overview.js";
 import { componentsSection } from "./components.js";

@@ -2,7 +2,9 @@
 export const SCRIPT: string = String.raw`
 const one = (selector, root = document) => root.querySelector(selector);
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-const [search, panel, graph] = [one("#search"), one("#panel"), one("#graph svg")];
+const search = one("#search");
+const panel = one("#panel");
+const graph = one("#graph svg");
 const idlePanel = panel && [...panel.childNodes];
 let dragged = false;
 const texts = new Map(all("[data-row]").map((row) => [row, row.textContent.toLowerCase()]));
@@ -26,7 +28,8 @@ function filter() {
   }
   document.body.classList.toggle("searching", words.length > 0);
   if (graph && one(".found", graph)) centre(one(".found", graph));
-  one("#matches").textContent = words.length === 0 ? "" : total === 1 ? "1 match" : total + " matches";
+  const matches = total === 1 ? "1 match" : total + " matches";
+  one("#matches").textContent = words.length === 0 ? "" : matches;
 }
 
 const nodeOf = (id) => one('.node[data-show="' + id + '"]', graph);
@@ -42,12 +45,15 @@ function drawImplied(ids) {
   for (const id of ids.filter((id) => !one('[data-show="' + id + '"]', graph))) {
     const { related, kind } = document.getElementById(id).dataset;
     const [from, to] = related.split(" ").map((end) => nodeOf(end).getBBox());
-    const [x, y] = [from.x + from.width / 2, from.y + from.height / 2];
-    const [dx, dy] = [to.x + to.width / 2 - x, to.y + to.height / 2 - y];
+    const x = from.x + from.width / 2;
+    const y = from.y + from.height / 2;
+    const dx = to.x + to.width / 2 - x;
+    const dy = to.y + to.height / 2 - y;
     const length = Math.hypot(dx, dy) * (1 - Math.min(to.width / 2 / Math.abs(dx), to.height / 2 / Math.abs(dy)));
     const transform = "translate(" + x + " " + y + ") rotate(" + (Math.atan2(dy, dx) * 180) / Math.PI + ")";
     const arrow = make("g", { class: "edge implied " + kind, "data-show": id, transform });
-    const [d, points] = ["M0 0H" + length, [length, 0, length - 7, -2.5, length - 7, 2.5].join(" ")];
+    const d = "M0 0H" + length;
+    const points = [length, 0, length - 7, -2.5, length - 7, 2.5].join(" ");
     arrow.append(make("path", { d, class: "reach" }), make("path", { d }), make("polygon", { points }));
     one(".graph", graph).prepend(arrow);
   }
@@ -55,7 +61,8 @@ function drawImplied(ids) {
 
 function centre(element) {
   const view = graph.parentElement;
-  const [box, frame] = [element.getBoundingClientRect(), view.getBoundingClientRect()];
+  const box = element.getBoundingClientRect();
+  const frame = view.getBoundingClientRect();
   view.scrollBy(box.x + box.width / 2 - frame.x - frame.width / 2, box.y + box.height / 2 - frame.y - frame.height / 2);
 }
 
@@ -75,14 +82,17 @@ function show(id) {
 }
 
 function zoom(factor) {
-  const [view, width] = [graph.parentElement, graph.getBoundingClientRect().width];
-  const [x, y] = [view.scrollLeft + view.clientWidth / 2, view.scrollTop + view.clientHeight / 2];
+  const view = graph.parentElement;
+  const width = graph.getBoundingClientRect().width;
+  const x = view.scrollLeft + view.clientWidth / 2;
+  const y = view.scrollTop + view.clientHeight / 2;
   graph.style.width = Math.max(200, width * factor) + "px";
   view.scrollTo(x * factor - view.clientWidth / 2, y * factor - view.clientHeight / 2);
 }
 
 function fit(least) {
-  const [view, { width, height }] = [graph.parentElement, graph.viewBox.baseVal];
+  const view = graph.parentElement;
+  const { width, height } = graph.viewBox.baseVal;
   const scale = Math.min((view.clientWidth - 24) / width, (view.clientHeight - 24) / height);
   graph.style.width = width * Math.min(1.15, Math.max(least, scale)) + "px";
 }

@@ -1,3 +1,5 @@
+// The page's style sheet.
+
 const LIGHT = `color-scheme: light; --page: #f6f7f9; --card: #fff; --sunk: #f0f2f5; --line: #dde1e7; --text: #1b2230; --muted: #5b6577;
   --arrow: #8490a3; --good: #13733c; --bad: #c4222f; --warn: #8f5a00; --change: #2657d6;`;
 const DARK = `color-scheme: dark; --page: #0f1319; --card: #171c25; --sunk: #212834; --line: #2d3644; --text: #e3e8f0; --muted: #9aa6b8;

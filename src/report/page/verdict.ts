@@ -1,4 +1,4 @@
-// The verdict, what a change does, and the findings behind both.
+// The page's header and its first section: the verdict, the findings, and a change's edits to the spec.
 
 import { bindings, type Diagnostic } from "../../base/findings/finding.js";
 import { countByStatus, isSettled, type Obligation } from "../../base/findings/report.js";

@@ -1,9 +1,9 @@
 // Who is heard on a pull request: the real Octokit against the stand-in, in this process.
 import { expect, test } from "vitest";
-import { hear } from "../../../src/ci/github/approvals.js";
+import { grantsFrom } from "../../../src/ci/github/approvals.js";
 import { connect } from "../../../src/ci/github/client.js";
 import { People } from "../../../src/ci/github/people.js";
-import { voicesOn } from "../../../src/ci/github/reviews-and-comments.js";
+import { decisionsOn } from "../../../src/ci/github/reviews-and-comments.js";
 import { readRun } from "../../../src/ci/github/run.js";
 import { readPull } from "../../../src/ci/github/subject.js";
 import { specOf } from "../../support/spec.js";
@@ -128,10 +128,10 @@ test.each(
   arrange(pull);
   const run = readRun({ ...pull.environment("pull_request_target"), ...env });
   const client = connect(run, TOKEN);
-  const { said } = await voicesOn(client, run, await readPull(client, run, 7));
+  const { all } = await decisionsOn(client, run, await readPull(client, run, 7));
   const { owners } = specOf(text);
   const petition = { obligation: { digest: DIGEST, status }, owners, unowned: owners.length === 0 };
-  const { grants } = await hear([petition], said, "agent", new People(client, run));
+  const { grants } = await grantsFrom([petition], all, "agent", new People(client, run));
   expect(grants.map(({ digest }) => digest)).toEqual(granted ? [DIGEST] : []);
   expect(pull.github.invalid).toEqual([]);
 });

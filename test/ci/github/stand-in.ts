@@ -91,14 +91,14 @@ export class StandIn {
     const url = new URL(request.url ?? "", this.url);
     const operation = OPERATIONS.find(({ method, pattern }) => method === request.method && pattern.test(url.pathname));
     const query = Object.fromEntries(url.searchParams);
-    const flaw = !operation
+    const whyInvalid = !operation
       ? "no such operation"
       : !operation.query(query) || !operation.body(body)
         ? JSON.stringify(operation.query.errors ?? operation.body.errors)
         : brokenLimit(body, operation.fields);
-    if (flaw) {
-      this.invalid.push(`${request.method} ${request.url}: ${flaw}`);
-      return send(422, { message: flaw });
+    if (whyInvalid) {
+      this.invalid.push(`${request.method} ${request.url}: ${whyInvalid}`);
+      return send(422, { message: whyInvalid });
     }
     const token = request.headers.authorization?.split(" ")[1];
     if (token !== TOKEN && token !== TEAMS_TOKEN) return send(401, { message: `Bad credentials ${token}` });

@@ -1,4 +1,5 @@
-// `init --github`: finds out how a project installs its Proviso, and words the workflows and the branch rule for that.
+// `init --github`: finds out how a project installs Proviso, and generates the workflows and branch-rule advice to
+// match.
 import path from "node:path";
 import type { Diagnostic } from "../../../base/findings/finding.js";
 import { withoutCredentials } from "../../../repo/git.js";
@@ -101,7 +102,7 @@ function nodeInput(levels: Level[], state: Snapshot): string {
   const manifests = levels
     .filter(({ manifest }) => manifest.volta?.node ?? manifest.engines?.node)
     .map(({ prefix }) => `${prefix}package.json`);
-  const [file] = [...files, ...manifests];
+  const file = files[0] ?? manifests[0];
   return file
     ? `node-version-file: ${JSON.stringify(file)}`
     : `node-version: ${Number.parseInt(process.versions.node, 10)}`;

@@ -1,4 +1,4 @@
-// Where a project's Proviso comes from, and whether a runner can get it there.
+// Classifies where a project's Proviso dependency comes from, and whether a CI runner can fetch it from there.
 import path from "node:path";
 
 export type Source =

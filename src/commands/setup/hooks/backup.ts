@@ -1,11 +1,11 @@
-// Some files and folders as they were, so that a set-up that fails can be undone.
+// Backs up files and folders in memory, so that a set-up that fails can be undone.
 import fs from "node:fs";
 import path from "node:path";
 import { writeAtomically } from "../../../base/platform/files.js";
 
 type Saved = { kind: "folder" } | { kind: "link"; target: string } | { kind: "file"; content: Buffer; mode: number };
 
-/** Returns the way to put `places` back. It rewrites only what differs, and removes what is new. */
+/** Returns a function that restores `places`. It rewrites only what differs, and removes what is new. */
 export function backUp(places: string[]): () => void {
   const before = new Map(places.flatMap(contentsOf));
   return () => {

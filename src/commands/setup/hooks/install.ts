@@ -81,7 +81,7 @@ function addToScript({ kind, folder }: ScriptManager, hook: LocalHook, command: 
   return [file];
 }
 
-/** What a fresh clone lacks. It changes no tracked file, and whether it worked is for a probe to say. */
+/** Does the per-clone part of the set-up. It changes no tracked file. `hookProblems` tells whether it worked. */
 export async function switchHooksOn(repo: Repository, root: string): Promise<void> {
   const top = workTreeOf(repo);
   const manager = managerOf(repo, root);
@@ -100,7 +100,7 @@ export async function switchHooksOn(repo: Repository, root: string): Promise<voi
   installDispatcher(repo);
 }
 
-/** The tool writes the hooks. Each then gets a stand-by, which runs Proviso only where the tool would not. */
+/** Has the hook tool write its hooks. Each then gets a stand-by line, which runs Proviso only if the tool would not. */
 async function switchToolOn(repo: Repository, root: string, { kind, config }: ToolManager): Promise<void> {
   const top = workTreeOf(repo);
   const tool = await toolNamed(kind);
@@ -134,7 +134,7 @@ exec "\${0%/*}/run" "$@"
 export function activateHooks(): Promise<Diagnostic[]> {
   return withSession({}, async ({ repo, services }) => {
     const state = workTreeState(repo);
-    // An install script also runs where a package manager builds a dependency, which may be inside a stranger's repository.
+    // An install script also runs when Proviso is built as a dependency, perhaps inside an unrelated repository.
     if (allRoots(services.cache, state, state).length === 0) return [noSpec().diagnostic];
     const { folder } = setupRoot(repo, state);
     await switchHooksOn(repo, folder);

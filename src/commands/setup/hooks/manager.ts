@@ -1,4 +1,4 @@
-// Which hook set-up a checkout has.
+// Detects what manages a checkout's git hooks: husky, lefthook, pre-commit, simple-git-hooks, or plain git.
 
 import fs from "node:fs";
 import path from "node:path";

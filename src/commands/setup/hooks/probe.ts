@@ -1,4 +1,5 @@
-// Whether the hooks really fire.
+// Tests that the hooks really run Proviso. It first reads the hook scripts, and then fires each hook with a probe
+// variable set.
 
 import fs from "node:fs";
 import os from "node:os";
@@ -57,13 +58,15 @@ export async function hookProblems(repo: Repository, root: string): Promise<Diag
   }
 }
 
+/** What reading the scripts and settings shows. */
 interface Setup {
+  /** The hooks that are not configured to call Proviso. */
   lacking: LocalHook[];
   isOn(hook: LocalHook): boolean;
   trials(scratch: string): Trial[];
   /** What is wrong although the hooks fire here. */
   warnings: Diagnostic[];
-  /** Advice. */
+  /** Advice for hooks that are off, and for hooks that run without reaching Proviso. */
   switchOn: string;
   unreached: string;
 }
@@ -116,7 +119,7 @@ function ofScripts({ kind, folder }: ScriptManager, active: string, dispatched: 
   };
 }
 
-/** Proviso finds `witness` in its environment, leaves the hook's name there, and fails. */
+/** Runs one hook. If it reaches Proviso, that writes the hook's name to the file `witness`, and fails. */
 function fire(
   repo: Repository,
   { hook, command }: Trial,
@@ -138,10 +141,10 @@ function fire(
     return problem("hooks-off", `the \`${hook}\` hook does not reach Proviso: ${cause}`, unreached);
   }
   const lines = output.trim().split("\n");
-  const said =
+  const errorLine =
     lines.find((line) => /not found|installed in no|no such file|denied|error|cannot/i.test(line)) ?? lines[0];
   const help = /not set as executable/.test(output)
     ? `Run \`chmod +x ${path.relative(top, path.join(activeFolder(repo), hook))}\`.`
     : "Install the project's dependencies and its hook tool here, and run `proviso hook install`.";
-  return problem("hook-broken", `the \`${hook}\` hook cannot start Proviso: ${said?.trim()}`, help);
+  return problem("hook-broken", `the \`${hook}\` hook cannot start Proviso: ${errorLine?.trim()}`, help);
 }

@@ -1,3 +1,4 @@
+// Runs a hook manager's own program.
 import { spawnSync } from "node:child_process";
 import path from "node:path";
 

@@ -1,4 +1,4 @@
-// Proviso's lines in a hook's shell script.
+// Finds and inserts the lines that call Proviso in a hook's shell script.
 import type { LocalHook } from "../../../base/platform/hook-names.js";
 
 const MARK = "# Proviso judges what is about to be committed or pushed.";
@@ -31,7 +31,7 @@ export function isShellScript(script: string): boolean {
   return !script.includes("\0") && (!script.startsWith("#!") || SHELL.test(script));
 }
 
-/** `followed`: more of the script comes after, which needs the failure heeded and its standard input back. */
+/** The lines that call Proviso. If the script goes on (`followed`), `pre-push` has to pass its standard input on. */
 export function callOf(command: string, hook: LocalHook, followed: boolean): string[] {
   const call = `${command} hook ${hook}${hook.endsWith("-commit") ? "" : ' "$@"'}`;
   if (hook !== "pre-push" || !followed) return [`${call} || exit $?`];

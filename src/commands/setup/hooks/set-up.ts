@@ -1,4 +1,4 @@
-// The part of `init` that is about hooks. Either they fire at the end, or they are left as they were.
+// The hooks step of `init`. Either the hooks work at the end, or everything is restored as it was.
 
 import path from "node:path";
 import { type Diagnostic, ProvisoError } from "../../../base/findings/finding.js";

@@ -1,4 +1,5 @@
-// The person who runs `init`, as an owner. Only settings on this machine are read, and nothing is asked of GitHub.
+// Finds the name, SSH key and GitHub login of the person who runs `init`, to propose them as the first owner. Only
+// local settings are read; GitHub is not contacted.
 
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";

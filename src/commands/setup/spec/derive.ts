@@ -1,4 +1,4 @@
-// The architecture that a project has today, written as component declarations.
+// Writes component declarations that describe the project's imports as they are today, for the first spec.
 import { Cycles } from "../../../code/imports/chains.js";
 import { type FileImports, importsOf, sourceFilesOf } from "../../../code/imports/graph.js";
 import { EVERY_SOURCE, Outline } from "../../../code/imports/outline.js";
@@ -21,23 +21,23 @@ const NOTHING_FOUND = `// No source files were found. Declare components as the 
 // component web { files "src/web/**"  uses core  acyclic }
 `;
 
-interface Derived extends Part {
+interface DerivedComponent extends Part {
   name: string;
-  uses: Set<Derived>;
-  types: Set<Derived>;
+  uses: Set<DerivedComponent>;
+  types: Set<DerivedComponent>;
   acyclic: boolean;
   /** Files whose imports cannot all be followed. */
   unclear: string[];
   reasons: Set<string>;
 }
 
-/** Spec text that the snapshot passes in full. */
+/** The text of the declarations. The project passes them as it is: imports that cannot be followed get a waiver. */
 export async function deriveComponents(snapshot: Snapshot, cache: Cache = memoryCache()): Promise<string> {
   const parts = partsOf(snapshot, await importsOf(snapshot, cache, sourceFilesOf(snapshot)));
   if (parts.length === 0) return NOTHING_FOUND;
   const names = namesOf(parts);
   const components = parts.map(
-    (part, index): Derived => ({
+    (part, index): DerivedComponent => ({
       ...part,
       name: names[index] as string,
       uses: new Set(),
@@ -58,7 +58,7 @@ export async function deriveComponents(snapshot: Snapshot, cache: Cache = memory
   for (const facts of await importsOf(snapshot, cache, owned)) {
     const group = cycles.groupOf(outline.numbering.of(facts.file));
     for (const component of owners(facts.file)) {
-      record(component, facts, owners);
+      recordImports(component, facts, owners);
       if (outline.runsOf(facts.file)?.some((target) => cycles.groupOf(target) === group)) component.acyclic = false;
     }
   }
@@ -67,7 +67,12 @@ export async function deriveComponents(snapshot: Snapshot, cache: Cache = memory
   return `${[INTRODUCTION, inLayers(components).map(declarationOf).join("\n"), ...waivers].join("\n\n")}\n`;
 }
 
-function record(component: Derived, { file, imports, fault }: FileImports, owners: (file: string) => Derived[]): void {
+/** Adds one file's imports to its component's `uses` and `types`, and notes those that cannot be followed. */
+function recordImports(
+  component: DerivedComponent,
+  { file, imports, fault }: FileImports,
+  owners: (file: string) => DerivedComponent[],
+): void {
   const reasons = fault ? ["code that does not parse"] : [];
   for (const { targets, typeOnly, workspace, computed, doubt } of imports) {
     if (doubt !== undefined) reasons.push("names that no package.json declares");
@@ -85,7 +90,7 @@ function record(component: Derived, { file, imports, fault }: FileImports, owner
 }
 
 /** A workspace package may use what its package.json depends on, whether or not it does so yet. */
-function addDeclaredDependencies(snapshot: Snapshot, components: Derived[]): void {
+function addDeclaredDependencies(snapshot: Snapshot, components: DerivedComponent[]): void {
   const packages = components.flatMap((component) => {
     const manifest = component.home && parseSettings(snapshot.text(child(component.home, "package.json")) ?? "");
     return manifest ? [{ component, manifest }] : [];
@@ -125,11 +130,11 @@ function namesOf(parts: Part[]): string[] {
   });
 }
 
-/** What is used stands before its users, as far as cycles allow. */
-function inLayers(components: Derived[]): Derived[] {
-  const seen = new Set<Derived>();
-  const ordered: Derived[] = [];
-  const visit = (component: Derived): void => {
+/** Orders the components so that each comes after those that it uses, as far as cycles allow. */
+function inLayers(components: DerivedComponent[]): DerivedComponent[] {
+  const seen = new Set<DerivedComponent>();
+  const ordered: DerivedComponent[] = [];
+  const visit = (component: DerivedComponent): void => {
     if (seen.has(component)) return;
     seen.add(component);
     for (const used of component.uses) visit(used);
@@ -139,8 +144,8 @@ function inLayers(components: Derived[]): Derived[] {
   return ordered;
 }
 
-function declarationOf({ name, files, uses, types, acyclic }: Derived): string {
-  const namesIn = (list: Iterable<Derived>): string[] => [...list].map((component) => component.name).sort();
+function declarationOf({ name, files, uses, types, acyclic }: DerivedComponent): string {
+  const namesIn = (list: Iterable<DerivedComponent>): string[] => [...list].map((component) => component.name).sort();
   const lists = {
     files: files.map((glob) => JSON.stringify(glob)),
     uses: namesIn(uses),
@@ -152,7 +157,7 @@ function declarationOf({ name, files, uses, types, acyclic }: Derived): string {
   return `component ${name} { ${[...clauses, ...(acyclic ? ["acyclic"] : [])].join("  ")} }`;
 }
 
-function waiverOf({ name, unclear, reasons }: Derived): string {
+function waiverOf({ name, unclear, reasons }: DerivedComponent): string {
   const files = unclear.map((file) => JSON.stringify(literal(file))).join(",\n  ");
   const because = `The gate cannot follow ${[...reasons].join(", or ")}.`;
   return `waive ${name} for ${files} {\n  because "${because}"\n}`;

@@ -1,4 +1,5 @@
-// What `init` takes from the habits of the code: it writes the assumes, and offers the rules and policies.
+// Runs `suggest` for `init`. The suggested `assume`s go into the first spec, and the rules and policies are offered to
+// the user.
 import { emptySpec } from "../../../dsl/spec.js";
 import type { Services } from "../../../obligations/plan.js";
 import type { Snapshot } from "../../../repo/snapshot.js";

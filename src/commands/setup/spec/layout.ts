@@ -1,4 +1,11 @@
-// Divides a project into parts along its workspaces and folders, so that no part imports a file that is in none.
+// Divides a project into parts, which become the components of the first spec.
+//
+// 1. Draft a part for each workspace package and each top folder of the product. `src/` is split into its subfolders,
+// and so is a package that holds most of the code.
+//
+// 2. Write each draft's globs, leaving out tests. A "mark" is what makes a path a test: `.spec` or `test/`.
+//
+// 3. If a part imports a file that is in no part, adopt that file and go back to step 2.
 import type { FileImports } from "../../../code/imports/graph.js";
 import { denoMembers } from "../../../code/resolve/deno.js";
 import { UnreadableSettings } from "../../../code/resolve/files.js";
@@ -20,7 +27,7 @@ interface Draft extends Omit<Part, "files"> {
   /** It holds all below `folder`, or only what lies directly in it, or only the listed files. */
   holds: "below" | "directly" | string[];
   folder: string;
-  /** Marks of tests that the product itself imports from, here. */
+  /** Test marks that are not excluded from this part, because the product imports such files. */
   kept: Set<string>;
   /** It is one of several parts of its package, and so must not grow to hold the whole package. */
   isSection?: boolean;
@@ -48,7 +55,7 @@ export function partsOf(snapshot: Snapshot, graph: FileImports[]): Part[] {
   const tests = graph.map(({ file }) => file).filter((file) => marksOf(file).length > 0 || file.includes(".config."));
   const marksFound = (draft: Draft): string[] =>
     tests.flatMap((file) => (holds(draft, file) ? marksIn(draft, file) : []));
-  // How tests are named is a habit of the project, which parts that have none yet will follow.
+  // The project's test suffixes are excluded from every part, even from one that has no tests yet.
   const suffixes = new Set(drafts.flatMap(marksFound).filter((mark) => /^[._]\w[^/]*$/.test(mark)));
   // A project's first tests should not be refused for importing their helpers.
   if (suffixes.size === 0) for (const mark of USUAL_TEST_MARKS) suffixes.add(mark);
@@ -59,11 +66,11 @@ export function partsOf(snapshot: Snapshot, graph: FileImports[]): Part[] {
       files: globsOf(draft, drafts, new Set([...suffixes, ...marksFound(draft)])),
     }));
     const owners = ownersOf(parts);
-    const strays = graph
+    const unowned = graph
       .flatMap(({ file, imports }) => (owners(file).length > 0 ? imports.flatMap(({ targets }) => targets) : []))
       .filter(({ kind, name }) => (kind === "file" || kind === "declaration") && !name.startsWith("../"))
       .filter(({ name }) => canImport(name) && owners(name).length === 0);
-    const adopted = [...new Set(strays.map(({ name }) => name))].filter((file) => adopt(file, drafts, homes));
+    const adopted = [...new Set(unowned.map(({ name }) => name))].filter((file) => adopt(file, drafts, homes));
     if (adopted.length === 0) return parts;
   }
 }
@@ -82,7 +89,7 @@ function workspaceFolders(snapshot: Snapshot): string[] {
   }
 }
 
-const whole = (folder: string, label = folder): Draft => ({ label, folder, holds: "below", kept: new Set() });
+const wholeFolder = (folder: string, label = folder): Draft => ({ label, folder, holds: "below", kept: new Set() });
 
 function firstDrafts(sources: string[], homes: string[], graph: FileImports[]): Draft[] {
   const foldersIn = (folder: string): string[] => [
@@ -90,20 +97,20 @@ function firstDrafts(sources: string[], homes: string[], graph: FileImports[]): 
   ];
   const ofPackage = (home: string): Draft => {
     const root = foldersIn(home).find((name) => SOURCE_ROOT.test(name));
-    return { ...whole(root ? child(home, root) : home, home), home };
+    return { ...wholeFolder(root ? child(home, root) : home, home), home };
   };
   const split = (folder: string): Draft[] => {
     const inner = foldersIn(folder).map((name) => child(folder, name));
     const loose = sources.filter((file) => folderOf(file) === folder);
-    if (inner.length === 0) return [whole(folder)];
+    if (inner.length === 0) return [wholeFolder(folder)];
     if (inner.length === 1 && loose.length === 0 && foldersIn(inner[0] as string).length > 1)
       return split(inner[0] as string);
-    return [...inner.map((path) => whole(path)), ...looseDrafts(folder, loose, graph)];
+    return [...inner.map((path) => wholeFolder(path)), ...looseDrafts(folder, loose, graph)];
   };
   const isAppRoot = (folder: string): boolean => APP_ENTRIES.some((entry) => sources.includes(child(folder, entry)));
   const packages = homes.filter((home) => !NOT_PRODUCT.test(home.split("/")[0] ?? "")).map(ofPackage);
   const sizeOf = ({ folder }: Draft): number => sources.filter((file) => below(folder, file) !== undefined).length;
-  /** One component for most of the code would hold hardly any import to account, so such a package is divided. */
+  /** Splits a package that holds most of the code. As one component, it would leave almost no import to check. */
   const withLargestDivided = (all: Draft[]): Draft[] => {
     const total = all.reduce((sum, draft) => sum + sizeOf(draft), 0);
     return all.flatMap((draft) => {
@@ -111,7 +118,7 @@ function firstDrafts(sources: string[], homes: string[], graph: FileImports[]): 
       const isMost = home !== undefined && sizeOf(draft) * 2 > total;
       const holdsOthers = all.some((other) => other !== draft && below(folder, other.folder) !== undefined);
       if (!isMost || holdsOthers) return draft;
-      // Beside a package.json lie also its tools' folders and settings.
+      // The folder of a package.json also holds tools' folders and settings, which are not the product.
       const isProduct = (section: Draft): boolean =>
         folder !== home || (section.holds === "below" && !NOT_PRODUCT.test(nameOf(section.folder)));
       const sections = split(folder)
@@ -120,7 +127,7 @@ function firstDrafts(sources: string[], homes: string[], graph: FileImports[]): 
           section.holds === "below" && isAppRoot(section.folder) ? split(section.folder) : section,
         );
       if (sections.filter(({ holds }) => holds === "below").length < 2) return draft;
-      const loose: Draft[] = folder === home ? [{ ...whole(home, child(home, "root")), holds: "directly" }] : [];
+      const loose: Draft[] = folder === home ? [{ ...wholeFolder(home, child(home, "root")), holds: "directly" }] : [];
       const hasLoose = sources.some((file) => folderOf(file) === home && !/\.config\./.test(nameOf(file)));
       return [...sections, ...(hasLoose ? loose : [])].map((section) => ({
         ...section,
@@ -138,15 +145,18 @@ function firstDrafts(sources: string[], homes: string[], graph: FileImports[]): 
     ...tops.flatMap((top) => {
       if (CONTAINER.test(top)) return foldersIn(top).map((name) => ofPackage(child(top, name)));
       const isRoot = SOURCE_ROOT.test(top) || isAppRoot(top) || tops.length + packages.length === 1;
-      return isRoot ? split(top) : whole(top);
+      return isRoot ? split(top) : wholeFolder(top);
     }),
   ]);
   const atRoot = sources.some((file) => !file.includes("/") && !/^\.|\.config\./.test(file));
   const flat = atRoot && packages.length === 0 && !tops.some((top) => SOURCE_ROOT.test(top));
-  return flat ? [...drafts, { ...whole("", "root"), holds: "directly" }] : drafts;
+  return flat ? [...drafts, { ...wholeFolder("", "root"), holds: "directly" }] : drafts;
 }
 
-/** Files beside the folders are of two kinds: entries, which import the folders, and what the folders import. */
+/**
+ * Drafts for the files that lie beside a folder's subfolders: `main` for entry points, `shared` for what the subfolders
+ * import.
+ */
 function looseDrafts(folder: string, loose: string[], graph: FileImports[]): Draft[] {
   const byFile = new Map(graph.map((facts) => [facts.file, facts]));
   const needed = new Set(
@@ -155,13 +165,13 @@ function looseDrafts(folder: string, loose: string[], graph: FileImports[]): Dra
   for (const file of needed)
     for (const { targets } of byFile.get(file)?.imports ?? []) for (const { name } of targets) needed.add(name);
   const entries = loose.filter((file) => !needed.has(file));
-  const rest = (name: string): Draft => ({ ...whole(folder, child(folder, name)), holds: "directly" });
+  const rest = (name: string): Draft => ({ ...wholeFolder(folder, child(folder, name)), holds: "directly" });
   if (entries.length === loose.length) return loose.length > 0 ? [rest("main")] : [];
   if (entries.length > MAX_ENTRIES) return [rest("root")];
   return entries.length > 0 ? [rest("shared"), { ...rest("main"), holds: entries }] : [rest("shared")];
 }
 
-/** Finds a place for a file that a part imports. False if that changes nothing. */
+/** Makes some part hold a file that is imported and in no part. Returns false if that changes nothing. */
 function adopt(file: string, drafts: Draft[], homes: string[]): boolean {
   const [holder] = drafts.filter((draft) => holds(draft, file)).sort((a, b) => b.folder.length - a.folder.length);
   if (holder) {
@@ -172,13 +182,15 @@ function adopt(file: string, drafts: Draft[], homes: string[]): boolean {
   const home = ancestors(folderOf(file)).find(
     (folder) => homes.includes(folder) || drafts.some((draft) => draft.home === folder),
   );
-  const narrow = drafts.find((draft) => home !== undefined && draft.home === home);
-  if (narrow && !narrow.isSection && home !== undefined) narrow.folder = home;
-  else if (!narrow && home !== undefined) drafts.push({ ...whole(home), home });
+  const samePackage = drafts.find((draft) => home !== undefined && draft.home === home);
+  if (samePackage && !samePackage.isSection && home !== undefined) samePackage.folder = home;
+  else if (!samePackage && home !== undefined) drafts.push({ ...wholeFolder(home), home });
   else {
     const folder = folderOf(file);
-    const free = folder !== "" && !drafts.some((draft) => below(folder, draft.folder) !== undefined);
-    drafts.push(free ? whole(folder) : { ...whole(folder, child(folder, "root")), holds: "directly" });
+    const holdsNoDraft = folder !== "" && !drafts.some((draft) => below(folder, draft.folder) !== undefined);
+    drafts.push(
+      holdsNoDraft ? wholeFolder(folder) : { ...wholeFolder(folder, child(folder, "root")), holds: "directly" },
+    );
   }
   return true;
 }
@@ -198,6 +210,7 @@ function marksOf(file: string): string[] {
   return [...deno, ...suffixes.map((suffix) => `.${suffix}`), ...folders.map((folder) => `${folder}/`)];
 }
 
+/** The test marks in a file's path below the draft's folder. */
 function marksIn(draft: Draft, file: string): string[] {
   const path = `/${below(draft.folder, file)}`;
   const isConfig = draft.folder === (draft.home ?? "") && /^\/[^/]*\.config\.[^/]*$/.test(path);
@@ -208,6 +221,7 @@ function marksIn(draft: Draft, file: string): string[] {
   ];
 }
 
+/** The draft's own globs, then exclusions for the drafts inside it and for tests. */
 function globsOf(draft: Draft, drafts: Draft[], marks: Set<string>): string[] {
   const own = (other: Draft): string[] =>
     Array.isArray(other.holds)

@@ -1,4 +1,4 @@
-// Notices a project's test runner, and words the evidence that runs it.
+// Detects a project's test runner, and writes the `evidence` declaration that runs it.
 import { isJson, type Json, parseSettings } from "../../../code/resolve/files.js";
 import type { Snapshot } from "../../../repo/snapshot.js";
 

@@ -1,4 +1,5 @@
-// What GitHub's API gives of outsiders' work, and which fields of its records hold what.
+// Tables about GitHub's API: which requests return text that an outsider wrote, and which fields of a response hold
+// what.
 
 /**
  * `thread`: one issue or pull request, whose author is known. `list`: entries that anyone may have written. `file`: what a

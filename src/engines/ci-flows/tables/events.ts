@@ -1,4 +1,4 @@
-// The events that start a workflow, and whose work each carries.
+// A table of the events that start a workflow, with who can cause each and whose text it carries.
 
 /** A part of an event's payload that has one author. */
 export type Subject =

@@ -27,6 +27,7 @@ interface Visit {
   apply(item: Value, index: Term): Value;
 }
 
+/** Prepares to call a method's callback on each element of an array. */
 function visit(m: Machine, [fn, receiver]: Value[], self: Obj, skipsHoles = true): Visit {
   const seq = itemsOf(m, self);
   const run = callback(m, fn, receiver);
@@ -41,21 +42,23 @@ function visit(m: Machine, [fn, receiver]: Value[], self: Obj, skipsHoles = true
 
 const mirrored = (seq: Seq, index: Term): Term => t.sub(t.sub(seq.length, ONE), index);
 
+/** Makes `find`, `findIndex`, `findLast` or `findLastIndex`. */
 const finder =
   (backwards: boolean, wantsIndex: boolean): Method =>
   (m, args, self) => {
     const { seq, item, apply } = visit(m, args, self, false);
-    const turn = (i: Term): Term => (backwards ? mirrored(seq, i) : i);
+    const indexAt = (i: Term): Term => (backwards ? mirrored(seq, i) : i);
     const before = m.content(self).items;
-    const found = search(m, seq, (i) => apply(item(turn(i)), turn(i)));
-    if (wantsIndex) return v.number(n.choose(n.is(found, -1), n.constant(-1), n.whole(turn(found.value), 0, seq.most)));
+    const found = search(m, seq, (i) => apply(item(indexAt(i)), indexAt(i)));
+    if (wantsIndex)
+      return v.number(n.choose(n.is(found, -1), n.constant(-1), n.whole(indexAt(found.value), 0, seq.most)));
     if (m.content(self).items !== before) m.giveUp("changing an array while searching it");
-    return m.branch(t.not(n.is(found, -1)), () => item(turn(found.value)));
+    return m.branch(t.not(n.is(found, -1)), () => item(indexAt(found.value)));
   };
 
 /**
- * Ties the result of a pure numeric `reduce` to a function of the length that unfolds by one step, so that a loop's
- * accumulator can be shown to equal it.
+ * States that the result of a pure numeric `reduce` is `f(length)`, where `f` is defined by the callback's step. A loop
+ * that adds up the same way can then be proved equal to it.
  */
 function nameFold(
   m: Machine,
@@ -111,10 +114,10 @@ const reducer =
     const { seq, item } = visit(m, [fn], self);
     if (!initial) raiseIf(m, t.eq(seq.length, ZERO), "TypeError");
     const skipped = initial ? ZERO : ONE;
-    const turn = (i: Term): Term => (backwards ? mirrored(seq, t.add(i, skipped)) : t.add(i, skipped));
-    const first = initial ?? item(turn(t.int(-1)));
+    const indexAt = (i: Term): Term => (backwards ? mirrored(seq, t.add(i, skipped)) : t.add(i, skipped));
+    const first = initial ?? item(indexAt(t.int(-1)));
     const step = (sum: Value, i: Term): Value =>
-      callback(m, fn)(sum, item(turn(i)), indexValue(turn(i), seq.most), of(self));
+      callback(m, fn)(sum, item(indexAt(i)), indexValue(indexAt(i), seq.most), of(self));
     const rest = initial ? seq : part(seq, ONE, t.sub(seq.length, ONE));
     const from = m.state;
     const total = m.cell("total", first);
@@ -132,26 +135,17 @@ const reducer =
     return m.read(total);
   };
 
+/** The methods that arrays and `Uint8Array`s both have. */
 const SHARED: Record<string, Method> = {
   every: (m, args, self) => {
     const { seq, item, apply } = visit(m, args, self);
-    return v.boolean(
-      n.is(
-        search(m, seq, (i) => v.boolean(t.not(v.truthy(apply(item(i), i))))),
-        -1,
-      ),
-    );
+    const firstFailure = search(m, seq, (i) => v.boolean(t.not(v.truthy(apply(item(i), i)))));
+    return v.boolean(n.is(firstFailure, -1));
   },
   some: (m, args, self) => {
     const { seq, item, apply } = visit(m, args, self);
-    return v.boolean(
-      t.not(
-        n.is(
-          search(m, seq, (i) => apply(item(i), i)),
-          -1,
-        ),
-      ),
-    );
+    const firstMatch = search(m, seq, (i) => apply(item(i), i));
+    return v.boolean(t.not(n.is(firstMatch, -1)));
   },
   find: finder(false, false),
   findIndex: finder(false, true),

@@ -1,3 +1,4 @@
+// The built-ins that make an array or a `Uint8Array`: the constructors, `from` and `of`. `Array.isArray` is here too.
 import * as t from "../../../solver/index.js";
 import { arrayOf, solid } from "../language/arrays.js";
 import { toWhole } from "../language/convert.js";

@@ -71,7 +71,7 @@ const takeFrom =
     return m.branch(t.lt(ZERO, seq.length), removed);
   };
 
-function locate(m: Machine, seq: Seq, start: Term, matches: (item: Value) => Term): n.Num {
+function indexWhere(m: Machine, seq: Seq, start: Term, matches: (item: Value) => Term): n.Num {
   const rest = start.value === 0n ? seq : from(seq, start);
   const found = search(m, rest, (i) => v.boolean(matches(rest.at(i))));
   return start.value === 0n
@@ -127,6 +127,7 @@ export function flatten(m: Machine, into: Obj, seq: Seq, depth: number): void {
     );
 }
 
+/** The methods that arrays and `Uint8Array`s both have. */
 const SHARED: Record<string, Method> = {
   at: (m, [index], self) => {
     const seq = itemsOf(m, self);
@@ -140,18 +141,15 @@ const SHARED: Record<string, Method> = {
   },
   includes: (m, [wanted = UNDEFINED, start], self) => {
     const seq = itemsOf(m, self);
-    return v.boolean(
-      t.not(
-        n.is(
-          locate(m, seq, relative(m, toWhole(m, start), seq.length), (item) => sameValueZero(filled(item), wanted)),
-          -1,
-        ),
-      ),
-    );
+    const first = relative(m, toWhole(m, start), seq.length);
+    const index = indexWhere(m, seq, first, (item) => sameValueZero(filled(item), wanted));
+    return v.boolean(t.not(n.is(index, -1)));
   },
   indexOf: (m, [wanted = UNDEFINED, start], self) => {
     const seq = itemsOf(m, self);
-    return v.number(locate(m, seq, relative(m, toWhole(m, start), seq.length), (item) => strictlyEqual(item, wanted)));
+    return v.number(
+      indexWhere(m, seq, relative(m, toWhole(m, start), seq.length), (item) => strictlyEqual(item, wanted)),
+    );
   },
   lastIndexOf: (m, [wanted = UNDEFINED, given], self) => {
     const all = itemsOf(m, self);
@@ -159,7 +157,7 @@ const SHARED: Record<string, Method> = {
     const seq = last
       ? s.part(all, ZERO, clamped(m, t.add(m.ite(t.lt(last, ZERO), t.add(all.length, last), last), ONE), all.length))
       : all;
-    const found = locate(m, s.reversed(seq), ZERO, (item) => strictlyEqual(item, wanted));
+    const found = indexWhere(m, s.reversed(seq), ZERO, (item) => strictlyEqual(item, wanted));
     return v.number(
       n.choose(n.is(found, -1), n.constant(-1), n.whole(t.sub(t.sub(seq.length, ONE), found.value), 0, seq.most)),
     );
@@ -234,7 +232,7 @@ const view =
 
 const mayBeBuffer = (m: Machine): boolean => m.own(byteInputs).size > 0;
 
-/** A method that a `Buffer` shares with other bytes only if it is given a number. */
+/** Wraps a method that behaves differently on a `Buffer`, unless its argument is a number. */
 const unlessBuffer =
   (name: string): Method =>
   (m, args, self) => {

@@ -16,6 +16,7 @@ import { type BuiltIns, type Constructors, callback, type Method, methodsOf } fr
 import { isLong } from "./iteration.js";
 import { forEachPair } from "./object.js";
 
+/** The entries of a map or a set. A set's entries have only keys. */
 const tableIn = (m: Machine, self: Obj): Table => m.content(self).entries as Table;
 
 function update(m: Machine, self: Obj, change: (table: Table) => Table): void {
@@ -28,6 +29,7 @@ function put(m: Machine, self: Obj, key: Value = UNDEFINED, value: Value = UNDEF
   return of(self);
 }
 
+/** The methods that maps and sets both have. `entryValue` gives an entry's value, which in a set is its key. */
 const shared = (entryValue: (key: Value, value: Value) => Value): Record<string, Method> => ({
   has: (m, [key = UNDEFINED], self) => v.boolean(v.holds(key, (atom) => lookUp(tableIn(m, self), atom).present)),
   delete: (m, [key = UNDEFINED], self) =>
@@ -52,22 +54,18 @@ const shared = (entryValue: (key: Value, value: Value) => Value): Record<string,
   forEach: (m, [fn, receiver], self) => {
     const run = callback(m, fn, receiver);
     const values = collectionEntries(m, self, entryValue);
-    const keys = iterate(
+    const keyIterator = iteratorOver(
       m,
-      v.only(
-        iteratorOver(
-          m,
-          self,
-          collectionEntries(m, self, (key) => key),
-        ),
-      ) as Atom,
+      self,
+      collectionEntries(m, self, (key) => key),
     );
+    const keys = iterate(m, v.only(keyIterator) as Atom);
     countUp(m, keys, {}, (i) => run(solid(m, values.at(i)), solid(m, keys().at(i)), of(self)));
     return undefined;
   },
 });
 
-/** The set of the items of a long sequence: it has what the sequence includes. */
+/** The entries of `new Set(items)` for a sequence of unknown length. A key is present if some item equals it. */
 function distinctItems(m: Machine, { length, at }: Seq): Table {
   m.met.add("summarised");
   const path = m.path.term;

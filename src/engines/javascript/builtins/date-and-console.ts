@@ -18,12 +18,12 @@ import { type BuiltIn, type BuiltIns, type Constructors, type Method, methodsOf 
 import { onHost, someText } from "./fold.js";
 import { constantData } from "./json.js";
 
-/** The clock's last reading, which no later one within a call lies before. */
+/** Holds the clock's last reading. Within one call, the clock is taken never to go back. */
 const lastReading = (): Cell => ({ kind: "cell", serial: 0, name: "now", initial: v.number(-MAX_TIME), role: "clock" });
 
 const readingCount = (): Cell => counterNamed("readings", "clock");
 
-/** Each reading of the clock, from which a counterexample's are taken. */
+/** Each reading of the clock, so that a counterexample can replay them. */
 export const clockReadings = (): { when: Term; value: Value }[] => [];
 
 function now(m: Machine): Value {
@@ -36,7 +36,7 @@ function now(m: Machine): Value {
   const moment = isShared ? [boundaryOf(m).position, readings].map((counter) => m.count(counter).value) : [];
   if (isShared) increment(m, readings);
   const reading = namedNumber(m, isShared ? "now" : m.freshName("now"), moment, range);
-  // A module reads the clock long before the call, and under no rule.
+  // A reading while a module loads was made long before the call, so it is not ordered with the others.
   if (m.origin) return v.number(reading);
   m.assume(n.lessOrEqual(m.count(last), reading));
   m.write(last, v.number(reading));
@@ -63,7 +63,7 @@ function timeFrom(m: Machine, value: Value): Value {
   });
 }
 
-export const WORLD_CONSTRUCTORS: Constructors = {
+export const DATE_CONSTRUCTORS: Constructors = {
   Date: (m, [value, ...rest]) =>
     rest.length > 0
       ? m.giveUp("a date in the local time zone")
@@ -102,7 +102,7 @@ const PARTS: Record<string, (m: Machine, time: Term) => Value> = {
   getUTCMilliseconds: cyclic(1, 1000),
 };
 
-const universal = Object.entries(PARTS).map(([name, part]): [string, Method] => [
+const UTC_METHODS = Object.entries(PARTS).map(([name, part]): [string, Method] => [
   name,
   (m, _, self) => {
     const { known, nan, value } = toNumber(m, timeOf(m, self));
@@ -116,7 +116,10 @@ const universal = Object.entries(PARTS).map(([name, part]): [string, Method] => 
   },
 ]);
 
-/** A method whose result depends on the locale. Its options must be constants, which this engine checks. */
+/**
+ * A method whose result depends on the locale, and so is arbitrary. Its first `operands` arguments are data. The rest
+ * are options, which must be constants, and are tried in Node to see whether they throw.
+ */
 function localised(
   name: string,
   operands: number,
@@ -136,7 +139,7 @@ function localised(
   };
 }
 
-export const WORLD: BuiltIns = {
+export const DATE_AND_CONSOLE: BuiltIns = {
   "Date.now": now,
   "String.prototype.localeCompare": localised("localeCompare", 1, (m, [self = v.UNDEFINED, other], label) => {
     raiseIf(m, v.holds(self, v.isNullish), "TypeError");
@@ -150,7 +153,7 @@ export const WORLD: BuiltIns = {
     );
     return v.string(m.symbol(label, t.STRING, identityOf(toNumber(m, self))));
   }),
-  ...methodsOf("Date", "Date", { getTime: time, valueOf: time, ...Object.fromEntries(universal) }),
+  ...methodsOf("Date", "Date", { getTime: time, valueOf: time, ...Object.fromEntries(UTC_METHODS) }),
   ...Object.fromEntries(
     "log info warn error debug trace table dir group groupEnd time timeEnd"
       .split(" ")

@@ -1,4 +1,5 @@
-// What a built-in is, and what its entries share.
+// The type of a built-in, and helpers for reading its arguments. A built-in takes the machine, the arguments and `this`
+// as symbolic values, and returns one. Returning nothing means `undefined`.
 
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
@@ -16,6 +17,7 @@ export type Constructors = Record<string, (m: Machine, args: Value[], proto: Ato
 
 export type Method = (m: Machine, args: Value[], self: Obj) => Value | undefined;
 
+/** Puts a prefix before each name: `floor` becomes `Math.floor`, and `get size` becomes `get Map.prototype.size`. */
 export function prefixed(prefix: string, entries: BuiltIns): BuiltIns {
   return Object.fromEntries(
     Object.entries(entries).map(([name, entry]) => [name.replace(/^(get )?/, `$1${prefix}.`), entry]),
@@ -36,6 +38,7 @@ export function methodsOf(prototype: string, kind: Obj["class"], methods: Record
   return prefixed(`${prototype}.prototype`, Object.fromEntries(entries));
 }
 
+/** Throws a `TypeError` where the argument is no function, and returns a way to call it. */
 export function callback(m: Machine, value: Value = UNDEFINED, self: Value = UNDEFINED): (...args: Value[]) => Value {
   raiseIf(m, t.not(holds(value, isCallable)), "TypeError");
   return (...args) => m.language.call(m, value, self, args);

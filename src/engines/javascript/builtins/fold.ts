@@ -1,4 +1,5 @@
-// Built-ins whose results the standard fixes are run by this engine when all their operands are constants.
+// Constant folding: a built-in whose result the standard fixes is run in Node itself when all its operands are
+// constants.
 import * as t from "../../../solver/index.js";
 import { arrayOf } from "../language/arrays.js";
 import { raise } from "../language/errors.js";
@@ -9,7 +10,8 @@ import type { Primitive, Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import type { BuiltIns } from "./entry.js";
 
-const EXACT =
+/** The built-ins that give the same result in every engine, and that cannot take long. */
+const FOLDABLE =
   /^(String(\.prototype\.(?!repeat|pad|replace|match|search|split).*|\.from.*)?|Number(\.is.*|\.parse.*|\.prototype\.(to(Fixed|Precision|Exponential)|valueOf))?|Boolean.*|BigInt(\.prototype.*)?|parse.*|is(NaN|Finite)|(en|de)codeURI.*|Math\.(fround|clz32|sign)|Date\.UTC)$/;
 const MAX_COMBINATIONS = 64;
 
@@ -20,7 +22,7 @@ export const FOLDED_ONLY: BuiltIns = Object.fromEntries(
     .map((name) => [name, (m: Machine) => m.giveUp(`\`${name.split(".").at(-1)}\` of what is not a constant`)]),
 );
 
-/** A value that this engine computed: a primitive, or arrays and plain objects of them. */
+/** Converts a value that Node computed, which is a primitive or an array or a plain object of such values. */
 export function fromHost(m: Machine, value: unknown): Value {
   m.spend(1);
   if (typeof value !== "object" || value === null) return v.primitive(value as Primitive);
@@ -33,6 +35,7 @@ export function fromHost(m: Machine, value: unknown): Value {
   return v.of(object);
 }
 
+/** Runs something in Node. If it throws, the symbolic run throws an error of the same kind. */
 export function onHost(m: Machine, run: () => unknown): Value {
   let result: unknown;
   try {
@@ -55,7 +58,7 @@ export function withConstants(m: Machine, values: Value[], use: (constants: Prim
 }
 
 export function folded(m: Machine, name: string, self: Value, args: Value[]): Value | undefined {
-  if (!EXACT.test(name)) return undefined;
+  if (!FOLDABLE.test(name)) return undefined;
   const receiver = name.includes(".prototype.") ? self : v.UNDEFINED;
   return withConstants(m, [receiver, ...args], ([first, ...rest]) => {
     if (typeof first === "string") m.spend(first.length >> 10);
@@ -63,7 +66,7 @@ export function folded(m: Machine, name: string, self: Value, args: Value[]): Va
   });
 }
 
-/** Text of which only the length is bounded, but which is a function of these terms. */
+/** An arbitrary string that is a function of these terms, and has at least `least` characters. */
 export function someText(m: Machine, name: string, terms: t.Term[], least = 0): t.Term {
   // A name may go on with a pattern in hex, which means nothing to the reader.
   m.approximate(`\`${name.replace(/ [0-9a-f]{4}.*/, "")}\``);

@@ -16,7 +16,7 @@ import { type BuiltIns, callback, methodsOf } from "./entry.js";
 import { transform } from "./iteration.js";
 import { callWithSequence } from "./variadic.js";
 
-/** A handler runs later than the code around it, as what follows an `await` does. */
+/** The promise of a handler's result. A handler runs after a wait, as the code after an `await` does. */
 function later(m: Machine, promise: Value, run: () => Value): Value {
   const waited = (): Value => {
     waitForOthers(m, promise);
@@ -25,6 +25,7 @@ function later(m: Machine, promise: Value, run: () => Value): Value {
   return promiseOf(m, waited, false);
 }
 
+/** `promise.then(fulfilled, rejected)`. */
 function chained(m: Machine, promise: Value, fulfilled: Value = UNDEFINED, rejected: Value = UNDEFINED): Value {
   const handle = (handler: Value, value: Value, otherwise: () => Value): Value =>
     m.split(handler, (atom) => (v.isCallable(atom) ? callback(m, of(atom))(value) : otherwise()));

@@ -1,4 +1,8 @@
-// Going through a sequence: one by one if it is short or the work has effects, and otherwise all at once.
+// The three ways in which built-ins go through a sequence: `search`, `transform` and `select`, as in `find`, `map` and
+// `filter`.
+//
+// A short sequence, or a callback with effects, is run as an ordinary loop. Otherwise the callback is run once on an
+// arbitrary index (`lift`), and the result is described for every index at once.
 
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
@@ -81,7 +85,7 @@ export function transform(m: Machine, seq: Seq, kind: Obj["class"], work: Work):
   return of(result);
 }
 
-/** How many indices below any end pass. Equal tests share one counting function, which unfolds by one step. */
+/** A function `upTo(end)` that counts the indices below `end` which pass. Equal tests get the same function. */
 function counting(m: Machine, passes: (index: Term) => Term): { upTo(end: Term): Term; name: string } {
   const known = probe(m, (index) => [passes(index)]);
   const name = known?.name ?? m.freshName("count");
@@ -102,7 +106,10 @@ function counting(m: Machine, passes: (index: Term) => Term): { upTo(end: Term):
   return { upTo, name };
 }
 
-/** The items that pass a test. */
+/**
+ * A new array of the items that pass a test. For a long sequence its length is the count of those, and its item `j` is
+ * the old item at `source(j)`, which passes and which rises with `j`.
+ */
 export function select(
   m: Machine,
   seq: Seq,
@@ -125,29 +132,30 @@ export function select(
     return of(result);
   }
   const passes = (i: Term): Term => v.truthy(instance(i).value);
-  const verdict = (i: Term, wanted: boolean): Term =>
+  const comesOut = (i: Term, wanted: boolean): Term =>
     t.implies(instance(i).when, wanted ? passes(i) : t.not(passes(i)));
   const { upTo, name } = counting(m, passes);
   const count = upTo(seq.length);
   const path = m.path.term;
-  const picks: Term[] = [];
+  const indicesRead: Term[] = [];
   /** The index that the `j`-th kept item came from. */
   const sourceOf = (j: Term): Term => {
     const source = m.symbol(`${name}.source`, t.INT, [j]);
-    if (picks.some((other) => t.same(other, j))) return source;
-    m.spend(picks.length);
-    const ordered = picks
+    if (indicesRead.some((other) => t.same(other, j))) return source;
+    m.spend(indicesRead.length);
+    const ordered = indicesRead
       .slice(0, MAX_ORDERED_PICKS)
       .map((other) => t.implies(inside(other, count), t.eq(t.lt(other, j), t.lt(sourceOf(other), source))));
-    picks.push(j);
+    indicesRead.push(j);
     const room = t.and(t.le(j, source), t.le(t.sub(count, j), t.sub(seq.length, source)));
     m.facts.later(source, () => [
-      t.implies(t.and(path, inside(j, count)), t.and(room, verdict(source, true), ...ordered)),
+      t.implies(t.and(path, inside(j, count)), t.and(room, comesOut(source, true), ...ordered)),
     ]);
     return source;
   };
+  // If the result is shorter, some item fails the test. And each item that passes has a place in the result.
   const dropped = m.fresh("dropped", t.INT);
-  m.know(count, t.implies(t.lt(count, seq.length), t.and(inside(dropped, seq.length), verdict(dropped, false))));
+  m.know(count, t.implies(t.lt(count, seq.length), t.and(inside(dropped, seq.length), comesOut(dropped, false))));
   m.know(count, t.implies(t.lt(ZERO, count), inside(sourceOf(ZERO), seq.length)));
   m.facts.always(count, dropped, [instance(dropped).when, passes(dropped)], (i) => {
     const place = m.symbol(name, t.INT, [i]);

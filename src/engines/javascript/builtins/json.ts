@@ -1,4 +1,5 @@
-// `JSON` and `structuredClone`.
+// `JSON` and `structuredClone`. Constant data is computed exactly. Otherwise `stringify` gives an arbitrary string, and
+// `parse` an outside value.
 import * as t from "../../../solver/index.js";
 import { arrayOf, itemsOf } from "../language/arrays.js";
 import { textOf } from "../language/convert.js";
@@ -48,7 +49,7 @@ export function constantData(m: Machine, value: Value, depth = 0): { value: unkn
   };
 }
 
-/** An argument that holds nothing of the program's own, whose `toJSON` could do anything. */
+/** Whether this is an argument that the program has not written to, and so cannot have given a `toJSON` of its own. */
 const isUnwritten = (m: Machine, atom: Atom): boolean =>
   atom.kind === "object" &&
   !!atom.input &&
@@ -57,8 +58,8 @@ const isUnwritten = (m: Machine, atom: Atom): boolean =>
   atom.proto.kind === "native" &&
   !m.state.log;
 
-/** Gives up unless writing the value calls nothing and ends. */
-function checkWritable(m: Machine, value: Value, depth: number): void {
+/** Throws where `JSON.stringify` would, and gives up where it might call the program's own code. */
+function checkSerialisable(m: Machine, value: Value, depth: number): void {
   m.split(value, (atom) => {
     if (atom.kind === "bigint") raise(m, "TypeError");
     if (!v.isObject(atom)) return undefined;
@@ -71,7 +72,7 @@ function checkWritable(m: Machine, value: Value, depth: number): void {
     if (isUnwritten(m, atom)) return void raiseIf(m, m.fresh("unwritable", t.BOOL), "TypeError");
     const parts = atom.kind === "object" && depth < MAX_DEPTH ? partsOf(m, atom) : undefined;
     for (const [, item] of parts ?? m.giveUp("`JSON.stringify` of an object whose properties are not all known"))
-      checkWritable(m, item, depth + 1);
+      checkSerialisable(m, item, depth + 1);
     return undefined;
   });
 }
@@ -98,7 +99,7 @@ export const JSON_TEXT: BuiltIns = {
     if (!replacer.every(({ atom }) => v.isNullish(atom)) || !space) return m.giveUp("`JSON.stringify` with a replacer");
     const known = constantData(m, value);
     if (known) return onHost(m, () => JSON.stringify(known.value, null, space.value as number));
-    checkWritable(m, value, 0);
+    checkSerialisable(m, value, 0);
     m.approximate("`JSON.stringify`");
     return m.branch(
       v.holds(value, (atom) =>

@@ -13,11 +13,12 @@ import { of, UNDEFINED, type Value } from "../state/value.js";
 import { type BuiltIn, type BuiltIns, wholeOr } from "./entry.js";
 import { someText } from "./fold.js";
 
-const test =
+const numberTest =
   (check: (num: n.Num) => Term): BuiltIn =>
   (_, [value = UNDEFINED]) =>
     v.boolean(v.holds(value, (atom) => atom.kind === "number" && check(atom.num)));
 
+/** Throws a `TypeError` unless `this` is of this kind, and returns it. */
 function receiver(m: Machine, self: Value, kind: v.Atom["kind"]): Value {
   raiseIf(
     m,
@@ -64,6 +65,7 @@ function inRadix(m: Machine, self: Value, given: Value | undefined): Value {
   return v.string(text);
 }
 
+/** Makes `toFixed`, `toExponential` or `toPrecision`. `least` is the fewest digits that it allows. */
 const formatted =
   (name: string, least: number): BuiltIn =>
   (m, [given], self) => {
@@ -76,6 +78,7 @@ const formatted =
     return v.string(text);
   };
 
+/** Makes `BigInt.asIntN` or `BigInt.asUintN`. */
 const wrapped =
   (signed: boolean): BuiltIn =>
   (m, [bits, value = UNDEFINED]) => {
@@ -90,10 +93,10 @@ const wrapped =
 export const NUMBER: BuiltIns = {
   Number: (m, [value = v.number(0)]) =>
     m.split(toNumeric(m, value), (atom) => (atom.kind === "bigint" ? v.number(fromBigint(m, atom.term)) : of(atom))),
-  "Number.isNaN": test((num) => num.nan),
-  "Number.isFinite": test(n.isFiniteNumber),
-  "Number.isInteger": test(n.isInteger),
-  "Number.isSafeInteger": test(n.isSafeInteger),
+  "Number.isNaN": numberTest((num) => num.nan),
+  "Number.isFinite": numberTest(n.isFiniteNumber),
+  "Number.isInteger": numberTest(n.isInteger),
+  "Number.isSafeInteger": numberTest(n.isSafeInteger),
   "Number.prototype.valueOf": (m, _, self) => receiver(m, self, "number"),
   "Number.prototype.toString": (m, [radix], self) => inRadix(m, receiver(m, self, "number"), radix),
   "Number.prototype.toFixed": formatted("toFixed", 0),

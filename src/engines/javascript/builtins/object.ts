@@ -1,4 +1,4 @@
-// `Object` and the errors.
+// The functions of `Object` and its prototype, and the constructors of the errors.
 
 import * as t from "../../../solver/index.js";
 import { arrayOf, solid } from "../language/arrays.js";
@@ -23,7 +23,9 @@ const onObject =
   (m, [value = UNDEFINED, ...rest]) =>
     m.split(value, (atom) => (v.isNullish(atom) ? raise(m, "TypeError") : run(m, atom, rest)));
 
-/** For a function that reads own properties alone, which an outside value has or lacks whatever its kind. */
+/**
+ * Like `onObject`, for a function that only reads own properties. An outside value then need not be split by its kind.
+ */
 const onData =
   (run: (m: Machine, atom: Atom, rest: Value[]) => Value | undefined): BuiltIn =>
   (m, [value = UNDEFINED, ...rest]) => {

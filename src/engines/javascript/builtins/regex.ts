@@ -1,4 +1,5 @@
-// Regular expressions: run on constant text, and otherwise known by the language that they accept.
+// Regular expressions. On a constant text they are run in Node. On a symbolic text, whether there is a match is a
+// regular language for Z3, while the groups and the results of `replace` are arbitrary within a few bounds.
 
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
@@ -21,7 +22,7 @@ import { fromHost, someText } from "./fold.js";
 
 const LAST_INDEX = v.textAtom("lastIndex");
 
-/** The pattern is the change's own, and may backtrack without end. */
+/** Runs a match under the time limit, because the pattern comes from the change and may backtrack for ever. */
 export function limited<T>(run: () => T): T {
   const result = matchWithinTimeLimit(run);
   if (!result) throw new Exhausted(MATCH_TOOK_TOO_LONG, { cause: "time" });
@@ -47,7 +48,8 @@ function compiled(m: Machine, object: Obj): RegExp {
     : m.giveUp("a regular expression whose `lastIndex` is not known");
 }
 
-function running<T>(m: Machine, object: Obj, use: (regex: RegExp) => T): T {
+/** Runs the real regular expression, and writes its `lastIndex` back. */
+function runConcretely<T>(m: Machine, object: Obj, use: (regex: RegExp) => T): T {
   const regex = compiled(m, object);
   const before = regex.lastIndex;
   m.spend(200);
@@ -56,6 +58,7 @@ function running<T>(m: Machine, object: Obj, use: (regex: RegExp) => T): T {
   return result;
 }
 
+/** The condition that the regular expression finds a match in a text. */
 function finds(m: Machine, object: Obj, text: Term): Term {
   const { source, flags, lastIndex } = compiled(m, object);
   if (lastIndex !== 0 || flags.includes("y"))
@@ -63,12 +66,13 @@ function finds(m: Machine, object: Obj, text: Term): Term {
   const language = languageOf({ source, flags });
   if (language) return t.str.matches(text, language);
   m.approximate(`the regular expression \`/${source}/${flags}\``);
-  return m.symbol(`matches ${named(source + flags)}`, t.BOOL, [text]);
+  return m.symbol(`matches ${inHex(source + flags)}`, t.BOOL, [text]);
 }
 
-const named = (source: string): string => Buffer.from(source, "utf16le").toString("hex");
+/** A pattern in hex, which is safe in a solver's name. */
+const inHex = (source: string): string => Buffer.from(source, "utf16le").toString("hex");
 
-/** A match in unknown text: each group is some piece of it. */
+/** The result of `exec` on a symbolic text. Each group is only known to be some part of that text. */
 function someMatch(m: Machine, object: Obj, text: Term): Value {
   const { source, flags } = compiled(m, object);
   return m.branch(
@@ -76,7 +80,7 @@ function someMatch(m: Machine, object: Obj, text: Term): Value {
     () => {
       if (/\(\?<[^=!]/.test(source) || /[gd]/.test(flags))
         m.giveUp("the matches of this regular expression in unknown text");
-      const name = `match ${named(`${source}/${flags}`)}`;
+      const name = `match ${inHex(`${source}/${flags}`)}`;
       const groups = Array.from(new RegExp(`|${source}`, flags).exec("") ?? [], (_, i) => {
         const group = someText(m, `${name} ${i}`, [text]);
         m.know(group, t.str.contains(text, group));
@@ -100,12 +104,12 @@ function someMatch(m: Machine, object: Obj, text: Term): Value {
 
 function replaceKnown(m: Machine, text: string, object: Obj, by: Value): Value {
   const template = v.constantOf(v.only(by))?.value;
-  if (typeof template === "string") return v.string(running(m, object, (regex) => text.replace(regex, template)));
+  if (typeof template === "string") return v.string(runConcretely(m, object, (regex) => text.replace(regex, template)));
   const replacer = by.every(({ atom }) => v.isCallable(atom))
     ? callback(m, by)
     : m.giveUp("`replace` with text that is not a constant");
   const matches: unknown[][] = [];
-  running(m, object, (regex) => text.replace(regex, (...match) => String(matches.push(match))));
+  runConcretely(m, object, (regex) => text.replace(regex, (...match) => String(matches.push(match))));
   let result = v.string("");
   let done = 0;
   for (const match of matches) {
@@ -120,7 +124,10 @@ function replaceKnown(m: Machine, text: string, object: Obj, by: Value): Value {
   return concatenate(m, result, v.string(text.slice(done)));
 }
 
-/** The function is tried on any match, and must neither write nor throw. The text that it makes is not known. */
+/**
+ * `replace` with a function, on a symbolic text. The function must neither write nor throw, and the result is
+ * arbitrary.
+ */
 function replaceByFunction(m: Machine, text: Term, object: Obj, replacer: Value): Value {
   const { source, flags } = compiled(m, object);
   if (/\(\?<[^=!]/.test(source)) m.giveUp("named groups in unknown text");
@@ -151,7 +158,7 @@ export function patternMethod(m: Machine, name: string, text: Term, object: Obj,
   const extra = v.constantOf(v.only(second));
   if (known !== undefined && name.startsWith("replace")) return replaceKnown(m, known, object, second);
   if (known !== undefined && extra) {
-    const result = running(m, object, (regex) =>
+    const result = runConcretely(m, object, (regex) =>
       name === "matchAll"
         ? [...known.matchAll(regex)]
         : Reflect.apply(Reflect.get(String.prototype, name), known, [regex, extra.value]),
@@ -160,7 +167,7 @@ export function patternMethod(m: Machine, name: string, text: Term, object: Obj,
       ? of(m.allocate("Iterator", { items: listed((result as unknown[]).map((match) => fromHost(m, match))) }))
       : fromHost(m, result);
   }
-  const label = `${name} ${named(`${source}/${flags}`)}`;
+  const label = `${name} ${inHex(`${source}/${flags}`)}`;
   if (name === "match") return someMatch(m, object, text);
   if (name === "search") {
     m.approximate("`search`");
@@ -189,7 +196,7 @@ export function patternMethod(m: Machine, name: string, text: Term, object: Obj,
   return v.string(t.ite(found, replaced, text));
 }
 
-function make(m: Machine, [pattern = UNDEFINED, given = UNDEFINED]: Value[]): Value {
+function newRegExp(m: Machine, [pattern = UNDEFINED, given = UNDEFINED]: Value[]): Value {
   const atom = v.only(pattern);
   const flags = v.constantOf(v.only(given));
   const old = atom?.kind === "object" ? atom.pattern : undefined;
@@ -198,13 +205,13 @@ function make(m: Machine, [pattern = UNDEFINED, given = UNDEFINED]: Value[]): Va
   return regexObject(m, source, String(flags.value === undefined ? (old?.flags ?? "") : flags.value));
 }
 
-export const REGEX_CONSTRUCTORS: Constructors = { RegExp: make };
+export const REGEX_CONSTRUCTORS: Constructors = { RegExp: newRegExp };
 
 export const REGEX: BuiltIns = methodsOf("RegExp", "RegExp", {
   test: (m, [value], self) =>
     m.split(toText(m, value), (atom) => {
       const known = v.nameOf(atom);
-      if (known !== undefined) return v.boolean(running(m, self, (regex) => regex.test(known)));
+      if (known !== undefined) return v.boolean(runConcretely(m, self, (regex) => regex.test(known)));
       return self.pattern?.flags.includes("g")
         ? m.giveUp("`test` of a global regular expression on unknown text")
         : v.boolean(finds(m, self, textOf(m, of(atom))));
@@ -214,7 +221,7 @@ export const REGEX: BuiltIns = methodsOf("RegExp", "RegExp", {
     return typeof text.value === "string"
       ? fromHost(
           m,
-          running(m, self, (regex) => regex.exec(text.value as string)),
+          runConcretely(m, self, (regex) => regex.exec(text.value as string)),
         )
       : someMatch(m, self, text);
   },

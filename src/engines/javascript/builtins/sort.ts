@@ -19,7 +19,7 @@ type Compare = (a: Value, b: Value) => n.Num;
 const MAX_COMPARED = 100;
 const MAX_ORDERED_PICKS = 10;
 
-/** The one stable order, if every comparison is a constant and they all agree with it. */
+/** Sorts items whose comparisons all come out as constants and are consistent. Returns nothing otherwise. */
 function sortKnown(m: Machine, items: readonly Value[], compare: Compare): Value[] | undefined {
   if (items.length > MAX_COMPARED || items.some((item) => item.length !== 1)) return undefined;
   const present = items.filter((item) => v.only(item)?.kind !== "undefined");
@@ -47,7 +47,7 @@ function sortKnown(m: Machine, items: readonly Value[], compare: Compare): Value
   return [...order.map((i) => present[i] as Value), ...items.slice(present.length).map(() => UNDEFINED)];
 }
 
-/** Tries the comparison on any two items. Gives 1 or -1 if it is their difference, one way or the other. */
+/** Tries the comparison on two arbitrary items. Gives 1 if it is `a - b`, -1 if it is `b - a`, and 0 for any other. */
 function direction(m: Machine, seq: Seq, compare: Compare): number {
   const i = m.fresh("i", t.INT);
   const j = m.fresh("j", t.INT);
@@ -76,6 +76,10 @@ function direction(m: Machine, seq: Seq, compare: Compare): number {
   return v.only(seq.at(i))?.kind === "number" ? found : 0;
 }
 
+/**
+ * An arbitrary permutation of a sequence. Item `j` comes from index `source(j)`, and `place` is the inverse of that.
+ * Unless `order` is 0, the items that are read are stated to be in that order.
+ */
 function permuted(m: Machine, seq: Seq, order: number): Seq {
   if (order === 0) m.approximate("the order after `sort`");
   const name = m.freshName("sorted");

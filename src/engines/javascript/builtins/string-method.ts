@@ -13,6 +13,7 @@ const { str } = t;
 
 export type Method = (m: Machine, args: Value[], text: Term, length: Term) => Value | undefined;
 
+/** Makes a built-in of a method, by converting its `this` to a string. */
 export const method =
   (run: Method): BuiltIn =>
   (m, args, self) => {
@@ -21,6 +22,7 @@ export const method =
     return run(m, args, text, textLength(m, text).value);
   };
 
+/** The rest of a text from `start` on. */
 export const from = (text: Term, start: Term, length: Term): Term =>
   start.value === 0n ? text : str.substr(text, start, t.sub(length, start));
 

@@ -16,6 +16,9 @@ import { EMPTY, from, type Method, method } from "./string-method.js";
 
 const { str } = t;
 
+/**
+ * The parts of a symbolic text. The first two are exact, and a later one is only known to lie in it with no separator.
+ */
 function split(m: Machine, text: Term, separator: Term, length: Term): Seq {
   if (separator.value === "") return sequence(length, 2 ** 31, (i) => v.string(str.at(text, i)));
   m.giveUpIf(t.eq(separator, EMPTY), "`split` on a separator that may be empty");
@@ -70,16 +73,16 @@ const replace =
     const result = someText(m, "replaceAll", [text, search, by]);
     const searchLength = str.length(search);
     const replacementLength = str.length(by);
-    const next = str.length(result);
-    const gone = t.implies(
+    const resultLength = str.length(result);
+    const isNoneLeft = t.implies(
       t.and(t.eq(searchLength, ONE), t.not(str.contains(by, search))),
       t.not(str.contains(result, search)),
     );
     const sizes = t.and(
-      t.implies(t.le(replacementLength, searchLength), t.le(next, length)),
-      t.implies(t.le(searchLength, replacementLength), t.le(length, next)),
+      t.implies(t.le(replacementLength, searchLength), t.le(resultLength, length)),
+      t.implies(t.le(searchLength, replacementLength), t.le(length, resultLength)),
     );
-    m.know(result, t.and(t.or(str.contains(text, search), t.eq(result, text)), gone, sizes));
+    m.know(result, t.and(t.or(str.contains(text, search), t.eq(result, text)), isNoneLeft, sizes));
     return v.string(result);
   };
 

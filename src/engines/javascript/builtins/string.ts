@@ -17,6 +17,7 @@ import { EMPTY, from, type Method, stringMethods } from "./string-method.js";
 
 const { str } = t;
 const position = (index: Term, least: number): Value => v.number(n.whole(index, least, 2 ** 31));
+/** The text that `includes` and the like search for. They refuse a regular expression. */
 function needle(m: Machine, value: Value = UNDEFINED): Term {
   raiseIf(
     m,
@@ -117,7 +118,7 @@ const METHODS: Record<string, Method> = {
     v.string(str.substr(text, relative(m, toWhole(m, start), length), wholeOr(m, count, length))),
 };
 
-const itself: BuiltIn = (m, _, self) => {
+const thisString: BuiltIn = (m, _, self) => {
   raiseIf(
     m,
     v.holds(self, ({ kind }) => kind !== "string"),
@@ -149,7 +150,7 @@ export const STRING: BuiltIns = {
   },
   ...stringMethods(METHODS),
   ...prefixed("String.prototype", {
-    toString: itself,
-    valueOf: itself,
+    toString: thisString,
+    valueOf: thisString,
   }),
 };

@@ -6,7 +6,7 @@ import { ARRAY } from "./array.js";
 import { ARRAY_CALLBACKS } from "./array-callbacks.js";
 import { ARRAY_CONSTRUCTORS, ARRAY_MAKING } from "./array-making.js";
 import { COLLECTION, COLLECTION_CONSTRUCTORS } from "./collection.js";
-import { WORLD, WORLD_CONSTRUCTORS } from "./date-and-console.js";
+import { DATE_AND_CONSOLE, DATE_CONSTRUCTORS } from "./date-and-console.js";
 import type { BuiltIns, Constructors } from "./entry.js";
 import { FOLDED_ONLY, folded } from "./fold.js";
 import { FUNCTION } from "./function.js";
@@ -38,14 +38,14 @@ const FUNCTIONS: BuiltIns = {
   ...COLLECTION,
   ...FUNCTION,
   ...JSON_TEXT,
-  ...WORLD,
+  ...DATE_AND_CONSOLE,
 };
 const CONSTRUCTORS: Constructors = {
   ...ARRAY_CONSTRUCTORS,
   ...OBJECT_CONSTRUCTORS,
   ...COLLECTION_CONSTRUCTORS,
   ...REGEX_CONSTRUCTORS,
-  ...WORLD_CONSTRUCTORS,
+  ...DATE_CONSTRUCTORS,
 };
 
 export const builtInNames = (): string[] => Object.keys(FUNCTIONS);

@@ -1,4 +1,4 @@
-// Calls whose arguments are spread from an array of unknown length.
+// Calls whose arguments are spread from an array of unknown length, such as `Math.max(...xs)` or `list.push(...xs)`.
 import * as t from "../../../solver/index.js";
 import { solid } from "../language/arrays.js";
 import { toNumber } from "../language/convert.js";
@@ -12,6 +12,7 @@ import * as v from "../state/value.js";
 import { extend } from "./array.js";
 import { lifted, search } from "./iteration.js";
 
+/** `Math.min` or `Math.max` of a sequence. For a long one, it is the item at some index that no other item beats. */
 function extreme(m: Machine, which: "min" | "max", args: Seq): Value {
   const none = n.constant(which === "min" ? Infinity : -Infinity);
   const item = (i: t.Term): Value => v.number(toNumber(m, solid(m, args.at(i))));
@@ -27,20 +28,14 @@ function extreme(m: Machine, which: "min" | "max", args: Seq): Value {
     return m.read(best);
   }
   const numAt = (i: t.Term): n.Num => (v.only(instance(i).value) as { num: n.Num } | undefined)?.num ?? none;
-  const spoilt =
-    numAt(m.fresh("k", t.INT)).nan === t.FALSE
-      ? t.FALSE
-      : t.not(
-          n.is(
-            search(m, args, (i) => v.boolean(numAt(i).nan)),
-            -1,
-          ),
-        );
+  const mayHaveNaN = numAt(m.fresh("k", t.INT)).nan !== t.FALSE;
+  const firstNaN = (): n.Num => search(m, args, (i) => v.boolean(numAt(i).nan));
+  const hasNaN = mayHaveNaN ? t.not(n.is(firstNaN(), -1)) : t.FALSE;
   return m.cases([
     [t.eq(args.length, n.ZERO), () => v.number(none)],
-    [t.and(t.lt(n.ZERO, args.length), spoilt), () => v.number(Number.NaN)],
+    [t.and(t.lt(n.ZERO, args.length), hasNaN), () => v.number(Number.NaN)],
     [
-      t.and(t.lt(n.ZERO, args.length), t.not(spoilt)),
+      t.and(t.lt(n.ZERO, args.length), t.not(hasNaN)),
       () => {
         const index = m.fresh(which, t.INT);
         const beats = (i: t.Term): t.Term => t.not(n.sameValue(n.extreme(which, numAt(i), numAt(index)), numAt(index)));

@@ -1,4 +1,4 @@
-// Real JavaScript values into a machine, and back out of it.
+// Converts real JavaScript values into symbolic ones, and back where nothing about them is left open.
 import * as t from "../../../solver/index.js";
 import { regexObject } from "../builtins/regex.js";
 import { itemsOf } from "../language/arrays.js";

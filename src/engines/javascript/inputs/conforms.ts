@@ -23,8 +23,8 @@ import * as v from "../state/value.js";
 import { type Atom, chainOf, type Obj, of, type Value } from "../state/value.js";
 
 /**
- * A condition that can hold if the value is not of the type. It speaks of one arbitrary element where the type
- * speaks of all, so its negation means nothing.
+ * A condition that is satisfiable if the value can be outside the type. It speaks of one arbitrary element where the
+ * type speaks of all. So it may be asserted, but must never be negated.
  */
 export function mayViolate(m: Machine, value: Value, type: Type): Term {
   if (bare(type) === type && type.kind === "unknown" && !m.own(strictness).plain) return t.FALSE;
@@ -38,7 +38,10 @@ export function mayViolate(m: Machine, value: Value, type: Type): Term {
 
 const strictness = (): { plain: boolean } => ({ plain: false });
 
-/** The same, but the value must also be what is assumed of an argument of that type: plain, dense and pure. */
+/**
+ * Like `mayViolate`, but also demands what is assumed of every argument: no accessors, no holes, and no impure
+ * functions.
+ */
 export function mayBeIrregular(m: Machine, value: Value, type: Type): Term {
   const state = m.own(strictness);
   const { plain } = state;

@@ -1,4 +1,4 @@
-// Arguments as they were on entry.
+// Gives read-only views of the arguments as they were on entry, for `old(…)`.
 import { outsideAsOf } from "../outside/past.js";
 import type { Machine } from "../state/machine.js";
 import { mapped } from "../state/sequence.js";
@@ -31,7 +31,7 @@ function viewOf(m: Machine, object: Obj): Obj {
   return view;
 }
 
-/** The same identities, with contents that no write reaches. */
+/** The value with each argument object replaced by a view. A view has the same identity, but shows no later write. */
 export function asOnEntry(m: Machine, value: Value): Value {
   if (!value.some(({ atom }) => atom.kind === "object")) return value;
   const shown = outsidesIn(value).length > 0 ? outsideAsOf(m, m.root, value) : value;

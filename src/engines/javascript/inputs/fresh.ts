@@ -1,5 +1,8 @@
-// Any value of a type. An object is an Int that identifies it, and its parts are uninterpreted functions of that Int,
-// made when they are first read; so two arguments may be one object, and an array may hold any number of them.
+// Makes a symbolic value that can be any value of a type, as for the arguments of a contract.
+//
+// An object is an Int that identifies it, and its parts are uninterpreted functions of that Int. So `order.total` is
+// `total(order)`, made when it is first read. Two arguments with equal Ints are the same object and agree in every
+// part, which is how aliasing is covered.
 
 import { bare } from "../../../ir/bare-type.js";
 import type { Clause, Type } from "../../../ir/type.js";
@@ -21,12 +24,13 @@ import { type Atom, type Obj, type ObjectClass, of, type Value } from "../state/
 import { holdsObjects } from "./sharing.js";
 import { keyTerms } from "./value-keys.js";
 
-/** The value is `name(...args)`. */
+/** Where a new value comes from. Its term is the application `name(...args)`. */
 export interface Source {
   name: string;
   args: readonly Term[];
   /** When it really exists, and so meets its `where` conditions. */
   valid: Term;
+  /** The parameter through which it is reached. */
   root: string;
   /** It came from a call, and may be an object that the function itself made. */
   foreign?: boolean;
@@ -60,7 +64,9 @@ const CLASSES: Record<string, ObjectClass> = {
   function: "Function",
 };
 
-/** The keys asked of this table, or of any if it is no argument's own. */
+/**
+ * The keys that were looked up in an argument's table. For a table that was derived from others, those of all tables.
+ */
 export function keysAsked(m: Machine, { base, size }: Table): { key: Atom; when: Term }[] {
   const { asked } = m.own(inputs);
   return asked.get(base) ?? (base ? [...asked.values()].flat().filter(({ key }) => size || key.kind === "string") : []);
@@ -84,6 +90,7 @@ function choice(m: Machine, source: Source, options: ((source: Source) => Value)
   return v.oneOf(cases);
 }
 
+/** Assumes a type's `where` condition of a value, and returns the value narrowed by it. */
 function constrained(m: Machine, value: Value, condition: Clause, { valid, args }: Source): Value {
   const start = { ...m.root, path: m.root.path.and(valid) };
   const check = (): Value => {
@@ -93,7 +100,7 @@ function constrained(m: Machine, value: Value, condition: Clause, { valid, args 
   const { end, exits, gaps } = m.aside(start, check, true);
   m.own(inputs).faults.push(...exits.map(({ state }) => state.path.term));
   const fact = t.implies(valid, t.or(end?.state.path.term ?? FALSE, ...gaps.map(({ when }) => when)));
-  // Were it a fact about the array too, a query about one element would carry every element ever read.
+  // The fact is attached to the element and not to its array, or each query would get the facts of every element.
   const outer = new Set(t.subterms(args));
   for (const leaf of v.leavesOf(value)) if (!outer.has(leaf)) m.facts.about(leaf, fact);
   if (gaps.length > 0) m.approximate(`the condition \`${condition.text}\``);
@@ -149,7 +156,9 @@ export function objectOf(m: Machine, type: Type, source: Source, id?: Term): Obj
   return object;
 }
 
-/** With a `root`, it is no object that the function can write under another name. */
+/**
+ * Any value that a call may return. With a `root`, it is not an object that the function can write under another name.
+ */
 export function arbitraryValue(m: Machine, hint: string, type: Type = UNKNOWN, root = ""): Value {
   return freshValue(m, type, { name: m.freshName(hint), args: [], valid: m.path.term, root, foreign: true });
 }
@@ -168,6 +177,7 @@ function stepFor(key: Atom): string {
   return name ?? COMPUTED;
 }
 
+/** The properties, elements or entries of an arbitrary object of a type. */
 function contentOf(m: Machine, object: Obj, type: Type, outer: Source): Content {
   const id = object.input?.id as Term;
   // Z3's procedure for Float64 is far quicker without functions. Dropping them only forgets that aliases agree.

@@ -1,4 +1,4 @@
-// `instanceof` for an argument or an outside value, whose class is open.
+// Models `instanceof` for an argument or an outside value, whose class is not known.
 
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
@@ -9,7 +9,10 @@ import * as v from "../state/value.js";
 import { chainOf } from "../state/value.js";
 import { escaped } from "./fresh.js";
 
-/** Whether an argument's prototype is open: a type lists properties, and says nothing of classes that could have them. */
+/**
+ * Whether an object may or may not inherit from a prototype. A spec's type lists properties, and says nothing of
+ * classes.
+ */
 export function mayBeInstance(atom: Atom, prototype: Atom): atom is Obj & { input: Input } {
   if (isOpaque(atom)) return !atom.outside.prototype;
   if (atom.kind !== "object" || !atom.input || atom.class !== "Object" || atom.proto.kind === "object") return false;

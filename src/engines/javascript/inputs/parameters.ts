@@ -1,4 +1,4 @@
-// The arguments of a claim, and calls of the functions among them.
+// Makes the symbolic arguments of a claim, and gives a meaning to calls of the functions among them.
 
 import { bare } from "../../../ir/bare-type.js";
 import type { Param, Type } from "../../../ir/type.js";
@@ -17,8 +17,8 @@ import { freshValue, inputs } from "./fresh.js";
 
 type FunctionType = Type & { kind: "function" };
 
-/** A function that was passed in is handed its declared parameters only. */
-function apply(m: Machine, fn: Obj, given: Value[], self: Value): Value {
+/** Calls a function that was passed in. It is an outside call, whose arguments must be of the declared types. */
+function callPassedFunction(m: Machine, fn: Obj, given: Value[], self: Value): Value {
   const type = bare(fn.input?.type as Type) as FunctionType;
   const args = type.params.flatMap(({ rest }, i) => (rest ? given.slice(i) : [given[i] ?? UNDEFINED]));
   for (const [i, param] of type.params.entries()) {
@@ -28,7 +28,7 @@ function apply(m: Machine, fn: Obj, given: Value[], self: Value): Value {
   }
   const { inClause } = boundaryOf(m);
   const isPure = type.pure === true;
-  // One that a clause calls gives equal outcomes for equal arguments, also in the calls that came before the clause.
+  // A function that a clause calls is taken to be deterministic, and that must hold of the earlier calls too.
   const lesson = `deterministic ${[...(fn.trail?.places.keys() ?? [])][0]?.label}`;
   if (inClause && !isPure) learn(m, lesson);
   const known = {
@@ -53,7 +53,7 @@ export function argumentTrail(name: string): Trail {
 }
 
 export function freshArguments(m: Machine, params: readonly Param[]): Value[] {
-  m.own(inputs).apply = (fn, args, self) => apply(m, fn, args, self);
+  m.own(inputs).apply = (fn, args, self) => callPassedFunction(m, fn, args, self);
   const args = params.map(({ name, type }) => {
     const trail = argumentTrail(name);
     const value = freshValue(m, type, { name: `$${name}`, args: [], valid: t.TRUE, root: name, trail });

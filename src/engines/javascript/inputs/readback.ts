@@ -1,4 +1,7 @@
-// Turns a model into arguments. A reader asks for the terms that it needs, and is then given their values.
+// Turns a Z3 model into the arguments of a counterexample, as JavaScript source.
+//
+// Z3 has to be told in advance which terms to evaluate. So reading has two phases: each function here first `ask`s for
+// the terms that it needs, and returns a `Read`, which is later given the model and returns the source.
 
 import { bare } from "../../../ir/bare-type.js";
 import { PASSED_FAILURE, type Script } from "../../../ir/script.js";
@@ -19,10 +22,10 @@ import { arbitraryValue, keysAsked } from "./fresh.js";
 import { ScriptReader } from "./script.js";
 
 export type Model = (term: Term) => Constant | undefined;
-/** JavaScript source. */
+/** Gives a value's JavaScript source, once there is a model. */
 export type Read = (model: Model) => string;
 
-/** Of an array this many elements are read; the last is repeated for the rest. */
+/** How many elements of an array are read, by its depth of nesting. The last is repeated for the rest. */
 const ELEMENTS = [8, 4, 2];
 const MAX_KEYS_READ = 12;
 const MAX_LENGTH = 100_000;
@@ -61,6 +64,7 @@ function keySource(key: string): string {
   return key === '"__proto__"' ? `[${key}]` : key;
 }
 
+/** Prepares to read back these arguments, and the outside's answers to these calls. */
 export function readback(
   m: Machine,
   params: readonly Param[],
@@ -68,13 +72,13 @@ export function readback(
   events: readonly CallEvent[] = [],
 ): Readback {
   const terms = new Set<Term>();
-  const chosenTerms = new Set<Term>();
-  let isLoose = false;
+  const callersTerms = new Set<Term>();
+  let isReadingPackage = false;
   const numbers: n.Num[] = [];
   const lengths: Term[] = [];
   const ask = (term: Term): ((model: Model) => Constant | undefined) => {
     if (term.value === undefined) terms.add(term);
-    if (term.value === undefined && !isLoose) chosenTerms.add(term);
+    if (term.value === undefined && !isReadingPackage) callersTerms.add(term);
     return (model) => term.value ?? model(term);
   };
 
@@ -93,7 +97,7 @@ export function readback(
     };
   }
 
-  function pairs(table: Table, keys: Atom[], depth: number): (model: Model) => [string, string][] {
+  function readEntries(table: Table, keys: Atom[], depth: number): (model: Model) => [string, string][] {
     const slots = keys.slice(0, MAX_KEYS_READ + keys.filter(v.nameOf).length).map((key) => {
       const { present, value: held } = table.base?.(key) ?? { present: t.FALSE, value: v.NOTHING };
       return { key: atom(key, depth + 1), present: ask(present), held: value(held, depth + 1) };
@@ -103,7 +107,7 @@ export function readback(
     ];
   }
 
-  function list(object: Obj, depth: number): Read {
+  function readList(object: Obj, depth: number): Read {
     const seq = (object.initial ?? m.content(object)).items as Seq;
     const length = ask(seq.length);
     lengths.push(seq.length);
@@ -119,7 +123,8 @@ export function readback(
     };
   }
 
-  function fn(object: Obj, type: Type & { kind: "function" }, depth: number): Read {
+  /** A function that gives the outcomes which the model has for its calls: by argument if it can, and else in turn. */
+  function readFunction(object: Obj, type: Type & { kind: "function" }, depth: number): Read {
     if (object.trail && (object.input?.isOutside || outside.isSpokenOf(object.trail)))
       return outside.standIn(object.trail);
     const isOwn = ({ callee }: CallEvent): boolean =>
@@ -155,7 +160,7 @@ export function readback(
     };
   }
 
-  function promise(slots: Seq | undefined, depth: number): Read {
+  function readPromise(slots: Seq | undefined, depth: number): Read {
     const [rejected = v.UNDEFINED, result = v.UNDEFINED] = slots?.items ?? [];
     const rejects = ask(v.truthy(rejected));
     const settled = value(result, depth);
@@ -163,19 +168,19 @@ export function readback(
   }
 
   function object(input: Obj, depth: number): Read {
-    if (input.class === "Promise" && !input.input) return promise(answers.get(input), depth);
+    if (input.class === "Promise" && !input.input) return readPromise(answers.get(input), depth);
     const type = input.input && bare(input.input.type);
     const { props, entries, items } = input.initial ?? {};
     if (!type || !props || depth > 8) return () => (input.call ? "() => {}" : "{}");
-    if (type.kind === "function") return fn(input, type, depth);
+    if (type.kind === "function") return readFunction(input, type, depth);
     if (type.kind === "promise") {
-      return promise(items, depth);
+      return readPromise(items, depth);
     }
     if (type.kind === "date") {
       const time = value(items?.items?.[0] ?? v.UNDEFINED, depth);
       return (model) => `new Date(${time(model)})`;
     }
-    if (items) return list(input, depth);
+    if (items) return readList(input, depth);
     const declared = type.kind === "object" ? type.properties.map(({ name }) => v.textAtom(name)) : [];
     const table = entries ?? props;
     const some = entries ? collectionEntries(m, input, (key) => key) : listedKeys(m, props);
@@ -186,7 +191,7 @@ export function readback(
       .filter(
         (key) => entries || (key.kind === "string" && !declared.some((name) => v.nameOf(name) === v.nameOf(key))),
       );
-    const read = pairs(
+    const read = readEntries(
       table,
       [...declared, ...asked.filter((key) => !v.isObject(key) || members.includes(key))],
       depth,
@@ -220,7 +225,7 @@ export function readback(
     return (model) => JSON.stringify(read(model) ?? "");
   }
 
-  const chosen = (cases: Value): ((model: Model) => number) => {
+  const caseTaken = (cases: Value): ((model: Model) => number) => {
     const guards = cases.map(({ guard }) => ask(guard));
     return (model) =>
       Math.max(
@@ -233,7 +238,7 @@ export function readback(
     const outsides = v.outsidesIn(cases);
     const readCase = ({ atom: one }: Value[number]): Read =>
       one.kind === "object" && one.outside ? () => "{}" : atom(one, depth);
-    const which = chosen(cases);
+    const which = caseTaken(cases);
     const reads = cases.map(readCase);
     const plain: Read = (model) => reads[which(model)]?.(model) ?? "undefined";
     const wholes = new Map(
@@ -251,12 +256,12 @@ export function readback(
   }
 
   const loosely = <T>(read: () => T): T => {
-    const wasLoose = isLoose;
-    isLoose = true;
+    const wasLoose = isReadingPackage;
+    isReadingPackage = true;
     try {
       return read();
     } finally {
-      isLoose = wasLoose;
+      isReadingPackage = wasLoose;
     }
   };
   const key = (name: Atom): Read => {
@@ -265,11 +270,11 @@ export function readback(
   };
   const isFull = (): boolean => terms.size > MAX_TERMS;
   const answers = m.own(typedPromises);
-  const outside: ScriptReader = new ScriptReader(m, { ask, value, list, key, loosely, isFull }, events);
+  const outside: ScriptReader = new ScriptReader(m, { ask, value, list: readList, key, loosely, isFull }, events);
 
   const reads = args.map((arg) => value(arg, 0));
   const identities = args.map((arg) => {
-    const which = chosen(arg);
+    const which = caseTaken(arg);
     const ids = arg.map((one) =>
       one.atom.kind === "object" && one.atom.input && !one.atom.outside?.prototype
         ? { object: one.atom, id: ask(one.atom.input.id) }
@@ -279,13 +284,13 @@ export function readback(
   });
   const script = outside.script(events);
   const objects = args.flat().flatMap((one) => (one.atom.kind === "object" ? [one.atom] : []));
-  const apart = objects.flatMap((a, i) => objects.slice(0, i).map((b) => t.not(aliases(a, b))));
+  const areDistinct = objects.flatMap((a, i) => objects.slice(0, i).map((b) => t.not(aliases(a, b))));
   return {
     terms: [...terms],
     script,
     sameChoices: (model) =>
       t.allOf(
-        [...chosenTerms].flatMap((term) =>
+        [...callersTerms].flatMap((term) =>
           model(term) === undefined ? [] : [t.eq(term, t.constant(term.sort, model(term) as Constant))],
         ),
       ),
@@ -299,7 +304,7 @@ export function readback(
           ),
         ),
         ...lengths.map((term) => t.le(term, t.int(length))),
-        ...(size <= 10 ? apart : []),
+        ...(size <= 10 ? areDistinct : []),
       ),
     differs: (model) =>
       t.anyOf(

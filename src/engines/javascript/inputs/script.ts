@@ -1,4 +1,5 @@
-// What a model says of the outside, as a script that a replay's stand-ins follow.
+// Turns a Z3 model into a script for the sandbox: what each outside call returns, and what each imported value holds.
+// With it, a counterexample can be replayed against stand-ins. It reads in two phases, as `readback.ts` explains.
 import { printPattern } from "../../../ir/print.js";
 import type { Script, ScriptedCall } from "../../../ir/script.js";
 import { patternKey, SCRIPTED_FAILURE } from "../../../ir/script.js";
@@ -57,6 +58,7 @@ export class ScriptReader {
     this.calls = events.filter(isScripted).slice(0, MAX_SCRIPTED_CALLS);
   }
 
+  /** Whether some clause of the spec has a pattern that may match this callee. */
   isSpokenOf({ names }: Trail): boolean {
     return patternsInClauses(this.m).some((pattern) => whenMatched(pattern, names) !== t.FALSE);
   }
@@ -102,12 +104,8 @@ export class ScriptReader {
   outside(outside: Outside, cases: Value, primitive: Read, depth: number): Read {
     const { m, reading } = this;
     const { trail } = outside;
-    const typed = [...trail.places.keys()].flatMap((place) => m.own(typedPlaces).get(place) ?? [])[0];
-    if (typed)
-      return reading.value(
-        [...trail.places.keys()].map((place) => m.own(typedPlaces).get(place)).find(Boolean) as Value,
-        depth,
-      );
+    const typed = [...trail.places.keys()].map((place) => m.own(typedPlaces).get(place)).find(Boolean);
+    if (typed) return reading.value(typed, depth);
     const isObject = reading.ask(v.holds(cases, v.isObject));
     const isFunction = reading.ask(v.holds(cases, v.isCallable));
     if (depth > MAX_DEPTH || reading.isFull()) return (model) => (isObject(model) ? "{}" : primitive(model));

@@ -6,7 +6,7 @@ import * as t from "../../../solver/index.js";
 import type { Machine } from "../state/machine.js";
 import { nameOf, type Obj, of, type Value } from "../state/value.js";
 
-/** Code that is not followed may keep these objects, or return them under another name. */
+/** Makes these objects, and all that they hold, read-only from now on. Code that is not followed may have kept them. */
 export function share(m: Machine, value: Value, seen: Set<Obj> = new Set()): void {
   for (const { atom } of value) {
     if (atom.kind === "accessor" || (atom.kind === "object" && atom.call && !atom.input))

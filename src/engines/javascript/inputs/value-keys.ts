@@ -1,4 +1,5 @@
-// Values as arguments of uninterpreted functions, so that equal values give equal results.
+// Turns values into arguments of uninterpreted functions, so that equal values give equal results. That is how a map's
+// entry depends on its key, and a pure call's result on its arguments.
 
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
@@ -32,7 +33,10 @@ export function valueKey(m: Machine, value: Value): t.Term {
   return others.reduce((rest, { guard, atom }) => t.ite(guard, keyOf(atom), rest), last ? keyOf(last.atom) : t.int(0));
 }
 
-/** What the outcome of a deterministic call is a function of. Objects count with what they hold. */
+/**
+ * The terms on which the outcome of a deterministic call depends. With an object among them, so does the time of the
+ * call.
+ */
 export function argumentKey(m: Machine, args: readonly Value[]): { kinds: string; terms: t.Term[] } {
   const terms = args.map((arg) => valueKey(m, arg));
   if (!args.flat().some(({ atom }) => atom.kind === "object")) return { kinds: `${args.length}`, terms };

@@ -1,6 +1,6 @@
 // Decorators, legacy and standard. One that is assumed harmless is left out, and a tracked one is run. Any other may
 // have replaced what it stands on, so using that is a gap whose help holds the `assume` lines to add.
-import { type Standing, standingOf } from "../../../ir/decorators.js";
+import { coverageOfDecorator, type DecoratorCoverage } from "../../../ir/decorators.js";
 import { printPattern } from "../../../ir/print.js";
 import type { ClassMember, Decorator, Expr } from "../../../ir/syntax.js";
 import * as t from "../../../solver/index.js";
@@ -15,7 +15,7 @@ import { functionObject } from "./functions.js";
 import { getNamed } from "./properties.js";
 
 type Class = Expr & { kind: "class" };
-type Missing = Standing["missing"];
+type Missing = DecoratorCoverage["missing"];
 
 /** What a decorator stands on. */
 interface Subject {
@@ -88,7 +88,7 @@ export class Decoration {
     let subject = start;
     let isCovered = true;
     for (const decorator of decorators.filter(({ unused }) => !unused).toReversed()) {
-      const standing = standingOf(decorator.expr, program?.bindings ?? {}, assumptions);
+      const standing = coverageOfDecorator(decorator.expr, program?.bindings ?? {}, assumptions);
       for (const assumption of standing.used) used.add(assumption);
       const outcome = standing.isFollowed ? this.#follow(decorator, subject, standing.missing) : standing.missing;
       if (!Array.isArray(outcome)) subject = outcome;

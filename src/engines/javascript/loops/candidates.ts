@@ -1,6 +1,11 @@
-// Guesses at a loop's invariants. Any formula will do, since each is checked before it is assumed, provided that
-// apart from the places that the loop writes it mentions only what is fixed before the loop, and that it speaks of
-// values and never of how they are represented, which differs between a loop's entry, head and end.
+// Guesses candidate invariants for a loop. For `for (let i = 0; i < n; i++) sum += 2`, the guesses include `0 <= i`, `i
+// <= n` and `sum == 2 * i`. The prover keeps those that hold on entry and after each step, so a wrong guess is
+// harmless.
+//
+// A guess is a function that builds its formula in the current state. It is built three times: on `entry` to the loop,
+// at the `head` of an arbitrary iteration, and at that iteration's `end`. To mean the same in all three, it may only
+// mention what the loop writes and what was fixed before the loop, and it must not depend on how a value is
+// represented.
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
 import { isList } from "../language/arrays.js";
@@ -22,6 +27,7 @@ export interface Observed {
   read(): Value;
 }
 
+/** One arbitrary iteration, as `summary.ts` has run it. `end` is absent if no path goes on to another iteration. */
 export interface LoopRun {
   loop: Loop;
   entry: State;
@@ -33,16 +39,19 @@ export interface LoopRun {
 }
 
 interface Goals {
-  /** A contract's own clauses, with a place standing for the result and the work done so far for the whole. */
+  /**
+   * Guesses made from a contract's own clauses, with a variable in place of `result` and a counter in place of a
+   * length.
+   */
   guess?(results: Observed[], progress: (() => Term)[]): (() => Term)[];
-  /** In an equivalence, the array that is returned by the function that was not running at this serial. */
+  /** When two functions are compared: the array that the other one returns. `serial` tells which of them is running. */
   counterpart?(serial: number): Seq | undefined;
 }
 
 export const goals = (): Goals => ({});
 
 /** A number that the loop changes: a variable, a property, a length or a size. */
-interface Measure {
+interface Progress {
   now(): Term;
   entry: Term;
   head: Term;
@@ -53,7 +62,8 @@ interface Measure {
 const MAX_MEASURES = 6;
 const MAX_BOUNDS = 8;
 
-function quantity(m: Machine, value: Value): Term | undefined {
+/** A value as one number: the number itself, or a length or a size. Returns nothing if it has none. */
+function magnitudeOf(m: Machine, value: Value): Term | undefined {
   const atom = v.only(value);
   if (atom?.kind === "number") return n.pick(atom.num.nan, n.ZERO, atom.num.value);
   if (atom?.kind === "bigint") return atom.term;
@@ -66,6 +76,7 @@ function quantity(m: Machine, value: Value): Term | undefined {
   );
 }
 
+/** Reads something in another state, leaving the run as it is. */
 export function inState<T>(m: Machine, state: State | undefined, read: () => T): T | undefined {
   let result: T | undefined;
   const run = (): undefined => {
@@ -80,9 +91,9 @@ function itemsIn(m: Machine, place: Observed): Seq | undefined {
   return atom?.kind === "object" && isList(atom) ? m.content(atom).items : undefined;
 }
 
-function measuresOf(m: Machine, run: LoopRun): Measure[] {
-  const measures = run.places.flatMap((place): Measure[] => {
-    const read = (): Term | undefined => quantity(m, place.read());
+function measuresOf(m: Machine, run: LoopRun): Progress[] {
+  const measures = run.places.flatMap((place): Progress[] => {
+    const read = (): Term | undefined => magnitudeOf(m, place.read());
     const entry = inState(m, run.entry, read);
     const head = inState(m, run.head, read);
     const end = inState(m, run.end, read);
@@ -99,16 +110,19 @@ function distinct(terms: Term[]): Term[] {
   return terms.filter((term, i) => terms.findIndex((other) => t.same(term, other)) === i).slice(0, MAX_BOUNDS);
 }
 
-/** Each wrong guess can cost a query, so only a `thorough` search tries bounds that the loop does not suggest. */
-function linear(run: LoopRun, measures: Measure[], thorough: boolean): (() => Term)[] {
-  const fixed = (term: Term): boolean => predates(term, run.serial);
+/**
+ * Guesses linear bounds and relations. Each wrong guess can cost a query, so only a `thorough` search tries bounds that
+ * the loop's own comparisons do not suggest.
+ */
+function linearGuesses(run: LoopRun, measures: Progress[], thorough: boolean): (() => Term)[] {
+  const isFixed = (term: Term): boolean => predates(term, run.serial);
   const related = (op: string, head: Term): n.Num[] =>
     run.operands
       .filter((one) => one.op === op)
       .flatMap(({ a, b }) => [...(mentions(a.value, head) ? [b] : []), ...(mentions(b.value, head) ? [a] : [])]);
   const compared = run.operands.filter(({ op }) => op === "compare").flatMap(({ a, b }) => [a.value, b.value]);
   const guesses: (() => Term)[] = [];
-  const bothWays = (left: () => Term, right: () => Term): void => {
+  const guessBothOrders = (left: () => Term, right: () => Term): void => {
     guesses.push(
       () => n.atMost(left(), right()),
       () => n.atMost(right(), left()),
@@ -116,10 +130,10 @@ function linear(run: LoopRun, measures: Measure[], thorough: boolean): (() => Te
   };
   for (const [i, a] of measures.entries()) {
     const moved = (): Term => n.minus(a.now(), a.entry);
-    bothWays(a.now, () => a.entry);
+    guessBothOrders(a.now, () => a.entry);
     if (a.step && a.step ** 2n > 1n) guesses.push(() => t.eq(t.mod(t.floor(moved()), t.int(a.step as bigint)), n.ZERO));
     const own = related("compare", a.head).map(({ value }) => value);
-    for (const bound of distinct([...own, ...(thorough ? compared : []), n.ZERO].filter(fixed))) {
+    for (const bound of distinct([...own, ...(thorough ? compared : []), n.ZERO].filter(isFixed))) {
       const untouched = (): Term => n.equal(a.now(), a.entry);
       const slack = t.abs(t.int(a.step && a.step ** 2n > 1n ? a.step : 1n));
       const rising = [
@@ -131,7 +145,7 @@ function linear(run: LoopRun, measures: Measure[], thorough: boolean): (() => Te
       const movesToBound = a.step && own.includes(bound);
       const inDirection = a.step && a.step > 0n ? rising : falling;
       const approaching = movesToBound ? inDirection : [];
-      bothWays(a.now, () => bound);
+      guessBothOrders(a.now, () => bound);
       for (const limit of thorough ? [...rising, ...falling] : approaching)
         guesses.push(() => t.or(untouched(), limit()));
     }
@@ -144,15 +158,15 @@ function linear(run: LoopRun, measures: Measure[], thorough: boolean): (() => Te
           () => n.atMost(a.now(), b.now()),
           () => n.atMost(a.now(), n.plus(b.now(), n.ONE)),
         );
-      if (thorough && i < j) bothWays(moved, () => t.neg(other()));
+      if (thorough && i < j) guessBothOrders(moved, () => t.neg(other()));
       if (!b.step) continue;
-      // It grows by a bounded amount for each step of a counter.
+      // Guess that `a` grows by a bounded amount for each step of the counter `b`.
       const addends = related("add", a.head).flatMap((num) => [
         ...[num.lo, num.hi].filter(Number.isFinite).map(n.exactly),
-        ...(fixed(num.value) ? [num.value] : []),
+        ...(isFixed(num.value) ? [num.value] : []),
       ]);
       for (const rate of distinct([...addends, ...(a.step ? [t.int(a.step)] : [])]))
-        bothWays(
+        guessBothOrders(
           () => times(t.int(b.step as bigint), moved()),
           () => times(rate, other()),
         );
@@ -161,8 +175,8 @@ function linear(run: LoopRun, measures: Measure[], thorough: boolean): (() => Te
   return guesses;
 }
 
-/** What held in each iteration so far, as far as it depends on the counter alone. */
-function soFar(m: Machine, run: LoopRun, counter: Measure): (() => Term)[] {
+/** Guesses that the tests which an iteration passed also held at every earlier value of the counter. */
+function earlierIterationGuesses(m: Machine, run: LoopRun, counter: Progress): (() => Term)[] {
   const passed = run.end ? t.conjuncts(run.end.path.since(run.head.path)) : [];
   const own = passed.filter((term) => mentions(term, counter.head) && predates(term, run.serial, [counter.head]));
   const step = t.int(counter.step as bigint);
@@ -177,8 +191,8 @@ function soFar(m: Machine, run: LoopRun, counter: Measure): (() => Term)[] {
   return reads ? [() => forAll(m, t.mul(step, t.sub(counter.now(), counter.entry)), at)] : [];
 }
 
-/** An array that is rewritten in place: what lies ahead is untouched, and what lies behind has no holes. */
-function frames(m: Machine, run: LoopRun, counter: Measure): (() => Term)[] {
+/** Guesses for an array that is rewritten in place: the rest is untouched, or the part that is done has no holes. */
+function arrayGuesses(m: Machine, run: LoopRun, counter: Progress): (() => Term)[] {
   return run.places.flatMap((place) => {
     const items = (): Seq | undefined => itemsIn(m, place);
     const before = inState(m, run.entry, items);
@@ -202,8 +216,11 @@ function frames(m: Machine, run: LoopRun, counter: Measure): (() => Term)[] {
   });
 }
 
-/** Each kind of value that a place can hold may turn out never to occur, or to occur only before the first step. */
-function kinds(m: Machine, run: LoopRun, counters: Measure[]): (() => Term)[] {
+/**
+ * Guesses that a variable never holds some kind of value, such as `undefined` or NaN, or only does before the first
+ * step.
+ */
+function kindGuesses(m: Machine, run: LoopRun, counters: Progress[]): (() => Term)[] {
   return run.places.flatMap((place) => {
     const head = inState(m, run.head, place.read) ?? [];
     const isNot =
@@ -256,7 +273,7 @@ function tracksOf(m: Machine, run: LoopRun, index: Term): Track[] {
 }
 
 /** Guesses that tie this loop to the other function of an equivalence. */
-function counterparts(m: Machine, run: LoopRun, measures: Measure[], done: () => Term): (() => Term)[] {
+function equivalenceGuesses(m: Machine, run: LoopRun, measures: Progress[], done: () => Term): (() => Term)[] {
   const index = m.fresh("k", t.INT);
   const stepping = measures.filter(({ step, head }) => step && head.sort === t.INT && head.op === "variable");
   const counters = stepping.map(({ head, entry, step, now }) => ({
@@ -282,9 +299,9 @@ function counterparts(m: Machine, run: LoopRun, measures: Measure[], done: () =>
 export function candidatesFor(m: Machine, run: LoopRun): Candidate[] {
   const iterations = m.fresh("iterations", t.INT);
   let done = n.ZERO;
-  // Where a guess cannot be evaluated it both may hold and may fail: the head's values are vaguer than those that
-  // reach it, so a guess can be followed on entry and after a step, and still not there.
-  const judge = (state: State | undefined, test: () => Term): { holds: Term; fails: Term } => {
+  // Where a guess cannot be evaluated, it counts both as holding and as failing. That can happen at the head alone,
+  // because less is known of the values there than on entry or after a step.
+  const evaluateIn = (state: State | undefined, test: () => Term): { holds: Term; fails: Term } => {
     if (!state) return { holds: TRUE, fails: FALSE };
     if (state === run.entry) done = n.ZERO;
     else done = state === run.head ? iterations : t.add(iterations, n.ONE);
@@ -300,29 +317,31 @@ export function candidatesFor(m: Machine, run: LoopRun): Candidate[] {
     };
   };
   const candidate = (test: () => Term, hint?: Candidate["hint"]): Candidate[] => {
-    const failsOnEntry = judge(run.entry, test).fails;
+    const failsOnEntry = evaluateIn(run.entry, test).fails;
     if (!hint && failsOnEntry === run.entry.path.term) return [];
-    return [{ failsOnEntry, holds: judge(run.head, test).holds, failsAfterStep: judge(run.end, test).fails, hint }];
+    return [
+      { failsOnEntry, holds: evaluateIn(run.head, test).holds, failsAfterStep: evaluateIn(run.end, test).fails, hint },
+    ];
   };
   const { hints = [], scope } = run.loop;
   const measures = measuresOf(m, run);
   const counters = measures.filter(({ step, head }) => (step === 1n || step === -1n) && head.sort === t.INT);
   const guesses = [
-    ...linear(run, measures, m.strategy.guess === true),
-    ...kinds(m, run, counters),
-    ...counters.slice(0, 1).flatMap((counter) => soFar(m, run, counter)),
+    ...linearGuesses(run, measures, m.strategy.guess === true),
+    ...kindGuesses(m, run, counters),
+    ...counters.slice(0, 1).flatMap((counter) => earlierIterationGuesses(m, run, counter)),
   ];
   if (m.strategy.guess) {
     const progress = counters.filter(({ step }) => step === 1n).slice(-2);
     guesses.push(
-      ...progress.flatMap((counter) => frames(m, run, counter)),
+      ...progress.flatMap((counter) => arrayGuesses(m, run, counter)),
       ...(m.own(goals).guess?.(
         run.places,
         progress.map(({ now }) => now),
       ) ?? []),
     );
   }
-  if (m.strategy.guess && m.own(goals).counterpart) guesses.push(...counterparts(m, run, measures, () => done));
+  if (m.strategy.guess && m.own(goals).counterpart) guesses.push(...equivalenceGuesses(m, run, measures, () => done));
   const invariants = hints.filter(({ decreases }) => !decreases);
   const hinted = invariants.flatMap((hint) =>
     scope ? candidate(() => v.truthy(m.language.evaluate(m, hint.expr, scope)), hint) : [],

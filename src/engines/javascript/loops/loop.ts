@@ -1,4 +1,5 @@
-// Loops. One is unrolled for as long as its strategy allows; after that it is summarised by invariants, or cut.
+// Runs a loop. It is unrolled for as long as the strategy allows. After that it is either summarised by invariants, or
+// cut off with a gap, in which case the run can still find a counterexample but no proof.
 import type { Span } from "../../../ir/span.js";
 import type { Hint } from "../../../ir/syntax.js";
 import type { Term } from "../../../solver/index.js";
@@ -16,7 +17,7 @@ export interface Loop {
   hints?: Hint[];
   /** Where the hints' names are found. */
   scope?: Scope;
-  /** One iteration. A loop ends by leaving. */
+  /** Runs one iteration. The loop ends when this leaves by a `break`, a `return` or a `throw`. */
   step(): void;
   /** A bound on the number of iterations, where one is known beforehand. */
   most?: number;
@@ -24,9 +25,10 @@ export interface Loop {
   length?(): Term;
 }
 
-/** Iterations that decide nothing symbolically are cheap, but each one may lengthen a term. */
+/** Iterations that do not branch are cheap, but each one may make a term longer. */
 const MAX_PLAIN_ITERATIONS = 1_100;
 
+/** The loops of this run that have already failed to unroll, so that it is not tried again. */
 const tooLong = (): Set<unknown> => new Set();
 
 /** Whether the loop ended within the limits. */

@@ -24,12 +24,12 @@ function sizeOf(m: Machine, atom: v.Atom): Quantity | undefined {
   if (atom.kind === "bigint") return { kind: "bigint", size: atom.term, isMissing: FALSE };
   if (atom.kind === "string") return { kind: "length", size: t.str.length(atom.term), isMissing: FALSE };
   const { items, entries } =
-    atom.kind === "object" && /^(Array|Uint8Array|Map|Set)$/.test(atom.class) ? m.content(atom) : NOTHING;
+    atom.kind === "object" && /^(Array|Uint8Array|Map|Set)$/.test(atom.class) ? m.content(atom) : NO_CONTENT;
   const size = items?.length ?? entries?.size;
   return size && { kind: "length", size, isMissing: FALSE };
 }
 
-const NOTHING = { items: undefined, entries: undefined };
+const NO_CONTENT = { items: undefined, entries: undefined };
 
 export function quantityOf(m: Machine, value: Value): Quantity | undefined {
   const sized = value.flatMap(({ guard, atom }) => {
@@ -109,6 +109,6 @@ export function plainlyCounts(changes: readonly Change[]): boolean {
     after.size.op === "+" &&
     after.size.args[0] === before.size &&
     !!after.size.args[1]?.value;
-  const isBoundedAlone = (change: Change): boolean => change.before.kind !== "length";
-  return changes.some(counts) && changes.every(isBoundedAlone);
+  const isNoLength = (change: Change): boolean => change.before.kind !== "length";
+  return changes.some(counts) && changes.every(isNoLength);
 }

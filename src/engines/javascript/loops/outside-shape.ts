@@ -1,4 +1,7 @@
-// The outside values that a loop may leave in a place, widened to one value that may be any of them.
+// The part of a loop's shape (see `shape.ts`) that stands for outside values.
+//
+// In `for (…) query = query.where(…)`, `query` holds a new outside value in each iteration. This class collects the
+// kinds, names and origins that those may have, and makes one arbitrary outside value that covers them all.
 import * as t from "../../../solver/index.js";
 import { newRoot, outsideAt } from "../outside/values.js";
 import type { Machine } from "../state/machine.js";
@@ -30,7 +33,7 @@ export class OutsideShape {
     this.place = new Place(this.root);
   }
 
-  /** Says whether the shape grew. `value` shows which kinds the outside value may still be. */
+  /** Adds an outside value, and returns whether the shape grew. `value` shows which kinds it may still be. */
   add(outside: Outside, value: Value): boolean {
     const size = this.size;
     if (outside.prototype || outside.past)
@@ -48,7 +51,7 @@ export class OutsideShape {
     return this.kinds.size + this.names.size + related.length + borrowed.length + code.length + flags;
   }
 
-  /** `q = q.where(…)` makes a longer name in every iteration. All of those end alike. */
+  /** `q = q.where(…)` makes a longer name in every iteration, so a name that grows is cut down to its last segment. */
   private addName(name: Name): void {
     const { segments, exported, isResult, isBuiltIn } = name;
     const grows = [...this.names.values()].some(
@@ -80,7 +83,7 @@ export class OutsideShape {
       if (!root.related.some((known) => place.holders.includes(known))) root.related.push(place);
       return;
     }
-    // Its own place is gone with its iteration, so what was recorded there has to be taken for the worst.
+    // A place made in one iteration does not exist in the next. If any part of it was handed on, the whole may change.
     const handedOn = [...place.holders, ...place.descendants].find(({ exposure }) => exposure);
     root.changedBy ??= from.changedBy ?? handedOn?.exposure?.by;
     if (from === root) return;
@@ -93,6 +96,7 @@ export class OutsideShape {
     if (borrowed.some(({ serial }) => serial > this.before)) root.changedBy ??= "a call in a loop";
   }
 
+  /** An arbitrary outside value of this shape. */
   any({ name, args }: Naming): Value {
     const { m } = this;
     const all = [...this.names.values()];

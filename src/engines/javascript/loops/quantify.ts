@@ -1,4 +1,7 @@
-// Statements about every element of an array of unknown length.
+// Makes statements about every element of an array of unknown length, for `every`, `map`, `find` and the like.
+//
+// No quantifier reaches Z3. "A test holds of all indices" is written as "the first index at which it fails is the
+// length". `state/facts.ts` then states that of each index which a query mentions.
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term } from "../../../solver/index.js";
 import { arbitraryValue } from "../inputs/fresh.js";
@@ -50,9 +53,9 @@ export function forAll(m: Machine, length: Term, holds: (index: Term) => Term, p
 }
 
 /**
- * Runs `body` for an arbitrary index. If it writes to nothing that already exists, the order of its runs is of no
- * consequence, and the result gives its value at any index on demand. If the caller may end early, which `stops`
- * says, then it is up to the caller to throw.
+ * Runs `body` for one arbitrary index. If it writes to nothing that already exists, the order of its runs does not
+ * matter, and the result can give its value at any index on demand. Otherwise it returns nothing. Set `stops` if the
+ * caller may end before the last index; the caller must then call `throwIf` itself.
  */
 export function lift(m: Machine, length: Term, body: (index: Term) => Value, stops: boolean): Lifted | undefined {
   const from = m.state;
@@ -73,7 +76,7 @@ export function lift(m: Machine, length: Term, body: (index: Term) => Value, sto
     const made = m.serial;
     const { end, gaps, exits } = run(index, true);
     if (end) m.publish(end.state, made, "an element of an array of unknown length that a callback made");
-    // The trial's gaps are proved unreachable for every index. Any other must not pass for a path that cannot be taken.
+    // The trial's gaps will be proved unreachable for every index. At any other gap, the value is arbitrary.
     const unforeseen = t.anyOf(
       gaps.filter((gap) => !trial.gaps.some(({ reason }) => reason === gap.reason)).map(({ when }) => when),
     );
@@ -107,8 +110,9 @@ export function lift(m: Machine, length: Term, body: (index: Term) => Value, sto
 const definitions = (): Map<string, string> => new Map();
 
 /**
- * Looks at `step` on a stand-in for any index. If its terms depend on nothing else that varies, then equal terms
- * mean equal functions, and the result names that function alike wherever it occurs.
+ * Gives a name to the function of an index that `step` computes, by running it on a placeholder. Two steps that give
+ * equal terms get the same name, so Z3 sees them as one function. Returns nothing if the terms depend on anything else
+ * that varies.
  */
 export function probe(
   m: Machine,

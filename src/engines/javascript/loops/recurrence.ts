@@ -1,6 +1,8 @@
-// What a loop computes, as functions of the number of iterations done, each defined by the loop's own step.
-// That a place equals such a function is one more candidate invariant, and another loop that meets it too, however
-// it is written, computes the same thing.
+// Helps to prove that two differently written loops compute the same thing.
+//
+// Each variable that a loop writes gets an uninterpreted function of the number of iterations done. For `sum += xs[i]`
+// it is defined by `f(0) = 0` and `f(k + 1) = f(k) + xs[k]`. That `sum` equals `f(done)` is then one more candidate
+// invariant, and it is offered to the other function's loops too. If both keep it, their results are equal.
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
 import * as n from "../numbers/num.js";
@@ -16,7 +18,9 @@ export interface Parts {
   terms: Term[];
 }
 
-/** A place in the three states of a loop. `index` picks an element, if the place is an array's elements. */
+/**
+ * A variable's terms on entry, at the head and at the end of an iteration. `indexed` marks the elements of an array.
+ */
 export interface Track {
   indexed: boolean;
   /** Reads it in the current state. */
@@ -32,7 +36,7 @@ interface Recurrence {
   after(done: Term, index: Term): Term[];
 }
 
-/** Those that depend on the arguments alone, and so mean the same to every loop. */
+/** The recurrences that depend only on the arguments, and so can be offered to every other loop. */
 export const recurrences = (): { values: Recurrence[]; conditions: ((done: Term) => Term)[] } => ({
   values: [],
   conditions: [],
@@ -55,12 +59,13 @@ export function partsOf(value: v.Value): Parts | undefined {
   return atom && "term" in atom ? { kind: atom.kind, terms: [atom.term] } : undefined;
 }
 
+/** The condition that two values are the same. Two NaNs are, whatever their other terms say. */
 function agree({ kind, terms }: Parts, others: Term[]): Term {
   const [value = t.TRUE, nan, minus] = terms.map((term, i) => n.equal(term, others[i] as Term));
   return kind === "number" ? t.and(nan as Term, t.or(terms[1] as Term, t.and(value, minus as Term))) : value;
 }
 
-/** That an array is the beginning of another. */
+/** The condition that one array is a prefix of another. */
 export function isPrefix(m: Machine, part: Seq, whole: Seq): Term {
   return forAll(m, part.length, (i) => {
     const a = partsOf(part.at(i));
@@ -86,12 +91,14 @@ export function recurrenceGuesses(
   { tracks, index, counters, passed, serial, done }: Stepping,
 ): (() => Term)[] {
   const names = tracks.map(() => m.freshName("after"));
+  // The applications of the function for track `i`, one for each of its terms.
   const symbols = (i: number, count: Term, at: Term): Term[] =>
     (tracks[i] as Track).head.terms.map((term, j) =>
       term.value === undefined
         ? m.symbol(`${names[i]}.${j}`, term.sort, tracks[i]?.indexed ? [count, at] : [count])
         : term,
     );
+  // The substitution that turns the terms at the loop's head into those after `count` iterations.
   const stateAfter = (count: Term, at: Term, values: typeof symbols): Map<Term, Term> => {
     const changes = new Map([[index, at]]);
     for (const [i, { head }] of tracks.entries())
@@ -104,9 +111,10 @@ export function recurrenceGuesses(
     return changes;
   };
   const varying = [...stateAfter(n.ZERO, index, symbols).keys()];
-  const closed = (terms: readonly Term[], before: number): boolean =>
+  const dependsOnlyOn = (terms: readonly Term[], before: number): boolean =>
     terms.every((term) => predates(term, before, varying));
-  const defining = tracks.filter(({ entry, end }) => closed([...entry.terms, ...end.terms], serial));
+  const definable = tracks.filter(({ entry, end }) => dependsOnlyOn([...entry.terms, ...end.terms], serial));
+  // The same applications, with their defining equations stated as facts.
   const defined: typeof symbols = (i, count, at) => {
     const track = tracks[i] as Track;
     const values = symbols(i, count, at);
@@ -117,16 +125,16 @@ export function recurrenceGuesses(
           value.value === undefined ? n.equal(value, substituted(terms[j] as Term, changes)) : t.TRUE,
         ),
       );
-    if (defining.includes(track) && fits(track)) {
+    if (definable.includes(track) && hasMatchingSorts(track)) {
       const start = t.implies(t.eq(count, n.ZERO), equals(track.entry.terms, new Map([[index, at]])));
       const fact = t.and(start, t.implies(t.lt(n.ZERO, count), equals(track.end.terms, stateAfter(last, at, symbols))));
       for (const value of values) m.facts.about(value, fact);
     }
     return values;
   };
-  const conditions = passed.filter((term) => closed([term], serial));
+  const conditions = passed.filter((term) => dependsOnlyOn([term], serial));
   const own = {
-    values: defining.map(
+    values: definable.map(
       (track): Recurrence => ({
         kind: track.head.kind,
         indexed: track.indexed,
@@ -136,7 +144,7 @@ export function recurrenceGuesses(
     conditions: [(count: Term): Term => substituted(t.allOf(conditions), stateAfter(count, index, defined))],
   };
   const shared = m.own(recurrences);
-  const meets =
+  const equalsRecurrence =
     (track: Track, { after }: Recurrence) =>
     (): Term => {
       const now = track.now();
@@ -148,16 +156,21 @@ export function recurrenceGuesses(
       return now.length ? forAll(m, now.length, at) : at(index);
     };
   const guesses = [
-    ...defining.map((track, i) => meets(track, own.values[i] as Recurrence)),
+    ...definable.map((track, i) => equalsRecurrence(track, own.values[i] as Recurrence)),
     ...tracks.flatMap((track) =>
       shared.values
         .filter(({ kind, indexed }) => kind === track.head.kind && indexed === track.indexed)
-        .map((other) => meets(track, other)),
+        .map((other) => equalsRecurrence(track, other)),
     ),
     ...[...own.conditions, ...shared.conditions].map((condition) => (): Term => forAll(m, done(), condition)),
   ];
   const starts = counters.map((counter) => counter.after(n.ZERO));
-  if (closed([...defining.flatMap(({ entry, end }) => [...entry.terms, ...end.terms]), ...conditions, ...starts], 0)) {
+  if (
+    dependsOnlyOn(
+      [...definable.flatMap(({ entry, end }) => [...entry.terms, ...end.terms]), ...conditions, ...starts],
+      0,
+    )
+  ) {
     shared.values.push(...own.values);
     shared.conditions.push(...own.conditions);
   }
@@ -165,7 +178,7 @@ export function recurrenceGuesses(
 }
 
 /** An Int cannot be defined as a Real. */
-function fits({ entry, head, end }: Track): boolean {
+function hasMatchingSorts({ entry, head, end }: Track): boolean {
   return head.terms.every(
     ({ sort }, j) => sort === t.REAL || (entry.terms[j]?.sort === sort && end.terms[j]?.sort === sort),
   );

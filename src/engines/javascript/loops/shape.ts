@@ -1,4 +1,8 @@
-// What a loop may leave in a place, as a set of values that is widened until one more iteration adds nothing.
+// The abstract values with which a loop is summarised.
+//
+// A `Shape` describes all that a variable may hold at the head of a loop, such as "an integer from 0 to 2^31 - 1, or
+// `null`". `Widening` adds the values that a trial iteration produced, and pushes a numeric bound out to the next
+// threshold so that the process ends. `anyValue` and `anyContent` then make an arbitrary value of a shape.
 
 import type { Type } from "../../../ir/type.js";
 import type { Term } from "../../../solver/index.js";
@@ -21,7 +25,7 @@ import * as v from "../state/value.js";
 import { type Atom, type Obj, of, type Value } from "../state/value.js";
 import { OutsideShape } from "./outside-shape.js";
 
-/** Each kind of value that may occur, by a key that says which kinds are joined. */
+/** The kinds of value that may occur. Values with the same key, such as all numbers, are joined into one `Part`. */
 export type Shape = Map<unknown, Part>;
 
 type Part =
@@ -113,18 +117,21 @@ export class Widening {
   }
 
   private include(shape: Shape, key: unknown, part: Part): Part {
-    if (!shape.has(key)) this.grew = !!shape.set(key, part);
+    if (!shape.has(key)) {
+      shape.set(key, part);
+      this.grew = true;
+    }
     return shape.get(key) as Part;
   }
 
   private number(shape: Shape, next: NumberKind): void {
     const part = this.include(shape, "number", { kind: "number", number: next }) as Part & { kind: "number" };
     const old = part.number;
-    const outwards = (bound: number): number =>
+    const nextThreshold = (bound: number): number =>
       bound < 0 ? 0 : (THRESHOLDS.find((limit) => limit >= bound) as number);
     part.number = {
-      lo: next.lo < old.lo ? -outwards(-next.lo) : old.lo,
-      hi: next.hi > old.hi ? outwards(next.hi) : old.hi,
+      lo: next.lo < old.lo ? -nextThreshold(-next.lo) : old.lo,
+      hi: next.hi > old.hi ? nextThreshold(next.hi) : old.hi,
       whole: old.whole && next.whole,
       nan: old.nan || next.nan,
       minus: old.minus || next.minus,
@@ -226,7 +233,7 @@ export class Widening {
   }
 }
 
-/** Names one value: `name(...args)`, which exists when `valid` holds. */
+/** Says that a new value is to be the application `name(...args)`, and that it exists where `valid` holds. */
 export interface Naming {
   name: string;
   args: readonly Term[];

@@ -1,5 +1,9 @@
-// Replaces a loop by one arbitrary iteration. Trial runs find what it writes and widen the shapes of those places
-// until they are stable; the last trial, from arbitrary values of those shapes, is the one that counts.
+// Summarises a loop by running one arbitrary iteration of it.
+//
+// Trial runs find the places that the loop writes, and widen the shape of each (`shape.ts`) until another trial adds
+// nothing. Each trial starts by giving those places arbitrary values of their shapes, which verifiers call "havoc". The
+// last trial is the one that counts. Its path includes a Boolean that stands for the loop's invariants, which the
+// prover fills in later from `candidates.ts`.
 
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
@@ -16,32 +20,33 @@ import type { Loop } from "./loop.js";
 import { anyContent, anyValue, type ContentShape, type Shape, Widening } from "./shape.js";
 import { stepsOf } from "./termination.js";
 
-interface Place extends Observed {
+/** A variable, a property or a whole object that the loop writes. */
+interface WrittenPlace extends Observed {
   target: Cell | Obj;
   key?: string;
   widen(widening: Widening): void;
-  scramble(valid: Term): void;
+  havoc(valid: Term): void;
 }
 
 const MAX_TRIALS = 24;
 
-function variablePlace(m: Machine, cell: Cell): Place {
+function variablePlace(m: Machine, cell: Cell): WrittenPlace {
   const shape: Shape = new Map();
   return {
     target: cell,
     read: () => m.read(cell),
     widen: (widening) => void widening.value(shape, cell.role ? m.storedValue(cell) : m.read(cell)),
-    scramble: (valid) => m.write(cell, anyValue(m, shape, { name: m.freshName(cell.name), args: [], valid })),
+    havoc: (valid) => m.write(cell, anyValue(m, shape, { name: m.freshName(cell.name), args: [], valid })),
   };
 }
 
 /** A count only grows, so it needs no widening. */
-function counterPlace(m: Machine, cell: Cell): Place {
+function counterPlace(m: Machine, cell: Cell): WrittenPlace {
   return {
     target: cell,
     read: () => m.read(cell),
     widen: () => undefined,
-    scramble() {
+    havoc() {
       if (cell === boundaryOf(m).position) m.giveUp("comparing the outside calls that a loop makes");
       const further = someCount(m, m.fresh(cell.name, t.INT));
       m.write(cell, number(plus(m.count(cell), further)));
@@ -49,7 +54,7 @@ function counterPlace(m: Machine, cell: Cell): Place {
   };
 }
 
-function propertyPlace(m: Machine, object: Obj, key: string): Place {
+function propertyPlace(m: Machine, object: Obj, key: string): WrittenPlace {
   const shape: Shape = new Map();
   const name: ReturnType<typeof textAtom> = textAtom(key);
   const slot = (): ReturnType<typeof lookUp> => lookUp(m.content(object).props, name);
@@ -66,7 +71,7 @@ function propertyPlace(m: Machine, object: Obj, key: string): Place {
         widening.grew = true;
       }
     },
-    scramble(valid) {
+    havoc(valid) {
       const present = optional ? m.fresh("present", t.BOOL) : t.TRUE;
       const value = anyValue(m, shape, { name: m.freshName(key), args: [], valid: t.and(valid, present) });
       const hidden = m
@@ -84,21 +89,21 @@ function propertyPlace(m: Machine, object: Obj, key: string): Place {
   };
 }
 
-function contentPlace(m: Machine, object: Obj): Place {
+function contentPlace(m: Machine, object: Obj): WrittenPlace {
   const shape: ContentShape = {};
   return {
     target: object,
     read: () => [{ guard: t.TRUE, atom: object }],
     widen: (widening) => void widening.content(shape, m.content(object)),
-    scramble(valid) {
+    havoc(valid) {
       const content = anyContent(m, shape, { name: m.freshName(object.class), args: [], valid });
       m.change(object, () => content);
     },
   };
 }
 
-/** One property of whichever of an argument's objects the loop has come to. */
-function scatteredPlace(m: Machine, like: Obj, key: string): Place & { written: Write[] } {
+/** A property that the loop writes on changing objects of an argument, as in `for (const x of xs) x.done = true`. */
+function scatteredPlace(m: Machine, like: Obj, key: string): WrittenPlace & { written: Write[] } {
   const shape: Shape = new Map();
   const name: Atom = textAtom(key);
   const idOf = (object: Obj): Term[] => [object.input?.id as Term];
@@ -110,12 +115,12 @@ function scatteredPlace(m: Machine, like: Obj, key: string): Place & { written: 
     widen(widening) {
       const add = (object: Obj): undefined => void widening.value(shape, lookUp(m.content(object).props, name).value);
       for (const { target, when, repeated } of this.written as (Write & { target: Obj })[]) {
-        // An inner loop was left on another path than its write's, and may have written to any object of the type.
+        // A write in an inner loop may have reached any object of that type.
         if (repeated) add(standIn(target, m.fresh("written", t.INT)));
         else m.branch(when, () => add(target));
       }
     },
-    scramble(valid) {
+    havoc(valid) {
       const label = m.freshName(key);
       const reaches = (object: Obj): Term =>
         aliases(like, object) === t.FALSE || shape.size === 0
@@ -132,12 +137,12 @@ function scatteredPlace(m: Machine, like: Obj, key: string): Place & { written: 
   };
 }
 
-function placeFor(m: Machine, target: Cell | Obj, key: string | undefined): Place {
+function placeFor(m: Machine, target: Cell | Obj, key: string | undefined): WrittenPlace {
   if (target.kind === "object") return key === undefined ? contentPlace(m, target) : propertyPlace(m, target, key);
   return target.role === "clock" || target.role === "count" ? counterPlace(m, target) : variablePlace(m, target);
 }
 
-const roleOf = ({ target }: Place): Cell["role"] => (target.kind === "cell" ? target.role : undefined);
+const roleOf = ({ target }: WrittenPlace): Cell["role"] => (target.kind === "cell" ? target.role : undefined);
 
 export function summarise(m: Machine, loop: Loop): never {
   m.met.add("summarised");
@@ -145,7 +150,7 @@ export function summarise(m: Machine, loop: Loop): never {
   const { serial } = m;
   const isFixed = (term: Term): boolean => predates(term, serial);
   const widening = new Widening(m, serial, isFixed);
-  let places: Place[] = [];
+  let places: WrittenPlace[] = [];
 
   const scattered: ReturnType<typeof scatteredPlace>[] = [];
 
@@ -182,11 +187,11 @@ export function summarise(m: Machine, loop: Loop): never {
     let head = entry;
     const trial = m.aside(entry, () => {
       m.assume(invariant);
-      // A write is stamped with the time, so the clocks go first, and the stamps themselves last.
+      // Writes record the time, so the clocks have to be set first, and the cells that hold such times last.
       const clocks = places.filter((place) => roleOf(place) === "clock");
       const stamps = places.filter((place) => roleOf(place) === "exposure");
       const others = places.filter((place) => !clocks.includes(place) && !stamps.includes(place));
-      for (const place of [...clocks, ...scattered, ...others, ...stamps]) place.scramble(m.path.term);
+      for (const place of [...clocks, ...scattered, ...others, ...stamps]) place.havoc(m.path.term);
       m.writes.length = 0;
       head = m.state;
       loop.step();
@@ -207,7 +212,7 @@ export function summarise(m: Machine, loop: Loop): never {
     }
     if (widening.grew) continue;
     m.adopt({ ...trial, writes: trial.writes.map((write) => ({ ...write, repeated: true })) });
-    // What one iteration freezes or hands out after writing to it, the next may not write.
+    // An object that one iteration writes and then freezes or hands out cannot be written by the next.
     for (const { target, when, handedTo } of end ? trial.writes : []) {
       const refusal = !handedTo && existedAt(target, serial) && m.refusal(target);
       if (refusal) m.gaps.push({ reason: `a write to ${refusal} is beyond the prover`, at: loop.at, when });

@@ -1,4 +1,5 @@
-// The measures of a summarised loop.
+// Collects the measures that could show that a summarised loop ends: a `@decreases` hint, and the numbers and lengths
+// that an iteration changes. `measures.ts` explains how they are used.
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
 import { inClause } from "../outside/boundary.js";
@@ -18,7 +19,7 @@ export function stepsOf(m: Machine, run: LoopRun): Steps | undefined {
   if (first && second && t.same(first, second) && predates(first, serial)) return undefined;
 
   const compared = operands.filter(({ op }) => op === "compare");
-  const counterparts = ({ size }: Quantity): Term[] =>
+  const comparedWith = ({ size }: Quantity): Term[] =>
     compared.flatMap(({ a, b }) => [
       ...(mentions(a.value, size) ? [b.value] : []),
       ...(mentions(b.value, size) ? [a.value] : []),
@@ -27,7 +28,7 @@ export function stepsOf(m: Machine, run: LoopRun): Steps | undefined {
     const measure = () => quantityOf(m, place.read());
     const before = inState(m, head, measure);
     const after = inState(m, end, measure);
-    const bounds = before ? [...new Set(counterparts(before).filter((term) => predates(term, serial)))] : [];
+    const bounds = before ? [...new Set(comparedWith(before).filter((term) => predates(term, serial)))] : [];
     return before && after ? [{ before, after, bounds }] : [];
   });
   if (plainlyCounts(changes)) return undefined;
@@ -38,7 +39,7 @@ export function stepsOf(m: Machine, run: LoopRun): Steps | undefined {
     scope &&
     inState(m, state, () => inClause(m, () => quantityOf(m, m.language.evaluate(m, hint.expr, scope))));
   const areCompared = (a: Change, b: Change): boolean =>
-    counterparts(a.before).some((term) => mentions(term, b.before.size));
+    comparedWith(a.before).some((term) => mentions(term, b.before.size));
   const measures = [...hintedMeasure(hinted(head), hinted(end)), ...measuresFrom(changes, areCompared)];
   return { at: loop.at, when: end.path.term, measures, hint, what: "loop" };
 }

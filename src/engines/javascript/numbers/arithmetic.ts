@@ -1,6 +1,8 @@
-// `+ - * / %` and rounding to integers. In the exact encoding a result is the true one passed through `round`, an
-// uninterpreted function of which only the facts below are stated. Bounds are computed in doubles, which is right
-// because rounding keeps order.
+// `+ - * / %` on doubles, and rounding to integers.
+//
+// In the exact encoding, `a * b` is `round(a * b)`: the true product, passed through an uninterpreted function. Only a
+// few facts are stated of `round`, such as the size of its error. A result that is a safe integer needs no rounding.
+// The bounds of a result are computed in doubles, which is right because rounding keeps order.
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term } from "../../../solver/index.js";
 import type { Machine } from "../state/machine.js";
@@ -112,8 +114,11 @@ export function add(m: Machine, a: Num, b: Num): Num {
   const minus = t.and(a.minus, b.minus);
   if (a.known === 0 || b.known === 0)
     return { ...(a.known === 0 ? b : a), minus, quotient: undefined, float: undefined };
-  const opposed = t.or(t.and(n.is(a, Infinity), n.is(b, -Infinity)), t.and(n.is(a, -Infinity), n.is(b, Infinity)));
-  const nan = t.or(a.nan, b.nan, opposed);
+  const addsOppositeInfinities = t.or(
+    t.and(n.is(a, Infinity), n.is(b, -Infinity)),
+    t.and(n.is(a, -Infinity), n.is(b, Infinity)),
+  );
+  const nan = t.or(a.nan, b.nan, addsOppositeInfinities);
   const first = n.isInfinite(a);
   const second = n.isInfinite(b);
   const exact =
@@ -207,14 +212,14 @@ export function divide(m: Machine, a: Num, b: Num): Num {
 /** Linear consequences of `quotient = a / b`. */
 function quotientFacts(quotient: Term, a: Num, b: Num): Term {
   const size = t.abs(quotient);
-  const top = t.abs(a.value);
-  const bottom = t.abs(b.value);
+  const dividend = t.abs(a.value);
+  const divisor = t.abs(b.value);
   return t.and(
     t.eq(n.equal(quotient, ZERO), n.is(a, 0)),
     t.eq(n.below(quotient, ZERO), t.and(t.not(n.is(a, 0)), signsDiffer(a, b))),
-    t.eq(n.atMost(size, ONE), n.atMost(top, bottom)),
-    t.eq(n.below(size, ONE), n.below(top, bottom)),
-    t.implies(n.atMost(ONE, bottom), n.atMost(size, top)),
+    t.eq(n.atMost(size, ONE), n.atMost(dividend, divisor)),
+    t.eq(n.below(size, ONE), n.below(dividend, divisor)),
+    t.implies(n.atMost(ONE, divisor), n.atMost(size, dividend)),
   );
 }
 
@@ -223,16 +228,16 @@ export function remainder(m: Machine, a: Num, b: Num): Num {
   const known = foldConstants(a, b, (x, y) => x % y);
   if (known) return known;
   const nan = t.or(a.nan, b.nan, n.isInfinite(a), m.decide(n.is(b, 0)));
-  const top = n.absolute(a).value;
-  const bottom = n.absolute(b).value;
+  const dividend = n.absolute(a).value;
+  const divisor = n.absolute(b).value;
   const integers = n.isWhole(a) && n.isWhole(b);
-  const whole = (): Term => t.floor(t.divide(t.toReal(top), t.toReal(bottom)));
-  const size = integers ? t.mod(top, bottom) : n.minus(top, times(bottom, whole()));
-  const small = t.implies(n.below(top, bottom), n.equal(size, top));
-  m.know(size, t.or(nan, t.and(n.atMost(ZERO, size), n.below(size, bottom), n.atMost(size, top), small)));
-  if (integers && bottom.value === undefined) {
-    const once = t.and(t.le(bottom, top), t.lt(top, t.add(bottom, bottom)));
-    m.know(size, t.or(nan, t.implies(once, t.eq(size, t.sub(top, bottom)))));
+  const whole = (): Term => t.floor(t.divide(t.toReal(dividend), t.toReal(divisor)));
+  const size = integers ? t.mod(dividend, divisor) : n.minus(dividend, times(divisor, whole()));
+  const small = t.implies(n.below(dividend, divisor), n.equal(size, dividend));
+  m.know(size, t.or(nan, t.and(n.atMost(ZERO, size), n.below(size, divisor), n.atMost(size, dividend), small)));
+  if (integers && divisor.value === undefined) {
+    const once = t.and(t.le(divisor, dividend), t.lt(dividend, t.add(divisor, divisor)));
+    m.know(size, t.or(nan, t.implies(once, t.eq(size, t.sub(dividend, divisor)))));
   }
   const limit = Math.max(0, n.magnitude(b) - (integers && n.isSafe(b) ? 1 : 0));
   const range = { lo: Math.max(Math.min(a.lo, 0), -limit), hi: Math.min(Math.max(a.hi, 0), limit) };
@@ -243,21 +248,21 @@ export function remainder(m: Machine, a: Num, b: Num): Num {
 /** The floor of `a / b` for Ints. */
 function floorOfQuotient(m: Machine, a: Term, b: Num): Term {
   const flip = n.less(b, n.constant(0));
-  const top = signedBy(flip, a);
-  const bottom = signedBy(flip, b.value);
-  const quotient = t.div(top, bottom);
-  if (bottom.value !== undefined) return quotient;
-  const positive = t.implies(t.le(ZERO, top), t.and(t.le(ZERO, quotient), t.le(quotient, top)));
-  const negative = t.implies(t.lt(top, ZERO), t.and(t.le(top, quotient), t.lt(quotient, ZERO)));
-  const product = t.mul(bottom, quotient);
-  const tight = t.and(t.le(product, top), t.lt(top, t.add(product, bottom)));
-  m.facts.about(quotient, t.implies(t.lt(ZERO, bottom), t.and(positive, negative, tight)));
+  const dividend = signedBy(flip, a);
+  const divisor = signedBy(flip, b.value);
+  const quotient = t.div(dividend, divisor);
+  if (divisor.value !== undefined) return quotient;
+  const positive = t.implies(t.le(ZERO, dividend), t.and(t.le(ZERO, quotient), t.le(quotient, dividend)));
+  const negative = t.implies(t.lt(dividend, ZERO), t.and(t.le(dividend, quotient), t.lt(quotient, ZERO)));
+  const product = t.mul(divisor, quotient);
+  const tight = t.and(t.le(product, dividend), t.lt(dividend, t.add(product, divisor)));
+  m.facts.about(quotient, t.implies(t.lt(ZERO, divisor), t.and(positive, negative, tight)));
   return quotient;
 }
 
 /**
- * `Math.floor(a / b)` and its kin as a division of Ints. That is exact, because a quotient of safe integers never
- * rounds onto an integer that it is not, nor, below 2^51, onto a half.
+ * `Math.floor(a / b)` and the like as a division of Ints. That is exact: a quotient of safe integers that is no integer
+ * never rounds to one, and below 2^51 the same holds of halves.
  */
 function roundedQuotient(m: Machine, [a, b]: [Num, Num], direction: t.Rounding, negative: Term): Term | undefined {
   const down = (): Term => floorOfQuotient(m, a.value, b);
@@ -287,12 +292,12 @@ export function toInteger(m: Machine, a: Num, direction: t.Rounding): Num {
   if (n.isWhole(a)) return a;
   const range = { lo: Math[direction](a.lo), hi: Math[direction](a.hi) };
   if (a.float) return n.fromFloat(floatToInteger(a.float, direction), true, range);
-  const [top, bottom] = a.quotient ?? [];
-  const signed = top && bottom && t.and(signsDiffer(top, bottom), t.not(n.is(top, 0)));
+  const [dividend, divisor] = a.quotient ?? [];
+  const signed = dividend && divisor && t.and(signsDiffer(dividend, divisor), t.not(n.is(dividend, 0)));
   const negative = a.lo >= 0 ? FALSE : (signed ?? n.less(a, n.constant(0)));
   let value = t.roundToInteger(direction, a.value, negative);
   const quotient = a.quotient && roundedQuotient(m, a.quotient, direction, negative);
-  if (quotient && bottom) value = t.ite(m.decide(n.is(bottom, 0)), signedBy(negative, INFINITY), quotient);
+  if (quotient && divisor) value = t.ite(m.decide(n.is(divisor, 0)), signedBy(negative, INFINITY), quotient);
   else
     for (const step of n.magnitude(range) < n.SAFE ? [-1, 0, 1] : [0])
       m.facts.double(t.add(value, t.int(step)), t.and(m.path.term, t.not(a.nan)), value);

@@ -1,4 +1,6 @@
-// The operators that work on 32 bits.
+// The operators that work on 32 bits. In the exact encoding they are written with Ints, so `x & 3` is `x mod 4`. In the
+// Float64 encoding they use Z3's bit-vectors. The case with one constant operand is shared with the other engines, in
+// `solver`.
 import { applyBinary } from "../../../ir/operators.js";
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
@@ -21,7 +23,7 @@ function wrapTerm(value: Term, range: Range, into: Range): Num {
   return n.whole(t.wrapInto(value, into.lo, into.hi), into.lo, into.hi);
 }
 
-/** ToInt32 and its kin. The infinities wrap to 0 by themselves, being multiples of 2^32 here. */
+/** ToInt32 and the like. The infinities are ±2^1024 here, which wraps to 0 as it should. */
 export function wrap(m: Machine, num: Num, into: Range): Num {
   const integer = toInteger(m, num, "trunc");
   const range = integer.nan === t.FALSE ? integer : n.hull(integer, { lo: 0, hi: 0 });
@@ -65,7 +67,7 @@ function lowZeros({ op, args, value }: Term, depth = 8): number {
   return op === "*" ? parts.reduce((sum, part) => sum + part) : Math.min(...parts);
 }
 
-/** Fields that are packed into one word share no bits. */
+/** Whether all of one number's bits lie below the other's, as with fields that are packed into one word. */
 const liesBelow = (low: Num, high: Num): boolean => low.lo >= 0 && widthOf(low) <= lowZeros(high.value);
 
 /**
@@ -98,14 +100,15 @@ function bitwiseAnd(m: Machine, a: Num, b: Num): Term {
 function logical(m: Machine, op: "&" | "|" | "^", a: Num, b: Num): Num {
   if (op !== "&" && (a.known === 0 || b.known === 0)) return a.known === 0 ? b : a;
   const both = bitwiseAnd(m, a, b);
-  const natural = [a, b].filter((num) => num.lo >= 0);
-  if (a.known === undefined && b.known === undefined) for (const { value } of natural) m.know(both, t.le(both, value));
+  const nonNegative = [a, b].filter((num) => num.lo >= 0);
+  if (a.known === undefined && b.known === undefined)
+    for (const { value } of nonNegative) m.know(both, t.le(both, value));
   if (op === "&")
-    return natural.length > 0
-      ? n.whole(both, 0, Math.min(...natural.map(({ hi }) => hi)))
+    return nonNegative.length > 0
+      ? n.whole(both, 0, Math.min(...nonNegative.map(({ hi }) => hi)))
       : n.whole(both, INT32.lo, INT32.hi);
   const value = t.sub(t.add(a.value, b.value), op === "|" ? both : t.add(both, both));
-  const { lo, hi } = natural.length === 2 ? { lo: 0, hi: 2 ** widthOf(n.hull(a, b)) - 1 } : INT32;
+  const { lo, hi } = nonNegative.length === 2 ? { lo: 0, hi: 2 ** widthOf(n.hull(a, b)) - 1 } : INT32;
   m.know(value, n.between(value, { lo, hi }));
   return n.whole(value, lo, hi);
 }

@@ -8,13 +8,14 @@ import * as n from "./num.js";
 
 const MAX_LISTED_EXPONENTS = 70;
 
-/** A function of its arguments of which little is known. */
+/** A result that is only known to be a function of its arguments, and to be of this kind. */
 export function approximated(m: Machine, name: string, args: Num[], kind: Partial<NumberKind> = {}): Num {
   m.approximate(`\`${name}\`, whose exact result depends on the engine`);
   const full = { ...ANY_NUMBER, ...kind };
   return namedNumber(m, `${name} ${Object.values(full)}`, args.flatMap(identityOf), full);
 }
 
+/** The power of two constants, if every engine has to give the same result. */
 function exactPower(base: number, exponent: number): number | undefined {
   const special = (x: number): boolean => x === 0 || !Number.isFinite(x);
   if (special(base) || special(exponent) || (base < 0 && !Number.isInteger(exponent))) return base ** exponent;
@@ -33,20 +34,23 @@ export function power(m: Machine, base: Num, exponent: Num): Num {
   const count = exponent.known ?? 0;
   if (Number.isInteger(count) && count > 0 && count <= 8 && n.isWhole(base) && n.magnitude(base) ** count < n.SAFE / 2)
     return Array.from({ length: count }, () => base).reduce((a, b) => multiply(m, a, b));
-  const listed = exponent.known === undefined && n.isWhole(exponent) && base.known !== undefined;
+  // For a constant base, such as `10 ** digits`, list the exact power for each exponent that is possible.
+  const hasConstantBase = exponent.known === undefined && n.isWhole(exponent) && base.known !== undefined;
   const first = Math.max(exponent.lo, -MAX_LISTED_EXPONENTS);
   const last = Math.min(exponent.hi, MAX_LISTED_EXPONENTS);
   const table: [number, number][] = [];
-  for (let i = first; listed && i <= last; i++) {
+  for (let i = first; hasConstantBase && i <= last; i++) {
     const value = exactPower(base.known as number, i);
     if (value !== undefined) table.push([i, value]);
   }
-  const complete = table.length > 0 && table.length === exponent.hi - exponent.lo + 1 && exponent.nan === t.FALSE;
+  const isTableComplete =
+    table.length > 0 && table.length === exponent.hi - exponent.lo + 1 && exponent.nan === t.FALSE;
   // Past the exact powers of an integer, every double is an integer.
-  const overruns = table.length > 0 && base.lo >= 2 && n.isWhole(base) && exponent.lo >= 0 && exponent.nan === t.FALSE;
+  const isWholePastTable =
+    table.length > 0 && base.lo >= 2 && n.isWhole(base) && exponent.lo >= 0 && exponent.nan === t.FALSE;
   let rest: n.Num;
-  if (complete) rest = n.constant(table.pop()?.[1] as number);
-  else if (overruns)
+  if (isTableComplete) rest = n.constant(table.pop()?.[1] as number);
+  else if (isWholePastTable)
     rest = approximated(m, "**", [base, exponent], { lo: 2 ** 52, whole: true, nan: false, minus: false });
   else rest = inexactPower(m, base, exponent);
   return table.reduceRight((other, [i, value]) => n.choose(n.is(exponent, i), n.constant(value), other), rest);

@@ -52,7 +52,7 @@ export function numberText(m: Machine, num: n.Num): Term {
   return t.ite(safe, integer, special);
 }
 
-/** The texts that `toFixed` has given, each with its operands as they are on a path. */
+/** Each text that `toFixed` has given, with the number that it came from. Parsing it again can then be exact. */
 const fixedTexts = (): Map<Term, { num: n.Num; digits: number; path: Path }> => new Map();
 
 /** States the form of `num.toFixed(digits)`, and remembers what it spells. */
@@ -66,7 +66,9 @@ export function noteFixed(m: Machine, text: Term, num: n.Num, digits: number): v
   if (digits <= MAX_EXACT_DIGITS) m.own(fixedTexts).set(text, { num, digits, path: m.path });
 }
 
-/** `toFixed` rounds the exact value, halves away from zero, to a count of units; parsing divides that by their number. */
+/**
+ * `Number(num.toFixed(digits))`: the exact value is rounded to a count of units, and that is divided by `10 ** digits`.
+ */
 function parsedFixed(m: Machine, num: n.Num, digits: number, otherwise: n.Num): n.Num {
   const scale = 10 ** digits;
   const most = Math.min(Math.ceil(n.magnitude(num)), Math.floor(n.SAFE / scale));

@@ -2,7 +2,7 @@
 
 import { bare } from "../../../ir/bare-type.js";
 import type { Assumption } from "../../../ir/calls.js";
-import { announces } from "../../../ir/listeners.js";
+import { callsListeners } from "../../../ir/listeners.js";
 import type { Type } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term } from "../../../solver/index.js";
@@ -244,7 +244,7 @@ function perform(m: Machine, call: Call, assumed: Assumption[]): Value {
     if (received && position >= 0) event.callbacks.push({ position, args: received });
   }
   if (!effects.isQuiet || callbacks.length > 0) advance(m);
-  if (!effects.isQuiet && announces(by.slice(by.lastIndexOf(".") + 1))) boundary.onEvent?.();
+  if (!effects.isQuiet && callsListeners(by.slice(by.lastIndexOf(".") + 1))) boundary.onEvent?.();
 
   m.at = event.at;
   m.branch(fails, () =>

@@ -1,4 +1,7 @@
-// A workflow as a transition system: the symbolic twin of `machine.ts`.
+// Encodes a workflow as a transition system for the solver. It is the symbolic counterpart of `machine.ts`.
+//
+// A gap is a construct that has no encoding, with the condition under which it is reached. Nothing is proved while a
+// gap can be reached.
 import type { Action, Workflow } from "../../../dsl/spec.js";
 import type { Expr } from "../../../ir/syntax.js";
 import type { Param } from "../../../ir/type.js";
@@ -19,6 +22,7 @@ export interface Truth {
   gaps: Gap[];
 }
 
+/** One action taken from one state. */
 export interface Move {
   inputs: Fields;
   /** The inputs are of their types, the guard holds and nothing goes wrong. */
@@ -29,6 +33,7 @@ export interface Move {
   gaps: Gap[];
 }
 
+/** One step of a run: any one of the actions. */
 export interface Transition {
   /** The index of the action taken. */
   choice: Term;
@@ -69,7 +74,7 @@ export class System {
     const start = this.context.isolated(() => this.arbitrary(workflow.state));
     this.start = start.value;
     this.stateGaps = start.gaps;
-    // Rounding depends on whether any input is a double, so they are all met before any clause is.
+    // How numbers are rounded depends on whether any input is a double, so all inputs are encoded before any clause.
     this.context.isolated(() => workflow.actions.map(({ params }) => this.arbitrary(params)));
     const parts = [
       this.typed(workflow.state, this.start),
@@ -162,30 +167,34 @@ export class System {
     return this.transitions[depth] as Transition;
   }
 
-  /** A formula with what is known of the variables that the encoding made up. */
+  /** The formula together with the definitions of the helper variables in it. */
   complete(formula: Term): Term {
     return allOf([formula, ...this.context.definitionsIn([formula]).map(({ fact }) => fact)]);
   }
 
   ask(purpose: string, formula: Term, values?: Term[]): Promise<Answer> {
     const label = `workflow ${this.workflow.name} ${purpose}`;
-    return this.noting(
+    return this.notingTransient(
       this.solver.check({ label, assertions: [this.complete(formula)], values, tactic: QUICK_TACTIC, rlimit: BUDGET }),
     );
   }
 
   runScript(purpose: string, script: string, rlimit: number = BUDGET, ifSat?: string): ReturnType<Solver["run"]> {
-    return this.noting(this.solver.run(script, { label: `workflow ${this.workflow.name} ${purpose}`, ifSat, rlimit }));
+    return this.notingTransient(
+      this.solver.run(script, { label: `workflow ${this.workflow.name} ${purpose}`, ifSat, rlimit }),
+    );
   }
 
-  private async noting<T extends { status: string; transient?: boolean }>(pending: Promise<T>): Promise<T> {
+  private async notingTransient<T extends { status: string; transient?: boolean }>(pending: Promise<T>): Promise<T> {
     const answer = await pending;
     if (answer.transient) this.transient = true;
     return answer;
   }
 }
 
-/** Works on the cheaper encoding of strings if that will do. */
+/**
+ * Runs `work` with strings encoded as numbers, which is cheaper. If it needs real strings, it is run again with those.
+ */
 export async function withSystem<T>(
   workflow: Workflow,
   solver: Solver,

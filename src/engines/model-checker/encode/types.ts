@@ -44,8 +44,9 @@ function property(context: Context, atom: Struct | Table, name: string): Value {
 }
 
 /**
- * Any value of a type's shape. Every assignment of its variables stands for one, so nothing need be assumed of them.
- * Inside a list or a table the variables are functions of `keys`; one element is made at once, to meet its gaps.
+ * An arbitrary value of a type's shape. Any assignment of its variables gives such a value, so they need no
+ * constraints. Inside a list or a table, the variables are functions of `keys`. One element is built at once, so that
+ * its gaps are recorded.
  */
 export function arbitrary(context: Context, type: Type, name: string, keys: Term[] = []): Value {
   const leaf = (suffix: string, sort: smt.Sort): Term => smt.call(name + suffix, sort, keys);
@@ -161,7 +162,7 @@ function fits(context: Context, atom: Atom, type: Type, depth: "shape" | "full")
   }
 }
 
-/** What a field of this type keeps of a value of its shape. */
+/** The value as a field of this type stores it: without the properties that the type does not declare. */
 export function stored(context: Context, value: Value, type: Type): Value {
   return union(
     value.flatMap(({ guard, atom }) => {

@@ -1,3 +1,4 @@
+// Support for lefthook: adds Proviso to its YAML settings.
 import { isMap, isSeq, parseDocument } from "yaml";
 import { LOCAL_HOOKS, type LocalHook } from "../../../../base/platform/hook-names.js";
 import { withLineEndsOf } from "../../../../base/text/decode.js";
@@ -24,7 +25,10 @@ function lacking(text: string): LocalHook[] {
   return LOCAL_HOOKS.filter((hook) => !callsProviso(text, hook));
 }
 
-/** On a checkout with other settings lefthook writes its hooks anew, which would switch Proviso off in every worktree. */
+/**
+ * Stops lefthook from rewriting its hooks on a checkout with other settings, which would switch Proviso off in every
+ * worktree.
+ */
 function pinned(script: string, help: (command: string[]) => string): string {
   const call = /^(call_lefthook run "[\w-]+") (?="\$@")/m;
   const canPin = call.test(script) && help(["lefthook", "run", "--help"]).includes(NO_REWRITE);

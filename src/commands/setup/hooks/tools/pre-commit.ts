@@ -1,3 +1,4 @@
+// Support for the pre-commit framework: adds Proviso to `.pre-commit-config.yaml`.
 import fs from "node:fs";
 import path from "node:path";
 import { isSeq, type Range, stringify } from "yaml";
@@ -25,8 +26,8 @@ function lacking(text: string): LocalHook[] {
 }
 
 /**
- * The real hook would stash the work tree, fetch other repositories and run their hooks. So the framework that the
- * stub names is given a copy of the configuration with Proviso's local entries alone, and a file, which spares the stash.
+ * Running the real hook would stash the work tree, fetch other repositories and run their hooks. So a trial runs the
+ * framework on a copy of the settings that has only Proviso's entries. It also names a file, which avoids the stash.
  */
 function trials({ config, text, stubOf, scratch }: Checkout): Trial[] {
   const { repos, ...settings } = read(text, path.basename(config)).toJS() ?? {};

@@ -1,3 +1,4 @@
+// Support for simple-git-hooks: adds Proviso to its JSON settings.
 import path from "node:path";
 import { applyEdits, modify, type ParseError, parse } from "jsonc-parser";
 import { LOCAL_HOOKS, type LocalHook } from "../../../../base/platform/hook-names.js";

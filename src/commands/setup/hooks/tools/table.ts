@@ -1,3 +1,4 @@
+// The table of supported hook tools. Each is loaded on demand.
 import type { HookTool, ToolName } from "./tool.js";
 
 const TOOLS: Record<ToolName, () => Promise<{ tool: HookTool }>> = {

@@ -1,4 +1,4 @@
-// The tools that write a checkout's hooks from a configuration file of their own.
+// The interface for a hook tool: a program, such as lefthook, that writes git's hooks from a settings file of its own.
 import type { LocalHook } from "../../../../base/platform/hook-names.js";
 
 /** A way to start Proviso as a hook would, without running anything else of the project's. */
@@ -25,9 +25,9 @@ export interface HookTool {
   unreached: string;
   /** The hooks for which a configuration does not run Proviso yet. */
   lacking(text: string): LocalHook[];
-  /** Nothing, if the file is of a kind that Proviso does not edit. */
+  /** The settings with Proviso added. Undefined if the file is of a kind that Proviso does not edit. */
   withEntries(text: string, name: string, command: string): string | undefined;
-  /** Tells the scripts that the tool writes. `grep -iE` reads it too. */
+  /** Matches the hook scripts that the tool writes. It is also given to `grep -iE`. */
   stubMark: RegExp;
   /** For a tool that rewrites its scripts by itself: one of them, edited so that it does not. `help` runs the tool. */
   pinned?(script: string, help: (command: string[]) => string): string;
