@@ -165,6 +165,8 @@ describe("a call cannot hide", () => {
     "const run = (store, input) => [send(input.token), store.page.count()]; export const GET = (input) => run(db, input);",
     "const find = (store) => store.user.findFirst(); export const GET = async () => send((await find(db)).token);",
     "export const lazy = new Proxy({}, { get: (_, key) => Reflect.get(db, key) });",
+    "export const GET = (valueFromDb, key) => send(valueFromDb[key]);",
+    'import { Kind } from "@prisma/client"; export const GET = () => send(Kind.token);',
     "export function GET(name) { const model = db[name]; return model.count(); }",
   ])("but this raises nothing: %s", async (source) => expect(await faultsOf(TENANT, source)).toEqual([]));
 });
@@ -258,6 +260,11 @@ describe("what comes before a call", () => {
     'policy editors { at "resetSite"(site)  after allowed = "{canEdit,mayEdit}"(_, checked)  must allowed && checked === site }',
     {
       "tracked functions need no `in`": `export async function POST(user, id) { if (!(«await» canEdit(user, id))) return; await resetSite(id); }`,
+      "a method of what a package gave": `export async function POST(user, id) {
+        const { roles } = await wrap(); if (await roles.mayEdit(user, «id¦user»)) await resetSite(id);
+      }`,
+      "a method of what a helper gave": `async function open() { return { roles: await wrap() }; }
+        export async function POST(user, id) { const { roles } = await open(); if (await roles.mayEdit(user, «id¦user»)) await resetSite(id); }`,
       "a method as the guard": `export class A {
       async mayEdit(user, id) { return send(user, id); }
       @Post() async post(user, id) { if («await» this.mayEdit(user, id)) await resetSite(id); }

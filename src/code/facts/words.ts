@@ -13,8 +13,8 @@ const MEMBER =
   /(?<![.\w$\u0080-\uffff])([\w$\u0080-\uffff]+)(?=["'`]?\s*(?:\]\s*)?(?:[?!]\s*)?(?:([(</]|:\s*(?:[(</]|async\b|function\b|[\w$\u0080-\uffff]+\s*(?:=>|\/)))|[:=]))/g;
 const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*(?:\/\*.*?\*\/\s*)?["'`]([^"'`\n]+)["'`]/g;
 
-/** The names that are taken for a database client, whatever they hold. */
-export const CLIENT_NAME: string = String.raw`(?:tx|trx|db|database|prisma|\w+(?:Db|DB|Database|Prisma)|(?:[pP]risma|db)Client|\$extends)`;
+/** The names that are taken for a database client, whatever they hold. A `valueFromDb` is data. */
+export const CLIENT_NAME: string = String.raw`(?:tx|trx|db|database|prisma|\w+(?<!From|In|To)(?:Db|DB|Database|Prisma)|(?:[pP]risma|db)Client|\$extends)`;
 /** The word of a file that may do more with a client than to name one of its members. */
 export const HANDLES_CLIENT = "/client/";
 const PLAIN_IMPORT = new RegExp(

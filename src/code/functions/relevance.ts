@@ -106,10 +106,19 @@ export class Relevance {
     this.#focus = focus;
     const statements = statementsIn(code);
     for (const fn of functionsIn(code)) if (this.holdsAnchor(fn)) this.#parameters.push(...parametersOf(fn));
+    this.#findReceivers(code);
     this.#findSources(code, statements);
     this.#findLasting(statements);
     this.#findAnswers(statements);
     this.#findConditions(statements);
+  }
+
+  /** In `auth.canEdit(id)`, the guard gets its name from what `auth` was given. A value that is left out has no name. */
+  #findReceivers(code: object): void {
+    walk(this.#focus.rule.after.length > 0 ? code : [], (expr) => {
+      if (expr.kind !== "call" || expr.callee.kind !== "member" || !this.#focus.leadsToGuard(expr.callee.key)) return;
+      for (const name of localsIn(expr.callee.object)) if (!this.#parameters.includes(name)) this.#needed.add(name);
+    });
   }
 
   /** Works backwards from the arguments that the rule reads. */

@@ -132,11 +132,19 @@ function mayLeadToMatch({ text, module }: CallPattern, path: string[], { isCall,
   if (module !== undefined) return known.length === 0 || known.join() === "default" || isBeginning(text, known);
   // `session.user` is data, although `user.update` begins with its last name. `db.user` is not.
   const isService = modules.length > 0 || path[0] === "this" || CLIENT.test(path.join("."));
-  if (!isService) return false;
+  if (!isService || (modules.length > 0 && isOfPrismaEnum(modules))) return false;
   return expandBraces(text).some((alternative) => {
     const named = withoutStars(alternative);
     const rest = path.slice(computed + 1);
     const endsAlike = computed >= 0 && rest.length > 0 && matchesWhole(named.replace(/^[^.]*\./, "**."), rest);
     return endsInBeginning(named, known) || (isCall && endsAlike && named.includes("."));
   });
+}
+
+/** Apart from the client and its helpers, Prisma's package exports only the schema's enums, whose members are strings. */
+function isOfPrismaEnum(modules: Reference["modules"]): boolean {
+  return modules.every(
+    ({ module, path }) =>
+      module === "@prisma/client" && path.length === 2 && !/^(?:Prisma|default$)/.test(path[0] ?? ""),
+  );
 }

@@ -49,6 +49,11 @@ export function matches(pattern: CallPattern, name: Name): boolean {
   return (pattern.module === undefined ? matchesEnd : matchesWhole)(pattern.text, segments);
 }
 
+/** Whether a pattern with no `in` matches the members that were read from tracked code, as in `connect().roles.check`. */
+export function matchesMembers({ text, module }: CallPattern, { segments, exported }: Name): boolean {
+  return module === undefined && !segments && matchesEnd(text, exported?.path.slice(1) ?? []);
+}
+
 export const whenMatched = (pattern: CallPattern, names: Guarded<Name>): Term =>
   some(names, (name) => matches(pattern, name));
 

@@ -27,7 +27,7 @@ import { bookkeepingCell, boundaryOf, inClause, isAtSite } from "./boundary.js";
 import { count } from "./call-counts.js";
 import type { Call } from "./calls.js";
 import { hideCallsIn, noteHiddenCall, watchedPatterns } from "./hidden-calls.js";
-import { mayMatch, whenMatched } from "./names.js";
+import { matchesMembers, mayMatch, whenMatched } from "./names.js";
 import { asOf } from "./past.js";
 import { codeInFields, isStoredFunction, listenersOf } from "./stored-code.js";
 import { strandedCalls } from "./stranded.js";
@@ -236,13 +236,18 @@ export function observed(m: Machine, call: Call, run: () => Value): Value {
     else if (isAtSite(m) && call.known?.source !== "built-in") check(m, rule, call, TRUE);
   }
   for (const pattern of counted) if (whenMatching(pattern) !== FALSE) count(m, pattern, whenMatching(pattern));
-  const matching = rules.flatMap(({ after }) => after).filter(({ pattern }) => whenMatching(pattern) !== FALSE);
+  // A policy follows few helpers at first, and what one of them gave may hold its guard.
+  const whenGuarding = (pattern: CallPattern): Term => {
+    const isMember = boundaryOf(m).watchedCode ? some(names, (name) => matchesMembers(pattern, name)) : FALSE;
+    return t.or(whenMatching(pattern), m.decide(isMember));
+  };
+  const matching = rules.flatMap(({ after }) => after).filter(({ pattern }) => whenGuarding(pattern) !== FALSE);
   const started = matching.map((after): Witness => {
     const args = boundTo(m, after.params, call.args).map(([name, value]): Bound => [name, asOf(m, m.state, value)]);
     return { after, args, result: bookkeepingCell("outcome", v.UNSET, ++m.serial) };
   });
   m.own(witnesses).push(...started);
   const result = run();
-  for (const witness of started) noteReturn(m, witness, whenMatching(witness.after.pattern), result);
+  for (const witness of started) noteReturn(m, witness, whenGuarding(witness.after.pattern), result);
   return result;
 }
