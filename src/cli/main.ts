@@ -3,24 +3,10 @@
 import { isAgentName, isGitHook } from "../base/platform/hook-names.js";
 
 const args = process.argv.slice(2);
-/** The commands whose output ends with a verdict. */
-const JUDGING = ["check", "hook", "ci", "replay"];
 
 async function fail(error: unknown): Promise<void> {
   process.exitCode = 2;
-  const [{ failureReport }, { printDiagnostics, printReport, STDERR }, { FORMATS }] = await Promise.all([
-    import("../base/findings/report.js"),
-    import("./output.js"),
-    import("../report/formats.js"),
-  ]);
-  const asked =
-    args.findLast((arg) => arg.startsWith("--format="))?.slice("--format=".length) ??
-    args[args.lastIndexOf("--format") + 1] ??
-    "";
-  const format = Object.hasOwn(FORMATS, asked) ? asked : "text";
-  const report = failureReport(error);
-  if (format === "text" && !JUDGING.includes(args[0] ?? "")) await printDiagnostics(report.diagnostics, STDERR);
-  else await printReport(report, format);
+  await (await import("./failure.js")).printFailure(error, args);
 }
 
 async function main(): Promise<void> {

@@ -51,12 +51,12 @@ const unguarded = () =>
   new Scratch().commit({ "pay.ts": guarded("if (cents > 1) return;") }).write({ "pay.ts": guarded("") });
 
 test("tells each function in one line of Markdown", async () => {
-  const { stdout } = await unguarded().proviso(["diff", "--format", "markdown"]);
+  const { stdout } = await unguarded().inProcess(["diff", "--format", "markdown"]);
   expect(stdout).toBe("### Behaviour\n\n**Behaves differently**\n\n- `pay` at `pay.ts:1`: now calls `bank.charge`\n");
 });
 
 test("prints a test that passes on the old version and fails on the new", async () => {
-  const { stdout } = await unguarded().proviso(["diff", "--tests", "--runner", "node"]);
+  const { stdout } = await unguarded().inProcess(["diff", "--tests", "--runner", "node"]);
   expect(stdout).toContain('import { pay } from "./pay.ts";');
   const runOn = (guard: string) => {
     const code = guarded(guard).replace(/^export (.*?\()bank.*/, "$1bank, cents) {");

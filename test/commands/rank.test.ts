@@ -75,7 +75,7 @@ test("the command takes patch files, puts one that does not apply last, and touc
   );
   expect([exit, repo.git("status", "--porcelain")]).toEqual([0, ""]);
 
-  const lines = await repo.proviso(["rank", "--base", "main", "--format", "jsonl", "fix", ".git/mailed.patch"]);
+  const lines = await repo.inProcess(["rank", "--base", "main", "--format", "jsonl", "fix", ".git/mailed.patch"]);
   expect(
     lines.stdout
       .trim()

@@ -237,7 +237,7 @@ test("names from the code stay text", async () => {
 
 test("`--write` adds what the spec lacks, and keeps what the user made of the rest", async () => {
   const repo = new Scratch().commit({ "README.md": "x\n" });
-  expect((await repo.proviso(["suggest", "--write"])).stdout).toContain("Found nothing");
+  expect((await repo.inProcess(["suggest", "--write"])).stdout).toContain("Found nothing");
   expect(await suggest({ cwd: repo.commit(ROUTES).dir, write: true })).toMatchObject({
     written: "spec/suggested.proviso",
   });
@@ -258,11 +258,11 @@ test("`--write` adds what the spec lacks, and keeps what the user made of the re
 test("`init` writes the assumes, and adds the rules only if it is told to", async () => {
   const code = { ...ROUTES, "log.ts": 'import pino from "pino";\nconst logger = pino();\nlogger.info(1);\n' };
   const plain = new Scratch().commit(code);
-  expect((await plain.proviso(["init", "--yes", "--no-hooks"])).stdout).toContain("keeps 2 habits");
+  expect((await plain.inProcess(["init", "--yes", "--no-hooks"])).stdout).toContain("keeps 2 habits");
   expect(plain.read("spec/project.proviso")).toMatch(
     /assume "logger\..*\n {2}harmless\n {2}because "Logging with pino/,
   );
   const told = new Scratch().commit(code);
-  await told.proviso(["init", "--yes", "--no-hooks", "--suggested"]);
+  await told.inProcess(["init", "--yes", "--no-hooks", "--suggested"]);
   expect(told.read("spec/suggested.proviso")).toContain("rule route-with-admin");
 });

@@ -147,14 +147,9 @@ export const SCENES: Record<string, Scene> = {
   }
 }`,
       "src/slug.ts": 'export const slug = (title: string) => title.toLowerCase().replace(/[^a-z0-9]+/g, "-");',
-      "src/m.ts": "export const twice = (x: number) => x * 2;\nexport const floor = (x: number) => Math.floor(x);\n",
     }),
     before: {
       "proviso check": (reader) => reader.write({ [FEE]: "export const fee = (cents: number) => cents + 30;\n" }),
-      "proviso diff": (reader) => {
-        reader.git("checkout", "--", FEE);
-        edit(edit(reader, "src/m.ts", "x * 2", "x + x"), "src/m.ts", "Math.floor", "Math.trunc");
-      },
     },
   },
 

@@ -1,10 +1,11 @@
 // A real git repository in a temporary folder, removed when the test ends.
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { gitOutput, runGitFromShell } from "./shell.js";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 export const BIN = path.join(PROJECT, "dist/proviso.js");
@@ -13,6 +14,9 @@ const OUTSIDE =
   /^(GIT_|GITHUB_|GITLAB_|CI(_|$)|HUSKY|CLAUDE|AI_AGENT|CODEX|CURSOR|GEMINI|COPILOT|PROVISO_|NODE_EXTRA_CA_CERTS|FORCE_COLOR)/;
 for (const name of Object.keys(process.env)) if (OUTSIDE.test(name)) delete process.env[name];
 Object.assign(process.env, { GIT_CONFIG_GLOBAL: os.devNull, GIT_CONFIG_NOSYSTEM: "1", NO_COLOR: "1" });
+runGitFromShell();
+
+const SETTINGS = "[user]\nname = Dev\nemail = dev@example.com\n[maintenance]\nauto = false\n";
 
 /** Content by path: `null` deletes the file and `{ link }` makes a symbolic link. */
 export type Files = Record<string, string | Uint8Array | null | { link: string }>;
@@ -27,13 +31,15 @@ export class Scratch {
   readonly dir = temporaryFolder();
 
   constructor(...initFlags: string[]) {
-    this.git("init", "-q", "-b", "main", ...initFlags);
-    const config = path.join(this.dir, initFlags.includes("--bare") ? "config" : ".git/config");
-    fs.appendFileSync(config, "[user]\nname = Dev\nemail = dev@example.com\n");
+    this.git("init", "-q", "-b", "main", "--template=", ...initFlags);
+    const gitDir = path.join(this.dir, initFlags.includes("--bare") ? "" : ".git");
+    // These are the template's folders, without the dozen samples that it would copy.
+    for (const folder of ["hooks", "info"]) fs.mkdirSync(path.join(gitDir, folder));
+    fs.appendFileSync(path.join(gitDir, "config"), SETTINGS);
   }
 
   git(...args: string[]) {
-    return execFileSync("git", args, { cwd: this.dir, encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 28 }).trim();
+    return gitOutput(args, this.dir).trim();
   }
 
   read(file: string) {
@@ -96,5 +102,11 @@ export class Scratch {
   /** Runs the built command. */
   proviso(args: string[], options = {}) {
     return this.run(process.execPath, [BIN, ...args], options);
+  }
+
+  /** Runs the command from its source in this process, which spares a proof the loading of the compiler and Z3. */
+  async inProcess(args: string[], { cwd = ".", env = {} } = {}) {
+    const { runInProcess } = await import("./in-process.js");
+    return runInProcess(args, path.resolve(this.dir, cwd), env);
   }
 }

@@ -1,4 +1,4 @@
-// The built command and the real Octokit, against the stand-in.
+// The command and the real Octokit, against the stand-in.
 import fs from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
@@ -12,7 +12,7 @@ const NO_WIP = 'rule finished { for c in change.commits  must !c.subject.startsW
 describe("publishing", () => {
   test("a pass is a successful status on the head, decided by Z3", async () => {
     const { ci, github, head } = await pullRequest(HARMLESS);
-    const { exit, stdout, check } = await ci({ args: ["--no-evidence", "--format", "json"] });
+    const { exit, stdout, check } = await ci({ args: ["--no-evidence", "--format", "json"], built: true });
     expect(exit).toBe(0);
     expect(github.statuses).toMatchObject([{ state: "pending" }, { state: "success", sha: head, context: "Proviso" }]);
     expect(check).toMatchObject({ name: "Proviso report", head_sha: head, status: "completed", conclusion: "success" });
@@ -20,7 +20,7 @@ describe("publishing", () => {
   });
 
   test("a finding is annotated on its line", async () => {
-    const { exit, stdout, check } = await (await pullRequest(FORBIDDEN)).ci();
+    const { exit, stdout, check } = await (await pullRequest(FORBIDDEN)).ci({ built: true });
     expect([exit, check.conclusion]).toEqual([1, "failure"]);
     expect(check.annotations).toMatchObject([{ path: "src/core/a.ts", start_line: 1, annotation_level: "failure" }]);
     expect(stdout).not.toContain("::error");
@@ -88,7 +88,7 @@ describe("publishing", () => {
       STRICT,
     );
     github.forbidden = ["checks/create", "repos/create-commit-status"];
-    const { exit, stdout, summary } = await ci();
+    const { exit, stdout, summary } = await ci({ built: true });
     expect(exit).toBe(1);
     expect(stdout.match(/^\s*::[\w-]+/gm)).toEqual(["::error"]);
     expect(stdout).not.toContain("##[");
@@ -253,6 +253,6 @@ test("a GitLab merge request is judged against its target's tip, from a shallow 
   expect((await repo.proviso(["ci", "--report", "gitlab=out/quality.json"], { cwd, env })).exit).toBe(1);
   const quality = JSON.parse(fs.readFileSync(path.join(cwd, "out/quality.json"), "utf8"));
   expect(quality).toMatchObject([{ severity: "blocker", location: { path: "src/core/a.ts" } }]);
-  const lost = await repo.proviso(["ci"], { cwd, env: { ...env, CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "gone" } });
+  const lost = await repo.inProcess(["ci"], { cwd, env: { ...env, CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "gone" } });
   expect([lost.exit, lost.stdout]).toEqual([2, expect.stringContaining("could not be fetched")]);
 });

@@ -1,4 +1,4 @@
-// Who lets a pull request in: the built command against the stand-in.
+// Who lets a pull request in: the command against the stand-in.
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";

@@ -15,7 +15,7 @@ const contentsOf = (folder: string) =>
 
 test("the default branch's results are reused where they apply, and are never written", async () => {
   const { repo, ci, github } = await pullRequest(COMMENTED, BASE);
-  await repo.proviso(["check", "--all", "--no-evidence"]);
+  await repo.inProcess(["check", "--all", "--no-evidence"]);
   const results = temporaryFolder();
   fs.cpSync(path.join(repo.dir, ".git/proviso/cache"), results, { recursive: true });
   const stored = contentsOf(results);

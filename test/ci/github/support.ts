@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { Octokit } from "@octokit/rest";
 import { expect, onTestFinished } from "vitest";
 import { type Files, Scratch, temporaryFolder } from "../../support/scratch.js";
 import { StandIn, TEAMS_TOKEN, TOKEN } from "./stand-in.js";
@@ -20,6 +21,11 @@ export const loosening = (owners = OWNER): [Files, Files] => [
   { [SPEC]: owners + COMPONENTS.replace('core/**"', 'core/**"  packages none') },
   { [SPEC]: owners + COMPONENTS },
 ];
+
+// Octokit pauses for a second between writes, for GitHub's sake. A run in this process spares the stand-in that.
+Octokit.plugins.push((_, { throttle }) => {
+  throttle.write = { key: () => ({ schedule: async () => {} }) };
+});
 
 const NOON = "2026-01-01T12:00:00Z";
 
@@ -61,16 +67,18 @@ export async function pullRequest(change: Files, base: Files = {}) {
     };
   }
 
-  /** Runs the built command, and checks what must hold of every run. */
+  /** Runs the command, and checks what must hold of every run. With `built`, it is a process of its own. */
   async function ci({
     event = "pull_request_target",
     payload = undefined,
     args = ["--no-evidence"],
     env = {},
     cwd = ".",
+    built = false,
   } = {}) {
     fs.rmSync(summaryFile, { force: true });
-    const result = await repo.proviso(["ci", ...args], { cwd, env: { ...environment(event, payload), ...env } });
+    const options = { cwd, env: { ...environment(event, payload), ...env } };
+    const result = await (built ? repo.proviso(["ci", ...args], options) : repo.inProcess(["ci", ...args], options));
     const summary = fs.readFileSync(summaryFile, "utf8");
     expect(github.invalid).toEqual([]);
     expect(JSON.stringify([result, summary, github.checks, github.statuses])).not.toMatch(
