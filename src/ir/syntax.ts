@@ -127,9 +127,15 @@ export type ObjectMember =
   | { kind: "get" | "set"; key: Expr; fn: Fn }
   | { kind: "spread"; operand: Expr };
 
-/** A private name is the literal key `"#name"` with `private` set. A field `isConstant` if it always holds its first value. */
+/**
+ * A private name is the literal key `"#name"` with `private` set. A field `isConstant` if it always holds its first value,
+ * and `isLikelyConstant` if it seems meant to.
+ */
 export type ClassMember = { key: Expr; static: boolean; private?: boolean } & Decorated &
-  ({ kind: "field"; value?: Expr; isConstant?: boolean } | { kind: "method" | "get" | "set"; fn: Fn });
+  (
+    | { kind: "field"; value?: Expr; isConstant?: boolean; isLikelyConstant?: boolean }
+    | { kind: "method" | "get" | "set"; fn: Fn }
+  );
 
 export type Pattern =
   /** `target` is a `local`; in an assignment also a `member` or a `binding`. */
@@ -217,8 +223,8 @@ export interface Program {
   /** The function's binding; with `method`, its class's. */
   entry: string;
   method?: { name: string; static: boolean };
-  /** The fields that a method uses, and that code assigns on other objects than `this`, as in `queue.paused = true`. */
-  writtenFields?: string[];
+  /** The fields that a method uses, and that code outside its class may write, as in `queue.paused = true`. */
+  writtenFields?: { assigned: string[]; changedInside: string[] };
   /** By `file#name`. */
   bindings: Record<string, Binding>;
 }

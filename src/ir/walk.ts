@@ -17,6 +17,14 @@ export function walk(node: unknown, visit: (expr: Expr) => unknown): void {
   else for (const key of Object.keys(node)) if (key !== "at") walk((node as Record<string, unknown>)[key], visit);
 }
 
+/** Every expression and statement in some syntax, outermost first. */
+export function nodesIn(part: unknown, found: (Expr | Statement)[] = []): (Expr | Statement)[] {
+  if (typeof part !== "object" || part === null) return found;
+  if ("kind" in part && "at" in part) found.push(part as Expr | Statement);
+  for (const [key, child] of Object.entries(part)) if (key !== "at") nodesIn(child, found);
+  return found;
+}
+
 /** A copy in which each expression that `replace` answers for is replaced; a replacement is not searched again. */
 export function rewrite<T>(node: T, replace: (expr: Expr) => Expr | undefined): T {
   if (typeof node !== "object" || node === null) return node;

@@ -1,6 +1,6 @@
 // The names of the properties that some code changes on objects which it did not make itself.
-import type { Expr, Statement } from "./syntax.js";
-import { MUTATORS, methodOf, namesOf, targetsOf, walk } from "./walk.js";
+import type { Expr } from "./syntax.js";
+import { MUTATORS, mentionsThis, methodOf, namesOf, nodesIn, targetsOf, walk } from "./walk.js";
 
 export interface WrittenNames {
   /** `total` in `cart.total += 1`. */
@@ -9,14 +9,15 @@ export interface WrittenNames {
   changedInside: string[];
 }
 
-/** The variables that are declared with an object or an array literal. */
-function freshVariables(node: unknown, found: Set<string> = new Set()): Set<string> {
-  if (typeof node !== "object" || node === null) return found;
-  const statement = node as Statement;
-  if (statement.kind === "declare" && /^(object|array)$/.test(statement.value?.kind ?? ""))
-    for (const name of namesOf(statement.pattern)) found.add(name);
-  for (const [key, child] of Object.entries(node)) if (key !== "at") freshVariables(child, found);
-  return found;
+/** The variables that are only ever declared with an object or an array literal. */
+function freshVariables(code: unknown): Set<string> {
+  const declarations = nodesIn(code).filter((node) => node.kind === "declare");
+  const namesWhere = (isFresh: boolean): string[] =>
+    declarations
+      .filter(({ value }) => /^(object|array)$/.test(value?.kind ?? "") === isFresh)
+      .flatMap(({ pattern }) => namesOf(pattern));
+  const others = namesWhere(false);
+  return new Set(namesWhere(true).filter((name) => !others.includes(name)));
 }
 
 function lastName(expr: Expr): string | undefined {
@@ -50,4 +51,23 @@ export function writtenNamesIn(code: unknown): WrittenNames {
   };
   walk(code, visit);
   return { assigned: [...assigned], changedInside: [...changedInside] };
+}
+
+/** What stays the same on an instance while one of its methods runs. */
+export interface InstanceUse {
+  /** The fields that the constructor takes from its parameters, as it does with injected services. */
+  injected: string[];
+  /** The constructor makes functions that use `this`, which any outside call may run. */
+  hasListeners: boolean;
+}
+
+export function instanceUseIn(classes: readonly (Expr & { kind: "class" })[]): InstanceUse {
+  const constructors = classes.flatMap(({ construct }) => construct ?? []);
+  const injected = constructors
+    .flatMap(({ body }) => body)
+    .flatMap((statement) => (statement.kind === "expression" ? statement.expr : []))
+    .flatMap((expr) => (expr.kind === "assign" && expr.value.kind === "local" ? targetsOf(expr.target) : []))
+    .flatMap((place) => lastName(place) ?? []);
+  const hasListeners = nodesIn(constructors).some((node) => node.kind === "function" && mentionsThis(node));
+  return { injected, hasListeners };
 }

@@ -6,6 +6,7 @@ import { chainOf, stringOf, unwrapped } from "../nodes.js";
 import { type NodePath, outermost } from "../scopes.js";
 import { boundBy, commonJsName } from "./exports.js";
 import type { FunctionFact, UnitFact } from "./facts.js";
+import { reachedOf } from "./names.js";
 import type { FileContext } from "./scanner.js";
 import { segmentOf } from "./variables.js";
 
@@ -104,8 +105,25 @@ function functionUnit(file: FileContext, { place, fact }: OutermostFunction, all
     declares: own === undefined ? all : [own],
     hash: hashOf(text, fact.async, decorators).slice(0, HASH_LENGTH),
     method,
-    isEntry: hasDecorators || isAccessor || isAction || undefined,
+    isEntry: hasDecorators || isAccessor || isAction || isHook(file, fact, holder, method) || undefined,
   };
+}
+
+/** A framework calls these on any class that has them. */
+const LIFECYCLE_METHOD =
+  /^(?:on(?:Module|Application)[A-Z]\w+|canActivate|intercept|_(?:read|write|writev|transform|flush|final|destroy))$/;
+/** A framework calls these on the heirs of its own classes, and on a class that is decorated as a worker or a handler. */
+const WORKER_METHOD = /^(?:process|handle|execute|run|validate|catch|fetch|alarm|on[A-Z]\w+)$/;
+const WORKER_DECORATOR = /(?:Processor|Handler|Catch|Command|Gateway|Consumer|Subscriber)$/;
+
+/** Whether a method is one that a package calls, although no decorator stands on it. */
+function isHook({ variables }: FileContext, fact: FunctionFact, holder: NodePath | undefined, method = ""): boolean {
+  if (LIFECYCLE_METHOD.test(method)) return true;
+  if (!WORKER_METHOD.test(method)) return false;
+  const parent = (holder?.parent?.parent?.node as { superClass?: Node | null } | undefined)?.superClass;
+  const origins = parent ? reachedOf(variables, parent).origins : [];
+  const hasForeignParent = origins.some(({ specifier = "." }) => /^(?!src\/)@?\w/.test(specifier));
+  return hasForeignParent || fact.classDecorators.some(({ name }) => WORKER_DECORATOR.test(name));
 }
 
 /** The name under which a function is a member of a top-level class, or of a top-level variable's object. */

@@ -5,7 +5,7 @@ import type { Assumption } from "../../ir/calls.js";
 import { coverageOfDecorator, decoratorsIn } from "../../ir/decorators.js";
 import type { Decorator, Expr, Program } from "../../ir/syntax.js";
 import { rewrite, targetsOf, walk } from "../../ir/walk.js";
-import { constantFieldsOf } from "./constant-fields.js";
+import { fieldsMarked } from "./constant-fields.js";
 import { isLegacy } from "./decorators.js";
 import { type Decorators, erased } from "./erasure.js";
 import type { Linked } from "./link.js";
@@ -67,7 +67,13 @@ export function bundleOf(linked: Linked, assumptions: readonly Assumption[] = []
     const onData = program.method?.static === false && program.method.name !== "constructor";
     const decorators = decoratorsFor(modules, module, units, idle);
     if (probed) decorators.kept.fill(false);
-    const bodies = erased(module, units, onData ? constantFieldsOf(program) : undefined, decorators, bundle.probes);
+    const bodies = erased(
+      module,
+      units,
+      onData ? fieldsMarked(program, "isConstant") : undefined,
+      decorators,
+      bundle.probes,
+    );
     bundle.units.push(...units.map((unit, i) => bundled(module, unit, bodies[i] ?? "", affected.get(unit) ?? [])));
   }
   return bundle;

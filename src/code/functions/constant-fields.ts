@@ -1,20 +1,19 @@
 // The fields of a class that always hold their first value, such as `private readonly max = 5`.
-import type { Argument, Binding, ClassMember, Expr, Program } from "../../ir/syntax.js";
-import { methodOf, targetsOf, walk } from "../../ir/walk.js";
-import { fileOf, nameOf } from "./module.js";
+
+import { partsOf } from "../../ir/decorators.js";
+import type { Argument, Binding, Expr, Program } from "../../ir/syntax.js";
+import { methodOf, nodesIn, targetsOf, walk } from "../../ir/walk.js";
+import { writtenNamesIn } from "../../ir/written-names.js";
+import { isHidden } from "./instances.js";
 import type { Modules } from "./modules.js";
 import { keyOf } from "./nodes.js";
-import { filledName } from "./search/member-writes.js";
-import type { Ask } from "./search/questions.js";
-import { handsOnThis, lineageOf, usedOnThis, writesToInstance } from "./shadowing.js";
+import { lineageOf, usedOnThis, valuesIn, writesToInstance } from "./shadowing.js";
 
 type Bindings = Record<string, Binding>;
 
-const HIDDEN_MODIFIER = /\b(?:private|protected)\s+(?:(?:override|readonly)\s+)*$/;
-const MAX_MODIFIERS_LENGTH = 40;
 const MAX_DEPTH = 8;
 /** Each gives a primitive, and changes nothing. */
-const QUERIES = /^(has|includes|indexOf|lastIndexOf|join|test|length|size)$/;
+const QUERIES = /^(has|includes|indexOf|lastIndexOf|join|test)$/;
 /** Each hands out the items one level down, and changes nothing itself. */
 const ITEM_READERS = /^(get|at|find|some|every|map|filter|forEach|slice|concat|keys|values)$/;
 
@@ -25,6 +24,10 @@ function declaredAs(bindings: Bindings, expr: Expr): Argument | undefined {
   if (expr.kind === "binding") return bindings[expr.id]?.stability === "fixed" ? bindings[expr.id]?.value : undefined;
   if (expr.kind !== "member") return expr;
   const holder = declaredAs(bindings, expr.object);
+  if (holder?.kind === "class") {
+    const field = holder.members.find((each) => each.static && keyOf(each.key) === keyOf(expr.key));
+    return field?.kind === "field" && !field.decorators ? field.value : undefined;
+  }
   if (holder?.kind !== "object" || holder.members.some(({ kind }) => kind !== "property")) return undefined;
   const member = holder.members.findLast((each) => each.kind === "property" && keyOf(each.key) === keyOf(expr.key));
   return member?.kind === "property" && keyOf(expr.key) !== undefined ? member.value : undefined;
@@ -55,6 +58,8 @@ function depthOf(bindings: Bindings, expr: Argument | undefined, level = 0): num
       return 1 + deepest(...expr.items);
     case "object":
       return 1 + deepest(...expr.members.map((each) => (each.kind === "property" ? each.value : undefined)));
+    case "call":
+      return methodOf(expr) === "freeze" && isGlobal(partsOf(expr).root, /^Object$/) ? deepest(expr.args[0]) : Infinity;
     case "new": {
       const [items] = expr.args;
       if (isGlobal(expr.callee, /^Set$/) && items) return deepest(items);
@@ -65,11 +70,45 @@ function depthOf(bindings: Bindings, expr: Argument | undefined, level = 0): num
   }
 }
 
+/** What is spread, or gone through with `for`. */
+function iteratedIn(code: unknown): Expr[] {
+  return nodesIn(code).flatMap((node) => {
+    if (node.kind === "each") return node.source;
+    return node.kind === "array" ? node.items.flatMap((item) => (item?.kind === "spread" ? item.operand : [])) : [];
+  });
+}
+
+/**
+ * Whether code may write to a field without naming it on `this`: it gives `this` away, makes an instance of the class that
+ * it is called on, or takes the field out in a pattern.
+ */
+function mayReachUnseen(code: unknown, name: string, depth: number): boolean {
+  const harmless = new Set<Argument | undefined>();
+  return nodesIn(code).some((node) => {
+    if (node.kind === "member") harmless.add(node.object);
+    if (node.kind === "return") harmless.add(node.value);
+    if (node.kind === "call" && /^(bind|call|apply)$/.test(String(methodOf(node)))) harmless.add(node.args[0]);
+    if (node.kind === "declare" && node.pattern.kind === "object" && !node.pattern.rest) {
+      const takesIt = node.pattern.properties.some(({ key }) => (keyOf(key) ?? name) === name);
+      if (depth === 0 || !takesIt) harmless.add(node.value);
+    }
+    return node.kind === "this" && !harmless.has(node);
+  });
+}
+
+/** Whether a field starts with a value that depends on nothing but the program's own constants, and is not an empty store. */
+function looksFixed(value: Expr | undefined): boolean {
+  const isEmpty = nodesIn(value).every(({ kind }) => /^(array|object|new|global)$/.test(kind));
+  const isSelfContained = !nodesIn(value).some(({ kind }) => /^(outside|local|this|function|unsupported)$/.test(kind));
+  const makesService = value?.kind === "new" && value.callee.kind !== "global";
+  return !isEmpty && isSelfContained && !makesService;
+}
+
 /** Whether each use of `this.name` reads its way down to a primitive, so that no code gets hold of its objects. */
 function isOnlyRead(code: unknown, name: string, depth: number): boolean {
   const written = new Set<Expr>();
   const callees = new Set<Expr>();
-  const read = new Set<Expr>();
+  const read = new Set<Expr>(depth === 1 ? iteratedIn(code) : []);
   let isSafe = true;
   /** How many levels an expression lies below the field. */
   const levelOf = (expr: Expr): number | undefined => {
@@ -89,55 +128,48 @@ function isOnlyRead(code: unknown, name: string, depth: number): boolean {
     const level = levelOf(expr);
     if (level === undefined) return;
     const key = expr.kind === "member" && level > 0 ? (keyOf(expr.key) ?? "") : "";
-    if (QUERIES.test(key) && !written.has(expr)) return;
+    if (callees.has(expr) && QUERIES.test(key)) return;
     const callsWriter = callees.has(expr) && level <= depth && !ITEM_READERS.test(key);
     if (written.has(expr) || callsWriter || (level < depth && !read.has(expr))) isSafe = false;
   });
   return isSafe;
 }
 
-/** The names under which code may fill an instance from data: those of its classes, and of the variables that hold one. */
-function namesOfInstances(modules: Modules, id: string, classNames: string[]): string[] {
-  const variables = [...modules.get(fileOf(id)).definitions].filter(
-    ([, { value }]) => value.kind === "new" && value.callee.kind === "binding" && value.callee.id === id,
-  );
-  return [nameOf(id), ...classNames, ...variables.map(([name]) => name)];
-}
-
 /**
  * Marks the constant fields that `method` uses. A public or decorated field is left out, since a framework may fill it
  * from a request or a row. The classes in `bindings` must be the program's own copies.
  */
-export function markConstantFields(modules: Modules, ask: Ask, { entry, bindings }: Program, method: string): void {
-  const values = new Map(Object.entries(bindings).map(([id, { value }]) => [id, value]));
+export function markConstantFields(modules: Modules, program: Program, method: string): void {
+  const { entry, bindings, writtenFields } = program;
+  const values = valuesIn(bindings);
   const lineage = lineageOf(values, entry);
+  const members = lineage.flatMap((each) => each.members);
   const used = usedOnThis(lineage, method);
-  const written = new Set(writesToInstance(values, lineage).map(({ name }) => name));
-  const isHidden = ({ key: { at } }: ClassMember): boolean => {
-    const before = modules.snapshot.text(at.file)?.slice(Math.max(0, at.start - MAX_MODIFIERS_LENGTH), at.start);
-    return HIDDEN_MODIFIER.test(before ?? "");
-  };
-  const classNames = lineage.flatMap(({ name }) => name ?? []);
-  const fillings = namesOfInstances(modules, entry, classNames).map(filledName);
-  const mayBeFilled = written.has(undefined) || handsOnThis(lineage);
-  for (const member of lineage.flatMap(({ members }) => members)) {
+  const writes = writesToInstance(values, lineage);
+  const laterWrites = new Set(writesToInstance(values, members).map(({ name }) => name));
+  const { changedInside } = writtenNamesIn(lineage);
+  const writtenElsewhere = [...(writtenFields?.assigned ?? []), ...(writtenFields?.changedInside ?? [])];
+  for (const member of members) {
     const name = keyOf(member.key);
     if (member.kind !== "field" || member.static || member.decorators || name === undefined) continue;
-    if (!used.has(name) || written.has(name)) continue;
+    if (!used.has(name) || laterWrites.has(name) || changedInside.includes(name) || !isHidden(modules, member))
+      continue;
+    const assigned = writes.filter((write) => write.name === name).map(({ value }) => value);
     const depth = depthOf(bindings, member.value);
-    if (depth === Infinity || !isOnlyRead(lineage, name, depth)) continue;
-    // No code outside the class can reach a `#name`.
-    if (!member.private) {
-      if (mayBeFilled || !isHidden(member)) continue;
-      const names = [name, ...fillings];
-      if (ask({ kind: "member writes", file: member.key.at.file, names, ofFunctions: false }).length > 0) continue;
-    }
-    member.isConstant = true;
+    const isExposed =
+      writtenElsewhere.includes(name) ||
+      writes.some((write) => write.name === undefined) ||
+      mayReachUnseen(lineage, name, depth);
+    // No code outside the class can reach a `#name`, and no pattern can take one out.
+    const isSafe = member.private || !isExposed;
+    if (isSafe && assigned.length === 0 && depth < Infinity && isOnlyRead(lineage, name, depth))
+      member.isConstant = true;
+    else if ((assigned.length > 0 ? assigned : [member.value]).every(looksFixed)) member.isLikelyConstant = true;
   }
 }
 
-/** The names of the fields that are marked in a program. */
-export function constantFieldsOf({ bindings }: Program): Set<string> {
+/** The names of the fields of a program that have a mark. */
+export function fieldsMarked({ bindings }: Program, mark: "isConstant" | "isLikelyConstant"): Set<string> {
   const members = Object.values(bindings).flatMap(({ value }) => (value.kind === "class" ? value.members : []));
-  return new Set(members.flatMap((each) => (each.kind === "field" && each.isConstant && keyOf(each.key)) || []));
+  return new Set(members.flatMap((each) => (each.kind === "field" && each[mark] && keyOf(each.key)) || []));
 }

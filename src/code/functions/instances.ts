@@ -1,9 +1,16 @@
 // What other code does to the instances of a class: which of their methods it replaces, and which fields it assigns.
-import type { Expr } from "../../ir/syntax.js";
+
+import type { ClassMember, Expr } from "../../ir/syntax.js";
+import type { WrittenNames } from "../../ir/written-names.js";
 import { fileOf } from "./module.js";
+import type { Modules } from "./modules.js";
 import { keyOf } from "./nodes.js";
+import { filledName, insideName } from "./search/member-writes.js";
 import type { Ask } from "./search/questions.js";
 import { lineageOf, usedOnThis } from "./shadowing.js";
+
+const HIDDEN_MODIFIER = /\b(?:private|protected)\s+(?:(?:override|readonly)\s+)*$/;
+const MAX_MODIFIERS_LENGTH = 40;
 
 /** A method that `method` uses, and a file that gives some instance its own, as `cart.total = () => 0` does. */
 export function replacedMethod(
@@ -20,15 +27,63 @@ export function replacedMethod(
     .flatMap(({ key }) => keyOf(key) ?? [])
     .filter((name) => used.has(name) && name !== method);
   if (names.length === 0) return undefined;
-  const [write] = ask({ kind: "member writes", file: fileOf(id), names, ofFunctions: true });
+  const [write] = ask({
+    kind: "member writes",
+    file: fileOf(id),
+    names,
+    ofFunctions: true,
+    owners: ownersOf(values, id),
+  });
   if (write === undefined) return undefined;
   const space = write.indexOf(" ");
   return { name: write.slice(0, space), file: write.slice(space + 1) };
 }
 
-/** The fields that `method` uses, and that a file which loads its class assigns on some object other than `this`. */
-export function fieldsWrittenElsewhere(ask: Ask, values: Map<string, Expr>, id: string, method: string): string[] {
-  const names = [...usedOnThis(lineageOf(values, id), method)].filter((name) => name !== method);
-  const writes = names.length > 0 ? ask({ kind: "member writes", file: fileOf(id), names, ofFunctions: false }) : [];
-  return [...new Set(writes.map((write) => write.slice(0, write.indexOf(" "))))];
+/** The names under which code may fill an instance from data: those of its classes, and of the variables that hold one. */
+export function namesOfInstances(modules: Modules, values: Map<string, Expr>, id: string): string[] {
+  const variables = [...modules.get(fileOf(id)).definitions].filter(
+    ([, { value }]) => value.kind === "new" && value.callee.kind === "binding" && value.callee.id === id,
+  );
+  return [...ownersOf(values, id), ...variables.map(([name]) => name)];
+}
+
+const ownersOf = (values: Map<string, Expr>, id: string): string[] =>
+  lineageOf(values, id).flatMap(({ name }) => name ?? []);
+
+/** Whether a member is declared `private`, `protected` or with a `#name`. */
+export function isHidden(modules: Modules, { key: { at }, private: isPrivate }: ClassMember): boolean {
+  const before = modules.snapshot.text(at.file)?.slice(Math.max(0, at.start - MAX_MODIFIERS_LENGTH), at.start);
+  return isPrivate === true || HIDDEN_MODIFIER.test(before ?? "");
+}
+
+/** What code outside a class may do to the fields that `method` uses. Any file may hold an instance, and reach its public fields. */
+export function writesFromElsewhere(
+  modules: Modules,
+  ask: Ask,
+  values: Map<string, Expr>,
+  id: string,
+  method: string,
+): WrittenNames {
+  const lineage = lineageOf(values, id);
+  const members = lineage.flatMap((each) => each.members);
+  const namesWhere = (test: (member: ClassMember) => boolean): Set<string | undefined> =>
+    new Set(members.filter(test).map(({ key }) => keyOf(key)));
+  const methods = namesWhere(({ kind }) => kind === "method");
+  const hidden = namesWhere((member) => isHidden(modules, member));
+  const fields = [...usedOnThis(lineage, method)].filter((name) => !methods.has(name));
+  const written = (names: string[], owners?: string[]): string[] =>
+    (names.length > 0 ? ask({ kind: "member writes", file: fileOf(id), names, ofFunctions: false, owners }) : []).map(
+      (write) => write.slice(0, write.indexOf(" ")),
+    );
+  const withInsides = (names: string[]): string[] => names.flatMap((name) => [name, insideName(name)]);
+  const fillings = fields.length > 0 ? namesOfInstances(modules, values, id).map(filledName) : [];
+  const found = new Set([
+    ...written([...withInsides(fields.filter((name) => hidden.has(name))), ...fillings], ownersOf(values, id)),
+    ...written(withInsides(fields.filter((name) => !hidden.has(name)))),
+  ]);
+  const isFilled = fillings.some((name) => found.has(name));
+  return {
+    assigned: fields.filter((name) => found.has(name) || (isFilled && !name.startsWith("#"))),
+    changedInside: fields.filter((name) => found.has(insideName(name))),
+  };
 }

@@ -5,6 +5,7 @@ import { isBeginning, matchesEnd, matchesWhole } from "../../ir/call-pattern.js"
 import type { CallPattern, CallRule } from "../../ir/calls.js";
 import type { Binding, ClassMember, Expr, Fn, Program, Start, Statement } from "../../ir/syntax.js";
 import { namesOf, rewrite, walk } from "../../ir/walk.js";
+import { writtenNamesIn } from "../../ir/written-names.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import type { Unit } from "../facts/call-graph.js";
 import { exportsMatching, nameExports } from "./export-names.js";
@@ -138,9 +139,13 @@ export class UnitLinker {
       !!method && overridingSubclasses(modules.apart(), this.#ask, linked, entry, method).length > 0;
     if (members.size > ownMembers.size && starts.some(isOverridden))
       Object.assign(bindings, this.#bindingsOf(values, ownMembers, state));
+    // The methods that were left out may still write to fields while one of these waits.
+    const classes = [...values.keys()]
+      .map((id) => modules.definition(id)?.value)
+      .filter((each) => each?.kind === "class");
     return {
       status: "linked",
-      program: { entry: starts[0]?.entry ?? "", bindings },
+      program: { entry: starts[0]?.entry ?? "", bindings, writtenFields: writtenNamesIn(classes) },
       starts,
       isComplete: depth > 0 && leftOut.size === 0,
       missesGuard: () =>

@@ -10,14 +10,14 @@ import { rootedAt } from "../resolve/paths.js";
 import { resolverFor } from "../resolve/resolver.js";
 import { markConstantFields } from "./constant-fields.js";
 import { nameExports } from "./export-names.js";
-import { fieldsWrittenElsewhere, replacedMethod } from "./instances.js";
+import { replacedMethod, writesFromElsewhere } from "./instances.js";
 import { DEFAULT, type Definition, idOf, type Module, nameOf } from "./module.js";
 import { expressionOf, type Meaning, Modules } from "./modules.js";
 import { keyOf, unsupported } from "./nodes.js";
 import { type Part, withPart } from "./parts.js";
 import { Reach } from "./reach.js";
 import type { Ask } from "./search/questions.js";
-import { hiddenMethod } from "./shadowing.js";
+import { hiddenMethod, valuesIn } from "./shadowing.js";
 import { markSkippedCalls } from "./skipped-calls.js";
 import { patchFelt } from "./state/patches.js";
 import { ModuleState } from "./state/stability.js";
@@ -112,9 +112,6 @@ export function link(
   return linked;
 }
 
-const valuesIn = (bindings: Program["bindings"]): Map<string, Expr> =>
-  new Map(Object.entries(bindings).map(([id, { value }]) => [id, value]));
-
 interface Request {
   ask: Ask;
   patterns: readonly CallPattern[];
@@ -148,8 +145,8 @@ function linkEntry(modules: Modules, entry: Linked["entry"], request: Request): 
   const bindings = bindingsOf(modules, ask, reach, values, stops && MAX_FILES_FOR_COMPARISON);
   const program: Program = { entry: entry.id, bindings, ...(method && { method }) };
   if (isProof) {
-    markConstantFields(modules, ask, program, method.name);
-    program.writtenFields = fieldsWrittenElsewhere(ask, values, entry.id, method.name);
+    program.writtenFields = writesFromElsewhere(modules, ask, values, entry.id, method.name);
+    markConstantFields(modules, program, method.name);
   }
   const patch = patchFelt(modules, ask, file, [...values.values()]);
   if (patch) modules.get(patch.at.file);

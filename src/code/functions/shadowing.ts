@@ -1,7 +1,7 @@
 // A method that its own class hides, with a field or by a write to `this`, is not the code that a caller runs.
 import { partsOf } from "../../ir/decorators.js";
 import type { Span } from "../../ir/span.js";
-import type { Expr, Fn } from "../../ir/syntax.js";
+import type { Expr, Fn, Program } from "../../ir/syntax.js";
 import { methodOf, namesOf, targetsOf, walk } from "../../ir/walk.js";
 import { keyOf } from "./nodes.js";
 
@@ -13,6 +13,9 @@ interface Write {
   value?: Expr;
   at: Span;
 }
+
+export const valuesIn = (bindings: Program["bindings"]): Map<string, Expr> =>
+  new Map(Object.entries(bindings).map(([id, { value }]) => [id, value]));
 
 /** A class and its tracked ancestors. `values` holds the linked definitions. */
 export function lineageOf(values: Map<string, Expr>, id: string): Class[] {

@@ -5,7 +5,7 @@ import type { Script } from "../../ir/script.js";
 import type { Span } from "../../ir/span.js";
 import type { Expr, Start } from "../../ir/syntax.js";
 import type { Behaviour, Param, Type } from "../../ir/type.js";
-import type { WrittenNames } from "../../ir/written-names.js";
+import type { InstanceUse, WrittenNames } from "../../ir/written-names.js";
 import type { Solver } from "../../solver/runner.js";
 
 /** JavaScript source by parameter name, in parameter order. It may name an earlier parameter; a rest parameter's is an array. */
@@ -82,7 +82,7 @@ export interface EquivalenceOptions<Witness> extends ProofOptions {
   /** The members of the function's own class or object that are not. */
   changedMembers?: readonly string[];
   /** What another call of either function, or of its class, may change during a wait. */
-  written?: WrittenNames;
+  written?: WrittenNames & InstanceUse;
   assumptions?: readonly Assumption[];
   /** Take even the methods of outside data for outside calls, and look for no counterexample. */
   isShallow?: boolean;

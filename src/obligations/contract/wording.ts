@@ -4,6 +4,7 @@ import type { Diagnostic, Engine, Finding, Status } from "../../base/findings/fi
 import { placeOf } from "../../base/findings/location.js";
 import { plural } from "../../base/text/plain.js";
 import { closest } from "../../base/text/suggest.js";
+import { fieldsMarked } from "../../code/functions/constant-fields.js";
 import type { Linked, Unlinked } from "../../code/functions/link.js";
 import { nameOf } from "../../code/functions/module.js";
 import type { Contract } from "../../dsl/spec.js";
@@ -104,7 +105,19 @@ export class Wording {
     const finding = this.#finding(claim, "refuted", engine, message, clause);
     const counterexample = { inputs, outcome, replayed: true, call: this.#call(inputs), calls };
     const details = culprit && (clauseThrew || claim.kind === "result") ? [culprit] : undefined;
-    return { ...finding, counterexample, details, help };
+    const field = this.#likelyConstantIn(inputs);
+    if (field === undefined) return { ...finding, counterexample, details, help };
+    const reason = `it fails for some value of \`this.${field}\`, which is not known to keep its first one`;
+    const advice = "Make the value a constant of the module, or give the field a type in the contract's `this`.";
+    return this.unknown(claim, { status: "unknown", reason, help: advice }, { shared: false });
+  }
+
+  /** A field of `this: unknown` to which these inputs give a value, although the class may never let it have that. */
+  #likelyConstantIn(inputs: Inputs): string | undefined {
+    const isOutside = this.contract.params.some(({ name, type }) => name === "this" && type.kind === "unknown");
+    const fields =
+      isOutside && this.linked.status === "linked" ? fieldsMarked(this.linked.program, "isLikelyConstant") : [];
+    return [...fields].find((name) => inputs.this?.includes(` ${name}: `));
   }
 
   unknown(

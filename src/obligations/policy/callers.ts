@@ -17,6 +17,7 @@ export type Callers = { entry: string } | { callers: Caller[]; unparsed: string[
 
 const CALLED_BY_FRAMEWORKS =
   /^(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|ALL|loader|action|load|handle|handler|middleware|getServerSideProps|getStaticProps|generateMetadata)$/;
+const WORKER_EVENT = /^(?:fetch|scheduled|queue|email|tail)$/;
 const ROUTE_FILE = /(?:^|\/)(?:pages|routes|api)\/|(?:^|\/)(?:page|layout|route|middleware|worker)\.[^./]+$/;
 
 /** Whether its own file shows that it is an entry. */
@@ -47,14 +48,41 @@ export function callersOf(graph: CallGraph, unit: Unit): Callers {
   const isWhole = ({ names }: Reference): boolean => names.some((name) => !name.includes(".") || name.endsWith("]"));
   if (unit.kind === "method" && (references.some(isHandedOn) || (isObject && named.references.some(isWhole))))
     return { entry: "is handed to other code" };
+  const isDefault = named.exports.some(({ name }) => name === "default");
+  if (isObject && isDefault && WORKER_EVENT.test(unit.method ?? "")) return { entry: "is called by a framework" };
+  if (unit.kind === "method" && named.references.some((each) => givesInstanceAway(graph, each)))
+    return { entry: "belongs to an instance that is handed to the outside" };
   const isComputed = ({ isCall, names }: Reference): boolean => isCall && names.some((name) => name.endsWith(COMPUTED));
-  const computed = (): Reference[] => [...graph.referencesIn(unit.file, isAnyOwnMethod), ...named.references];
+  const computed = (): Reference[] => [
+    ...graph.referencesIn(unit.file, isAnyOwnMethod),
+    ...named.references,
+    ...computedCallsOnInstances(graph, unit),
+  ];
   if (unit.kind === "method" && !unit.method?.startsWith("#") && computed().some(isComputed))
     return { entry: "may be called by a computed name" };
   if (references.length + unparsed.length === 0) return { entry: "has no caller" };
   const units = [...new Set(references.map((reference) => reference.unit))];
   const callers = units.map((caller) => ({ unit: caller, ways: references.filter((each) => each.unit === caller) }));
   return { callers, unparsed };
+}
+
+/** Whether a reference is the `new Sites()` of `server.addService(new Sites())`. */
+function givesInstanceAway(graph: CallGraph, { unit, start, end, isCall }: Reference): boolean {
+  const around = graph.index.factsOf(unit.file).calls.filter((call) => call.start <= start && end <= call.end);
+  const [outer, own] = around.slice(-2);
+  if (!isCall || !outer || own?.form !== "new" || outer.start === start || outer.within !== own.within) return false;
+  const [callee] = graph.referencesIn(unit.file, (fact) => fact === outer);
+  return callee !== undefined && !outer.form && !graph.namedBy(callee).some(({ kind }) => kind === "function");
+}
+
+/** Calls such as `this.sites[action]()`, in the files that spell the class `Sites`. */
+function computedCallsOnInstances(graph: CallGraph, { declares: [owner] }: Unit): Reference[] {
+  if (owner === undefined) return [];
+  const isOnInstance = (name: string): boolean =>
+    `.${name}`.toLowerCase().endsWith(`.${owner.toLowerCase()}.${COMPUTED}`);
+  const files = graph.filesSpelling([owner]).filter((file) => !graph.isTest(file));
+  graph.index.load(files);
+  return files.flatMap((file) => graph.referencesIn(file, ({ names }) => names.some(isOnInstance)));
 }
 
 /** A function that is handed to a tracked one, as in `withSession(() => …)`, may be guarded there. */

@@ -4,13 +4,14 @@ import type { Witness } from "../../base/findings/behaviour.js";
 import type { Engine } from "../../base/findings/finding.js";
 import { withinAllowance } from "../../base/platform/work.js";
 import { hashOf } from "../../base/text/hash.js";
+import { lineageOf, valuesIn } from "../../code/functions/shadowing.js";
 import { usageOf } from "../../code/functions/usage/usage.js";
 import type { Doubt, Inputs } from "../../engines/javascript/index.js";
 import { matchesEnd } from "../../ir/call-pattern.js";
 import { printType } from "../../ir/print.js";
 import type { Param, Type } from "../../ir/type.js";
 import { withoutSpans } from "../../ir/walk.js";
-import { writtenNamesIn } from "../../ir/written-names.js";
+import { instanceUseIn, writtenNamesIn } from "../../ir/written-names.js";
 import { callOf } from "../contract/inputs/source.js";
 import type { ProofServices } from "../contract/judge.js";
 import { type Effort, QUICK, THOROUGH } from "../contract/search.js";
@@ -193,12 +194,13 @@ async function prove(
     undecorated(awaitingReturns(sides[0].program), members, stopsAtMethods),
     undecorated(awaitingReturns(sides[1].program), members, stopsAtMethods),
   ];
+  const classes = sides.flatMap(({ program }) => lineageOf(valuesIn(program.bindings), program.entry));
   const options = {
     label: `preserve:${sides[1].at.file}#${name}`,
     twins: twinsOf(...sides),
     unchanged,
     changedMembers: members,
-    written: writtenNamesIn(sides.map(({ program }) => program.bindings)),
+    written: { ...writtenNamesIn(sides.map(({ program }) => program.bindings)), ...instanceUseIn(classes) },
     assumptions,
   };
   const same = (params: Param[]): Verdict & { status: "same" } => {
@@ -224,7 +226,11 @@ async function prove(
     const isProved = reduced && (await withinAllowance(MAX_REDUCED_WORK, () => provesShallowly(reduced)));
     return isProved || provesShallowly(programs);
   };
-  if (replay.callsOut && (await shallow())) return same(untyped);
+  // A subclass may put any code in a method's place, which only the proof that does not enter methods allows for.
+  const [subclass] = sides.flatMap(({ subclasses = [] }) => subclasses);
+  if ((replay.callsOut || subclass) && (await shallow())) return same(untyped);
+  if (subclass)
+    return { status: "unknown", reason: `the subclass \`${subclass.name}\` overrides something that it uses` };
   const [before, after] = programsWith(false);
   const confirm = replay.confirm.bind(replay);
   const settings = { ...options, solver: rationed(services.solver), result: domain.result, confirm };

@@ -17,6 +17,17 @@ describe("a private field that is filled from data", () =>
     "a package that makes instances": ["open", usedBy("export const load = (j) => plainToInstance(A, j);"), CAPPED],
     "a bare prototype": ["open", usedBy("export const make = () => Object.create(A.prototype);"), CAPPED],
     "a helper that is given `this`": ["open", capped("private max = 60; set(o) { merge(this, o); }"), CAPPED],
+    "a factory": ["open", capped("private max = 60; static of(o) { return Object.assign(new this(), o); }"), CAPPED],
+    "a file that imports only its type": [
+      "open",
+      { "src/f.ts": capped("private max = 60;"), "src/w.ts": "export const set = (a: A, o) => Object.assign(a, o);" },
+      CAPPED,
+    ],
+    "one that cannot be worked out is no counterexample": [
+      /^unknown.*`this.max`, which is not known to keep its first one/,
+      capped("private max = Math.floor(120 / 2);"),
+      CAPPED,
+    ],
     "a subclass": ["open", usedBy("export class B extends A { set(o) { Object.assign(this, o); } }"), CAPPED],
     "but not if other things are filled": [
       "proved",
@@ -55,6 +66,22 @@ describe("a private field that keeps its first value", () =>
       admitting('private roles = ["admin"]; allow(r) { this.roles.push(r); }', "this.roles.includes(role)"),
       ADMINS,
     ],
+    "a frozen list that is copied": [
+      "proved",
+      admitting(
+        'private roles = Object.freeze(["admin"]); all() { return [...this.roles]; }',
+        "this.roles.includes(role)",
+      ),
+      ADMINS,
+    ],
+    "a list that a pattern takes out": [
+      "open",
+      admitting(
+        'private roles = ["admin"]; all() { const { roles } = this; ext.add(roles); }',
+        "this.roles.includes(role)",
+      ),
+      ADMINS,
+    ],
     "a list that is given out": [
       "open",
       admitting('private can = { drop: ["admin"] }; all() { return this.can.drop; }', "this.can.drop.includes(role)"),
@@ -90,4 +117,23 @@ describe("a field across a wait", () =>
   contracts({
     "other code assigns it": ["open", usedBy("export function close(a: A) { a.open = false; }", WAITER), STAYS_OPEN],
     "other code reads it": ["proved", usedBy("export const isOpen = (a: A) => a.open;", WAITER), STAYS_OPEN],
+  }));
+
+const holding = (members: string) =>
+  code(`export class A extends ext { state = { open: true }; ${members}
+    async f() { if (this.state.open !== true) return; await ext.wait(); ext.take(this.state.open); } }`);
+const TAKES_OPEN = 'A.f(this: unknown): Promise<unknown> {{ may throw  at "ext.take"(k) { must k === true } }}';
+
+describe("what a field holds, across a wait", () =>
+  contracts({
+    "nothing changes it": ["proved", holding("isOpen() { return this.state.has(1); }"), TAKES_OPEN],
+    "a method of its own": ["open", holding("stop() { this.state.close(); }"), TAKES_OPEN],
+    "an inherited setter": ["open", holding("stop() { this.setState({}); }"), TAKES_OPEN],
+    "a function that it is handed to": ["open", holding("edit(fn) { fn(this.state); }"), TAKES_OPEN],
+    "a caller that it is given to": ["open", holding("all() { return this.state; }"), TAKES_OPEN],
+    "a file with no import": [
+      "open",
+      { "src/f.ts": holding(""), "src/w.ts": "export function close(ctx) { ctx.a.state.open = false; }" },
+      TAKES_OPEN,
+    ],
   }));

@@ -61,6 +61,11 @@ describe("a value that changes although it was not handed on", () =>
       ),
       `f(store: unknown): unknown ${ONE}`,
     ],
+    "a URL whose query is written": [
+      "open",
+      'export function f(u) { const h = u.href; u.searchParams.set("a", "b"); return Object.is(h, u.href); }',
+      `f(u: unknown): unknown ${TRUE}`,
+    ],
     "but not under another key": [
       "proved",
       code('export function f(c) { const s = c.get("user"); if (s.n !== 1) return 1; c.set("team", 2); return s.n; }'),
@@ -166,6 +171,10 @@ describe("a function that may not end", () =>
       "export function f(m) { for (const [k, x] of m) { m.delete(k); m.set(k, x); } }",
       "f(m: unknown): void {{ may throw }}",
     ],
+    "one side of a choice": [NEVER_SETTLES, promise("ext.read((e) => (e ? ext.log(e) : resolve()));"), WAITS],
+    "both sides": ["proved", promise("ext.read((e) => (e ? reject(e) : resolve()));"), WAITS],
+    "a loop that may have no turn": [NEVER_SETTLES, promise("for (const x of ext.all()) resolve(x);"), WAITS],
+    "only an error is awaited": [NEVER_SETTLES, promise('ext.on("error", reject);'), WAITS],
     "a timer": ["proved", promise("setTimeout(resolve, 5);"), WAITS],
     "a work list from outside": [
       /^unknown.*adds to the list/,

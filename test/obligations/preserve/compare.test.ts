@@ -62,7 +62,7 @@ test.each([
   ["A.add same", "export class A { #n = 0; add(k: number) { «this.#n += k|this.#n = k + this.#n» } }"],
   ["A.add different", "export class A { n = 0; add = (k: number) => { this.n «+|-»= k } }"],
   [
-    "A.m same,B.k same,B.m different",
+    "A.m unknown,B.k same,B.m different",
     "export class A { k() { return 1 } m() { return «this.k()|1» } } export class B extends A { k() { return 2 } }",
   ],
   ["A.get different", "export class B { get() { return 1 } } export class A extends B { «|get() { return 2 }» }"],

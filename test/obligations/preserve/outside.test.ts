@@ -330,6 +330,14 @@ describe("a read that moves across a wait is not the same", () => {
       "export class A { stop() { this.on = false } async f() { «const on = this.on; await db.n(); send(on)|await db.n(); send(this.on)» } }",
     ],
     [
+      "a field that the class does not write by its name",
+      "export class A { n = 0; set(o) { Object.assign(this, o) } async f() { «const n = this.n; await db.n();|await db.n(); const n = this.n;» return n } }",
+    ],
+    [
+      "a call that may run a listener",
+      "export class A { n = 0; constructor() { on(() => this.n++) } f() { «const n = this.n; send();|send(); const n = this.n;» return n } }",
+    ],
+    [
       "the length of a list",
       "export async function f(xs: number[]) { «const n = xs.length; await db.n();|await db.n(); const n = xs.length;» xs.push(1); return n }",
     ],
@@ -339,9 +347,9 @@ describe("a read that moves across a wait is not the same", () => {
     ]);
   });
 
-  test("unless nothing writes it", async () => {
+  test("unless it was injected", async () => {
     const code =
-      "export class A { async f() { «const on = this.on; await db.n(); this.last = on|await db.n(); this.last = this.on» } }";
+      "export class A { constructor(private on) {} async f() { «const on = this.on; await db.n(); this.last = on|await db.n(); this.last = this.on» } }";
     expect(await compared(app(code))).toMatchObject([{ status: "same" }]);
   });
 });
@@ -372,6 +380,19 @@ describe("what a framework or a subclass notices is listed", () => {
   });
 });
 
+test("a method that a subclass overrides cannot be inlined", async () => {
+  const files = {
+    "f.ts": "export class A { x() { return 1 } f() { return «this.x()|1» } }",
+    "b.ts": 'import { A } from "./f"; export class B extends A { x() { return 2 } }',
+  };
+  expect(await compared(files)).toMatchObject([{ status: "unknown", reason: expect.stringContaining("subclass `B`") }]);
+});
+
+test("the size of a made-up list agrees with its items", async () => {
+  const code = "export function f() { const b = db.bytes(); send(«b.byteLength|[...b].length», b[0]) }";
+  expect(await compared(app(code))).toMatchObject([{ status: "unknown" }]);
+});
+
 describe("a run gets past", () => {
   test.each([
     [
@@ -385,6 +406,11 @@ describe("a run gets past", () => {
       `function once(make) { const g = globalThis; if (!g.made) g.made = new Map(); if (!g.made.has(1)) g.made.set(1, make()); return g.made.get(1) }
         const client = once(() => new db.Client());
         export async function f() { const team = await client.team.find(); for (const user of team.users) send(user.id«|, 1») }`,
+    ],
+    [
+      "a test of a table's key",
+      `export function f(props: Record<string, unknown>) { for (const [key, held] of Object.entries(props))
+        if (key === "style" && typeof held === "object") send(Object.values(held).join()«|.toLowerCase()») }`,
     ],
     [
       "options that have to agree",

@@ -11,8 +11,9 @@ const ENDS_VALUE = /(?:\s+as\s+[^(),;\n]{1,80})?[ \t]*(?:[,;)\]}\r\n]|$)/y;
 
 const WRITING = /(?:\bdelete\s|\+\+|--)[\s(]*$/;
 const ALIASING = /(?:[^=!<>]=|\bexport\s+default|(?:\bexport|\bexports\s*=)\s*\{[^}]*)\s*$/;
-/** An argument of a plain function or of `Object` or `Reflect`. Like a package, a method is not taken to patch it. */
-const PASSING = /(?:(?<![.\w$@])[\w$]+|\b(?:Object|Reflect)\.\w+)(?:<[^()]*>)?\((?:[^()]*,)?[\s[]*$/;
+/** An argument of a plain function, of `Object` or `Reflect`, or of `_.assign`. Like a package, any other method is not taken to patch it. */
+const PASSING =
+  /(?:(?<![.\w$@])[\w$]+|\b(?:Object|Reflect)\.\w+|\.(?:assign|merge|extend|defaults))(?:<[^()]*>)?\((?:[^()]*,)?[\s[]*$/;
 /** An item of a list that is gone through, as in `for (const each of [A, B])`. */
 const LISTING = /\bof\s*\[[^\]]*$/;
 const LISTED = /[^[\]\n]{0,200}\]\s*\.(?:forEach|map)\(/y;

@@ -1,10 +1,17 @@
-// The members that a file's text assigns on objects other than `this`.
+// The members that a file's text assigns or changes on objects other than `this`.
 
 /** By name, whether some assignment looks as if it stores a function. */
 export type MemberWrites = [name: string, isFunction: boolean][];
 
-const WRITE =
-  /(?<!\b(?:this|exports|prototype|globalThis|window))(?:\.([\w$]+)|\[["']([\w$]+)["']\])\s*(?:\+\+|--|[-+*/%|&?^]{0,2}=(?![=>])(?=\s*([^\n]{0,200})))/g;
+const ASSIGNMENT = String.raw`\s*(?:\+\+|--|(?:[-+*/%|&?^]{0,2}|<<|>>>?)=(?![=>]))`;
+const NOT_ON_THIS = String.raw`(?<!\b(?:this|exports|prototype|globalThis|window))`;
+const MEMBER = String.raw`(?:\.([\w$]+)|\[["']([\w$]+)["']\])`;
+const WRITE = new RegExp(String.raw`${NOT_ON_THIS}${MEMBER}${ASSIGNMENT}(?=\s*([^\n]{0,200}))`, "g");
+/** The `jobs` of `queue.jobs.length = 0`, of `queue.jobs[0].done = true` and of `queue.jobs.pop()`. */
+const WRITE_INSIDE = new RegExp(
+  String.raw`${NOT_ON_THIS}${MEMBER}(?=(?:!?\??\.[\w$]+|\[[^\]\n]{1,40}\]){0,3}?(?:(?:!?\.[\w$]+|\[[^\]\n]{1,40}\])${ASSIGNMENT}|\??\.(?:push|pop|shift|unshift|splice|sort|reverse|fill|set|add|delete|clear)\())`,
+  "g",
+);
 const FUNCTION = /^(?:async\b|function\b|(?:\([^()]*\)(?::[^=]*)?|[\w$]+)\s*=>|\($)|\.bind\(/;
 
 /** A call that copies data into its first argument, or that makes an instance of it from data. */
@@ -19,6 +26,9 @@ const LITERAL_FUNCTION =
 /** Stands among the names for a write under any name to an instance of this class, or to this variable. */
 export const filledName = (name: string): string => `*${name}`;
 
+/** Stands among the names for a change inside the object that a member of this name holds. */
+export const insideName = (name: string): string => `${name}.*`;
+
 export function memberWritesIn(text: string): MemberWrites | undefined {
   const writes = new Map<string, boolean>();
   for (const [, dotted, quoted, value = ""] of text.matchAll(WRITE)) {
@@ -26,6 +36,7 @@ export function memberWritesIn(text: string): MemberWrites | undefined {
     const wrapsItself = /^[\w$.]+\(/.test(value) && [")", ","].some((end) => value.includes(`.${name}${end}`));
     writes.set(name, writes.get(name) || FUNCTION.test(value) || wrapsItself);
   }
+  for (const [, dotted, quoted] of text.matchAll(WRITE_INSIDE)) writes.set(insideName(dotted ?? quoted ?? ""), false);
   const filled = new Set<string>();
   for (const [, name = "", rest = ""] of text.matchAll(FILLING_CALL)) {
     filled.add(name);
@@ -37,8 +48,12 @@ export function memberWritesIn(text: string): MemberWrites | undefined {
   return writes.size > 0 ? [...writes] : undefined;
 }
 
-/** The names, and the class `C` of each that is declared as `name: C` or `name = new C`. */
+/**
+ * The names, and the class `C` of each that is declared as `name: C` or `name = new C`. An instance is often named after
+ * its class, as `orderService` is, which is all that shows of one that is imported.
+ */
 function withTheirClasses(text: string, names: ReadonlySet<string>): string[] {
   const declarations = [...text.matchAll(/\b([\w$]+)(?:[?!]?:\s*|\s*=\s*new\s+)([A-Z][\w$]*)/g)];
-  return [...names, ...declarations.flatMap(([, name = "", type = ""]) => (names.has(name) ? type : []))];
+  const declared = declarations.flatMap(([, name = "", type = ""]) => (names.has(name) ? type : []));
+  return [...names, ...declared, ...[...names].map((name) => name.charAt(0).toUpperCase() + name.slice(1))];
 }

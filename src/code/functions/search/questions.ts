@@ -23,8 +23,11 @@ export type Question =
   | { kind: "between"; file: string; other: string }
   /** Whether `file`, or something that it imports, is one of `others`, or has a match for all of some set of regexes. */
   | { kind: "reaches"; file: string; others: string[]; regexes: string[][] }
-  /** Each write to a member of one of these names, as the name, a space and a file that is no test and that loads `file`. */
-  | { kind: "member writes"; file: string; names: string[]; ofFunctions: boolean }
+  /**
+   * Each write to a member of one of these names, as the name, a space and a file that is no test. That file must load
+   * `file` or spell one of `owners`. With no `owners`, it need only share a process with `file`.
+   */
+  | { kind: "member writes"; file: string; names: string[]; ofFunctions: boolean; owners?: string[] }
   | { kind: "schemas" };
 
 export type Ask = (question: Question) => string[];
@@ -86,7 +89,7 @@ class Repository {
           const counts =
             writes.length > 0 &&
             this.#graph.isProduction(file) &&
-            this.#graph.closureOf(file).has(toTop(question.file));
+            this.#mayKnow(file, toTop(question.file), question.owners);
           return counts ? writes.map(([name]) => `${name} ${fromTop(file)}`) : [];
         });
       case "between":
@@ -99,6 +102,12 @@ class Repository {
         return yesIf(question.regexes.some((all) => all.every((regex) => this.#anyMatches(files, regex))));
       }
     }
+  }
+
+  #mayKnow(file: string, home: string, owners: string[] | undefined): boolean {
+    if (!owners) return this.#graph.mayRunTogether(home, file);
+    const spellsOwner = owners.some((name) => this.#anyMatches([file], `\\b${name.replaceAll("$", "\\$")}\\b`));
+    return spellsOwner || this.#graph.closureOf(file).has(home);
   }
 
   /** Schemas are listed here too, which spares a second pass over the repository. */

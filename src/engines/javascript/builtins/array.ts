@@ -11,6 +11,7 @@ import { getNamed, toByte } from "../language/properties.js";
 import { countUp } from "../loops/loop.js";
 import * as n from "../numbers/num.js";
 import { ONE, ZERO } from "../numbers/num.js";
+import { noteElementWrite } from "../outside/array-views.js";
 import { sameValueZero, strictlyEqual } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
 import * as s from "../state/sequence.js";
@@ -171,6 +172,7 @@ const SHARED: Record<string, Method> = {
   fill: (m, [given, start, end], self) => {
     const seq = itemsOf(m, self);
     const value = stored(m, self, given);
+    noteElementWrite(m, self, value);
     const [first, count] = span(m, seq.length, start, end);
     const covered = (i: Term): Term => (start || end ? s.inside(t.sub(i, first), count) : t.TRUE);
     setItems(

@@ -12,7 +12,7 @@
 
 import type { Assumption, CallPattern, CallRule } from "../../../ir/calls.js";
 import type { Expr, Fn, Program } from "../../../ir/syntax.js";
-import type { WrittenNames } from "../../../ir/written-names.js";
+import type { InstanceUse, WrittenNames } from "../../../ir/written-names.js";
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
 import type { CodeRange } from "../api.js";
@@ -45,7 +45,7 @@ export interface Settings {
   assigned?: ReadonlySet<string>;
   unchanged?: ReadonlySet<string>;
   /** In a comparison: what another call of the same code may change during a wait. */
-  written?: WrittenNames;
+  written?: WrittenNames & InstanceUse;
   /** Even the methods of outside data are outside calls, which is all that a comparison needs where both sides make them. */
   isShallow?: boolean;
   /** Told of each call that is not harmless, before it takes effect. */

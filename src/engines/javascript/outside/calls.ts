@@ -24,7 +24,7 @@ import { leadsToWatchedCall } from "./hidden-calls.js";
 import { runCallback } from "./later.js";
 import { endsProcess, withPlatformKnowledge } from "./platform.js";
 import { observed } from "./rules.js";
-import { changeOwnedAnswers, knownTo, noteLookup, noteOwner } from "./self-changing.js";
+import { changeLinkedObjects, changeOwnedAnswers, knownTo, noteLookup, noteOwner } from "./self-changing.js";
 import { isTracing, step } from "./trace.js";
 import { asKind, newRoot, onlyOutside, outsideAt, UNKNOWN } from "./values.js";
 import { withZodKnowledge } from "./zod.js";
@@ -231,7 +231,10 @@ function perform(m: Machine, call: Call, assumed: Assumption[]): Value {
     receiver: [self, ...knownTo(m, callee)].flat(),
     runCallback: (fn) => callbacks.push(fn),
   });
-  if (!effects.readOnly) changeOwnedAnswers(m, callee, given, by);
+  if (!effects.readOnly) {
+    changeOwnedAnswers(m, callee, given, by);
+    changeLinkedObjects(m, callee, by);
+  }
   const root = answerRoot(m, call, effects, reach);
   for (const fn of callbacks) {
     // A call that changes nothing itself, such as `map`, still hands a callback the parts of what it was given.

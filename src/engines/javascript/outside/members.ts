@@ -80,9 +80,14 @@ const inheritedValue = (m: Machine, { trail }: Outside, name = ""): Value =>
 export const isTrackedMember = (m: Machine, { prototype }: Outside, key: Atom): boolean =>
   prototype !== undefined && isMember(m, prototype, key);
 
-/** Setting a part of a `URL` rewrites the text, and changes its other parts. */
-const hasSetters = ({ trail }: Obj): boolean =>
-  [...(trail?.names.keys() ?? [])].some(({ segments, isResult }) => isResult && segments?.at(-1) === "URL");
+/** A `URL` or an element of a page turns what is written to these into other text, and may change its other parts. */
+const REWRITTEN = /^(href|pathname|innerHTML|textContent|className)$/;
+
+const hasSetters = ({ trail }: Obj, name: string): boolean =>
+  [...(trail?.names.keys() ?? [])].some(({ segments = [], isResult }) => {
+    const isMade = isResult && /^(URL|createElement|querySelector|getElementById)$/.test(segments.at(-1) ?? "");
+    return isMade || (REWRITTEN.test(name) && segments.join() !== "this");
+  });
 
 export function writeMember(m: Machine, object: Obj, key: Atom, value: Value | undefined): void {
   const name = v.nameOf(key);
@@ -90,7 +95,7 @@ export function writeMember(m: Machine, object: Obj, key: Atom, value: Value | u
   step(m, value ? "set" : "delete", [v.of(object), v.of(key), value ?? v.UNDEFINED]);
   // The outside may already know the object, and so can reach what is stored in it.
   handOver(m, [value ?? []], { by });
-  if (name === undefined || isPositional(key) || hasSetters(object)) {
+  if (name === undefined || isPositional(key) || hasSetters(object, name)) {
     handOver(m, [v.of(object)], { by, isInert: true, runCallback: () => undefined });
     advance(m);
     return;

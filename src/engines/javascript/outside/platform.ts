@@ -8,14 +8,16 @@ const RESULTS: [name: RegExp, type: Type][] = [
   [/^(crypto\.randomUUID|process\.cwd|atob|btoa)$/, { kind: "string" }],
   [/^path\.(join|resolve|normalize|relative|basename|dirname|extname)$/, { kind: "string" }],
   [/^(crypto\.timingSafeEqual|path\.isAbsolute|Buffer\.isBuffer)$/, { kind: "boolean" }],
-  [/^(crypto\.randomInt|Buffer\.byteLength|performance\.now)$/, { kind: "number" }],
+  [/^(crypto\.randomInt|Buffer\.byteLength)$/, { kind: "int" }],
+  [/^performance\.now$/, { kind: "number" }],
 ];
 
 /** Such as `crypto.randomUUID`, whether that is the global or is imported from Node. */
 function platformName(callee: Trail): string {
   const [[name, when] = []] = callee.names;
   if (!name || when !== TRUE || name.isResult || !rootsOf(callee).every(({ isImport }) => isImport)) return "";
-  if (!name.exported) return name.text;
+  if (!name.exported) return rootsOf(callee).every(({ label }) => label.startsWith("global:")) ? name.text : "";
+  if (name.exported.module.includes("/")) return "";
   return [name.exported.module.replace(/^node:/, ""), ...name.exported.path].join(".");
 }
 

@@ -17,9 +17,9 @@ import { bookkeepingCell, boundaryOf, changeFlag } from "./boundary.js";
 import { markExposed } from "./exposure.js";
 import { onlyOutside, outsideAt } from "./values.js";
 
-/** The state of a signal, a stream, a socket, a response or a child process. */
-const LIVE_PROPERTY =
-  /^(aborted|headersSent|writable(Ended|Finished)|readableEnded|destroyed|readyState|bodyUsed|exitCode|killed)$/;
+/** The state of a signal, a stream, a socket, a response, a child process or a React ref. */
+export const LIVE_PROPERTY: RegExp =
+  /^(aborted|headersSent|(writ|read)able(Ended|Finished)?|destroyed|closed|(dis)?connected|listening|readyState|bodyUsed|exitCode|killed|current)$/;
 
 /** What a property holds now, given what it held when its object was last handed on. */
 export function liveValue(m: Machine, holder: Outside, name: string | undefined, earlier: Value): Value {
@@ -88,6 +88,8 @@ interface OwnedAnswer {
   owner: Place;
   key: string | undefined;
   answer: Place;
+  /** It is the whole state of a store, which any method but a getter may change. */
+  isState: boolean;
   /** Is true on the paths that have made the call. */
   isGiven: Cell;
 }
@@ -100,7 +102,13 @@ export function noteOwner(m: Machine, callee: Trail, args: readonly Value[], ans
     if (!owner || WRITING_METHOD.test(method)) continue;
     const isGiven = bookkeepingCell("exposure", v.boolean(false), answer.root.serial);
     m.write(isGiven, v.boolean(true));
-    m.own(ownedAnswers).push({ owner, key: keyIn(args), answer, isGiven });
+    m.own(ownedAnswers).push({
+      owner,
+      key: keyIn(args),
+      answer,
+      isGiven,
+      isState: /^get(State|Snapshot)$/.test(method),
+    });
   }
 }
 
@@ -108,11 +116,21 @@ export function noteOwner(m: Machine, callee: Trail, args: readonly Value[], ans
 export function changeOwnedAnswers(m: Machine, callee: Trail, args: readonly Value[], by: string): void {
   const written = keyIn(args);
   for (const { parent, key: method } of callee.places.keys())
-    for (const { owner, key, answer, isGiven } of m.own(ownedAnswers)) {
+    for (const { owner, key, answer, isGiven, isState } of m.own(ownedAnswers)) {
       const isOtherKey = key !== undefined && written !== undefined && key !== written;
-      const isWritten = method === "flush" || (WRITING_METHOD.test(method) && !answer.root.wasAwaited && !isOtherKey);
+      const writes = isState ? !/^(get|has|is)/.test(method) : WRITING_METHOD.test(method);
+      const isWritten = method === "flush" || (writes && !answer.root.wasAwaited && !isOtherKey);
       if (owner === parent && isWritten && v.truthy(m.storedValue(isGiven)) !== t.FALSE) markExposed(m, answer, by);
     }
+}
+
+/** A part of an object, and those of its methods that also change the rest, as `url.searchParams.set` changes `url.href`. */
+const LINKED_WRITE =
+  /^((searchParams|classList|style)\.(set|append|delete|sort|add|remove|toggle|replace)\w*|session\.(destroy|regenerate|reload))$/;
+
+export function changeLinkedObjects(m: Machine, callee: Trail, by: string): void {
+  for (const { parent: part, key: method } of callee.places.keys())
+    if (part?.parent && LINKED_WRITE.test(`${part.key}.${method}`)) markExposed(m, part.parent, by);
 }
 
 const MAKES_ITERATOR = /^(keys|values|entries|matchAll|iterate)$/;

@@ -5,6 +5,7 @@
 import { builderAt } from "../../../ir/builder.js";
 import type { Expr } from "../../../ir/syntax.js";
 import type { Property, Type } from "../../../ir/type.js";
+import { nodesIn, parametersOf } from "../../../ir/walk.js";
 import { writtenNamesIn } from "../../../ir/written-names.js";
 import { TRUE } from "../../../solver/index.js";
 import { constantData } from "../builtins/json.js";
@@ -168,7 +169,11 @@ function onlyReads(check: Value | undefined): boolean {
   const fn = v.only(check);
   if (fn?.kind !== "object" || !fn.code) return false;
   const { assigned, changedInside } = writtenNamesIn(fn.code.fn);
-  return assigned.length + changedInside.length === 0;
+  const [value] = parametersOf(fn.code.fn);
+  const handsItOn = nodesIn(fn.code.fn).some(
+    (node) => node.kind === "call" && node.args.some((arg) => arg.kind === "local" && arg.name === value),
+  );
+  return assigned.length + changedInside.length === 0 && !handsItOn;
 }
 
 /** The schema that a method of another gives. */

@@ -13,10 +13,10 @@ import type { Behaviour } from "../../../ir/type.js";
 import type { PolicyOptions, PolicyProblem, PolicyStep, SiteOutcome } from "../api.js";
 import { callWithSequence } from "../builtins/variadic.js";
 import { freshArguments } from "../inputs/parameters.js";
-import { configure, isAt } from "../outside/boundary.js";
+import { boundaryOf, configure, isAt } from "../outside/boundary.js";
 import { advance, handOver } from "../outside/exposure.js";
 import { anyArguments } from "../outside/later.js";
-import { freshOutside } from "../outside/values.js";
+import { freshOutside, UNKNOWN } from "../outside/values.js";
 import { Exhausted } from "../state/budget.js";
 import { waitState } from "../state/call-stack.js";
 import type { CallEvent, Machine } from "../state/machine.js";
@@ -33,14 +33,20 @@ import { allowConcurrentCalls } from "./waiting.js";
 /** A thorough run follows a loop over a short list to its end, where a quick one goes to an arbitrary iteration at once. */
 const THOROUGH_UNROLLING = 3;
 
+/** What is known of a method that has no contract. */
+const ANY_INSTANCE = { params: [{ name: "this", type: UNKNOWN }], modifies: [], requires: [], ensures: [] };
+
 /** Calls a function as the outside would, and lets the outside have whatever it gives or throws. */
 function enter(m: Machine, program: Program, start: Start, given?: Seq): undefined {
   const self = freshOutside(m, { kind: "service", label: "this" }, [new Name(["this"])]).cases;
-  const { fn, receiver = self } = entryOf(
-    m,
-    { ...program, method: undefined, ...start },
-    start.method?.static ? undefined : self,
-  );
+  const {
+    fn,
+    receiver = self,
+    owner,
+  } = entryOf(m, { ...program, method: undefined, ...start }, start.method?.static ? undefined : self);
+  const boundary = boundaryOf(m);
+  const { onWait, onEvent, concurrent } = boundary;
+  if (owner) allowConcurrentCalls(m, ANY_INSTANCE, [receiver], scopeFor(m, [], []), owner);
   const call = (callee: v.Atom): v.Value => {
     if (callee.kind !== "object" || !callee.code) return m.gap({ reason: "the function can be replaced", final: true });
     const args = given ?? anyArguments(m, callee.code.fn, "argument");
@@ -51,6 +57,8 @@ function enter(m: Machine, program: Program, start: Start, given?: Seq): undefin
     ({ kind }) => kind === "throw",
     () => m.split(fn, call),
   );
+  // The method that called this one waits with its own instance.
+  Object.assign(boundary, { onWait, onEvent, concurrent });
   handOver(m, [outcome], { by: "its caller" });
   advance(m);
 }

@@ -4,7 +4,7 @@
 //     for (const job of this.jobs) job.live = false;  // changes something inside `jobs`
 //     shut(this);                                     // may change anything
 import type { Expr, Fn, Pattern, Statement } from "../../../ir/syntax.js";
-import { MUTATORS, namesOf, parametersOf, targetsOf, walk } from "../../../ir/walk.js";
+import { namesOf, nodesIn, parametersOf, targetsOf, walk } from "../../../ir/walk.js";
 
 type Class = Expr & { kind: "class" };
 type Node = Expr | Statement;
@@ -16,7 +16,10 @@ export interface FieldPath {
 }
 
 const READERS =
-  /^(get|has|at|keys|values|entries|includes|indexOf|lastIndexOf|join|slice|concat|flat|map|flatMap|filter|forEach|some|every|reduce|find\w*|to[A-Z]\w*|getTime|bind)$/;
+  /^((get|has|is)([A-Z]\w*)?|at|keys|values|entries|includes|indexOf|lastIndexOf|join|slice|concat|flat|map|flatMap|filter|forEach|some|every|reduce|find\w*|to[A-Z]\w*|getTime|bind)$/;
+/** Of the methods that a package's class gives its heirs, these write, as React's `setState` does. */
+const INHERITED_WRITERS = /^(set|update|reset|assign|merge|reload|refresh)($|[A-Z])/;
+const GIVES_PRIMITIVE = /^((has|is)([A-Z]\w*)?|includes|(last)?[iI]ndexOf|join|some|every|stringify|min|max)$/;
 const OBJECT_WRITERS = /^(assign|set$|define|deleteProperty)/;
 /** A loop such as `node = node.next` would make paths of every length. */
 const MAX_KEYS = 4;
@@ -25,13 +28,6 @@ const keyOf = (expr: Expr): string | undefined =>
   expr.kind === "member" && expr.key.kind === "literal" ? String(expr.key.value) : undefined;
 
 const inside = ({ keys }: FieldPath): FieldPath => ({ keys, isInside: true });
-
-function nodesIn(part: unknown, found: Node[] = []): Node[] {
-  if (typeof part !== "object" || part === null) return found;
-  if ("kind" in part && "at" in part) found.push(part as Node);
-  for (const [key, child] of Object.entries(part)) if (key !== "at") nodesIn(child, found);
-  return found;
-}
 
 /** The places that the variables of one member may hold, whatever the order of its statements. */
 class Aliases {
@@ -89,7 +85,7 @@ class Aliases {
 
   /** What a call such as `this.jobs.get(id)` or `Object.values(this.jobs)` may give a part of. */
   private operandsOf({ callee, args }: Expr & { kind: "call" }): FieldPath[] {
-    if (callee.kind !== "member") return [];
+    if (callee.kind !== "member" || GIVES_PRIMITIVE.test(keyOf(callee) ?? "")) return [];
     if (callee.object.kind === "global") return this.pathsIn(args);
     return callee.object.kind !== "this" && READERS.test(keyOf(callee) ?? "") ? this.pathsOf(callee.object) : [];
   }
@@ -135,33 +131,45 @@ function further(path: FieldPath, key: string | undefined): FieldPath {
 class ClassCode {
   readonly changes: FieldPath[] = [];
   private readonly classes: readonly Class[];
-  /** Fields are plain data, which any code that is handed them may change. Otherwise they may be services. */
-  private readonly isData: boolean;
   private readonly results = new Map<Fn, FieldPath[]>();
   private readonly followed = new Set<string>();
 
-  constructor(classes: readonly Class[], isData: boolean) {
+  constructor(classes: readonly Class[]) {
     this.classes = classes;
-    this.isData = isData;
-    for (const member of classes.flatMap(({ members }) => members)) this.collect(member);
+    for (const member of classes.flatMap(({ members }) => members)) {
+      this.collect(member);
+      // Whoever is given a field's object may change it.
+      const given = member.kind === "field" || member.private ? [] : this.returnedBy(member.fn);
+      this.changes.push(...given.filter(({ keys }) => keys.length > 0).map(inside));
+    }
     // A constructor has ended before any method runs, but the functions that it made may still be called.
     for (const { construct } of classes) {
       const functions = nodesIn(construct).filter(({ kind }) => kind === "function");
-      this.collect(functions, new Aliases(this, construct));
+      const aliases = new Aliases(this, construct);
+      this.collect(functions, aliases);
+      // So may the code that it gave the instance to.
+      const handsItself = (node: Node): boolean =>
+        (node.kind === "call" || node.kind === "new") &&
+        !READERS.test(keyOf(node.callee) ?? "") &&
+        node.args.some(({ kind }) => kind === "this") &&
+        !(node.callee.kind === "member" && node.callee.object.kind === "global");
+      if (nodesIn(construct).some(handsItself)) this.changes.push({ keys: [], isInside: true });
     }
   }
 
   /** The places that `this.name` gives as a getter, or `this.name()` as a method. */
   resultsOf(expr: Expr, kind: "get" | "method"): FieldPath[] {
-    return this.functionsAt(expr, kind).flatMap((fn) => {
-      if (!this.results.has(fn)) {
-        this.results.set(fn, []);
-        const aliases = new Aliases(this, fn);
-        const returned = nodesIn(fn).flatMap((node) => (node.kind === "return" ? aliases.pathsOf(node.value) : []));
-        this.results.set(fn, [...new Map(returned.map((path) => [JSON.stringify(path), path])).values()]);
-      }
-      return this.results.get(fn) ?? [];
-    });
+    return this.functionsAt(expr, kind).flatMap((fn) => this.returnedBy(fn));
+  }
+
+  private returnedBy(fn: Fn): FieldPath[] {
+    if (!this.results.has(fn)) {
+      this.results.set(fn, []);
+      const aliases = new Aliases(this, fn);
+      const returned = nodesIn(fn).flatMap((node) => (node.kind === "return" ? aliases.pathsOf(node.value) : []));
+      this.results.set(fn, [...new Map(returned.map((path) => [JSON.stringify(path), path])).values()]);
+    }
+    return this.results.get(fn) ?? [];
   }
 
   private functionsAt(expr: Expr, kind: "get" | "method"): Fn[] {
@@ -208,23 +216,34 @@ class ClassCode {
     }
     const isHelper = (expr: { kind: string } | undefined): boolean => /^(binding|unsupported)$/.test(expr?.kind ?? "");
     const visitsItems = /^(forEach|map)$/.test(method) && isHelper(args[0]);
-    const mayWrite = visitsItems || (this.isData ? !READERS.test(method) : MUTATORS.test(method));
-    const receivers = mayWrite ? aliases.pathsOf(holder).filter(({ keys }) => keys.length > 0) : [];
+    const mayWrite = visitsItems || !READERS.test(method);
+    const isWritten = ({ keys }: FieldPath): boolean => keys.length > 0 || INHERITED_WRITERS.test(method);
+    const receivers = mayWrite ? aliases.pathsOf(holder).filter(isWritten) : [];
     const handed = READERS.test(method) ? [] : aliases.pathsIn(args);
-    const exposed = handed.filter(({ keys }) => this.isData || isHelper(callee) || keys.length === 0);
-    this.changes.push(...[...receivers, ...exposed].map(inside));
+    this.changes.push(...[...receivers, ...handed].map(inside));
   }
 }
 
-export const changesBy = (classes: readonly Class[], isData: boolean): FieldPath[] =>
-  new ClassCode(classes, isData).changes;
+const knownChanges = new WeakMap<Class, FieldPath[]>();
+
+/** The first class is that of `this`, and the rest are its ancestors. */
+export function changesBy(classes: readonly Class[]): FieldPath[] {
+  const [own] = classes;
+  if (!own) return [];
+  const all = knownChanges.get(own) ?? new ClassCode(classes).changes;
+  const distinct = [...new Map(all.map((path) => [`${path.isInside} ${path.keys}`, path])).values()];
+  knownChanges.set(own, distinct);
+  return distinct;
+}
 
 /** The names that the code of some classes reads from `this`. */
 export function fieldsNamedBy(classes: readonly Class[]): Set<string> {
   const names = new Set<string>();
-  walk(classes, (expr) => {
-    const key = keyOf(expr);
-    if (expr.kind === "member" && expr.object.kind === "this" && key !== undefined) names.add(key);
-  });
+  for (const node of nodesIn(classes)) {
+    const isTakenApart = node.kind === "declare" && node.value?.kind === "this";
+    const keys = isTakenApart && node.pattern.kind === "object" ? node.pattern.properties.map(({ key }) => key) : [];
+    if (node.kind === "member" && node.object.kind === "this") keys.push(node.key);
+    for (const key of keys) if (key.kind === "literal") names.add(String(key.value));
+  }
   return names;
 }

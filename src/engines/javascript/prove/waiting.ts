@@ -27,7 +27,7 @@ export const conjunctsOf = (expr: Expr): Expr[] =>
   expr.kind === "logical" && expr.operator === "&&" ? [...conjunctsOf(expr.left), ...conjunctsOf(expr.right)] : [expr];
 
 /** The conditions that stand in both `requires` and `ensures`. */
-function invariantsOf({ requires, ensures }: Behaviour): Expr[] {
+function invariantsOf({ requires, ensures }: Pick<Behaviour, "requires" | "ensures">): Expr[] {
   const required = new Set(requires.flatMap(({ expr }) => conjunctsOf(expr).map(meaningOf)));
   return ensures.flatMap(({ expr }) => conjunctsOf(expr)).filter((expr) => required.has(meaningOf(expr)));
 }
@@ -55,7 +55,7 @@ function changeOutsideFields(m: Machine, self: v.Outside, changes: readonly Fiel
     if (keys.length === 0) return [...named];
     return keys.length === 1 && !isInside ? keys : [];
   });
-  for (const field of new Set(replaced))
+  for (const field of new Set(replaced.filter((name) => named.has(name))))
     storeMember(m, self, field, outsideAt(m, m.fresh(field, t.INT), stepInto(self.trail, field)).cases);
   for (const { keys, isInside } of changes) {
     const holder = isInside ? keys : keys.slice(0, -1);
@@ -68,7 +68,7 @@ function changeOutsideFields(m: Machine, self: v.Outside, changes: readonly Fiel
 /** Makes every later wait of the run one at which another call may run. `maker` is the class of `this`. */
 export function allowConcurrentCalls(
   m: Machine,
-  behaviour: Behaviour,
+  behaviour: Pick<Behaviour, "params" | "modifies" | "requires" | "ensures">,
   args: Value[],
   scope: Scope,
   maker?: Atom,
@@ -77,10 +77,11 @@ export function allowConcurrentCalls(
   const boundary = boundaryOf(m);
   const [outsideThis] = params[0]?.name === "this" ? v.outsidesIn(args[0] as Value) : [];
   const classes = params[0]?.name === "this" ? chainOf(maker).flatMap(({ declares }) => declares?.syntax ?? []) : [];
-  const writtenElsewhere = classes.length > 0 ? (boundary.program?.writtenFields ?? []) : [];
+  const { assigned = [], changedInside = [] } = (classes.length > 0 && boundary.program?.writtenFields) || {};
   const changes = [
-    ...changesBy(classes, !outsideThis),
-    ...writtenElsewhere.map((name) => ({ keys: [name], isInside: false })),
+    ...changesBy(classes),
+    ...assigned.map((name) => ({ keys: [name], isInside: false })),
+    ...changedInside.map((name) => ({ keys: [name], isInside: true })),
   ];
   const changing = params.flatMap((param, i) => {
     const isShared = modifies.includes(param.name) || (param.name === "this" && changes.length > 0 && !outsideThis);

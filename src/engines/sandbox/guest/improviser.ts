@@ -186,7 +186,11 @@ export function createImproviser(usage: Usage, listener: Listener): Improviser {
     const lengths = fixed.length > 0 ? [Math.max(...fixed.map(Number)) + 1] : [1, 0, 2];
     return lengths.map((length) => ({
       text: length === 0 ? "[]" : `a list of ${length}`,
-      make: () => Array.from({ length }, (_, index) => valueAt(child(outsidePath, `${index}`))),
+      make: () => {
+        const list = Array.from({ length }, (_, index) => valueAt(child(outsidePath, `${index}`)));
+        // It may stand for a `Set` or for bytes, whose size one version reads while the other goes through them.
+        return Object.defineProperties(list, { size: { value: length }, byteLength: { value: length } });
+      },
     }));
   }
 

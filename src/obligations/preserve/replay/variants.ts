@@ -66,6 +66,13 @@ export class Variants {
           const replaced = changed.map((each) => ({ ...(value as object), [name]: each }));
           return optional && !isAbsent ? [others, ...replaced] : replaced;
         });
+      case "record": {
+        // Code that goes through a table often treats one key apart, as in `if (key === "style")`.
+        const ordinary = ordinaryValue(type.value, `${path}.key`, this.#improvised);
+        const items = type.value.kind === "unknown" ? [ordinary, { someKey: "Some value" }] : [ordinary];
+        const keys = this.#constants.strings.slice(0, MAX_CONSTANTS);
+        return [{}, ...keys.flatMap((key) => items.map((item) => ({ [key]: item })))];
+      }
       default:
         return [];
     }
