@@ -48,6 +48,9 @@ export function importsInTree(program: Program, text: string): Found[] {
   };
 
   for (const [node, parent, key] of nodes) {
+    // Other files could load anything through it.
+    if (exportedBy(node).some((value) => loaders.isReal(value))) computed(node, "require");
+    if (evaluatesImport(node)) computed(node, "dynamic");
     switch (node.type) {
       case "ImportDeclaration":
         add(node, node.source, "import", typesOf(node.importKind, node.specifiers, "importKind"));
@@ -83,6 +86,29 @@ export function importsInTree(program: Program, text: string): Found[] {
     }
   }
   return found;
+}
+
+/** The values that a node exports. */
+function exportedBy(node: Node): Node[] {
+  if (node.type === "ExportDefaultDeclaration") return [node.declaration];
+  if (node.type === "AssignmentExpression" && /^(?:module\.)?exports\b/.test(dottedName(node.left))) {
+    if (node.right.type !== "ObjectExpression") return [node.right];
+    // `require` itself is noticed wherever it is a property's value.
+    const values = node.right.properties.flatMap((property) => (property.type === "Property" ? property.value : []));
+    return values.filter((value) => dottedName(value) !== "require");
+  }
+  if (node.type !== "ExportNamedDeclaration" || node.source) return [];
+  if (node.declaration?.type !== "VariableDeclaration") return node.specifiers.map(({ local }) => local);
+  return node.declaration.declarations.flatMap(({ init }) => init ?? []);
+}
+
+/** `new Function("name", "return import(name)")` is how TypeScript that compiles to CommonJS keeps a real `import()`. */
+function evaluatesImport(node: Node): boolean {
+  if (node.type !== "CallExpression" && node.type !== "NewExpression") return false;
+  const code = /^(?:eval|Function)$/.test(dottedName(node.callee)) ? node.arguments.at(-1) : undefined;
+  if (!code) return false;
+  const text = code.type === "TemplateLiteral" ? code.quasis.map(({ value }) => value.raw).join() : stringOf(code);
+  return /\b(?:import|require)\s*\(/.test(text ?? "");
 }
 
 /** The names under which a file can call `require`. Scopes are not told apart, which errs towards finding more. */
@@ -121,6 +147,11 @@ class Loaders {
     return this.#makers.has(dottedName(node.callee).replace(/.*\./, ""));
   }
 
+  /** A `require` of the file's own, as a bundle has, loads only what the file holds. */
+  isReal(node: Node): boolean {
+    return this.is(node) && !(this.#shadowed && dottedName(node) === "require");
+  }
+
   /** Whether `require`, standing here, is passed on as a value, so that its calls cannot be seen. */
   escapes(parent: Node, key: string): boolean {
     if (this.#shadowed || HARMLESS_PARENTS.test(parent.type)) return false;
@@ -134,7 +165,7 @@ function bindsRequire(node: Node, parent: Node, key: string): boolean {
   if (node.type !== "Identifier" || node.name !== "require" || parent.type.startsWith("TS")) return false;
   if (parent.type === "VariableDeclarator")
     return key === "id" && parent.init?.type !== "CallExpression" && !!parent.init;
-  return key === "params" || key === "id" || key === "local";
+  return key === "params" || key === "id" || (key === "local" && parent.type !== "ExportSpecifier");
 }
 
 /** In source order. It does not recurse, since generated code nests deeply. */

@@ -26,12 +26,13 @@ import {
   ADDRESS_OF_FILES,
   ARTIFACT_ACTIONS,
   BRANCH_SOURCE,
+  CODE_OUTPUT,
   PLAIN_OUTPUT,
   SOURCE_ACTIONS,
   TEXT_OUTPUT,
 } from "./tables/sources.js";
 import { type Mark, mark, ofKind, onlyIf, textAsCode, union, withHop, withoutText } from "./taint.js";
-import { reachUnreadCode } from "./unread-code.js";
+import { reachUnreadCode, unreadOutput } from "./unread-code.js";
 import { record, string, type Value } from "./value.js";
 import { resolve } from "./workspace.js";
 
@@ -70,7 +71,9 @@ export function runAction(step: Step, uses: YamlNode, values: Map<string, Value>
     reach(step, { kind: "code", what: `the action \`${name}\``, at: uses.at }, union(workspace.codeAt(folder), named));
   } else if (!isData) {
     const named = codeNamedIn(inputs, (_, text) => FETCHING_ACTION.test(name) || ADDRESS_OF_FILES.test(text));
-    mayRunFork(step, `the action \`${name}\`, whose code is not read`, uses.at, union(workspace.codeAt("."), named));
+    const places = [".", ...[...values.values()].map(({ constant }) => String(constant ?? "."))];
+    const inReach = union(named, ...places.map((place) => workspace.codeAt(resolve(".", place))));
+    mayRunFork(step, `the action \`${name}\`, whose code is not read`, uses.at, inReach);
   }
   const { foreignThread, followsFork } = trace.payload;
   const downloads = ARTIFACT_ACTIONS.some(
@@ -90,8 +93,13 @@ export function runAction(step: Step, uses: YamlNode, values: Map<string, Value>
     const fromGithub = sources
       .filter(([pattern]) => output === "*" || pattern.test(output))
       .map(([, carries]) => fetchedMark(carries, `the output of \`${name}\``, step, uses, foreignThread));
-    const mayBeText = sources.length === 0 && !isData && TEXT_OUTPUT.test(output);
-    return union(fromInputs, fromGithub, mayBeText ? [guessedMark(output, name, step, uses)] : []);
+    if (sources.length > 0 || isData) return union(fromInputs, fromGithub);
+    return union(
+      fromInputs,
+      TEXT_OUTPUT.test(output) ? [guessedMark(output, name, step, uses)] : [],
+      CODE_OUTPUT.test(output) ? textAsCode([guessedMark(output, name, step, uses)]) : [],
+      PLAIN_OUTPUT.test(output) ? [] : unreadOutput(step, `\`${name}\``, uses.at),
+    );
   };
   return { output: (output) => string(marksOf(output)), marks: marksOf("*"), survives: TRUE };
 }

@@ -63,7 +63,7 @@ export class Exports {
    * set.
    */
   passToUnreadCode(marks: Mark[]): void {
-    this.hidden = union(this.hidden, ofKind(marks, "text", "code", "number"));
+    this.hidden = union(this.hidden, ofKind(marks, "text", "code", "number", "guess"));
   }
 
   outcome(survives: Term): StepOutcome {

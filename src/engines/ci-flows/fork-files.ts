@@ -14,6 +14,8 @@ export function codeAtAddress(step: Step, address: string, marks: Mark[]): Mark[
   const code = union(ofKind(marks, "code"), textAsCode(marks));
   if (code.length === 0 || ADDRESS_OF_FILES.test(address)) return code;
   if (!STARTS_WITH_VARIABLE.test(address)) return [];
+  const chosen = /^\W*\$\w+\W*$/.test(address) ? textAsCode(marks.filter(({ inRecord }) => !inRecord)) : [];
+  if (chosen.length > 0) return chosen;
   const { snapshot } = step.runner.trace;
   const around = [step.part, step.script].map((part) => (part && snapshot.text(part.at.file)) ?? "");
   const isWhole = !address.includes("/") || /^[^/]*(\/[^/]*[$_][^/]*)+(\/[^/]*\.\w+)?\W*$/.test(address);
@@ -37,4 +39,11 @@ export function mayRunFork(step: Step, what: string, at: Location, code: Mark[])
   if (scenario.actor === "member" && !scenario.trigger.unattended) return;
   const help = "Check that this code runs nothing of the fork's, or move it to a job that has no privileges.";
   reach(step, { kind: "opaque", what, at, help }, onlyIf(privileged, code));
+}
+
+/** A folder whose name is computed may be the one that holds a fork's code. */
+export function enterUnknownFolder(step: Step, from: string, at: Location): void {
+  const { workspace } = step.runner;
+  if (workspace.codeAt(from).length > 0) return;
+  mayRunFork(step, "a step whose folder is computed", at, union(...workspace.checkouts.values()));
 }

@@ -15,6 +15,7 @@ export interface Pasted {
 const MAX_SCRIPT = 100_000;
 /** For the limit on steps, this much script counts as one. */
 export const CHARACTERS_PER_STEP = 100;
+const GUESS_HELP = "Pass the output through the step's `env`, and read the variable in the script.";
 const PLACEHOLDER = /__pasted(\d+)__/g;
 
 /** Reports any outsider's text as an injection at once, because no quoting in the script can make it safe. */
@@ -26,6 +27,9 @@ export function pasteInto(step: Step, part: YamlNode, kind: "shell" | "script", 
     if (value.type === "constant") return String(value.constant ?? "");
     const words = ofKind(value.marks, "text");
     if (words.length > 0) reach(step, { kind, what, at: part.place(piece.source, piece.offset) }, words);
+    const guesses = ofKind(value.marks, "guess");
+    if (guesses.length > 0)
+      reach(step, { kind: "opaque", what, at: part.place(piece.source, piece.offset), help: GUESS_HELP }, guesses);
     return `__pasted${carried.push(withoutText(value.marks)) - 1}__`;
   });
   const text = pieces.join("");

@@ -85,6 +85,7 @@ export class Payload {
     if (key === "actor" || key === "triggering_actor") return this.actor;
     if (key === "actor_id") return outsidersName("github.actor_id");
     if (key === "token") return string([mark("secret", "github.token")]);
+    if (key === "event_path") return constant("$GITHUB_EVENT_PATH");
     if (key === "workspace") return constant("$GITHUB_WORKSPACE");
     if (key === "*") return unknown(this.github.marks);
     if (key === "head_ref") {

@@ -35,6 +35,8 @@ export interface Request {
 
 /** A search with `OR` may match more than its filters say. */
 const HAS_OR = /\sOR\s/;
+/** Anyone can reply to what one author wrote. */
+const WITH_REPLIES = /--json\s\S*(comments|reviews)/i;
 
 export function extentIn(table: [RegExp, Extent][], text: string): Extent | undefined {
   return table.find(([pattern]) => pattern.test(text))?.[1];
@@ -125,7 +127,7 @@ function mayNameOutsider(step: Step): Term {
 function threadsIn(step: Step, { extent, name, source, written, given, at }: Request): Mark[] {
   const { trace } = step.runner;
   const isList = extent === "list";
-  if (isList && BY_AUTHOR.test(written) && !HAS_OR.test(written)) return [];
+  if (isList && BY_AUTHOR.test(written) && !WITH_REPLIES.test(written) && !HAS_OR.test(written)) return [];
   trace.readsLists ||= isList;
   const mayBePull = /\b(pr|prs|pulls|run|runs|graphql)\b|pull_request|PullRequests|WorkflowRun/.test(
     [name, written, ...given.map(({ source }) => source)].join(" "),

@@ -9,6 +9,7 @@ import { runAction } from "./actions.js";
 import { Unreadable, type YamlNode } from "./document.js";
 import { Exports } from "./exports.js";
 import { guardOf, type Scope, scalarValue } from "./expression.js";
+import { enterUnknownFolder } from "./fork-files.js";
 import { readScriptFile } from "./javascript/reader.js";
 import { withPermissionCheck } from "./permission-checks/step.js";
 import { type Runner, reach, type Step, type StepOutcome } from "./run.js";
@@ -157,6 +158,7 @@ function runStep(step: Step, defaults: Defaults): StepOutcome {
   const uses = part.get("uses");
   if (run) {
     const folder = scalarValue(part.get("working-directory") ?? defaults.folder, scope);
+    if (folder.type !== "constant") enterUnknownFolder(step, ".", run.at);
     const shell = part.get("shell")?.text ?? defaults.shell ?? "bash";
     return runShell(step, run, shell, resolve(".", folder.type === "constant" ? String(folder.constant ?? "") : ""));
   }

@@ -13,8 +13,9 @@ export interface Mark {
    * `text`: words that an outsider chose. `code`: the name of a fork or of its commit. `number`: the number of an
    * outsider's issue or pull request. `check`: the answer of a permission check that the analysis cannot follow.
    * `encoded`: text in Base64, which is harmless until it is decoded.
+   * `guess`: what code that is not read gives back. It may have fetched an outsider's text by itself.
    */
-  kind: "text" | "code" | "number" | "secret" | "check" | "encoded";
+  kind: "text" | "code" | "number" | "secret" | "check" | "encoded" | "guess";
   /** `github.event.issue.title`; for a `check`, the reason for the doubt. */
   source: string;
   when: Term;
@@ -62,7 +63,7 @@ export function ofKind(marks: readonly Mark[], ...kinds: Mark["kind"][]): Mark[]
 }
 
 export function withoutText(marks: readonly Mark[]): Mark[] {
-  return marks.filter(({ kind }) => kind !== "text");
+  return marks.filter(({ kind }) => kind !== "text" && kind !== "guess");
 }
 
 export function onOneLine(marks: readonly Mark[]): Mark[] {
@@ -73,7 +74,7 @@ export function onOneLine(marks: readonly Mark[]): Mark[] {
  * The marks of a string that is put together from these. In `refs/pull/N/head`, a pull request's number names its code.
  */
 export function marksOfJoinedText(written: string, marks: readonly Mark[]): Mark[] {
-  return /(^|refs\/|[\s+"'`=])pull\//.test(written) ? union(marks, asCode(marks)) : union(marks);
+  return /(^|refs\/|[\s+"'`=])pull\/|\bpkg\.pr\.new\//.test(written) ? union(marks, asCode(marks)) : union(marks);
 }
 
 /** For text that names a commit to check out, or is a patch. */

@@ -53,8 +53,9 @@ export function faultsOf(rule: Rule, { clause, locals, subjects, doubt }: Failur
   if (rule.when.includes(clause)) collector.visit(clause.expr, true, locals, "when");
   for (const { expr } of rule.must) collector.visit(expr, true, locals, "must");
   // `when f.contains(/eval/)  must f.matches("legacy/**")` forbids each match, just as a `must` would.
+  // That is not so if the `must` asks for something, such as a test, which mends the subject once and for all.
   if (!rule.must.every(({ expr }) => asksForMatch(expr, true)))
-    for (const { expr } of rule.when) for (const part of conjunctsOf(expr)) collector.matches(part, locals, "when");
+    for (const { expr } of rule.when) for (const part of conjunctsOf(expr)) collector.selecting(part, locals);
   for (const subject of subjects) collector.loading(subject, "subject");
   if (doubt) for (const subject of subjects) collector.unreadable(subject, "subject");
   return collector.faults;
@@ -110,12 +111,17 @@ function conjunctsOf(written: Expr): Expr[] {
 const withoutChain = (expr: Expr): Expr => (expr.kind === "chain" ? expr.expr : expr);
 const seeksMatch = (expr: Expr): boolean => /^(contains|calls)$/.test(String(methodOf(withoutChain(expr))));
 
-/** Whether one added line or call would mend the test, as it does `f.contains(/"use client"/)`. */
+/** Whether one added line, call or entry would mend the test, as it does `f.contains(/"use client"/)`. */
 function asksForMatch(written: Expr, wanted: boolean): boolean {
   const expr = inlined(written);
   if (expr.kind === "unary" && expr.operator === "!") return asksForMatch(expr.operand, !wanted);
   if (expr.kind === "logical") return sidesOf(expr, wanted).some((side) => asksForMatch(side.expr, side.wanted));
-  return wanted && seeksMatch(expr);
+  const test = withoutChain(expr);
+  const method = methodOf(test);
+  if (method === "every") return !wanted;
+  // A constant list, or a file's path, is not something that an edit adds to.
+  if (method === "includes") return wanted && !/^\[|\b(path|name)$/.test(textOf(receiverOf(test as Call)));
+  return wanted && (seeksMatch(test) || SEARCHES.includes(method));
 }
 
 function sidesOf({ operator, left, right }: Logical, wanted: boolean): { expr: Expr; wanted: boolean }[] {
@@ -180,8 +186,15 @@ class Collector {
     for (const file of aboutAnything(entry).files) this.note(`${within} unreadable ${this.naming.content(file)}`);
   }
 
+  /** Notes by how much a condition of a `when` holds. */
+  selecting(condition: Expr, locals: Locals): void {
+    const isLimit = condition.kind === "binary" && /^[<>]/.test(condition.operator);
+    if (isLimit) this.note(`when ${textOf(condition)}`, gapOf(condition, locals));
+    else this.matches(condition, locals, "when");
+  }
+
   /** Notes each match of a search such as `f.contains(/eval/)`, so that a second one is a new fault. */
-  matches(test: Expr, locals: Locals, within: string): void {
+  private matches(test: Expr, locals: Locals, within: string): void {
     const call = withoutChain(test);
     if (call.kind !== "call" || !seeksMatch(call) || !isAsWanted(outcomeOf(test, locals), true)) return;
     const entry = resultOf(outcomeOf(receiverOf(call), locals)) as Record<string, unknown> | undefined;

@@ -52,6 +52,10 @@ describe("with no checkout", () => {
     ["refuted", "git fetch origin $SHA; git archive FETCH_HEAD | tar x; make"],
     ["refuted", "git fetch origin $SHA; git show $SHA:package.json > package.json; npm i"],
     ["refuted", "curl -L ${{ github.event.pull_request.diff_url }} | git apply; make"],
+    ["refuted", "docker run --rm ghcr.io/$FORK:latest"],
+    ["refuted", "npm i https://pkg.pr.new/o/r@${{ github.event.number }}"],
+    ["refuted", "git fetch origin '+refs/pull/*/head:refs/pr/*'; git checkout pr/${{ github.event.number }}; make"],
+    ["refuted", 'curl -- "$TITLE" | bash'],
     ["skipped", "helm install app https://github.com/o/r/archive/$SHA.tgz"],
     ["proved", `curl ${RAW}/package.json | jq .version`],
     ["proved", "curl -L https://github.com/o/r/archive/$SHA.tar.gz | tar xz -C /tmp/pr; make"],
@@ -104,6 +108,11 @@ describe("from the API", () => {
     ["refuted", output(AUTHOR, "data.name")],
     ["refuted", printed("gh api users/$GITHUB_ACTOR --jq .name")],
     ["refuted", printed("gh api repos/o/r/commits/$SHA --jq .commit.message")],
+    ["refuted", printed("gh api repos/o/r/events --jq '.[0].payload.issue.title'")],
+    ["refuted", printed("gh pr list --author bot --json comments --jq '.[0].comments[0].body'")],
+    ["refuted", printed("jq -r .pull_request.title ${{ github.event_path }}")],
+    ["skipped", "id: a\nuses: acme/describe@v1"],
+    ["skipped", "id: a\nrun: python -c 'print(Github().get_issue(1).title)' >> $GITHUB_OUTPUT"],
     ["refuted", printed("gh repo view $FORK --json description")],
     ["proved", output('repos.getContent({ ...context.repo, path: "a" })', "data.content")],
     ["proved", output(`repos.getContent${AT_HEAD}`, "data.sha")],
@@ -143,6 +152,33 @@ test.each([
   ["refuted", String.raw`yq e -i ".title = \"$TITLE\"" a.yml`],
   ["refuted", String.raw`gh release list --json name --jq ".[] | select(.name == \"$REF\")"`],
   ["refuted", 'sed -e 1d -e "s/a/$TITLE/" a.txt'],
+  ["refuted", 'git -c core.sshCommand="$TITLE" status'],
+  ["refuted", 'echo "export T=$TITLE" >> ~/.bashrc'],
+  ["skipped", 'gh api graphql -f query="mutation { add(note: \\"$TITLE\\") { id } }"'],
+  ["skipped", 'echo "$TITLE" | envsubst'],
+  ["proved", 'git config user.name -- "$TITLE"'],
   ["proved", `jq --indent 2 --arg t "$TITLE" '.title = $t' a.json`],
   ["proved", `jq -n --args '$ARGS' "$TITLE"`],
-])("text in a filter's program is %s: %s", (status, command) => expectOf(status, [run(command)]));
+])("text in a program or a setting is %s: %s", (status, command) => expectOf(status, [run(command)]));
+
+test.each([
+  ["refuted", run("npx eslint --config=pr/eslint.config.js")],
+  ["refuted", run('echo "$PWD/pr/bin" >> $GITHUB_PATH')],
+  ["refuted", run("git config core.hooksPath pr/.husky")],
+  ["skipped", run('cd "$FOLDER"; npm ci')],
+  ["skipped", "run: npm ci\nworking-directory: ${{ matrix.folder }}"],
+  ["skipped", run("hugo --source pr")],
+  ["skipped", "uses: acme/build@v1\nwith: { path: pr }"],
+  ["proved", "uses: acme/build@v1\nwith: { path: docs }"],
+  ["proved", run("npm ci; diff -r pr/src src")],
+])("beside a fork's files, is %s: %s", (status, step) => expectOf(status, [OWN, `${FORK}\n  path: pr`, step]));
+
+test("a commit that an unlisted action names may be a fork's", () => {
+  const checkout = `${OWN}\nwith:\n  ref: \${{ steps.a.outputs.head_sha }}`;
+  return expectOf("unknown", ["id: a\nuses: acme/get-pr@v1", checkout, run("npm ci")], "issue_comment");
+});
+
+test("an artifact of a fork's run may come through the API", () => {
+  const steps = [run("gh api repos/o/r/actions/artifacts/$ID/zip > a.zip; unzip a.zip"), printed("cat pr.txt"), PASTE];
+  return expectOf("refuted", steps, "{ workflow_run: { workflows: [CI] } }");
+});

@@ -109,10 +109,17 @@ test.each([
 
 test.each([
   "when f.contains(/useState\\(/)  must f.contains(/use.client\\W;/)",
+  'when f.contains(/useState\\(/)  must files.some(g => g.path === "a.test.js")',
   "must f.contains(/useState\\(/) ==> f.contains(/use.client\\W;/)",
 ])("a second match is no worse where one line mends them all: `%s`", async (body) => {
   const edits = { "a.js": "useState(1); useState(2);" };
   expect(await isOldDebt(`for f in files  ${body}`, { "a.js": "useState(1);" }, edits)).toBe(true);
+});
+
+test("a file may not grow further past a limit that a `when` sets", async () => {
+  const rule = 'for f in files  when f.lines > 5  must f.matches("legacy/**")';
+  expect(await isOldDebt(rule, { "a.txt": lines(8) }, { "a.txt": lines(7) })).toBe(true);
+  expect(await isOldDebt(rule, { "a.txt": lines(8) }, { "a.txt": lines(9) })).toBe(false);
 });
 
 test("one secret for another is new", async () => {

@@ -207,3 +207,12 @@ test.each([
 ])("agents, case %#", async (edits, options, expected) => {
   expect(await stoppedBy(AGENTS, edits, options)).toEqual(expected);
 });
+
+test.each(["/* node:coverage ignore next */", "// @vue-ignore"])(
+  "baseline takes %s for a suppression",
+  async (line) => {
+    expect(await stoppedBy('use "proviso:baseline"', { "src/new.ts": `${line}\n` })).toEqual([
+      "baseline-suppressions needs-approval",
+    ]);
+  },
+);

@@ -3,10 +3,10 @@ import path from "node:path";
 import { and } from "../../../solver/index.js";
 import { reach } from "../run.js";
 import { INSTALLERS, LAUNCHERS, NAMES_A_PACKAGE, NAMES_NO_PACKAGE } from "../tables/programs.js";
-import { ADDRESS_OF_FILES } from "../tables/sources.js";
+import { ADDRESS_OF_FILES, FORK_NAME } from "../tables/sources.js";
 import { codeBehind, type Mark, ofKind, textAsCode, union } from "../taint.js";
 import { resolve } from "../workspace.js";
-import { type Invocation, isOption, nameOf, optionValue, type Piece } from "./invocation.js";
+import { carried, type Invocation, isOption, nameOf, optionValue, type Piece } from "./invocation.js";
 
 /** `pip install git+https://…@SHA`, `npx github:owner/name#SHA` and `docker build URL#SHA` run what they fetch. */
 export function runFetchedCode({ step, program, args, stdin, at }: Invocation): void {
@@ -15,6 +15,13 @@ export function runFetchedCode({ step, program, args, stdin, at }: Invocation): 
   const given = args.filter((_, index) => !NAMES_NO_PACKAGE.test(optionAt(index)));
   const operands = given.filter((arg) => !isOption(arg) && !NAMES_A_PACKAGE.test(optionAt(args.indexOf(arg))));
   const line = [nameOf(program), ...operands.map(({ text }) => text)].join(" ");
+  if (/^(docker|podman) (run|create) /.test(line)) {
+    const images = operands.filter(({ text }) =>
+      /^([\w-]+\.[\w.-]+\/|\$|__pasted)[^=]*:[^/=]*$|^[\w-]+\.[\w.-]+\/[^=]*$/.test(text),
+    );
+    const ofFork = ofKind(carried(images), "code").filter(({ source }) => FORK_NAME.test(source));
+    reach(step, { kind: "code", what: "a container", at: at() }, ofFork);
+  }
   const launcher = LAUNCHERS.exec(line)?.[0];
   const command = launcher ?? INSTALLERS.exec(line)?.[0];
   if (command === undefined) return;

@@ -3,6 +3,7 @@ import { and } from "../../../solver/index.js";
 import { asField, inField } from "../fields.js";
 import { codeAtAddress, contentOf } from "../fork-files.js";
 import { answerTo, extentIn, extentOfQuery, extentOfRoute } from "../requests.js";
+import { reach } from "../run.js";
 import { COMMANDS, type Extent } from "../tables/api.js";
 import { asCode, type Hop, type Mark, mark, ofKind, onlyIf, union, withHop } from "../taint.js";
 import { resolve } from "../workspace.js";
@@ -14,6 +15,7 @@ import { afterJq } from "./jq.js";
 /** Options of `gh api` and `curl` whose value is not the address. */
 const TAKES_A_VALUE =
   /^(-[XHfFqtpudo]|--(method|request|header|field|raw-field|input|jq|template|cache|user|data\S*|output))$/;
+const DOWNLOADS_ARTIFACT = /^gh run download|\/artifacts\/\S+\/zip\b/;
 
 export function request(call: Invocation): Mark[] {
   const { step, args } = call;
@@ -26,7 +28,7 @@ export function request(call: Invocation): Mark[] {
   const line = words.join(" ");
   const hop = { what: words.slice(0, 3).join(" "), at: call.at() };
   const common = { when: and(step.when, foreignThread), trail: [hop] };
-  if (line.startsWith("gh pr checkout")) {
+  if (/^gh (pr checkout|co)\b/.test(line)) {
     const named = withHop(hop, asCode(carried(args)));
     const code = named.length > 0 ? named : union([mark("code", "the pull request", common)]);
     workspace.checkOut(call.folder, code, step.when);
@@ -38,10 +40,17 @@ export function request(call: Invocation): Mark[] {
     if (code.length > 0) workspace.checkOut(into, code, step.when);
     workspace.nameRefs(into, onlyIf(step.when, refNamesOf(code)));
   }
-  if (line.startsWith("gh run download") && followsFork) {
+  if (DOWNLOADS_ARTIFACT.test(line) && followsFork) {
     const artifact = mark("text", "an artifact of a fork's run", { ...common, multiline: true });
     workspace.unpack(resolve(call.folder, optionValue(args, /^(-D|--dir)$/) ?? "."), [artifact]);
   }
+  const queries = words.includes("graphql") ? args.filter(({ text }) => text.startsWith("query=")) : [];
+  const help = "Pass the text as a variable of the query, with `-f NAME=VALUE`.";
+  reach(
+    step,
+    { kind: "opaque", what: "the text of a GraphQL query", at: hop.at, help },
+    ofKind(carried(queries), "text"),
+  );
   const isRaw = words[0] === "curl" || words[1] === "api";
   const wordsOfGh = isRaw ? 2 : 3;
   const name = words[0] === "curl" ? nameOf(call.program) : words.slice(0, wordsOfGh).join(" ");

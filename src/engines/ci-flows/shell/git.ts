@@ -1,6 +1,10 @@
 // Models `git` and `patch`: which folders they fill with a fork's code, and which of an outsider's text `git` prints.
+import { and } from "../../../solver/index.js";
 import { contentOf } from "../fork-files.js";
-import { type Mark, ofKind, onlyIf, textAsCode, union, withHop } from "../taint.js";
+import { reach } from "../run.js";
+import { GIT_COMMAND_SETTING } from "../tables/programs.js";
+import { FORK_NAME } from "../tables/sources.js";
+import { asCode, type Mark, mark, ofKind, onlyIf, textAsCode, union, withHop } from "../taint.js";
 import { resolve } from "../workspace.js";
 import { carried, type Invocation, isOption, optionValue } from "./invocation.js";
 
@@ -19,6 +23,27 @@ export function refNamesOf(code: Mark[]): Mark[] {
   return union(code.map((each) => ({ ...each, ...asName })));
 }
 
+/** Once every pull request has been fetched, a number is enough to name a fork's code. */
+function codeNamedBy({ step, args }: Invocation): Mark[] {
+  const { workspace, trace } = step.runner;
+  if (args.some(({ text }) => /\bpull\/\*/.test(text)))
+    return union([mark("code", "the pull request", { when: and(step.when, trace.payload.foreignThread) })]);
+  const hasAll = workspace.fetchedNames.some((name) => name.endsWith("*"));
+  return hasAll ? asCode(carried(args)) : ofKind(carried(args), "code");
+}
+
+/** `git -c NAME=VALUE` and `git config NAME VALUE`, for a setting that git runs. */
+function reportSettings({ step, args, folder, at }: Invocation): void {
+  for (const [index, arg] of args.entries()) {
+    const value = GIT_COMMAND_SETTING.test(arg.text) && (arg.text.includes("=") ? arg : args[index + 1]);
+    if (!value || !args.slice(0, index).some(({ text }) => /^(-c|config)$/.test(text))) continue;
+    const sink = { what: `git's \`${arg.text.split("=")[0]}\``, at: at() };
+    reach(step, { ...sink, kind: "eval" }, ofKind(value.marks, "text"));
+    const hooks = /hookspath/i.test(arg.text) ? resolve(folder, value.text.replace(/.*=/, "")) : undefined;
+    if (hooks) reach(step, { ...sink, kind: "code" }, step.runner.workspace.codeAt(hooks));
+  }
+}
+
 export function git(call: Invocation): Mark[] {
   const { step, args } = call;
   const { workspace } = step.runner;
@@ -27,7 +52,8 @@ export function git(call: Invocation): Mark[] {
   const [verb, ...operands] = args
     .filter((arg, index) => !isOption(arg) && !/^-[Cc]$/.test(args[index - 1]?.text ?? ""))
     .map(({ text }) => text);
-  const code = withHop({ what: `git ${verb}`, at: call.at() }, ofKind(carried(args), "code"));
+  const code = withHop({ what: `git ${verb}`, at: call.at() }, codeNamedBy(call));
+  reportSettings({ ...call, folder });
   if (verb === "apply" || verb === "am") applyPatch({ ...call, folder });
   if (verb === "fetch" || verb === "remote") {
     workspace.fetched = union(workspace.fetched, onlyIf(step.when, code));
@@ -48,7 +74,7 @@ export function git(call: Invocation): Mark[] {
     .map(({ text }) => text)
     .join(" ");
   // A commit's id or a pull request's number brings no name along, but a whole fork does.
-  const ofWholeFork = refNamesOf(code.filter(({ source }) => /repo(sitory)?\./.test(source)));
+  const ofWholeFork = refNamesOf(code.filter(({ source }) => FORK_NAME.test(source)));
   const makesRef = /^((checkout|switch|worktree) .*(?<!\S)-[bBcC] |(branch|tag) [^-]|branch -[mM] |fetch .*:)/.test(
     command,
   );

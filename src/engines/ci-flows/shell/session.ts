@@ -13,9 +13,10 @@ import {
 } from "../../../base/text/shell.js";
 import { Unreadable, type YamlNode } from "../document.js";
 import type { Exports } from "../exports.js";
+import { enterUnknownFolder } from "../fork-files.js";
 import { CHARACTERS_PER_STEP, type Pasted } from "../interpolation.js";
 import { reach, type Step } from "../run.js";
-import { WRAPPERS } from "../tables/programs.js";
+import { STARTUP_FILE, WRAPPERS } from "../tables/programs.js";
 import { type Mark, marksOfJoinedText, ofKind, onOneLine, union, withoutText } from "../taint.js";
 import { resolve } from "../workspace.js";
 import { ARITHMETIC_HELP, arithmeticOperands } from "./arithmetic.js";
@@ -236,11 +237,20 @@ export class Session implements Shell {
 
   write(target: string, lines: Piece[], command: Command): void {
     const special = /GITHUB_(OUTPUT|ENV|PATH)\b/i.exec(this.aliases.get(target) ?? target)?.[1]?.toLowerCase();
+    if (STARTUP_FILE.test(target))
+      reach(
+        this.step,
+        { kind: "eval", what: `\`${target}\``, at: this.placeOf(command) },
+        ofKind(carried(lines), "text"),
+      );
     if (!special) this.step.runner.workspace.write(resolve(this.folder, target), carried(lines));
     else if (special === "output" || special === "env") this.exports.append(special, lines, this.placeOf(command));
     else {
       const sink = { kind: "environment", what: "`GITHUB_PATH`", at: this.placeOf(command) } as const;
       reach(this.step, sink, ofKind(carried(lines), "text"));
+      const folders = lines.map(({ text }) => resolve(this.folder, text.replace(/^\$(PWD|\(pwd\))/, ".")));
+      const code = union(...folders.map((folder) => this.step.runner.workspace.codeAt(folder)));
+      reach(this.step, { ...sink, kind: "code", what: "a command that `GITHUB_PATH` leads to" }, code);
     }
   }
 
@@ -265,7 +275,8 @@ export class Session implements Shell {
       case "pushd": {
         const target = operands[0]?.text ?? ".";
         const isUnknown = /^[$_]/.test(target) && !/^\$(GITHUB_WORKSPACE|RUNNER_TEMP)/.test(target);
-        if (!isUnknown) this.folder = resolve(this.folder, target);
+        if (isUnknown) enterUnknownFolder(this.step, this.folder, this.placeOf(command));
+        else this.folder = resolve(this.folder, target);
         return [];
       }
       case "popd":

@@ -19,7 +19,7 @@ import { carried, type Invocation, nameOf, type Piece } from "./invocation.js";
 import { runOfMake } from "./make.js";
 import type { Shell } from "./shell.js";
 import { type TrackedCode, trackedCodeOf } from "./tracked-scripts.js";
-import { runUnparsedScript } from "./unparsed-script.js";
+import { fetchedByScript, runUnparsedScript } from "./unparsed-script.js";
 import { Variables } from "./variables.js";
 
 const MAX_SCRIPT_DEPTH = 6;
@@ -42,13 +42,18 @@ export function startProgram(
   if (followed) return followed;
   const given = union(carried(args), call.stdin);
   if (!INERT_PROGRAMS.has(name)) shell.exports.passToUnreadCode(union(shell.step.given, given));
-  if (name === "envsubst") return [{ text: "", marks: union(marks, record(shell.variables.environment()).marks) }];
+  if (name === "envsubst") {
+    const sink = { kind: "opaque", what: "`envsubst`, which puts any variable into it", at: call.at() } as const;
+    if (args.length === 0) reach(shell.step, sink, ofKind(call.stdin, "text"));
+    return [{ text: "", marks: union(marks, record(shell.variables.environment()).marks) }];
+  }
   if (followInlineProgram(shell, name, args, stdin)) {
     const code = [...args, ...stdin].map(({ text }) => text).join(" ");
     const names = [...new Set(code.match(/\b[A-Za-z_]\w*/g))];
     const event = names.includes("GITHUB_EVENT_PATH") ? shell.step.runner.trace.payload.eventAt([]).marks : [];
+    const fetched = fetchedByScript(shell.step, { what: `a \`${name}\` script`, text: code, at: call.at() });
     // It may print any variable that it names.
-    return [{ text: "", marks: union(marks, event, ...names.map((each) => shell.variables.get(each))) }];
+    return [{ text: "", marks: union(marks, event, fetched, ...names.map((each) => shell.variables.get(each))) }];
   }
   if (!treatsTextAsData(name) && !EVALUATORS.has(name)) {
     const { workspace, trace } = shell.step.runner;

@@ -4,11 +4,12 @@ import { mayRunFork } from "../fork-files.js";
 import { reach, type Step } from "../run.js";
 import { ADDRESS_OF_FILES } from "../tables/sources.js";
 import { type Mark, ofKind, union } from "../taint.js";
-import { reachUnreadCode } from "../unread-code.js";
+import { reachUnreadCode, unreadOutput } from "../unread-code.js";
 import { record } from "../value.js";
 import type { Variables } from "./variables.js";
 
 const STARTS_CODE = /(?<!\/\w*\.|\w\.(?=eval))\b(eval|exec|execSync|system|popen)\s*\(|shell\s*=\s*True/;
+const ASKS_GITHUB = /api\.github\.com|GITHUB_API_URL|\b(Github|Octokit|GhApi)\b|["']gh["' ]/;
 
 export interface UnparsedScript {
   /** "a `python` script", "`tools/triage.py`". */
@@ -29,5 +30,10 @@ export function runUnparsedScript(step: Step, { what, text, at, given }: Unparse
   reachUnreadCode(step, `${what}, whose language is not read`, at, read, record(variables.environment()).marks);
   if (ADDRESS_OF_FILES.test(text) || STARTS_CODE.test(text))
     mayRunFork(step, `${what}, whose language is not read`, at, ofKind(read, "code"));
-  return read;
+  return union(read, fetchedByScript(step, { what, text, at }));
+}
+
+/** A script that asks GitHub may print an outsider's text that it was never given. */
+export function fetchedByScript(step: Step, { what, text, at }: Omit<UnparsedScript, "given">): Mark[] {
+  return ASKS_GITHUB.test(text) ? unreadOutput(step, what, at) : [];
 }

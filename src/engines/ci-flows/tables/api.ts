@@ -9,7 +9,7 @@ export type Extent = "thread" | "list" | "file" | "commit" | "profile" | "run";
 
 /** By the path of a request, without its query. The first row that fits counts. */
 export const ROUTES: [path: RegExp, extent: Extent][] = [
-  [/\/(issues|pulls|discussions|forks|comments|reviews|timeline|runs)$/, "list"],
+  [/\/(issues|pulls|discussions|forks|comments|reviews|timeline|events|runs)$/, "list"],
   [/\/(comments|reviews|runs)\/[^/]+$|\bsearch\/(issues|commits)$/, "list"],
   [/\/(issues|pulls|discussions)\/[^/]+(\/(files|commits))?$/, "thread"],
   [/\/(commits|branches|tags|releases)(\/[^/]+)?$|\/(compare|git\/trees)\/|\brepos\/[^/]+(\/[^/]+)?$/, "commit"],
@@ -20,13 +20,13 @@ export const ROUTES: [path: RegExp, extent: Extent][] = [
 /** By the words after `gh`. */
 export const COMMANDS: [words: RegExp, extent: Extent][] = [
   [/^(issue|pr|discussion) (list|ls|status)$|^run (list|ls|view)$|^search (issues|prs|commits)$/, "list"],
-  [/^(issue|pr|discussion) view$|^pr diff$/, "thread"],
+  [/^(issue|pr|discussion) view$|^pr (diff|checks)$/, "thread"],
   [/^repo view$/, "commit"],
 ];
 
 /** By the name of Octokit's method. */
 export const METHODS: [name: RegExp, extent: Extent][] = [
-  [/\bissues\.(list(ForRepo|ForOrg|Comments(ForRepo)?|EventsForTimeline|SubIssues)?|getComment)\b/, "list"],
+  [/\bissues\.(list(ForRepo|ForOrg|Comments(ForRepo)?|Events(ForTimeline|ForRepo)?|SubIssues)?|getComment)\b/, "list"],
   [/\bpulls\.(list(Reviews|ReviewComments(ForRepo)?|CommentsForReview)?|getReview(Comment)?)\b/, "list"],
   [/\bsearch\.(issues(AndPullRequests)?|commits)\b|\bactions\.(listWorkflowRuns(ForRepo)?|getWorkflowRun)\b/, "list"],
   [/\brepos\.(listPullRequestsAssociatedWithCommit|listForks|listCommentsForCommit)\b/, "list"],

@@ -36,6 +36,14 @@ export const SCRIPTED_FILTERS: ReadonlySet<string> = words("awk gawk sed");
 /** Their first argument is a program that can print every variable, and so every secret. */
 export const QUERY_FILTERS: ReadonlySet<string> = words("jq gojq yq");
 
+/** Shells and git run what these files hold, without being asked to. */
+export const STARTUP_FILE: RegExp =
+  /(^|\/)\.(bashrc|bash_profile|profile|zshrc|zshenv|gitconfig|git\/(config|hooks\/.+))$/;
+
+/** Settings of git whose value is a command, or a folder of them. */
+export const GIT_COMMAND_SETTING: RegExp =
+  /^(alias\.|core\.(sshcommand|hookspath|editor|pager|fsmonitor)|credential\.\S*helper|(filter|diff|merge)\.\S+\.)/i;
+
 /** They start the command that follows their own options. */
 export const WRAPPERS: ReadonlySet<string> = words(
   "sudo env time timeout nice nohup exec command xargs xvfb-run retry",

@@ -52,7 +52,7 @@ export const FIELDS: ReadonlyMap<string, Carries> = new Map([
   ...below("commits.*", COMMIT),
   ...below("head_commit", COMMIT),
   ...below("merge_group.head_commit", COMMIT),
-  ...below("workflow_run", { head_branch: "line", display_title: "line", head_sha: "code" }),
+  ...below("workflow_run", { head_branch: "line", display_title: "line", path: "line", head_sha: "code" }),
   ...below("workflow_run.head_commit", { ...COMMIT, id: "code" }),
   ...below("workflow_run.head_repository", FORK),
   ...below("check_suite", SUITE),
@@ -68,6 +68,9 @@ export const FIELDS: ReadonlyMap<string, Carries> = new Map([
 /** Signs that an address leads to a repository's files, rather than to a page or a record about them. */
 export const ADDRESS_OF_FILES: RegExp =
   /\bgit(\+|:|@)|\bgithub:(?!\s)|\.git\b(?![/-])|\b(raw\.githubusercontent|codeload\.github|cdn\.jsdelivr)\.|\/(raw|archive|contents|git\/blobs)\/|\/(tarball|zipball|readme)\b|\/(pull|commit|compare)\/\S+\.(diff|patch)\b|\/\S+#(\$|__pasted)/;
+
+/** Sources that name a whole fork, and not one commit. */
+export const FORK_NAME: RegExp = /repo(sitory)?\./;
 
 /** Fields of the event that hold such an address. */
 export const ADDRESS_FIELD: RegExp = /\.(diff|patch)_url$/;
@@ -118,3 +121,6 @@ export const PLAIN_OUTPUT: RegExp =
 /** Outputs of an action in no table that may hold what an outsider wrote. */
 export const TEXT_OUTPUT: RegExp =
   /^((pr|issue|comment|commit)[-_]?)?(title|body|message)$|^(pr[-_])?head[-_]?(ref|branch)$/;
+
+/** Those that may name a fork or its commit. */
+export const CODE_OUTPUT: RegExp = /^((pr|pull[-_]?request)[-_]?)?(head|merge)[-_]?(commit[-_]?)?(sha|repo\w*)$/;
