@@ -90,6 +90,12 @@ export function matchesWhole(text: string, name: readonly string[]): boolean {
 
 /** `token.delete` matches the end of `prisma.token.delete`. */
 export function matchesEnd(text: string, name: readonly string[]): boolean {
+  // Nearly every name that is asked about differs in its last segment.
+  const mayEndAlike = (tests: Alternative): boolean => {
+    const last = tests.at(-1) as Alternative[number];
+    return last === "**" || last.test(name.at(-1) ?? "");
+  };
+  if (!parsePattern(text).some(mayEndAlike)) return false;
   return name.some((_, start) => matchesWhole(text, name.slice(start)));
 }
 

@@ -79,6 +79,9 @@ describe("what a call is handed", () => {
     }`,
     "from its caller": `const list = (where) => db.token.findMany({ where });
       export const GET = (teamId) => list({ «teamId» });`,
+    "from one property of its caller's options": `const list = ({ filter: where, title }) => db.token.findMany({ where, title });
+      export const GET = (teamId, rows) => list({ filter: scope(teamId), title: rows.map(send).join() });
+      const scope = (teamId) => ({ «teamId» });`,
     "a model that is handed to a helper": `const drop = (model, where) => model.delete({ where });
       export const GET = (teamId) => drop(db.token, { «teamId» });`,
     "a model that is handed to a package":
@@ -297,6 +300,12 @@ test("a long function is judged by the statements that bear on the call", async 
   const steps = Array.from({ length: 40 }, (_, i) => step(i));
   steps.splice(10, 0, "await db.token.delete({ where });");
   const source = `export async function f(teamId, input) { const where = { teamId };\n${steps.join("\n")} }`;
+  expect((await policyFindings(TENANT, filesOf(source))).map(({ status }) => status)).toEqual(["proved"]);
+});
+
+test("so is a call, by the parts of its arguments that the policy reads", async () => {
+  const parts = Array.from({ length: 12 }, (_, i) => `p${i}: [...new Set(input.p${i})].join(" ")`);
+  const source = `export const f = (teamId, input) => db.token.delete({ where: { teamId }, data: { ${parts} } });`;
   expect((await policyFindings(TENANT, filesOf(source))).map(({ status }) => status)).toEqual(["proved"]);
 });
 

@@ -63,6 +63,7 @@ export class UnitLinker {
     const queue: { code: unknown; distance: number }[] = [];
     const leftOut = new Map<object, number>();
     const omitted: Statement[] = [];
+    const readBelow = new Set<string>();
     const slice = <Code extends object>(code: Code, unit: Unit): Code => {
       const own = anchors?.filter(
         ({ file, start, end }) => file === unit.file && unit.start <= start && end <= unit.end,
@@ -71,6 +72,7 @@ export class UnitLinker {
       return sliced(code, {
         rule: this.#rule,
         anchors: own,
+        readBelow,
         isTopLevel: unit.kind === "statement",
         hasCaller: unit !== units[0] || unit.kind === "statement",
         // Looking behind a name reads another file, which the first attempt does without.
@@ -78,7 +80,8 @@ export class UnitLinker {
         onOmitted: (statement) => omitted.push(statement),
       });
     };
-    for (const unit of units) {
+    // What a caller has to follow depends on what its callee reads.
+    for (const unit of units.toReversed()) {
       const { problem } = modules.get(unit.file);
       if (problem) return { status: "unreadable", reason: `\`${unit.file}\` ${problem.reason}`, at: problem.at };
       const found = startOf(modules, unit);
@@ -89,7 +92,7 @@ export class UnitLinker {
       // Two steps may be methods of one class.
       const whole = values.get(start.entry) ?? found.value;
       const value = member ? withMember(whole as Class, found.member as ClassMember, member) : slice(whole, unit);
-      starts.push(start);
+      starts.unshift(start);
       values.set(start.entry, value);
       if (member) members.add(member);
       queue.push({ code: member ? codeOfMember(member) : value, distance: 0 });

@@ -17,6 +17,8 @@ export interface Focus {
   isTopLevel: boolean;
   /** Code that is followed calls it. */
   hasCaller: boolean;
+  /** The names that matter to the functions further down the way. Slicing this code adds its own. */
+  readBelow: Set<string>;
   leadsToGuard(code: object): boolean;
   /** Told of each statement that is left out although an anchor may be met after it. */
   onOmitted(statement: Statement): void;
@@ -111,6 +113,22 @@ export class Relevance {
     this.#findLasting(statements);
     this.#findAnswers(statements);
     this.#findConditions(statements);
+    this.#noteWhatIsRead(code, statements);
+  }
+
+  /** Of `charge({ amount, key })`, a caller has to follow only the properties that the callee's slice reads. */
+  #noteWhatIsRead(code: object, statements: Statement[]): void {
+    const { readBelow } = this.#focus;
+    for (const name of [...this.#needed, ...this.#deciding, ...this.#keys]) readBelow.add(name);
+    const declared = statements.flatMap((each) => (each.kind === "declare" ? each.pattern : []));
+    const patterns = [...functionsIn(code).flatMap(({ params }) => params), ...declared];
+    for (const pattern of patterns) {
+      if (pattern.kind === "default") patterns.push(pattern.pattern);
+      for (const { key, pattern: inner } of pattern.kind === "object" ? pattern.properties : []) {
+        if (namesOf(inner).some((name) => readBelow.has(name))) readBelow.add(keyOf(key) ?? "");
+        patterns.push(inner);
+      }
+    }
   }
 
   /** In `auth.canEdit(id)`, the guard gets its name from what `auth` was given. A value that is left out has no name. */
@@ -124,7 +142,8 @@ export class Relevance {
   /** Works backwards from the arguments that the rule reads. */
   #findSources(code: object, statements: Statement[]): void {
     const focus = this.#focus;
-    const keys = focus.anchors.every(({ isSite }) => isSite) ? keysReadBy(focus.rule) : undefined;
+    const ofRule = keysReadBy(focus.rule);
+    const keys = ofRule && new Set([...ofRule, ...focus.readBelow]);
     walk(code, (expr) => {
       if (expr.kind !== "call" && expr.kind !== "new") return;
       const anchor = focus.anchors.find(({ end }) => end === expr.at.end);
@@ -209,6 +228,13 @@ export class Relevance {
     return this.#focus.anchors.some(({ end }) => end === at.end);
   }
 
+  /** Every argument of an anchor overlaps that anchor, so this asks for one that lies wholly inside. */
+  enclosesAnchor(value: Expr): boolean {
+    const encloses = ({ at }: Expr): boolean =>
+      this.#focus.anchors.some(({ file, start, end }) => file === at.file && at.start <= start && end <= at.end);
+    return someIn(value, (expr) => encloses(expr) || this.isAnchor(expr));
+  }
+
   /** Whether the rule reads this part of an anchor's arguments whole. */
   isRead(part: Argument): boolean {
     return this.#read.has(part);
@@ -239,6 +265,7 @@ export class Relevance {
 
   #decide(condition: Expr | undefined): void {
     for (const name of localsIn(condition)) this.#deciding.add(name);
+    for (const key of stringsIn(condition)) this.#focus.readBelow.add(key);
   }
 
   #mayGuard(code: object): boolean {

@@ -64,7 +64,7 @@ class Slicer {
   /** An argument of an anchor, without the costly parts that the rule does not read. */
   #argument(value: Expr, leadsOn: boolean): Expr {
     const relevance = this.#relevance;
-    if (relevance.isRead(value) || relevance.holdsAnchor(value)) return this.inside(value, leadsOn);
+    if (relevance.isRead(value) || relevance.enclosesAnchor(value)) return this.inside(value, leadsOn);
     if (value.kind !== "object")
       return isCostly(value) && !relevance.matters(value, true) ? this.#skippedValue(value) : value;
     const members = value.members.map((member) =>
