@@ -50,13 +50,13 @@ export async function raisedByChains(spec: Spec, change: ImportChange): Promise<
     return (after.runsOf(file) ?? []).flatMap((to): Edge[] => (old.has(to) ? [] : [[from, to]]));
   });
   if (added.length === 0) return { files: [], reach };
-  const nodes = [...onNewChains(spec, was, reach), ...onNewCycles(spec, was, reach, added)];
+  const nodes = [...onNewChains(spec, was, reach, added), ...onNewCycles(spec, was, reach, added)];
   return { files: nodes.map((node) => after.numbering.files[node] as string), reach };
 }
 
 type Edge = [from: number, to: number];
 
-function onNewChains({ components }: Spec, was: Reach, reach: Reach): number[] {
+function onNewChains({ components }: Spec, was: Reach, reach: Reach, added: Edge[]): number[] {
   const { runs, numbering } = reach.outline;
   const owners = ownersOf(components);
   const isIn = (node: number, component: Component): boolean =>
@@ -66,8 +66,12 @@ function onNewChains({ components }: Spec, was: Reach, reach: Reach): number[] {
       const old = was.leadingTo(forbidden);
       const now = reach.leadingTo(forbidden);
       const member = (node: number): string | undefined => memberOf(component, numbering.files[node] as string);
+      const addsChain = added.some(([, to]) => now.has(to));
+      // An import that was old debt is judged again if it now leads to more of the forbidden files.
+      const leadsFurther = (to: number): boolean =>
+        !old.has(to) || (addsChain && reach.entriesFrom(to, forbidden) > was.entriesFrom(to, forbidden));
       const leavesAnew = (from: number, to: number): boolean =>
-        now.has(to) && !old.has(to) && (!isIn(to, component) || member(from) !== member(to));
+        now.has(to) && (!isIn(to, component) || member(from) !== member(to)) && leadsFurther(to);
       return [...now.keys()].filter((node) => isIn(node, component) && runs[node]?.some((to) => leavesAnew(node, to)));
     }),
   );

@@ -35,6 +35,15 @@ export class Reach {
     return this.leadingTo(component).has(this.outline.numbering.of(file));
   }
 
+  /** How many files of the component the chains from a file enter it at. */
+  entriesFrom(start: number, component: string): number {
+    const distances = this.leadingTo(component);
+    const met = new Set([start]);
+    for (const node of met)
+      for (const next of (distances.get(node) && this.outline.runs[node]) || []) if (distances.has(next)) met.add(next);
+    return [...met].filter((node) => distances.get(node) === 0).length;
+  }
+
   chainInto(file: string, component: string): string[] {
     const distances = this.leadingTo(component);
     return this.#chain(

@@ -25,10 +25,14 @@ interface Words {
   details?: string[];
   /** The same fault in an import of types alone is no old debt for this one. */
   isAtRunTime?: boolean;
+  /** How many forbidden files it leads to. One more than the base has is no old debt either. */
+  entries?: number;
 }
 
 function findingOf(file: string, component: Component, status: Finding["status"], at: Position, words: Words): Finding {
   const { subject, other, message, help, details } = words;
+  const entries = Array.from({ length: words.entries ?? 0 }, (_, index) => `entry ${index + 1}`);
+  const stakes = words.isAtRunTime ? ["run time", ...entries] : entries;
   const clause = words.clause === undefined ? undefined : component.clauses[words.clause];
   return {
     id: `import:${file}:${component.name}:${subject}${other === undefined ? "" : `:${other}`}`,
@@ -48,7 +52,7 @@ function findingOf(file: string, component: Component, status: Finding["status"]
       // Importing only the types of a file is the milder form of using it.
       subject: subject.replace(/^types:/, "uses:"),
       files: other === undefined ? [file] : [file, other],
-      exposures: words.isAtRunTime ? [{ stakes: ["run time"], guards: [] }] : [],
+      exposures: stakes.length > 0 ? [{ stakes, guards: [] }] : [],
     },
   };
 }
@@ -122,6 +126,7 @@ function wordsFor(file: string, check: Check, reach: Reach | undefined): Words {
         subject: `never-reaches:${check.forbidden}`,
         other: check.target,
         clause: "never reaches",
+        entries: reach?.entriesFrom(reach.outline.numbering.of(check.target), check.forbidden),
         message: `${name} reaches \`${check.forbidden}\` through \`${check.target}\``,
         help: "Remove one import of this chain, or write it as `import type` if only types are needed.",
         details: chainLines([file, ...(reach?.chainInto(check.target, check.forbidden) ?? [])]),

@@ -129,6 +129,15 @@ describe("clauses", () => {
     ]);
   });
 
+  test("an old forbidden chain hides no further file behind the same import", async () => {
+    const files = { "src/core/rate.ts": ROWS, "src/db/keys.ts": "" };
+    const repo = shop({ ui: "uses core  never reaches db", core: "uses db" }, files);
+    passes(await gate(repo.stage({ "src/core/rate.ts": `${ROWS}\nexport const two = 2;` })));
+    blocks(await gate(repo.stage({ "src/core/rate.ts": `${ROWS}\nimport "../db/keys.js";` })), {
+      file: "src/ui/page.ts",
+    });
+  });
+
   test("`acyclic`: a cycle is reported where it was closed, or else where it is forbidden", async () => {
     const repo = shop({ ui: "uses core  acyclic", core: "uses ui" }, { "src/ui/b.ts": `import "./page.js";` });
     expect(await raised(repo.stage({ "src/ui/page.ts": `import "./b.js";` }))).toEqual(["src/ui/page.ts refuted"]);
