@@ -22,5 +22,28 @@ test.each([
   [false, "a worker", `export class W extends Host { async process${DROP} } ${caller("process")}`],
   [false, "a lifecycle hook", `export class W { async onModuleInit${DROP} } ${caller("onModuleInit")}`],
   [false, "an instance that is handed on", SITES, 'import { Sites } from "./a"; app.serve(new Sites());'],
+  [false, "a method that is given as a route", SITES, 'export const add = (sites) => app.post("/", sites.drop);'],
+  [
+    false,
+    "a variable that is handed on",
+    `${SITES} export const s = new Sites();`,
+    'import { s } from "./a"; app.serve(s);',
+  ],
+  [
+    false,
+    "a module that is loaded by a pattern",
+    `export async function drop${DROP} export async function POST(id) { if (await canEdit(id)) await drop(id); }`,
+    'export const run = (name) => require("./" + name);',
+  ],
+  [
+    true,
+    "a part of a request, asked for twice",
+    'app.post("/", async (c) => { if (await canEdit(c.req.param("id"))) db.site.delete(c.req.param("id")); });',
+  ],
+  [
+    false,
+    "another part",
+    'app.post("/", async (c) => { if (await canEdit(c.req.param("id"))) db.site.delete(c.req.param("site")); });',
+  ],
   [false, "a computed call", SITES, "export const go = (sites: Sites, action, id) => sites[action](id);"],
 ])("%s: %s", async (expected, _, code, other = "") => expect(await holds(code, other)).toEqual([expected]));

@@ -430,6 +430,38 @@ describe("a change", () => {
     blocks(await gate(repo.stage(filesOf({ "src/b.ts": caller("GET") }))), { kind: "policy", file: "src/a.ts" });
   });
 
+  const CHECKED = 'policy checked { at "site.delete"  after await "canEdit" }\n';
+  const DROP = "db.site.delete({});";
+
+  test.each<[string, string, Source]>([
+    [
+      "a second way from the same entry",
+      CHECKED,
+      `function drop() { ${DROP} } export async function POST(k) { if (k) return drop(); «await canEdit();¦» drop(); }`,
+    ],
+    [
+      "a guard that moves to another route",
+      CHECKED,
+      `app.get("/a", async () => { «¦await canEdit();» ${DROP} }); app.get("/b", async () => { «await canEdit();¦» ${DROP} });`,
+    ],
+    [
+      "a tenant that moves to another call",
+      TENANT,
+      "export function POST(t) { db.token.delete({ where: { a: 1«¦, teamId: t» } }); db.token.delete({ where: { b: 1«, teamId: t¦» } }); }",
+    ],
+    [
+      "a guard that a subclass overrides",
+      CHECKED,
+      {
+        "src/a.ts": `export class B { async ok() { await canEdit(); } async run() { await this.ok(); ${DROP} } }`,
+        "src/b.ts": 'import { B } from "./a"; export class X extends B { «¦async ok() {}» }',
+      },
+    ],
+  ])("is blocked for %s", async (_, spec, source) => {
+    const version = (kept: string) => JSON.parse(JSON.stringify(source).replace(/«([^¦»]*)¦([^»]*)»/g, kept));
+    blocks(await gate(start(spec, version("$1")).stage(filesOf(version("$2")))), { kind: "policy" });
+  });
+
   test("inherits old debt through a rename, but not a new way to it", async () => {
     const repo = start(EDITORS, { "src/a.ts": WIPE, "src/b.ts": caller("GET") });
     passes(await gate(repo.stage(filesOf({ "src/b.ts": caller("PUT") }))), { kind: "policy", status: "inherited" });

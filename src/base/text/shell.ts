@@ -44,6 +44,8 @@ export interface Pipeline {
   commands: Command[];
   /** The `&&` or `||` before it, if any. */
   after: string;
+  /** If it starts an arm of a `case`, the patterns of that arm. */
+  patterns?: string[];
 }
 
 export type Script = Pipeline[];
@@ -119,8 +121,9 @@ class Reader {
       const script: Script = [];
       let pipeline: Pipeline = { commands: [], after: "" };
       const finish = (after = ""): void => {
-        if (pipeline.commands.length > 0) script.push(pipeline);
-        pipeline = { commands: [], after };
+        const isEmpty = pipeline.commands.length === 0;
+        if (!isEmpty) script.push(pipeline);
+        pipeline = { commands: [], after, patterns: isEmpty ? pipeline.patterns : undefined };
       };
       // A pipe's other end may be on a later line.
       let piped = false;
@@ -134,9 +137,10 @@ class Reader {
         else if (/^[)`]$/.test(closer) && this.text[this.at] === closer) {
           this.at++;
           break;
-        } else if (this.take(/\)/y))
-          pipeline.commands = []; // The patterns of a `case`.
-        else {
+        } else if (this.take(/\)/y)) {
+          const patterns = pipeline.commands.map(({ source }) => source);
+          pipeline = { commands: [], after: "", patterns };
+        } else {
           const command = this.command(closer);
           if (!command) break;
           pipeline.commands.push(command);

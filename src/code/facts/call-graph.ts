@@ -81,6 +81,11 @@ export class CallGraph {
     return answer(this.#snapshot, this.#cache, { kind: "runs with", file, other: file }).length === 0;
   }
 
+  /** Whether an import with a computed path, such as ``import(`./jobs/${name}.js`)``, may load a file. */
+  isLoadedByPattern(file: string): boolean {
+    return answer(this.#snapshot, this.#cache, { kind: "loaded by pattern", file }).length > 0;
+  }
+
   unitsIn(file: string): Unit[] {
     return remembered(this.#units, file, () => {
       const counts = new Map<string, number>();
@@ -276,7 +281,7 @@ export class CallGraph {
 
 /** The names of the methods that a reference may stand for. */
 export function membersNamedBy(reference: Reference): string[] {
-  if (isForeign(reference) || !(reference.isCall || reference.names[0]?.startsWith("this."))) return [];
+  if (isForeign(reference) || reference.isWritten) return [];
   const members = reference.names.flatMap((name) => name.replace(INDIRECT_CALL, "").split(".").slice(1).slice(-1));
   return [...new Set(members)];
 }

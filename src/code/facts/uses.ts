@@ -11,6 +11,8 @@ import type { FileContext } from "./scanner.js";
 export const CLIENT: RegExp = /(?:^|\.)(?:tx|trx|transaction|\w*(?:db|Db|DB|[dD]atabase|[pP]risma|[cC]lient))\./;
 
 const NO_VALUE = /^(?:callee|tag|id|key|property|label|imported|exported|local|meta|params|param)$/;
+const TAKES_FUNCTION = /^(?:map|flatMap|forEach|then|use|subscribe|process)$/;
+const ADDS_ROUTE = /^(?:get|post|put|patch|delete|all|use|on|once|handle|process)$/;
 const TOP_LEVEL = /^(?:Program|Export\w+)$/;
 
 /** The whole chain of members that starts at a variable or a call, if that is used as a value. */
@@ -30,11 +32,21 @@ export function useAt({ variables, rangeOf }: FileContext, from: NodePath): UseF
   if (!place || (node.type === "Identifier" && node.name === "undefined")) return undefined;
   const { kind, isClient } = variables.of(node) ?? {};
   const isData = (kind === "local" || kind === "parameter") && !isClient;
-  if (isData && !CLIENT.test(chainOf(place.node).join(".")) && !isImported(variables, node)) return undefined;
+  const isCode = CLIENT.test(chainOf(place.node).join(".")) || isImported(variables, node) || isHandler(place);
+  if (isData && !isCode) return undefined;
   if (isAlias(place)) return undefined;
   const writer = place.parent?.node.type;
   const isWritten = (writer === "AssignmentExpression" && place.key === "left") || writer === "UpdateExpression";
   return { ...rangeOf(place.node, place.node), ...reachedOf(variables, place.node), isWritten: isWritten || undefined };
+}
+
+/** It is a member that stands where a function is expected, as in `router.post("/", controller.wipe)`. */
+function isHandler({ node, key, parent }: NodePath): boolean {
+  const call = parent?.node;
+  if (node.type !== "MemberExpression" || key !== "arguments" || call?.type !== "CallExpression") return false;
+  const method = chainOf(call.callee).at(-1) ?? "";
+  const [first] = call.arguments;
+  return first === node ? TAKES_FUNCTION.test(method) : ADDS_ROUTE.test(method) && first?.type === "Literal";
 }
 
 /** Other classes and files can call through such a field, and their text does not show what it holds. */

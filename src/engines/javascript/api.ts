@@ -166,6 +166,8 @@ export interface Breach {
   isExact: boolean;
   /** Every path to the call breaks the rule. */
   isCertain: boolean;
+  /** At an entry: how many different chains of calls lead to a breach. */
+  arrivals?: number;
   /** The top-level names whose objects it needs to have changed. */
   state?: string[];
   /** The tracked functions that are called before it and were not followed, nearest first. */

@@ -1,7 +1,7 @@
 // Who takes over an obligation that a function cannot meet by itself.
 
 import { type CallGraph, isAnyOwnMethod, type Reference, type Unit } from "../../code/facts/call-graph.js";
-import { COMPUTED } from "../../code/facts/facts.js";
+import { COMPUTED, type SourceRange } from "../../code/facts/facts.js";
 import type { Contract } from "../../dsl/spec.js";
 
 export interface Caller {
@@ -39,6 +39,8 @@ export function callersOf(graph: CallGraph, unit: Unit): Callers {
   const isServed = named.exports.some(({ file }) => graph.index.factsOf(file).isOnServer);
   if ((isRouted && (unit.kind === "function" || CALLED_BY_FRAMEWORKS.test(unit.method ?? ""))) || isServed)
     return { entry: "is called by a framework" };
+  if (unit.kind === "function" && named.exports.length > 0 && graph.isLoadedByPattern(unit.file))
+    return { entry: "may be loaded by a computed path" };
   const { references: all, unparsed } = unit.kind === "method" ? graph.callsOfMethod(unit) : named;
   const references = all.filter((reference) => unit.kind === "method" || !isOnResult(reference, unit));
   const isHandedOn = (reference: Reference): boolean =>
@@ -66,13 +68,26 @@ export function callersOf(graph: CallGraph, unit: Unit): Callers {
   return { callers, unparsed };
 }
 
-/** Whether a reference is the `new Sites()` of `server.addService(new Sites())`. */
-function givesInstanceAway(graph: CallGraph, { unit, start, end, isCall }: Reference): boolean {
-  const around = graph.index.factsOf(unit.file).calls.filter((call) => call.start <= start && end <= call.end);
-  const [outer, own] = around.slice(-2);
-  if (!isCall || !outer || own?.form !== "new" || outer.start === start || outer.within !== own.within) return false;
+/** Whether a reference makes an instance that is given to a package, at once or by the variable that holds it. */
+function givesInstanceAway(graph: CallGraph, reference: Reference): boolean {
+  const { unit, start, end } = reference;
+  const made = graph.index.factsOf(unit.file).calls.find((call) => call.start === start && call.end === end);
+  if (made?.form !== "new") return false;
+  const uses =
+    unit.kind === "statement" && unit.declares.length > 0 ? graph.referrersOf(unit.file, unit.declares).references : [];
+  const wholeUses = uses.filter(({ isCall, names }) => !isCall && names.some((name) => !name.includes(".")));
+  return [reference, ...wholeUses].some((each) => isGivenToPackage(graph, each));
+}
+
+/** Whether a reference is an argument of a call that is not of a tracked function, as in `server.addService(sites)`. */
+function isGivenToPackage(graph: CallGraph, { unit, start, end }: Reference): boolean {
+  const { calls, functions } = graph.index.factsOf(unit.file);
+  const holds = (range: SourceRange): boolean => range.start <= start && end <= range.end;
+  const outer = calls.findLast((call) => holds(call) && (call.start < start || call.end > end));
+  if (!outer || outer.start === start || outer.form) return false;
+  if (functions.some((each) => holds(each) && each.start > outer.start)) return false;
   const [callee] = graph.referencesIn(unit.file, (fact) => fact === outer);
-  return callee !== undefined && !outer.form && !graph.namedBy(callee).some(({ kind }) => kind === "function");
+  return callee !== undefined && !graph.namedBy(callee).some(({ kind }) => kind === "function");
 }
 
 /** Calls such as `this.sites[action]()`, in the files that spell the class `Sites`. */

@@ -1,7 +1,8 @@
 // What makes a failing site the same as one in the base, and no worse: its function and its name, which of the policy's
 // demands it fails, how surely, and from which entries.
+
 import type { Exposure, Finding } from "../../base/findings/finding.js";
-import { type CallGraph, callGraphOf, type Unit } from "../../code/facts/call-graph.js";
+import { type CallGraph, callGraphOf, type Reference, type Unit } from "../../code/facts/call-graph.js";
 import type { Policy } from "../../dsl/spec.js";
 import type { CallRule } from "../../ir/calls.js";
 import { freeLocals } from "../../ir/walk.js";
@@ -9,6 +10,7 @@ import { backThrough } from "../../repo/renames.js";
 import type { Job } from "../plan.js";
 import { conjunctsOf } from "../ratchet/formulas.js";
 import { type Failure, judgeSites, type Verdict } from "./judge.js";
+import type { Site } from "./sites.js";
 
 /** A unit's file and key as the base has them. A function that was only renamed has its old key. */
 function formerPlace({ diff, services }: Job, graph: CallGraph, unit: Unit): { file: string; key: string } {
@@ -16,7 +18,12 @@ function formerPlace({ diff, services }: Job, graph: CallGraph, unit: Unit): { f
   const file = backThrough(diff.change.files)(unit.file);
   const old = callGraphOf(diff.base, services.cache).unitsIn(file);
   const present = graph.unitsIn(unit.file);
-  const isKept = ({ key, hash }: Unit): boolean => present.some((other) => other.key === key && other.hash === hash);
+  // Units that share a name are told apart only by their order, which an edit may shift.
+  const isKept = ({ key, hash, name }: Unit): boolean =>
+    present.some(
+      (other) =>
+        other.key === key && (other.hash === hash || present.filter((each) => each.name === name).length === 1),
+    );
   const same = old.filter((other) => other.hash === unit.hash && (other.key === unit.key || !isKept(other)));
   return { file, key: (same.find(({ key }) => key === unit.key) ?? same[0] ?? unit).key };
 }
@@ -38,7 +45,11 @@ export async function debtsOf(
       const { site } = verdict;
       const position = failing.filter((other) => other.site.name === site.name).indexOf(verdict) + 1;
       const subject = `${formerPlace(job, graph, site.unit).key} ${site.name} ${position}`;
-      return [verdict, { subject, files: [site.unit.file], exposures: exposures[index] }];
+      const placed = exposures[index]?.map((each) => ({
+        ...each,
+        stakes: [...each.stakes, ...positionOf(job, graph, site)],
+      }));
+      return [verdict, { subject, files: [site.unit.file], exposures: placed }];
     }),
   );
 }
@@ -70,7 +81,7 @@ async function exposuresOf(job: Job, graph: CallGraph, policy: Policy, failing: 
     for (const [position, { failures, isHopeless }] of verdicts.entries()) {
       const exposures = failures.map(({ way, outcome }) => {
         const { file, key } = formerPlace(job, graph, way[0]?.unit as Unit);
-        return { stakes: [demand, ...gravityOf(outcome)], guards: [[`from ${file} ${key}`]] };
+        return { stakes: [demand, ...gravityOf(outcome), ...arrivalsOf(outcome)], guards: [[`from ${file} ${key}`]] };
       });
       // A call that no caller can mend is the same debt however it is reached.
       const failsAlways = failures.length > 0 && (isHopeless || lenient[position]?.isHopeless);
@@ -87,6 +98,33 @@ function gravityOf(outcome: Failure["outcome"]): string[] {
   if (outcome.status !== "broken") return [];
   if (outcome.isCertain) return [SHOWN, ALWAYS];
   return outcome.isExact ? [SHOWN] : [];
+}
+
+function arrivalsOf(outcome: Failure["outcome"]): string[] {
+  const further = outcome.status === "broken" ? (outcome.arrivals ?? 1) - 1 : 0;
+  return Array.from({ length: further }, (_, index) => `fails on way ${index + 2}`);
+}
+
+/**
+ * Which of its function's calls of one name a site is. Mending one call must not pay for breaking another. Nothing if calls
+ * came or went, or if the base has the very same call, since the position then tells nothing.
+ */
+function positionOf(job: Job, graph: CallGraph, site: Site): string[] {
+  const callsIn = (of: CallGraph, unit: Unit | undefined): Reference[] =>
+    unit ? of.referencesOf(unit).filter(({ isCall, names }) => isCall && names[0] === site.name) : [];
+  const calls = callsIn(graph, site.unit);
+  const position = [`call ${calls.findIndex(({ end }) => end === site.end) + 1} of ${calls.length}`];
+  if (!job.diff || calls.length < 2) return calls.length < 2 ? [] : position;
+  const { base } = job.diff;
+  const before = callGraphOf(base, job.services.cache);
+  const { file, key } = formerPlace(job, graph, site.unit);
+  const old = callsIn(
+    before,
+    before.unitsIn(file).find((unit) => unit.key === key),
+  );
+  const text = job.head.text(site.unit.file)?.slice(site.start, site.end);
+  const isKept = old.some(({ start, end }) => base.text(file)?.slice(start, end) === text);
+  return old.length === calls.length && !isKept ? position : [];
 }
 
 /** A rule for each `after`, and for each part that `&&` joins in a `must`. There are none if it has only one demand. */

@@ -60,6 +60,16 @@ function signatureOf(graph: CallGraph, unit: Unit): string {
   return JSON.stringify([unit.key, unit.hash, unit.isEntry, isOnServer, exported.map(({ path }) => path), references]);
 }
 
+/** The methods of the same name in the classes that a method's own class names, as it does its parent. */
+function overriddenBy(graph: CallGraph, { method, statement }: Unit): Unit[] {
+  if (method === undefined || !statement) return [];
+  const classes = new Set([statement]);
+  const namedIn = (unit: Unit): Unit[] =>
+    graph.referencesOf(unit).flatMap((reference) => (reference.isCall ? [] : graph.namedBy(reference)));
+  spread(classes, MAX_HELPER_DEPTH, (unit) => namedIn(unit).filter(({ kind }) => kind === "statement"));
+  return [...classes].flatMap(namedIn).filter((unit) => unit.method === method);
+}
+
 /** Adds what `next` gives for each unit, so many times over. */
 function spread(units: Set<Unit>, times: number, next: (unit: Unit) => Unit[]): void {
   let latest = [...units];
@@ -138,7 +148,8 @@ async function search(job: Job, { base, change }: NonNullable<Job["diff"]>): Pro
     const gone = [...old.values()].filter((unit) => inHead(unit).length === 0 && unit.declares.length > 0);
     const orphans = gone.flatMap(({ declares }) => usersOf(file, declares));
     const readers = file.endsWith(".json") && !file.endsWith("package.json") ? usersOf(file, []) : [];
-    for (const unit of [...edits.flatMap(withParts), ...data, ...orphans, ...readers]) changed.add(unit);
+    const overridden = edits.flatMap((unit) => overriddenBy(after, unit));
+    for (const unit of [...edits.flatMap(withParts), ...overridden, ...data, ...orphans, ...readers]) changed.add(unit);
     called.push(...[...old.values()].flatMap((unit) => functionsCalledIn(before, unit)).flatMap(inHead));
     called.push(...edits.flatMap((unit) => functionsCalledIn(after, unit)));
     editedCalls.push(...[...old.values()].flatMap((unit) => before.referencesOf(unit)));

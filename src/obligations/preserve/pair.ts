@@ -16,7 +16,7 @@ import { inputsFor } from "./parameters.js";
 import { sameButForNames } from "./renaming.js";
 import { stopsFor } from "./shared.js";
 import type { Entry } from "./subjects.js";
-import { directivesIn, traitChange } from "./traits.js";
+import { directivesIn, modelNamesIn, traitChange } from "./traits.js";
 import type { Verdict } from "./verdict.js";
 import { type Version, type Versions, versionsOf } from "./versions.js";
 
@@ -158,7 +158,11 @@ function obstacleTo(versions: Versions, sides: [Linked, Linked]): string | undef
   if (unfollowed) return `it depends on changed code that is not followed: ${unfollowed}`;
   if (before.mayBeHidden || after.mayBeHidden) return "instances of its class get functions under computed names";
   if (setUpOf(before) !== setUpOf(after)) return "the module state that it reads is set up differently";
-  return traitChange(directivesIn(before.program.bindings), directivesIn(after.program.bindings));
+  const traitsOf = ({ program }: Linked): string[] => [
+    ...directivesIn(program.bindings),
+    ...modelNamesIn(program.bindings),
+  ];
+  return traitChange(traitsOf(before), traitsOf(after));
 }
 
 /** Both sides see the same outside, which is wrong of tracked code that lies past the limit and has changed. */

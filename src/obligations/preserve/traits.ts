@@ -3,13 +3,14 @@
 
 import { hasModifier, type TS, ts } from "../../code/functions/compiler.js";
 import { isLegacy } from "../../code/functions/decorators.js";
+import { nameOf } from "../../code/functions/module.js";
 import { keyOf } from "../../code/functions/nodes.js";
 import { Declarations } from "../../code/functions/types/declarations.js";
 import { functionAt } from "../../code/functions/types/signature.js";
 import { decoratorsIn, partsOf } from "../../ir/decorators.js";
 import { meaningOf } from "../../ir/meaning.js";
 import type { ClassMember, Expr, Fn, Statement } from "../../ir/syntax.js";
-import { arityOf, mentionsThis, walk } from "../../ir/walk.js";
+import { arityOf, mentionsThis, nodesIn, walk } from "../../ir/walk.js";
 import type { Version } from "./versions.js";
 
 type Class = Expr & { kind: "class" };
@@ -17,6 +18,7 @@ type Class = Expr & { kind: "class" };
 const MAX_TRAITS_TOLD = 3;
 /** The language calls these without being told their names. */
 export const IMPLICIT_MEMBER: RegExp = /^(toString|valueOf|toJSON|then|next|return|throw)$/;
+const MODEL_WORD = /^(\w*Entity|\w*Model|Table|Schema|ObjectType|InputType)$/;
 /** Nest and Angular call these on a decorated class. */
 const LIFECYCLE_HOOK =
   /^(on(Module|Application)[A-Z]|beforeApplicationShutdown$|ng[A-Z]|configure$|afterInit$|handle(Connection|Disconnect)$)/;
@@ -135,6 +137,19 @@ function routeOrder({ members }: Class): string[] {
   );
 }
 
+/** An ORM or a GraphQL library names a table or a type after its class. */
+export function modelNamesIn(code: unknown): string[] {
+  const isModel = (expr: Expr | undefined): boolean => {
+    const { root, members } = expr ? partsOf(expr) : { root: undefined, members: [] };
+    const own = root?.kind === "binding" ? nameOf(root.id) : root?.kind === "outside" && root.path.at(-1);
+    return MODEL_WORD.test(members.at(-1) ?? (own || ""));
+  };
+  return nodesIn(code).flatMap((node) => {
+    const marks = node.kind === "class" ? [node.parent, ...(node.decorators ?? []).map(({ expr }) => expr)] : [];
+    return node.kind === "class" && marks.some(isModel) ? `has a model that is named \`${node.name}\`` : [];
+  });
+}
+
 /** The members that run although no tracked code names them. */
 function implicitMembers({ members, decorators }: Class): string[] {
   return members.flatMap(({ key, kind }) => {
@@ -157,6 +172,7 @@ export function classTraits(version: Version, node: Class, hasForeignParent: boo
     ...methods.map(({ key }) => `has a method \`${keyOf(key) ?? "[…]"}\` that may override its parent's`),
     ...(hasMetadata && node.decorators && node.construct ? [declaredTypes(version, node.construct)] : []),
     ...(hasMetadata ? declaredFieldTypes(version, node) : []),
+    ...modelNamesIn(node),
     ...routeOrder(node),
     ...implicitMembers(node),
   ];

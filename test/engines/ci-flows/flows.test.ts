@@ -99,6 +99,18 @@ describe("scripts", () => {
     "a slug by expansion": shell("proved", 'echo "x=${T//[^a-z]/}" >> $GITHUB_OUTPUT', OUTPUT),
     "digits picked out": shell("proved", 'echo "x=$(grep -oE \'[0-9]+\' <<< "$T")" >> $GITHUB_OUTPUT', OUTPUT),
     "anything picked out": shell("refuted", 'echo "x=$(grep -oE \'v.*\' <<< "$T")" >> $GITHUB_OUTPUT', OUTPUT),
+    "one of a few words": shell("proved", 'case "$T" in bug|feat) echo "x=$T" >> $GITHUB_OUTPUT;; esac', OUTPUT),
+    "the other arm": shell("refuted", 'case "$T" in bug) true;; *) echo "x=$T" >> $GITHUB_OUTPUT;; esac', OUTPUT),
+    "after other words exit": shell(
+      "proved",
+      'case "$T" in a|b) ;; *) exit 1;; esac\necho "x=$T" >> $GITHUB_OUTPUT',
+      OUTPUT,
+    ),
+    "after an open pattern": shell(
+      "refuted",
+      'case "$T" in a*) ;; *) exit 1;; esac\necho "x=$T" >> $GITHUB_OUTPUT',
+      OUTPUT,
+    ),
     "a validated value": shell("proved", '[[ "$T" =~ ^[0-9]+$ ]] || exit 1\necho "x=$T" >> $GITHUB_OUTPUT', OUTPUT),
     "a refusal in an if": shell(
       "proved",

@@ -137,3 +137,15 @@ describe("what a field holds, across a wait", () =>
       TAKES_OPEN,
     ],
   }));
+
+const paying = (wait: string) =>
+  code(`export class A { private all = new Map(); open(k) { this.all.set(k, { left: 10 }); }
+    async f(k, n) { const a = this.all.get(k); if (!(a.left >= n)) return; ${wait} ext.pay(a.left, n); a.left -= n; } }`);
+const COVERED =
+  'A.f(this: unknown, k: string, n: int): Promise<unknown> {{ may throw  at "ext.pay"(a, b) { must a >= b } }}';
+
+describe("an entry of a map in a field", () =>
+  contracts({
+    "checked and spent at once": ["proved", paying(""), COVERED],
+    "with a wait in between": ["open", paying("await ext.wait();"), COVERED],
+  }));

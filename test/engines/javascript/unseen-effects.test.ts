@@ -294,6 +294,11 @@ describe("the calls that an `at` covers", () =>
       code("export function f() { const team = 1; return () => db.token.delete({ team }); }"),
       `f(): unknown ${SCOPED}`,
     ],
+    "one in a `toJSON`": [
+      "open",
+      code("class M { toJSON() { db.token.delete({}); } } export const f = () => JSON.stringify(new M());"),
+      `f(): unknown ${SCOPED}`,
+    ],
     "none after the process has ended": [
       "proved",
       code("export function f(team) { if (team !== 1) process.exit(1); db.token.delete({ team }); }"),

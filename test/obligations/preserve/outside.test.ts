@@ -388,6 +388,17 @@ test("a method that a subclass overrides cannot be inlined", async () => {
   expect(await compared(files)).toMatchObject([{ status: "unknown", reason: expect.stringContaining("subclass `B`") }]);
 });
 
+test.each([
+  [
+    "a model's name",
+    'import { Model } from "orm"; class «User|Account» extends Model {} export const f = () => «User|Account».all();',
+  ],
+  ["a write that may run a setter", 'export function f(ctx) { ctx.type = "json"; return «ctx.type|"json"» }'],
+  ["a chain on a response", "export function f(res) { «res.status(400); res.json({})|res.status(400).json({})» }"],
+])("only a package knows whether this matters: %s", async (_, code) => {
+  expect(await compared(code)).toMatchObject([{ status: "unknown" }]);
+});
+
 test("the size of a made-up list agrees with its items", async () => {
   const code = "export function f() { const b = db.bytes(); send(«b.byteLength|[...b].length», b[0]) }";
   expect(await compared(app(code))).toMatchObject([{ status: "unknown" }]);

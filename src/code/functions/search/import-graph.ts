@@ -4,7 +4,7 @@ import type { Cache } from "../../../repo/cache.js";
 import type { Snapshot } from "../../../repo/snapshot.js";
 import { remembered } from "../../resolve/files.js";
 import { isInNuxtProject } from "../../resolve/nuxt.js";
-import { ancestors, child, folderOf, stemOf } from "../../resolve/paths.js";
+import { ancestors, child, folderOf, join, stemOf } from "../../resolve/paths.js";
 import { type Resolution, Resolver, trackedFileOf } from "../../resolve/resolver.js";
 import { indexFiles } from "./file-index.js";
 import { isChanged } from "./handling.js";
@@ -79,6 +79,15 @@ export class ImportGraph {
       const free = names.filter((name) => !uses.some(({ takes }) => takes?.includes(name)));
       const text = file !== target && isNuxt(file) ? (this.#whole.text(file) ?? "") : "";
       return free.some((name) => isChanged(text, name)) ? { file, uncertain: true } : [];
+    });
+  }
+
+  /** Whether a computed import starts with a relative path that leads to the file, as `./jobs/` does to all in that folder. */
+  isLoadedByPattern(target: string): boolean {
+    return this.#computed.some(({ file, specifier }) => {
+      const [, folder, start = ""] = /^\[?["'`]?(\.\.?(?:\/[^"'`$*{]*)?)\/([^"'`$*{/]*)/.exec(specifier) ?? [];
+      const prefix = folder === undefined ? undefined : child(join(folderOf(file), folder), start);
+      return prefix !== undefined && file !== target && target.startsWith(prefix) && this.isProduction(file);
     });
   }
 

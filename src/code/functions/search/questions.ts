@@ -28,6 +28,8 @@ export type Question =
    * `file` or spell one of `owners`. With no `owners`, it need only share a process with `file`.
    */
   | { kind: "member writes"; file: string; names: string[]; ofFunctions: boolean; owners?: string[] }
+  /** Whether an import with a computed path may load `file`. */
+  | { kind: "loaded by pattern"; file: string }
   | { kind: "schemas" };
 
 export type Ask = (question: Question) => string[];
@@ -92,6 +94,8 @@ class Repository {
             this.#mayKnow(file, toTop(question.file), question.owners);
           return counts ? writes.map(([name]) => `${name} ${fromTop(file)}`) : [];
         });
+      case "loaded by pattern":
+        return yesIf(this.#graph.isLoadedByPattern(toTop(question.file)));
       case "between":
         return this.#graph.between(toTop(question.file), toTop(question.other)).map(fromTop);
       case "reaches": {

@@ -26,7 +26,7 @@ import { carried, nameOf, type Piece } from "./invocation.js";
 import { asShellText, callMethod, evaluateExpression, FILE_WRITERS } from "./powershell.js";
 import type { ScriptContext, Shell } from "./shell.js";
 import { startProgram } from "./start.js";
-import { branchesOf, exits, validatedBy } from "./validation.js";
+import { type Arm, armsOf, branchesOf, exits, validatedBy } from "./validation.js";
 import type { Variables } from "./variables.js";
 
 const MAX_CALL_DEPTH = 10;
@@ -113,7 +113,20 @@ export class Session implements Shell {
     });
   }
 
-  private compound({ opener, body = [] }: Command, stdin: Piece[], certain: boolean): Piece[] {
+  private compound(command: Command, stdin: Piece[], certain: boolean): Piece[] {
+    const { opener, body = [] } = command;
+    const choice = opener === "case" ? armsOf(command) : undefined;
+    if (choice) {
+      const { name, arms } = choice;
+      const run = ({ script, isPlain }: Arm): Piece[] =>
+        this.variables.branch(isPlain ? [name] : [], () => this.script(script, stdin, false));
+      const printed = arms.flatMap(run);
+      // An arm with no commands is not listed, so the text must show that there is none with an open pattern.
+      const admitsOnlyWords = arms.every(({ script, isPlain }) => isPlain || exits(script));
+      const hasEmptyOpenArm = /[*?\]$][^\s)]*\)\s*;;/.test(command.source);
+      if (arms.at(-1)?.isDefault && admitsOnlyWords && !hasEmptyOpenArm) this.variables.trust([name]);
+      return printed;
+    }
     if (opener === "(") return this.inSubshell(body, stdin);
     if (/^(for|while|until)$/.test(opener ?? "")) return this.loop(body, stdin);
     const branches = opener === "if" ? branchesOf(body) : undefined;

@@ -46,3 +46,24 @@ export function branchesOf(body: Script): { test: Pipeline; taken: Script; other
   const end = split < 0 ? body.length : split;
   return { test, taken: body.slice(1, end), otherwise: body.slice(end) };
 }
+
+export interface Arm {
+  script: Script;
+  /** It is taken only for fixed words, as `bug|feature)` is. */
+  isPlain: boolean;
+  isDefault: boolean;
+}
+
+/** The variable that a `case` tests, and its arms. Nothing if it tests something else, or if an arm runs on into the next. */
+export function armsOf({ words: [subject], body = [], source }: Command): { name: string; arms: Arm[] } | undefined {
+  const name = /^\$\{?\w+\}?$/.test(subject?.text ?? "") ? subject?.variables[0]?.name : undefined;
+  if (name === undefined || source.includes(";&") || !body[0]?.patterns) return undefined;
+  const arms: Arm[] = [];
+  for (const pipeline of body) {
+    const { patterns } = pipeline;
+    const isPlain = patterns?.every((pattern) => /^["']?[\w./-]*["']?$/.test(pattern)) === true;
+    if (patterns) arms.push({ script: [], isPlain, isDefault: patterns.includes("*") });
+    arms.at(-1)?.script.push(pipeline);
+  }
+  return { name, arms };
+}

@@ -25,9 +25,14 @@ import { getNamed } from "./properties.js";
 export const settledPromise = (m: Machine, value: Value, rejected: boolean): Value =>
   of(m.allocate("Promise", { items: listed([v.boolean(rejected), value]) }));
 
+function noteAwaited(value: Value = []): void {
+  for (const root of v.outsidesIn(value).flatMap(({ trail }) => rootsOf(trail))) root.wasAwaited = true;
+}
+
 /** Lets other code run, as `await` does. A comparison needs to know what is `awaited`. */
 export function waitForOthers(m: Machine, awaited?: Value): void {
   m.own(waitState).waits++;
+  noteAwaited(awaited);
   if (isTracing(m)) {
     noteWait(m);
     traceWait(m, awaited, () => {
@@ -62,7 +67,7 @@ export function settlementOf(m: Machine, outside: Outside): { isPromise: Term; r
 function resolveOutside(m: Machine, outside: Outside, cases: Value): Value {
   if (outside.isAwaited || outside.prototype) return cases;
   noteUse(m, outside, "promise");
-  for (const root of rootsOf(outside.trail)) root.wasAwaited = true;
+  noteAwaited(cases);
   const { rejects, value } = settlementOf(m, outside);
   const isPassed = rootsOf(outside.trail).every(({ kind }) => kind === "argument");
   m.branch(rejects, () => m.leave("throw", failure(m, m.symbol("reason", t.INT, [outside.id]), isPassed)));

@@ -24,7 +24,14 @@ import { leadsToWatchedCall } from "./hidden-calls.js";
 import { runCallback } from "./later.js";
 import { endsProcess, withPlatformKnowledge } from "./platform.js";
 import { observed } from "./rules.js";
-import { changeLinkedObjects, changeOwnedAnswers, knownTo, noteLookup, noteOwner } from "./self-changing.js";
+import {
+  changeLinkedObjects,
+  changeOwnedAnswers,
+  knownTo,
+  noteLookup,
+  noteOwner,
+  repeatRequestPart,
+} from "./self-changing.js";
 import { isTracing, step } from "./trace.js";
 import { asKind, newRoot, onlyOutside, outsideAt, UNKNOWN } from "./values.js";
 import { withZodKnowledge } from "./zod.js";
@@ -262,6 +269,7 @@ function perform(m: Machine, call: Call, assumed: Assumption[]): Value {
   if (assumed.length === 0) noteWrappedCode(m, callee);
   const trail = { names: mapGuarded(callee.names, (name) => name.result), places: always([place]) };
   event.result = answer(m, call, assumed, effects, trail, naming);
+  if (!boundary.comparing) repeatRequestPart(m, call, event.result);
   return event.result;
 }
 

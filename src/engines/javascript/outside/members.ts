@@ -17,7 +17,7 @@ import { currentVersion, versionOf } from "./contents.js";
 import { advance, handOver } from "./exposure.js";
 import { asOf, readIn } from "./past.js";
 import { liveValue } from "./self-changing.js";
-import { afterOtherWrites } from "./shared-names.js";
+import { afterOtherWrites, mayHaveSetters } from "./shared-names.js";
 import { step } from "./trace.js";
 import { isKind, kindOf, outsideAt, splitOutside } from "./values.js";
 
@@ -95,7 +95,7 @@ export function writeMember(m: Machine, object: Obj, key: Atom, value: Value | u
   step(m, value ? "set" : "delete", [v.of(object), v.of(key), value ?? v.UNDEFINED]);
   // The outside may already know the object, and so can reach what is stored in it.
   handOver(m, [value ?? []], { by });
-  if (name === undefined || isPositional(key) || hasSetters(object, name)) {
+  if (name === undefined || isPositional(key) || hasSetters(object, name) || mayHaveSetters(m, object)) {
     handOver(m, [v.of(object)], { by, isInert: true, runCallback: () => undefined });
     advance(m);
     return;

@@ -6,20 +6,22 @@
 //     s = store.get(); store.set(x);   // `s` may be a part of `store`
 
 import type { Span } from "../../../ir/span.js";
+import { writtenNamesIn } from "../../../ir/written-names.js";
 import * as t from "../../../solver/index.js";
 import { strictlyEqual } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
 import type { Cell } from "../state/state.js";
-import { type Name, type Place, rootsOf, stepInto, type Trail } from "../state/trail.js";
+import { type Name, type Place, rootsOf, shownName, stepInto, type Trail } from "../state/trail.js";
 import type { Obj, Outside, Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { bookkeepingCell, boundaryOf, changeFlag } from "./boundary.js";
+import type { Call } from "./calls.js";
 import { markExposed } from "./exposure.js";
 import { onlyOutside, outsideAt } from "./values.js";
 
 /** The state of a signal, a stream, a socket, a response, a child process or a React ref. */
 export const LIVE_PROPERTY: RegExp =
-  /^(aborted|headersSent|(writ|read)able(Ended|Finished)?|destroyed|closed|(dis)?connected|listening|readyState|bodyUsed|exitCode|killed|current)$/;
+  /^(aborted|headersSent|(writ|read)able(Ended|Finished)?|destroyed|closed|(dis)?connected|listening|readyState|bodyUsed|exitCode|killed|current|currentTarget|onLine)$/;
 
 /** What a property holds now, given what it held when its object was last handed on. */
 export function liveValue(m: Machine, holder: Outside, name: string | undefined, earlier: Value): Value {
@@ -124,6 +126,19 @@ export function changeOwnedAnswers(m: Machine, callee: Trail, args: readonly Val
     }
 }
 
+/** The places of the entries that `get` has taken from a table, such as a `Map` in a field. */
+export function entriesTakenFrom(m: Machine, table: Place): Place[] {
+  const isEntry = ({ owner, answer, isGiven }: OwnedAnswer): boolean =>
+    owner === table &&
+    /\.(get|at)\(\)$/.test(answer.label) &&
+    !answer.root.wasAwaited &&
+    v.truthy(m.storedValue(isGiven)) !== t.FALSE;
+  return m
+    .own(ownedAnswers)
+    .filter(isEntry)
+    .map(({ answer }) => answer);
+}
+
 /** A part of an object, and those of its methods that also change the rest, as `url.searchParams.set` changes `url.href`. */
 const LINKED_WRITE =
   /^((searchParams|classList|style)\.(set|append|delete|sort|add|remove|toggle|replace)\w*|session\.(destroy|regenerate|reload))$/;
@@ -131,6 +146,26 @@ const LINKED_WRITE =
 export function changeLinkedObjects(m: Machine, callee: Trail, by: string): void {
   for (const { parent: part, key: method } of callee.places.keys())
     if (part?.parent && LINKED_WRITE.test(`${part.key}.${method}`)) markExposed(m, part.parent, by);
+}
+
+/** A request gives the same each time that it is asked for one of its parts. */
+const REQUEST_GETTER = /(?:^|\.)(?:req\.(?:param|query|header|valid)|(searchParams|formData|headers|cookies)\.get)$/;
+
+const requestParts = (): { name: string; receiver: t.Term; key: string; id: t.Term }[] => [];
+
+/** Makes a second `c.req.param("id")` give what the first did. */
+export function repeatRequestPart(m: Machine, { callee, self, args }: Call, given: Value): void {
+  const name = shownName(callee.names);
+  const [isGetter, table] = REQUEST_GETTER.exec(name) ?? [];
+  const key = keyIn(args.items ?? []);
+  const receiver = onlyOutside(self)?.id;
+  const id = onlyOutside(given)?.id;
+  if (!isGetter || key === undefined || !receiver || !id) return;
+  if (table && writtenNamesIn(boundaryOf(m).program?.bindings).changedInside.includes(table)) return;
+  const parts = m.own(requestParts);
+  const first = parts.find((each) => each.name === name && each.key === key && t.same(each.receiver, receiver));
+  if (first) m.assume(t.eq(id, first.id));
+  else parts.push({ name, receiver, key, id });
 }
 
 const MAKES_ITERATOR = /^(keys|values|entries|matchAll|iterate)$/;

@@ -62,3 +62,7 @@ export function afterOtherWrites(m: Machine, holder: Outside, name: string | und
   const id = m.symbol(`${earlier ? "kept" : "written"} ${name.replace(/\W/g, "_")}`, t.INT, inputs);
   return v.merge(hasWaited(m), outsideAt(m, id, stepInto(holder.trail, name)).cases, alone);
 }
+
+/** In a comparison, any object but `this` may have a setter that changes its other properties. */
+export const mayHaveSetters = (m: Machine, { trail }: Obj): boolean =>
+  boundaryOf(m).comparing === true && ![...(trail?.places.keys() ?? [])].every(isThis);

@@ -120,12 +120,20 @@ export function executeOrSkip(m: Machine, statement: Statement, scope: Scope, ru
 const WRITES =
   /\.(push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|set\w*|add|delete\w*|clear|assign|define\w+|freeze|seal|preventExtensions|captureStackTrace|next|return|exec|test|call|apply|bind|construct|get|__\w+__|getOrInsert\w*)$|^Promise$|^Weak|^Map$|^Set$/;
 
+function declaresToJson(m: Machine): boolean {
+  const values = Object.values(boundaryOf(m).program?.bindings ?? {}).map(({ value }) => value);
+  const members = values.flatMap((value) => (value.kind === "class" ? value.members : []));
+  return members.some(({ key }) => key.kind === "literal" && key.value === "toJSON");
+}
+
 /** A built-in that has no meaning here, or none for these arguments. */
 export function callUnmodelled(m: Machine, name: string, self: Value, args: Value[], constructs: boolean): Value {
   if (constructs && name === "Promise") noteNewPromise(m, args[0]);
   const readOnly = !WRITES.test(name);
   const shown = name.replace(/^get /, "");
-  const isInert = readOnly && !args.flat().some(({ atom }) => v.isCallable(atom) && !atom.outside);
+  const takesCallback = args.flat().some(({ atom }) => v.isCallable(atom) && !atom.outside);
+  const isQuiet = readOnly && !(name === "JSON.stringify" && declaresToJson(m));
+  const isInert = isQuiet && !takesCallback;
   const place = new Place({ kind: "service", label: shown, serial: 0 });
   return callOutside(m, {
     callee: {
@@ -135,6 +143,6 @@ export function callUnmodelled(m: Machine, name: string, self: Value, args: Valu
     self,
     args: listed(args),
     constructs: constructs ? {} : undefined,
-    known: { source: "built-in", readOnly, isQuiet: readOnly, isInert },
+    known: { source: "built-in", readOnly, isQuiet, isInert },
   });
 }

@@ -16,6 +16,7 @@ import { settleInvariants } from "./invariants.js";
 import type { Session } from "./session.js";
 
 const MAX_BRANCHES_SHOWN = 3;
+const MAX_ARRIVALS = 8;
 const UNDECIDED = "the solver could not decide it within its budget";
 
 /** All that stands between a site and its proof. */
@@ -106,7 +107,7 @@ export class SiteJudge {
       for (const { site, checks, gaps } of open) {
         const check = checks.find(({ violation }) => isTrue(violation));
         const gap = gaps.find(({ when }) => isTrue(when));
-        if (check) outcomes.set(site, await this.#breachOf(check));
+        if (check) outcomes.set(site, { ...(await this.#breachOf(check)), arrivals: await this.#arrivals(checks) });
         else if (gap) outcomes.set(site, { status: "unknown", reason: gap.reason, at: gap.at, help: gap.help });
       }
       if (outcomes.size > known) continue;
@@ -115,6 +116,19 @@ export class SiteJudge {
         outcomes.set(each.site, answer.status === "unsat" ? this.#withoutDoubt(each) : { status: "unknown", reason });
       return sites.map((site) => outcomes.get(site));
     }
+  }
+
+  /** One more than the base has is no old debt. */
+  async #arrivals(checks: CheckEvent[]): Promise<number | undefined> {
+    const chainOf = ({ stack }: CheckEvent): string => stack.map(({ file, end }) => `${file}:${end}`).join();
+    const chains = [...new Set(checks.map(chainOf))].slice(0, MAX_ARRIVALS);
+    if (!this.#problem.isEntry || chains.length < 2) return undefined;
+    let count = 0;
+    for (const chain of chains) {
+      const violations = checks.filter((check) => chainOf(check) === chain).map(({ violation }) => violation);
+      if ((await this.#ask(violations)).status !== "unsat") count++;
+    }
+    return count;
   }
 
   /** Broken only if the call can be made, and breaks the rule whenever it is. */

@@ -1,6 +1,7 @@
 // While a function waits, another call of the same code may run. It may change whatever the function lists in
 // `modifies`, and any field of `this` that a method writes. Their types, and each condition that stands in both
 // `requires` and `ensures`, are proved at the wait and assumed after it.
+
 import { listenersIn } from "../../../ir/listeners.js";
 import { meaningOf } from "../../../ir/meaning.js";
 import type { Expr } from "../../../ir/syntax.js";
@@ -12,6 +13,7 @@ import { mayViolate } from "../inputs/conforms.js";
 import { boundaryOf, increment } from "../outside/boundary.js";
 import { markExposed } from "../outside/exposure.js";
 import { isPositional, storeMember } from "../outside/members.js";
+import { entriesTakenFrom } from "../outside/self-changing.js";
 import { outsideAt } from "../outside/values.js";
 import { aliases } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
@@ -61,7 +63,8 @@ function changeOutsideFields(m: Machine, self: v.Outside, changes: readonly Fiel
     const holder = isInside ? keys : keys.slice(0, -1);
     if (!named.has(holder[0] ?? "")) continue;
     for (const place of holder.reduce(stepInto, self.trail).places.keys())
-      markExposed(m, place, "another call of a method of its class");
+      for (const part of [place, ...entriesTakenFrom(m, place)])
+        markExposed(m, part, "another call of a method of its class");
   }
 }
 

@@ -51,6 +51,8 @@ export function createRecorder(
   const GETTER_NAME = /^((get|has|is|to)([A-Z]\w*)?|header|query|param|valid)$/;
   /** Two calls of these give two answers, even with the same arguments. */
   const SOURCE_NAME = /(id|now|next|token|secret)$|random|^(generate|create)/i;
+  /** These give back the response that they are called on, so a chain of them is the same as separate calls. */
+  const CHAINED_NAME = /(^|\.)(res|response|reply)\.(status|code|set|header|type|cookie)$/;
   const { stringify } = JSON;
   const define = (name: string, value: unknown): unknown => Object.defineProperty(globalThis, name, { value });
   const topLevel = new WeakMap<object, string>();
@@ -269,6 +271,7 @@ export function createRecorder(
     if (!/^use(Memo|Callback)$/.test(methodName)) recordStep(() => ({ ...call, args: encode(args) }));
     const hook = hookResult(methodName, args);
     if (hook) return hook.value;
+    if (holder && CHAINED_NAME.test(name)) return self;
     if (isTransaction) return (args[0] as Callable)(...argumentsFor(methodName));
 
     const token = tokenOf(callee, id, isKeyed ? args : undefined);
