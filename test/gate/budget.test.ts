@@ -74,6 +74,18 @@ test("a proof that did not fit is not started again while its code and its budge
   expect(await attempt(1e9, "three")).toEqual([[], true]);
 });
 
+test("nor is a contract's, after an edit to something that linking reads and the function does not use", async () => {
+  const repo = project({ c: SUBTLY_WRONG });
+  const attempt = async (comment: string) => {
+    const edited = { "src/f.ts": `${functions({ c: SUBTLY_WRONG })["src/f.ts"]}// ${comment}\n` };
+    const report = await gate(repo.stage(edited), { ...within(30_000), timings: true });
+    return [deferredIn(report).includes("c"), report.timings?.replay !== undefined];
+  };
+  repo.commit({ "spec/a.proviso": SPEC.split("\n")[2], ...functions() });
+  expect(await attempt("one")).toEqual([true, true]);
+  expect(await attempt("two")).toEqual([true, false]);
+});
+
 test("a hook defers the search for far calls by name, and a check without a budget finds them", async () => {
   const users = Array.from({ length: 30 }, (_, n) => [
     `src/u${n}.ts`,

@@ -211,7 +211,7 @@ export class CallGraph {
 
   /** The files that have to be read to find the users of a file's top-level names. None of them is read. */
   filesMentioning(file: string, names: string[]): string[] {
-    return this.#isPrivate(file, names) ? [file] : this.filesSpelling(names);
+    return this.#isPrivate(file, names) ? [file] : this.filesSpelling([...names, ...importWordsFor(file)]);
   }
 
   /** The references, tests aside, that may stand for a method by its name alone. */

@@ -14,6 +14,7 @@ import { countedIn } from "../../ir/calls.js";
 import type { Script } from "../../ir/script.js";
 import type { Behaviour } from "../../ir/type.js";
 import { withoutSpans } from "../../ir/walk.js";
+import { proveUnlessTried } from "../over-budget.js";
 import type { Services } from "../plan.js";
 import type { TestTask } from "./real-node.js";
 import { type Effort, QUICK, type Search, searchForFailures, TESTING, THOROUGH } from "./search.js";
@@ -65,19 +66,21 @@ async function judgeLinked(
   const key = hashOf(withoutSpans([behaviourOf(contract), linked.program]), contract.byTesting, trusted);
   const proved = services.cache.get<ClaimOutcome<never>[]>("proof", key);
   if (proved) return proved.map((each) => ({ ...say.proved(each), cached: true }));
-  const sandbox = new Sandbox(await services.timed("replay", () => bundleOf(linked, assumes)));
-  const judge = new Judge(contract, linked, sandbox, say, services, assumes);
-  try {
-    if (contract.byTesting) return await judge.test();
-    const { findings, outcomes } = await judge.prove();
-    if (findings.every(({ status }) => status === "proved")) services.cache.set("proof", key, outcomes);
-    return findings;
-  } catch (error) {
-    if (error instanceof OutOfWork && judge.refutations.length > 0) return judge.refutations;
-    throw error;
-  } finally {
-    sandbox.close();
-  }
+  return proveUnlessTried(services.cache, key, async () => {
+    const sandbox = new Sandbox(await services.timed("replay", () => bundleOf(linked, assumes)));
+    const judge = new Judge(contract, linked, sandbox, say, services, assumes);
+    try {
+      if (contract.byTesting) return await judge.test();
+      const { findings, outcomes } = await judge.prove();
+      if (findings.every(({ status }) => status === "proved")) services.cache.set("proof", key, outcomes);
+      return findings;
+    } catch (error) {
+      if (error instanceof OutOfWork && judge.refutations.length > 0) return judge.refutations;
+      throw error;
+    } finally {
+      sandbox.close();
+    }
+  });
 }
 
 function behaviourOf(contract: Contract): Behaviour {

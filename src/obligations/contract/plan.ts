@@ -3,6 +3,7 @@
 import { areRepeatable, type Finding } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";
 import { holdsIn, Results } from "../../code/functions/footprint.js";
+import { isSourceFile } from "../../code/resolve/paths.js";
 import type { Contract } from "../../dsl/spec.js";
 import { printPattern } from "../../ir/print.js";
 import { functionTarget, isNowDemanded, waitingContract } from "../not-written.js";
@@ -98,6 +99,11 @@ function changeByLinking(job: Job, contract: Contract): Promise<boolean> {
   });
 }
 
+/** After any other change, such as a new version number, the proof of the linked program is likely to be in the cache. */
+function editsCodeOrSpec({ diff, spec }: Job): boolean {
+  return !diff || diff.baseSpec.id !== spec.id || [...diff.change.touched].some(isSourceFile);
+}
+
 async function discharge(job: Job, contract: Contract): Promise<Finding[]> {
   const { head, spec, services } = job;
   const results = new Results<Finding[]>(services.cache, "contract", head.prefix, contract, fingerprintsOf(spec));
@@ -106,7 +112,7 @@ async function discharge(job: Job, contract: Contract): Promise<Finding[]> {
   const testInNode: ProofServices["testInNode"] = async (task) =>
     job.settings.evidence === "none" ? undefined : (await import("./real-node.js")).testInNode(job, task);
   return proveInTurn(job, results, async ({ snapshot, mentioning, footprint }) => {
-    if (!contract.byTesting) await services.solver.warm();
+    if (!contract.byTesting && editsCodeOrSpec(job)) await services.solver.warm();
     const [{ link }, { judgeContract }] = await services.timed("load compiler", () =>
       Promise.all([import("../../code/functions/link.js"), import("./judge.js")]),
     );

@@ -173,9 +173,11 @@ async function search(job: Job, { base, change }: NonNullable<Job["diff"]>): Pro
   spread(near, NEAR_DEPTH, (unit) => functionsCalledIn(after, unit));
 
   const read = new Set<string>();
+  const known = after.index.size;
   const hasRoomFor = (more: string[]): boolean => {
     for (const file of more) read.add(file);
-    return read.size <= Math.min(roomOf(job), MAX_FILES_FROM_CHANGE);
+    // Following a name through a barrel reads files that could not be counted beforehand.
+    return Math.max(read.size, after.index.size - known) <= Math.min(roomOf(job), MAX_FILES_FROM_CHANGE);
   };
   spread(changed, MAX_HELPER_DEPTH, ({ file, method, declares }) => {
     const names = declares.filter((name) => name !== "default");
