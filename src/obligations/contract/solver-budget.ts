@@ -8,7 +8,7 @@ export interface Patience {
 }
 
 /** For a proof on which a verdict hinges, and for one that is worth only a short wait. */
-export const PATIENT: Patience = { waste: 8_000_000, queries: Number.POSITIVE_INFINITY };
+export const PATIENT: Patience = { waste: 6_000_000, queries: Number.POSITIVE_INFINITY };
 export const IMPATIENT: Patience = { waste: 4_000_000, queries: 200 };
 
 /** One query may take this share of what is left, so that a later strategy can still settle an easy one. */

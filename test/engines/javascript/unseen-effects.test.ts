@@ -144,6 +144,11 @@ const NEVER_SETTLES = /^unknown.*neither resolved nor rejected/;
 describe("a function that may not end", () =>
   contracts({
     "a promise that is settled on one branch": [NEVER_SETTLES, promise("if (a) resolve();"), WAITS],
+    "the same before any outside call": [
+      NEVER_SETTLES,
+      "export async function f(a) { await new Promise((resolve) => { if (a) resolve(); }); }",
+      WAITS,
+    ],
     "a callback that forgets to reject": [
       NEVER_SETTLES,
       promise("ext.read((error) => { if (error) return; resolve(); });"),

@@ -62,6 +62,7 @@ export class Attempt<Witness> {
           at,
           help,
           rank: cut && !session.m.strategy.summarise ? "cut" : "construct",
+          hasNoModel: answer.status !== "sat",
         }
       );
     }

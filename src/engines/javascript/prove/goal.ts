@@ -45,8 +45,12 @@ export interface Problem<Witness> {
 }
 
 /** The more it says about the user's code, the earlier it stands. */
-export const RANKS = ["outside", "construct", "hint", "loop", "approximation", "solver", "cut"] as const;
-export type RankedDoubt = Doubt & { rank: (typeof RANKS)[number] };
+export const RANKS = ["outside", "construct", "hint", "loop", "approximation", "skipped", "solver", "cut"] as const;
+export type RankedDoubt = Doubt & {
+  rank: (typeof RANKS)[number];
+  /** The solver found no way to fail on the paths that the run followed to their ends. */
+  hasNoModel?: boolean;
+};
 
 /** What one strategy makes of a goal. */
 export type Result<Witness> = Exclude<Outcome<Witness>, Doubt> | RankedDoubt;

@@ -51,6 +51,11 @@ function rankOf(result: Result<unknown> | undefined): number {
   return result.status === "unknown" ? RANKS.indexOf(result.rank) : -1;
 }
 
+/** A run that skips what it cannot follow says whether that code matters, so its own reason is the better one. */
+function afterSkipping<Witness>(earlier: Result<Witness> | undefined): Result<Witness> | undefined {
+  return earlier?.status === "unknown" && earlier.rank === "construct" ? { ...earlier, rank: "skipped" } : earlier;
+}
+
 /** A proof by induction assumes every goal of the smaller calls, so it stands only if the same run proves them all. */
 function isCircular(goals: Goal[], results: Map<number, Result<unknown>>): boolean {
   const isUnproved = (goal: Goal, index: number): boolean =>
@@ -73,7 +78,7 @@ export async function search<Witness>(problem: Problem<Witness>, options: ProofO
     const args = freshArguments(machine, problem.params);
     return { args, goals: problem.pose(machine, args) };
   };
-  for (const { strategy, open } of stages.worthTrying(() => [...best.keys()].filter(isOpen))) {
+  for (const { strategy, open, isFirstToSkip } of stages.worthTrying(() => [...best.keys()].filter(isOpen))) {
     let m = createMachine(strategy);
     let session = new Session(m, options);
     try {
@@ -90,6 +95,7 @@ export async function search<Witness>(problem: Problem<Witness>, options: ProofO
       const results = await attempt.settle(new Map(wanted.map((index) => [index, goals[index] as Goal])));
       await problem.review?.(session);
       stages.noteResults(m, results);
+      if (isFirstToSkip) for (const index of results.keys()) best[index] = afterSkipping(best[index]);
       const isBroken = isCircular(goals, results);
       for (const [index, result] of results) note(index, isBroken && result.status === "proved" ? CIRCULAR : result);
     } catch (error) {

@@ -6,6 +6,7 @@ import { type Answer, QUICK_TACTIC, USUAL_PRICE } from "../../../solver/runner.j
 import type { ProofOptions } from "../api.js";
 import type { Machine } from "../state/machine.js";
 import { rebuilt } from "../state/terms.js";
+import { sliceOf } from "./slicing.js";
 import { withoutStrings } from "./string-free.js";
 
 /** Z3's units of work. */
@@ -19,6 +20,7 @@ const PRICES = { floats: 1.5, nonlinear: 10, strings: 5 } as const;
 const MAX_UNDECIDED = 6;
 /** Z3 does not count its work on strings, and past this size it often runs until the watchdog stops it. */
 const MAX_TERMS_WITH_STRINGS = 1000;
+const MIN_TERMS_SLICED_AWAY = 1000;
 const WATCHDOG_SECONDS = 60;
 const FLOAT_TACTIC = "(then simplify propagate-values fpa2bv simplify bit-blast smt)";
 /** Z3's older arithmetic is a third quicker on the many small queries about invariants, but weak beyond sums. */
@@ -82,7 +84,21 @@ export class Session {
     if (condition === t.FALSE) return { status: "unsat" };
     if (this.isTired && purpose !== "proof")
       return { status: "unknown", reason: "the solver could not decide it within its budget" };
-    const assertions = [condition, ...this.m.facts.closure([condition, ...values], this.invariants)];
+    const facts = this.m.facts.closure([condition, ...values], this.invariants);
+    const answer = purpose === "proof" ? await this.askOfSlice(condition, facts) : undefined;
+    return answer?.status === "unsat" ? answer : this.askOf([condition, ...facts], purpose, values);
+  }
+
+  /** A query of its own pays only if what it leaves out is dear. */
+  private async askOfSlice(condition: Term, facts: Term[]): Promise<Answer | undefined> {
+    if (condition.op !== "and") return undefined;
+    const { slice, rest } = sliceOf(condition, facts);
+    const dropped = t.subterms(rest);
+    const pays = priceOf(dropped) !== USUAL_PRICE || dropped.length > MIN_TERMS_SLICED_AWAY;
+    return pays ? this.askOf(slice, "invariant", []) : undefined;
+  }
+
+  private async askOf(assertions: Term[], purpose: keyof typeof BUDGETS, values: readonly Term[]): Promise<Answer> {
     if (this.comparing && purpose !== "tidying" && t.subterms(assertions).some(isNonlinear)) {
       const terms = linearised([...assertions, ...values]);
       const answer = await this.check(terms.slice(0, assertions.length), purpose, terms.slice(assertions.length));
@@ -111,10 +127,12 @@ export class Session {
     const onlyFloats =
       floats && parts.every(({ sort, op }) => ![t.INT, t.REAL, t.STRING].includes(sort) && op !== "call");
     const sifting = purpose === "invariant" && values.length > 0;
+    // A run in which the invariants are too hard to sift seldom gets further by trying as hard again.
+    const budget = sifting ? BUDGETS[purpose] / (1 + this.undecided) : BUDGETS[purpose];
     const answer = await this.options.solver.check({
       assertions,
       values,
-      rlimit: BUDGETS[purpose] * (floats ? FLOAT_FACTOR : parts.some(isNonlinear) ? NONLINEAR_FACTOR : 1),
+      rlimit: Math.ceil(budget * (floats ? FLOAT_FACTOR : parts.some(isNonlinear) ? NONLINEAR_FACTOR : 1)),
       price: priceOf(parts),
       seconds: WATCHDOG_SECONDS,
       label: `${this.options.label ?? "claim"} ${purpose}`,

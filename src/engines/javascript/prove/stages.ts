@@ -31,6 +31,8 @@ export class Stages {
   private readonly unreplayable = new Set<number>();
   /** The goals that rest on code which was taken for an outside call. No way of treating loops or numbers helps them. */
   private readonly unfollowed = new Set<number>();
+  /** For some goals, how far loops were unrolled in a run that was cut short, and found no way to fail. */
+  private readonly searchedUpTo = new Map<number, number>();
   private readonly problem: Problem<unknown>;
 
   constructor(problem: Problem<unknown>) {
@@ -38,19 +40,22 @@ export class Stages {
   }
 
   /** Each strategy that could settle one of the goals that are still open, with those goals. */
-  *worthTrying(openGoals: () => number[]): Generator<{ strategy: Strategy; open: number[] }> {
+  *worthTrying(openGoals: () => number[]): Generator<{ strategy: Strategy; open: number[]; isFirstToSkip: boolean }> {
     for (const stage of this.problem.isHasty ? STAGES.slice(0, 1) : STAGES) {
       const open = openGoals().filter((index) => this.mayHelp(stage, index));
       if (open.length === 0 || !this.isCalledFor(stage)) continue;
       const guess = stage.guess || this.problem.comparing;
       const recover = stage.recover || this.met.has("recovered");
-      yield { strategy: { maxHelperTerms: MAX_HELPER_TERMS, ...stage, guess, recover }, open };
+      const isFirstToSkip = stage.after?.includes("gap") === true;
+      yield { strategy: { maxHelperTerms: MAX_HELPER_TERMS, ...stage, guess, recover }, open, isFirstToSkip };
     }
   }
 
   private mayHelp(stage: Stage, index: number): boolean {
     // The stages that cut loops short are there to find counterexamples.
     if (!stage.summarise && this.unreplayable.has(index)) return false;
+    // Float64 cannot get past that cut either. The exact encoding allows every rounding error, and is the easier to solve.
+    if (!stage.summarise && stage.unroll <= (this.searchedUpTo.get(index) ?? -1)) return false;
     return stage.maxHelperTerms !== undefined || !this.unfollowed.has(index);
   }
 
@@ -74,6 +79,9 @@ export class Stages {
   noteResults(m: Machine, results: Map<number, Result<unknown>>): void {
     const ranked = (rank: RankedDoubt["rank"]): number[] =>
       [...results].flatMap(([index, result]) => (result.status === "unknown" && result.rank === rank ? index : []));
+    for (const [index, result] of results)
+      if (result.status === "unknown" && result.rank === "cut" && result.hasNoModel)
+        this.searchedUpTo.set(index, m.strategy.unroll);
     const behindGaps = ranked("construct");
     if (behindGaps.length > 0) this.met.add("gap");
     if (m.met.has("costly")) for (const index of behindGaps) this.unfollowed.add(index);
