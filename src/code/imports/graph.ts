@@ -6,7 +6,7 @@
 // For example, the scan of `import { rows } from "@db/rows"` has the specifier `@db/rows`, and a tsconfig's `paths` may
 // resolve that to the target `src/db/rows.ts`. An import has several targets where builds differ, and none where the
 // gate cannot tell what it loads.
-import { withoutInlining } from "../../base/platform/optimizer.js";
+import { tunedForOnePass } from "../../base/platform/optimizer.js";
 import type { Cache } from "../../repo/cache.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { splitPackage } from "../resolve/manifest.js";
@@ -144,7 +144,7 @@ async function importsAsBundled(
       known.set(file, resolved(graph, file, scan));
     }
   };
-  await (regular.length >= MIN_FILES_FOR_TUNING ? withoutInlining(readRegular) : readRegular());
+  await (regular.length >= MIN_FILES_FOR_TUNING ? tunedForOnePass(readRegular) : readRegular());
   return files.map((file) => known.get(file) as FileImports);
 }
 

@@ -7,9 +7,11 @@ import type { Snapshot } from "../../../repo/snapshot.js";
 import { remembered } from "../../resolve/files.js";
 import { isDeclarationFile, isSourceFile } from "../../resolve/paths.js";
 
+type IndexedFile<T> = [name: string, blob: string, fact?: T];
+
 interface Folder<T> {
-  /** The files directly in it that have a fact. */
-  files: [name: string, fact: T][];
+  /** The indexed files directly in it. */
+  files: IndexedFile<T>[];
   folders: [name: string, id: string][];
 }
 
@@ -55,7 +57,16 @@ export function indexFiles<T>(
 
 function extended<T>(known: Index<T>, whole: Snapshot, scan: (text: string, name: string) => T | undefined): Index<T> {
   const index = { ...known };
-  const unread: { path: string; name: string; folder: Folder<T> }[] = [];
+  const byBlob = new Map<string, IndexedFile<T>>();
+  for (const { files } of Object.values(known)) for (const file of files) byBlob.set(file[1], file);
+  const unread: { path: string; file: IndexedFile<T> }[] = [];
+  const fileAt = (path: string, name: string, blob: string): IndexedFile<T> => {
+    const earlier = byBlob.get(blob);
+    if (earlier?.[0] === name) return earlier;
+    const file: IndexedFile<T> = [name, blob];
+    unread.push({ path, file });
+    return file;
+  };
   const list = (prefix: string, id: string): void => {
     if (index[id]) return;
     const folder: Folder<T> = { files: [], folders: [] };
@@ -63,7 +74,7 @@ function extended<T>(known: Index<T>, whole: Snapshot, scan: (text: string, name
     for (const name of whole.children(prefix.slice(0, -1))) {
       const path = prefix + name;
       const entry = name === "node_modules" ? undefined : whole.entry(path);
-      if (entry?.kind === "file" && isIndexed(name)) unread.push({ path, name, folder });
+      if (entry?.kind === "file" && isIndexed(name)) folder.files.push(fileAt(path, name, entry.id));
       if (entry?.kind !== "directory") continue;
       folder.folders.push([name, entry.id]);
       list(`${path}/`, entry.id);
@@ -73,9 +84,10 @@ function extended<T>(known: Index<T>, whole: Snapshot, scan: (text: string, name
   for (let start = 0; start < unread.length; start += FILES_READ_AT_ONCE) {
     const batch = unread.slice(start, start + FILES_READ_AT_ONCE);
     const contents = whole.readMany(batch.map(({ path }) => path));
-    for (const [position, { name, folder }] of batch.entries()) {
+    for (const [position, { file }] of batch.entries()) {
+      const [name] = file;
       const fact = scan(codeIn(decodeText(contents[position] ?? new Uint8Array()), name), name);
-      if (fact !== undefined) folder.files.push([name, fact]);
+      if (fact !== undefined) file[2] = fact;
     }
   }
   return index;
@@ -104,7 +116,7 @@ function keeping<T>(trees: string[], index: Index<T>): Index<T> {
 
 function factsBelow<T>(index: Index<T>, id: string, prefix: string, found: [string, T][] = []): [string, T][] {
   const { files, folders } = index[id] as Folder<T>;
-  for (const [name, fact] of files) found.push([prefix + name, fact]);
+  for (const [name, , fact] of files) if (fact !== undefined) found.push([prefix + name, fact]);
   for (const [name, inner] of folders) factsBelow(index, inner, `${prefix}${name}/`, found);
   return found;
 }
