@@ -51,11 +51,30 @@ export async function race<Name extends string>(
   return Object.fromEntries(names.map((name) => [name, median(times.get(name) ?? [])])) as Record<Name, number>;
 }
 
-/** Peak resident megabytes of a Node process. */
+export interface Usage {
+  /** CPU time of the process, its threads and its children. It says more than the clock does on a machine that is shared. */
+  seconds: number;
+  /** Peak resident memory. */
+  megabytes: number;
+  stdout: string;
+}
+
+/** Like `node`, and says what the run used. */
+export function usageOf(args: string[], cwd: string, exits: number[] = [0]): Usage {
+  const command = [process.execPath, "--require", path.join(PROJECT, "bench/probe.cjs"), ...args];
+  const options = { cwd, encoding: "utf8", maxBuffer: 2 ** 30 } as const;
+  const script = '"$@"; status=$?; times >&2; exit $status';
+  const { status, stdout, stderr } = spawnSync("bash", ["-c", script, "-", ...command], options);
+  if (!exits.includes(status ?? -1))
+    throw new Error(`node ${args.join(" ")} exited with ${status}\n${stdout}${stderr}`);
+  const [, peak, unwaited] = [...stderr.matchAll(/peak:(\d+) unwaited:([\d.]+)/g)].at(-1) ?? [];
+  const times = [...stderr.matchAll(/(\d+)m([\d.]+)s/g)].slice(-2);
+  const waited = times.reduce((sum, [, minutes, seconds]) => sum + Number(minutes) * 60 + Number(seconds), 0);
+  return { seconds: waited + Number(unwaited), megabytes: Number(peak) / 1024, stdout };
+}
+
 export function peakMemory(args: string[], cwd: string, exits: number[] = [0]): number {
-  const probe = `data:text/javascript,process.on("exit",()=>console.error("peak:"+process.resourceUsage().maxRSS))`;
-  const peaks = [...node(["--import", probe, ...args], cwd, exits).stderr.matchAll(/peak:(\d+)/g)];
-  return Math.max(...peaks.map((match) => Number(match[1]))) / 1024;
+  return usageOf(args, cwd, exits).megabytes;
 }
 
 export function show(
@@ -119,27 +138,14 @@ export function shopBench(): Workbench {
   return repo.commit();
 }
 
-export interface Cost {
-  /** Of the process, its threads and its children. */
-  seconds: number;
-  megabytes: number;
+export interface Cost extends Usage {
   report: Report;
 }
 
-/** Runs the built command for a JSON report. CPU time says more than the clock does on a machine that is shared. */
+/** Runs the built command for a JSON report. */
 export function costOf(args: string[], cwd: string): Cost {
-  const probe = `data:text/javascript,process.on("exit",()=>console.error("peak:"+process.resourceUsage().maxRSS))`;
-  const command = [process.execPath, "--import", probe, BIN, ...args, "--format", "json"];
-  const options = { cwd, encoding: "utf8", maxBuffer: 2 ** 30 } as const;
-  const { stdout, stderr } = spawnSync("bash", ["-c", '"$@"; times >&2', "-", ...command], options);
-  const report: Report = JSON.parse(stdout);
-  if (report.verdict === "error") throw new Error(`proviso ${args.join(" ")} could not judge\n${stdout}`);
-  const times = [...stderr.matchAll(/(\d+)m([\d.]+)s/g)].slice(-2);
-  return {
-    seconds: times.reduce((sum, [, minutes, seconds]) => sum + Number(minutes) * 60 + Number(seconds), 0),
-    megabytes: Math.max(...[...stderr.matchAll(/peak:(\d+)/g)].map(([, size]) => Number(size))) / 1024,
-    report,
-  };
+  const usage = usageOf([BIN, ...args, "--format", "json"], cwd, [0, 1]);
+  return { ...usage, report: JSON.parse(usage.stdout) };
 }
 
 /** The unit of the budgets: `check --all --no-cache` on one trivial contract. Each call measures it once, in CPU seconds. */

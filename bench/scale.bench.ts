@@ -2,9 +2,9 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { type Bench, BIN, node, peakMemory, race, show, Workbench } from "./measure.js";
-import { COLD, checkEdit, editor, forget } from "./scale/edits.js";
-import { generated, largeSpec, RULES } from "./scale/generate.js";
+import { type Bench, BIN, median, node, race, show, type Usage, usageOf, Workbench } from "./measure.js";
+import { COLD, checkEdit, editor, forget, STAGED } from "./scale/edits.js";
+import { CODE_RULES, generated, largeSpec, RULES } from "./scale/generate.js";
 import {
   cruiserViolations,
   dependencyCruiser,
@@ -15,6 +15,9 @@ import {
 } from "./scale/peers.js";
 
 const seconds = (...times: number[]): string => times.map((time) => `${(time / 1000).toFixed(2)} s`).join(" and ");
+
+/** In milliseconds, as the times of a race are. */
+const cpuTimeOf = (runs: Usage[]): number => median(runs.map((run) => run.seconds)) * 1000;
 
 function copyOf(source: string): Workbench {
   const repo = new Workbench();
@@ -60,12 +63,13 @@ const bench: Bench = async ({ repo: source }) => {
   const history = `${repo.git("rev-parse", "HEAD~100")}..${repo.git("rev-parse", "HEAD")}`;
   repo.commit({ ...peerSettings(repo), "spec/main.proviso": RULES });
 
-  const output = { proviso: "", cruiser: "" };
+  const ours: Usage[] = [];
+  const theirs: Usage[] = [];
   const cold = await race(
     3,
     {
-      proviso: () => Object.assign(output, { proviso: repo.proviso(COLD, [0, 1]) }),
-      cruiser: () => Object.assign(output, { cruiser: dependencyCruiser(repo) }),
+      proviso: () => ours.push(usageOf([BIN, ...COLD], repo.dir, [0, 1])),
+      cruiser: () => theirs.push(dependencyCruiser(repo)),
       range: () => repo.proviso(["check", "--spec", "spec", "--range", history], [0, 1]),
     },
     () => forget(repo),
@@ -76,29 +80,46 @@ const bench: Bench = async ({ repo: source }) => {
     { atLeast: 8 },
     seconds(cold.proviso, cold.cruiser),
   );
-  compare(provisoViolations(output.proviso), cruiserViolations(output.cruiser), revDep(repo));
+  const showCpuTime = (runs: Usage[], atLeast: number): void =>
+    show(
+      "  in CPU time",
+      cpuTimeOf(theirs) / cpuTimeOf(runs),
+      { atLeast },
+      seconds(cpuTimeOf(runs), cpuTimeOf(theirs)),
+    );
+  showCpuTime(ours, 8);
+  compare(provisoViolations(ours[0]?.stdout ?? ""), cruiserViolations(theirs[0]?.stdout ?? ""), revDep(repo));
   show("100 commits, in cold checks", cold.range / cold.proviso, { atMost: 10 }, seconds(cold.range));
-  forget(repo);
-  show("peak memory of a cold check, MB", peakMemory([BIN, ...COLD], repo.dir, [0, 1]), { atMost: 1024 });
+  show("peak memory of a cold check, MB", Math.max(...ours.map(({ megabytes }) => megabytes)), { atMost: 1024 });
 
   const large = copyOf(repo.dir).commit(largeSpec(1));
-  const stage: Record<string, () => void> = { proviso: editor(repo), large: editor(large) };
+  const guarded = copyOf(repo.dir).commit({ "spec/code.proviso": CODE_RULES });
+  const stage: Record<string, () => void> = { proviso: editor(repo), large: editor(large), guarded: editor(guarded) };
   const edit = await race(
     15,
     {
       proviso: () => checkEdit(repo),
       large: () => checkEdit(large),
+      guarded: () => checkEdit(guarded),
       revDep: () => revDep(repo),
       node: () => node(["-e", "0"]),
     },
     (name) => stage[name]?.(),
   );
+  const usagesOfEdits = (name: string, { dir }: Workbench): Usage[] =>
+    Array.from({ length: 7 }, () => {
+      stage[name]?.();
+      return usageOf([BIN, ...STAGED], dir);
+    });
   show(
     "one edit, times as fast as dependency-cruiser",
     cold.cruiser / edit.proviso,
-    { atLeast: 30 },
+    { atLeast: 77 },
     seconds(edit.proviso),
   );
+  showCpuTime(usagesOfEdits("proviso", repo), 77);
+  show("the same with policies and code facts", cold.cruiser / edit.guarded, { atLeast: 77 }, seconds(edit.guarded));
+  showCpuTime(usagesOfEdits("guarded", guarded), 77);
   show("one edit, in runs of rev-dep", edit.proviso / edit.revDep, { atMost: 1 }, seconds(edit.revDep));
   show("one edit, in runs of `node -e 0`", edit.proviso / edit.node, { atMost: 4 }, seconds(edit.node));
   show(

@@ -10,6 +10,13 @@ component sided { files "packages/*/src/{browser,node}/**"  uses common, rest  a
 component rest { files "*packages/**", "!packages/*/src/{common,browser,node}/**"  uses common, sided  acyclic }
 `;
 
+/** Policies and rules over code facts, all of which cover the file that is edited. */
+export const CODE_RULES = `policy named-commands { files "packages/**"  at "executeCommand"(id)  must id !== "" }
+policy named-storage { files "packages/**"  at "localStorage.setItem"(key)  must key !== "" }
+rule no-logged-passwords { for c in calls  when c.matches("console.*")  must !c.mentions.includes("password") }
+rule quiet-constructors { for f in functions  must !f.decorators.some(d => d.name === "postConstruct" && d.args.length > 0) }
+`;
+
 const pathOf = (file: number): string =>
   `packages/p${Math.floor(file / FILES_PER_PACKAGE)}/src/${SIDES[file % 3]}/m${file}.ts`;
 

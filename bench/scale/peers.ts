@@ -3,7 +3,7 @@ import { execSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { node, type Workbench } from "../measure.js";
+import { type Usage, usageOf, type Workbench } from "../measure.js";
 
 /** Imports, as `from → to`. */
 export interface Violations {
@@ -73,10 +73,10 @@ export function peerSettings(repo: Workbench): Record<string, string> {
   };
 }
 
-export function dependencyCruiser(repo: Workbench): string {
+export function dependencyCruiser(repo: Workbench): Usage {
   const folders = ["packages", "dev-packages"].filter((folder) => fs.existsSync(path.join(repo.dir, folder)));
   const bin = path.join(MODULES, "dependency-cruiser/bin/dependency-cruise.mjs");
-  return node([bin, ...folders, "--output-type", "json"], repo.dir).stdout;
+  return usageOf([bin, ...folders, "--output-type", "json"], repo.dir);
 }
 
 interface Cruise {
