@@ -75,6 +75,11 @@ export class CallGraph {
     this.index = codeIndexOf(snapshot, cache);
   }
 
+  /** How many source files there are. */
+  get fileCount(): number {
+    return this.#words().fileCount;
+  }
+
   /** A file is a test if it is named like one, and only tests import it. */
   isTest(file: string): boolean {
     if (!MAY_BE_TEST.test(file)) return false;

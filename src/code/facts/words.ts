@@ -76,6 +76,10 @@ export class Words {
     this.#byFile.sort(([a], [b]) => (a < b ? -1 : 1));
   }
 
+  get fileCount(): number {
+    return this.#byFile.length;
+  }
+
   filesSpelling(word: string): string[] {
     if (/[* ]/.test(word) || ++this.#searches <= MAX_SEARCHES) {
       const spaced = new RegExp(` ${sourceOf(word)} `);

@@ -38,8 +38,8 @@ export interface Frontier {
 const WORK_PER_FILE = 10_000;
 /** However small the budget, a search gets this far. */
 const MIN_FILES = 20;
-/** The search from the change stops once it has read this many files. */
-const MAX_FILES_FROM_CHANGE = 300;
+/** The search from the change stops at half of the repository, where starting at the sites is cheaper, but not before this. */
+const MIN_FILES_FROM_CHANGE = 300;
 /** The functions that an edit calls are always searched, this many calls deep. */
 const NEAR_DEPTH = 2;
 
@@ -177,7 +177,8 @@ async function search(job: Job, { base, change }: NonNullable<Job["diff"]>): Pro
   const hasRoomFor = (more: string[]): boolean => {
     for (const file of more) read.add(file);
     // Following a name through a barrel reads files that could not be counted beforehand.
-    return Math.max(read.size, after.index.size - known) <= Math.min(roomOf(job), MAX_FILES_FROM_CHANGE);
+    const count = Math.max(read.size, after.index.size - known);
+    return count <= roomOf(job) && (count <= MIN_FILES_FROM_CHANGE || count <= after.fileCount / 2);
   };
   spread(changed, MAX_HELPER_DEPTH, ({ file, method, declares }) => {
     const names = declares.filter((name) => name !== "default");

@@ -101,8 +101,9 @@ class SiteFinder {
     const sites = files.flatMap((file) => {
       const units = graph.unitsIn(file).filter(isRaised);
       if (units.length === 0) return [];
+      const isCovered = this.#isCovered(file);
       const isWanted: Parameters<typeof sitesIn>[3] = (fact) =>
-        (this.#isCovered(file) || !("args" in fact)) &&
+        (isCovered || !("args" in fact)) &&
         units.some(({ start, end }) => start <= fact.start && fact.end <= end) &&
         (search?.isSpelt(fact) ?? true);
       const found = [...sitesIn(graph, file, pattern, isWanted), ...this.#suspectsIn(file)];
@@ -110,9 +111,9 @@ class SiteFinder {
         found.find(({ start, end }) => start === site.start && end === site.end) === site;
       return found
         .filter((site) => units.includes(site.unit) && isFirst(site))
-        .filter((site) => this.#isCovered(file) || this.#mayReachFiles(site));
+        .filter((site) => isCovered || this.#mayReachFiles(site));
     });
-    const unparsed = files.filter((file) => this.#isCovered(file) && graph.index.factsOf(file).fault);
+    const unparsed = files.filter((file) => graph.index.factsOf(file).fault && this.#isCovered(file));
     return { sites, unparsed, isPartial: false };
   }
 
