@@ -1,4 +1,4 @@
-// Walking and reading a syntax tree.
+// Helpers for walking and reading oxc's syntax trees.
 import type { Expression, Node } from "oxc-parser";
 
 const WRAPPER = /^(?:ChainExpression|TS(?:As|Satisfies|NonNull|Instantiation)Expression|TSTypeAssertion)$/;
@@ -12,7 +12,10 @@ function childrenOf(node: Node): [child: Node, key: string][] {
   return children;
 }
 
-/** Visits in source order without recursing. What `visit` returns is handed to the children; nothing skips them. */
+/**
+ * Visits every node in source order, without recursion. What `visit` returns is passed to the node's children. If it
+ * returns undefined, they are skipped.
+ */
 export function descend<Context>(
   root: Node,
   context: Context,
@@ -37,7 +40,7 @@ export function stringOf(node: Node): string | undefined {
   return plain ? (node.quasis[0]?.value.cooked ?? undefined) : undefined;
 }
 
-/** It has the value of the expression in it. */
+/** Whether the node only wraps an expression and has its value: a cast, a `!`, or an optional chain. */
 export const isWrapper = (node: Node): boolean => WRAPPER.test(node.type);
 
 export function unwrapped(wrapped: Node): Node {

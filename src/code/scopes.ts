@@ -9,7 +9,7 @@
 import type { Node, Program } from "oxc-parser";
 import { descend, isWrapper } from "./nodes.js";
 
-/** A node with its way up the tree. */
+/** A node with its ancestors. */
 export interface NodePath {
   node: Node;
   /** Its field in the parent. */
@@ -79,8 +79,8 @@ export function readScopes(program: Program): Scopes {
       /^(?:StaticBlock|TSModuleBlock)$/.test(node.type) || (key === "body" && FUNCTION.test(parent?.type ?? ""));
     const opens = hoists || FUNCTION.test(node.type) || BLOCK.test(node.type);
     const inner = opens ? { names: new Map<string, Declared>(), outer: scope, hoists } : scope;
-    const own = FUNCTION.test(node.type) && node.type !== "ArrowFunctionExpression";
-    if (own) declare(inner, "arguments");
+    const hasArguments = FUNCTION.test(node.type) && node.type !== "ArrowFunctionExpression";
+    if (hasArguments) declare(inner, "arguments");
     return { scope: inner, place, binds };
   });
   const free: NodePath[] = [];

@@ -1,4 +1,4 @@
-// A source file's syntax tree, for facts that need no types.
+// Parses a source file with oxc. This is for the facts that need no type checker.
 import type { Program } from "oxc-parser";
 import { decodeText } from "../base/text/decode.js";
 import { asClause } from "../base/text/plain.js";
@@ -19,7 +19,7 @@ export interface Unparsed {
   offset: number;
 }
 
-/** With `lenient`, a fault against TypeScript's grammar that leaves the tree whole, such as a misplaced modifier, is none. */
+/** With `lenient`, an error that leaves the tree whole, such as a misplaced TypeScript modifier, is ignored. */
 export function parseSource(file: string, text: string, lenient = false): Program | Unparsed {
   const bytes = Buffer.from(text);
   const language = languageOf(file);

@@ -1,13 +1,14 @@
 // Parses a single spec expression outside a spec file, such as a loop invariant in a source comment.
 import type { Diagnostic } from "../base/findings/finding.js";
 import { GLOBALS } from "../ir/library.js";
+import { topOfFile } from "../ir/span.js";
 import type { Expr } from "../ir/syntax.js";
 import { rewrite, substitute } from "../ir/walk.js";
 import { MAX_DEPTH } from "./limits.js";
 import { measure } from "./measure.js";
 import { inputOf, parser } from "./parse.js";
 import type { Origin } from "./parser/base.js";
-import { diagnosticOf, startOf } from "./problems.js";
+import { diagnosticOf } from "./problems.js";
 
 export interface ParsedExpression {
   /** Absent if there is a diagnostic. */
@@ -21,7 +22,7 @@ export interface ParsedExpression {
  */
 export function parseExpression(
   text: string,
-  origin: Origin = startOf(""),
+  origin: Origin = topOfFile(""),
   shadowed: (name: string) => boolean = () => false,
 ): ParsedExpression {
   const input = inputOf(text, origin);

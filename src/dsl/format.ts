@@ -1,12 +1,13 @@
 // The formatter. It splits a file into pieces, lays them out, and then parses the result to check that its meaning is
 // the same.
 import type { Diagnostic } from "../base/findings/finding.js";
+import { topOfFile } from "../ir/span.js";
 import { print } from "./format/layout.js";
 import { piecesOf } from "./format/pieces.js";
 import { layOut } from "./format/style.js";
 import { parseFile } from "./parse.js";
 import type { Role } from "./parser/base.js";
-import { diagnosticOf, startOf } from "./problems.js";
+import { diagnosticOf } from "./problems.js";
 import type { SpecFile } from "./tree.js";
 
 export interface Formatted {
@@ -27,7 +28,10 @@ export function formatSpec(path: string, source: string): Formatted {
     const message = "laying this file out would change its meaning, so it is left as it is";
     return {
       diagnostics: [
-        diagnosticOf({ code: "internal-error", message, at: startOf(path), help: "this is a fault in Proviso" }, plain),
+        diagnosticOf(
+          { code: "internal-error", message, at: topOfFile(path), help: "this is a fault in Proviso" },
+          plain,
+        ),
       ],
     };
   }

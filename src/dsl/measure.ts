@@ -1,3 +1,5 @@
+// Measures the size of a piece of syntax, so that the checker can refuse one that is too large to work with.
+
 export interface Size {
   nodes: number;
   depth: number;

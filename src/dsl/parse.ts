@@ -1,9 +1,11 @@
 // Runs the lexer and the parser on a text, and turns characters that the lexer does not know into problems.
+
+import { topOfFile } from "../ir/span.js";
 import { MAX_ERRORS_PER_FILE } from "./limits.js";
 import { type Origin, type Role, spanAt } from "./parser/base.js";
 import { type Input, SpecParser } from "./parser/declarations.js";
 import { endOf, tokenize } from "./parser/tokens.js";
-import { type Problem, quote, startOf } from "./problems.js";
+import { type Problem, quote } from "./problems.js";
 import type { SpecFile } from "./tree.js";
 
 let shared: SpecParser | undefined;
@@ -40,7 +42,7 @@ export function inputOf(text: string, origin: Origin): Input {
 
 /** Reads as much as it can, whatever the text. `roles` is filled in for the formatter. */
 export function parseFile(path: string, text: string, roles?: Map<number, Role>): SpecFile {
-  return parseInput({ ...inputOf(text, startOf(path)), roles });
+  return parseInput({ ...inputOf(text, topOfFile(path)), roles });
 }
 
 export function parseInput(input: Input): SpecFile {

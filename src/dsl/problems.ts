@@ -68,7 +68,3 @@ export function diagnosticOf(problem: Problem, text: string): Diagnostic {
   const [excerpt] = text.slice(lineStart, lineStart + MAX_EXCERPT).split(/[\r\n]/, 1);
   return { severity, code, message, help, location: locate(at, text), replacement, excerpt };
 }
-
-export function startOf(file: string): Span {
-  return { file, line: 1, column: 1, start: 0, end: 0 };
-}

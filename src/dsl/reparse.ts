@@ -3,16 +3,15 @@
 // It picks an untouched declaration on each side of the edit as an anchor, and parses from the first through the
 // second. If the second comes out where it is expected, the rest of the file is kept with its positions shifted. In any
 // doubt, the whole file is parsed.
-import type { Span } from "../ir/span.js";
+import { type Span, topOfFile } from "../ir/span.js";
 import { inputOf, parseInput } from "./parse.js";
 import { OpenText, TemplateHead } from "./parser/tokens.js";
-import { startOf } from "./problems.js";
 import type { DeclarationNode, SpecFile } from "./tree.js";
 
 /** The declarations that it keeps are moved in place, so `old` must not be used again. */
 export function reparse(old: SpecFile | undefined, path: string, text: string): SpecFile {
   if (old?.text === text) return old;
-  return (old && aroundEdit(old, text)) ?? parseInput(inputOf(text, startOf(path)));
+  return (old && aroundEdit(old, text)) ?? parseInput(inputOf(text, topOfFile(path)));
 }
 
 function aroundEdit(old: SpecFile, text: string): SpecFile | undefined {
@@ -25,7 +24,7 @@ function aroundEdit(old: SpecFile, text: string): SpecFile | undefined {
   const first = declarations.findLastIndex((node) => isAnchor(node) && node.at.end < editStart);
   const found = declarations.findIndex((node) => isAnchor(node) && node.at.start > editEnd);
   const last = declarations[found + 1]?.at.column === 1 ? found : -1;
-  const from = declarations[first]?.at ?? startOf(path);
+  const from = declarations[first]?.at ?? topOfFile(path);
   const anchor = declarations[last];
   const next = declarations[last + 1];
   const to = anchor && next ? next.at.start : old.text.length;

@@ -4,14 +4,14 @@ import path from "node:path";
 import type { Diagnostic } from "../base/findings/finding.js";
 import { packagePath } from "../base/platform/install.js";
 import { decodeSpecText, decodeText } from "../base/text/decode.js";
-import type { Span } from "../ir/span.js";
+import { type Span, topOfFile } from "../ir/span.js";
 import type { Snapshot } from "../repo/snapshot.js";
 import { cyclesOf, cycleText } from "./check/cycles.js";
 import { flawOfGlob, plainGlob, stepsOfGlob } from "./check/globs.js";
 import { MAX_CHECK_STEPS, MAX_FILE_BYTES, MAX_SPEC_BYTES, MAX_SPEC_FILES } from "./limits.js";
 import type { MarkdownRequirement } from "./markdown/requirement-names.js";
 import { requirementsFrom } from "./markdown/requirements.js";
-import { misspelt, type Problem, quote, startOf } from "./problems.js";
+import { misspelt, type Problem, quote } from "./problems.js";
 import type { DeclarationNode, SpecFile } from "./tree.js";
 
 export const SPEC_GLOB = "spec/**/*.proviso";
@@ -61,7 +61,7 @@ export function gatherSources(
   };
 
   const own = reader.match([SPEC_GLOB]).sort();
-  const pending = own.map((file) => ({ file, at: startOf(file) }));
+  const pending = own.map((file) => ({ file, at: topOfFile(file) }));
   const edges = new Map<string, string[]>();
   for (const { file, at } of pending) {
     if (files.has(file)) continue;

@@ -6,3 +6,6 @@ export interface Span {
   start: number;
   end: number;
 }
+
+/** The place for something that concerns a file as a whole. */
+export const topOfFile = (file: string): Span => ({ file, line: 1, column: 1, start: 0, end: 0 });

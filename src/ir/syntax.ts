@@ -127,6 +127,8 @@ export type ObjectMember =
   | { kind: "get" | "set"; key: Expr; fn: Fn }
   | { kind: "spread"; operand: Expr };
 
+export type Class = Expr & { kind: "class" };
+
 /**
  * A private name is the literal key `"#name"` with `private` set. A field `isConstant` if it always holds its first value,
  * and `isLikelyConstant` if it seems meant to.

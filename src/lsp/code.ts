@@ -1,8 +1,7 @@
 // Finds the places in the code that a spec names, for "go to definition" and "find references". A text search is enough
 // here, since nothing is proved from it.
 import path from "node:path";
-import { startOf } from "../dsl/problems.js";
-import type { Span } from "../ir/span.js";
+import { type Span, topOfFile } from "../ir/span.js";
 import { Git } from "../repo/git.js";
 import type { Project } from "./project.js";
 
@@ -16,7 +15,7 @@ export function definitionIn(project: Project, named: string, segments: string[]
   const file = path.posix.normalize(named);
   const text = project.reader.text(file);
   if (text === undefined) return undefined;
-  let found = startOf(file);
+  let found = topOfFile(file);
   for (const [depth, segment] of segments.entries()) {
     const name = `${segment.replace(/[^\w]/g, "\\$&")}(?![\\w$])`;
     const declared = `(?<=\\b(?:function|const|let|var|class|enum|export|as)[ *]{1,3})${name}`;

@@ -1,14 +1,15 @@
 // The requests that edit a document: formatting, and quick fixes.
 import { type CodeAction, CodeActionKind, type Position, type Range, type TextEdit } from "vscode-languageserver";
 import { formatSpec } from "../dsl/format.js";
-import { quote, startOf } from "../dsl/problems.js";
+import { quote } from "../dsl/problems.js";
+import { topOfFile } from "../ir/span.js";
 import { editorDiagnostic } from "./convert.js";
 import type { DocumentPlace } from "./workspace.js";
 
 export function formatting({ project, file }: DocumentPlace): TextEdit[] {
   const source = project.textOf(file);
   const { text = source } = formatSpec(file, source);
-  return text === source ? [] : [{ range: project.rangeOf({ ...startOf(file), end: source.length }), newText: text }];
+  return text === source ? [] : [{ range: project.rangeOf({ ...topOfFile(file), end: source.length }), newText: text }];
 }
 
 export function quickFixes({ project, file }: DocumentPlace, asked: Range): CodeAction[] {

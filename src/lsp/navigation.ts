@@ -1,9 +1,8 @@
 // Go to definition, find references, and the document outline.
 import { type DocumentSymbol, type Location, SymbolKind } from "vscode-languageserver";
-import { startOf } from "../dsl/problems.js";
 import type { BlockNode, DeclarationNode, Word } from "../dsl/tree.js";
 import type { DeclarationKind } from "../dsl/vocabulary.js";
-import type { Span } from "../ir/span.js";
+import { type Span, topOfFile } from "../ir/span.js";
 import { walk } from "../ir/walk.js";
 import { definitionIn, tagsOf } from "./code.js";
 import { type Cursor, covers, type Project } from "./project.js";
@@ -49,7 +48,7 @@ function codeAt({ project, file, offset }: Cursor): Span | undefined {
   const analysis = project.analysis();
   const node = analysis.file(file)?.declarations.find(({ at }) => covers(at, offset));
   const used = node && analysis.sources.used.get(node);
-  if (used) return startOf(used);
+  if (used) return topOfFile(used);
   const link =
     node && [...codeLinks(node), ...patternLinks(node)].find(({ words }) => words.some(({ at }) => covers(at, offset)));
   return link && definitionIn(project, link.file, link.segments);

@@ -2,7 +2,7 @@
 import { OutOfWork, stopWork, workLeft } from "../base/platform/work.js";
 import { type Reader, type Results, readerOf } from "../code/functions/footprint.js";
 import type { Cache } from "../repo/cache.js";
-import { inTurn } from "./contract/concurrency.js";
+import { withProofSlot } from "./contract/concurrency.js";
 import { type Job, OVER_BUDGET } from "./plan.js";
 
 /** A proof that was cut short is tried again only with this many times the work. */
@@ -38,7 +38,7 @@ export function proveInTurn<T>(
   results: Results<unknown>,
   prove: (reader: Reader) => Promise<T>,
 ): Promise<T> {
-  return inTurn(() => {
+  return withProofSlot(() => {
     const stored = results.beside<number>(OVER_BUDGET);
     const reader = readerOf(head, services.cache);
     const attempts: Attempts = {

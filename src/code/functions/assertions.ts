@@ -1,4 +1,4 @@
-// The checks of `node:assert` that are followed, as the conditional throws that they are.
+// Lowers calls of `node:assert` to what they mean: `assert(x)` becomes `if (!x) throw …`.
 
 import type { Assertion } from "../../ir/bundle.js";
 import type { Span } from "../../ir/span.js";
@@ -19,7 +19,7 @@ export function memberOf({ strict, name }: Assertion, key: string): Assertion | 
   return key === "strict" ? { strict: true, name: "default" } : { strict, name: key };
 }
 
-/** The IR of a call, if this check is followed. */
+/** The IR of a call. It gives nothing for an assertion other than `ok`, `equal` and `strictEqual`. */
 export function assertionCall({ strict, name }: Assertion, call: Expr & { kind: "call" }): Expr | undefined {
   const { args, at } = call;
   const operands = name === "default" || name === "ok" ? ["actual"] : ["actual", "expected"];
@@ -39,7 +39,7 @@ export function assertionCall({ strict, name }: Assertion, call: Expr & { kind: 
   return { kind: "call", callee: { kind: "function", fn: { params, body, arrow: true, at }, at }, args, at };
 }
 
-/** Loosely too, NaN equals itself. */
+/** The test of `equal` or `strictEqual`. In both, NaN equals itself. */
 function equality(strict: boolean, at: Span): Expr {
   const left = local("actual", at);
   const right = local("expected", at);

@@ -1,4 +1,6 @@
-// The source that a replay runs: the function's own text, not its IR, so that a fault in lowering cannot refute it.
+// Collects the source that a replay runs: the function, and every top-level statement that it needs.
+//
+// It is the code's own text, and not its IR. So a fault in lowering can never confirm a false counterexample.
 
 import type { Bundle, BundledUnit, Link } from "../../ir/bundle.js";
 import type { Assumption } from "../../ir/calls.js";
@@ -10,12 +12,13 @@ import { isLegacy } from "./decorators.js";
 import { type Decorators, erased } from "./erasure.js";
 import type { Linked } from "./link.js";
 import { codeOf, fileOf, idOf, type Module, nameOf, type Unit } from "./module.js";
-import { type Meaning, type Modules, NEVER, skippedExport } from "./modules.js";
+import { type Meaning, type Modules, NO_READING, skippedExport } from "./modules.js";
 import { keyOf, literal, member } from "./nodes.js";
 import { BUILT_IN } from "./search/patch-signs.js";
 import { loadedImports } from "./state/load-order.js";
-import { acts, exportedIds, stateSetters } from "./state/setters.js";
+import { exportedIds, hasLoadEffects, stateSetters } from "./state/setters.js";
 
+/** What some code refers to. */
 interface Mentions {
   ids: Set<string>;
   globals: Set<string>;
@@ -23,17 +26,19 @@ interface Mentions {
 }
 
 /**
- * The decorators that `assumptions` call harmless are left out. One that is `probed` is for a comparison: it has no
- * decorators at all, and tells which code a run has reached.
+ * Decorators that `assumptions` call harmless are left out. With `probed`, the bundle is for comparing two versions: it
+ * has no decorators at all, and records which code each run reaches.
  */
 export function bundleOf(linked: Linked, assumptions: readonly Assumption[] = [], probed = false): Bundle {
   const { program, entry, modules, patchedAt, stops } = linked;
   const mayChange = Object.entries(program.bindings).filter(([, { stability }]) => stability !== "fixed");
-  // A comparison's stand-ins keep no state that other modules could set up.
-  const stateful = mayChange.filter(([, each]) => !probed || each.stability === "variable" || !isForeign(each.value));
+  // In a comparison, values from untracked code are stand-ins. They keep no state for other modules to set up.
+  const stateful = mayChange.filter(
+    ([, each]) => !probed || each.stability === "variable" || !isUntrackedOrConstant(each.value),
+  );
   const changing = stateful.map(([id]) => id);
   const { loaded, unknown } = stateSetters(linked, changing);
-  const idle = idleDecorators(program, assumptions);
+  const droppable = droppableDecorators(program, assumptions);
   const slicer = new Slicer(modules, stops, probed);
   const affected = new Map<Unit, string[]>();
   slicer.include([entry.id]);
@@ -43,7 +48,7 @@ export function bundleOf(linked: Linked, assumptions: readonly Assumption[] = []
       const patches = patchedAt?.file === module.file && unit.effects.length > 0;
       let affects: string[] = [];
       if (patches) affects = [entry.id];
-      else if (acts(module, unit)) affects = slicer.reaches(module, unit, changing);
+      else if (hasLoadEffects(module, unit)) affects = slicer.reaches(module, unit, changing);
       affected.set(unit, affects);
       if (affects.length > 0) slicer.includeUnit(module, unit);
     }
@@ -64,13 +69,13 @@ export function bundleOf(linked: Linked, assumptions: readonly Assumption[] = []
     const mentions = units.map((unit) => slicer.mentionsOf(module, unit));
     bundle.scopes[module.file] = mentions.reduce((all, { links }) => mergeLinks(all, links), Object.create(null));
     bundle.globals.push(...mentions.flatMap(({ globals }) => [...globals]));
-    const onData = program.method?.static === false && program.method.name !== "constructor";
-    const decorators = decoratorsFor(modules, module, units, idle);
+    const runsOnPlainData = program.method?.static === false && program.method.name !== "constructor";
+    const decorators = decoratorsFor(modules, module, units, droppable);
     if (probed) decorators.kept.fill(false);
     const bodies = erased(
       module,
       units,
-      onData ? fieldsMarked(program, "isConstant") : undefined,
+      runsOnPlainData ? fieldsMarked(program, "isConstant") : undefined,
       decorators,
       bundle.probes,
     );
@@ -79,10 +84,11 @@ export function bundleOf(linked: Linked, assumptions: readonly Assumption[] = []
   return bundle;
 }
 
-/** Whether linked code gives what a package, the host or code that is not followed has made, or else a constant. */
-function isForeign(value: Expr): boolean {
-  if (value.kind === "logical") return isForeign(value.left) && isForeign(value.right);
-  if (value.kind === "conditional") return isForeign(value.consequent) && isForeign(value.alternate);
+/** Whether a value is a constant, or is made by a package, the host or code that is not followed. */
+function isUntrackedOrConstant(value: Expr): boolean {
+  if (value.kind === "logical") return isUntrackedOrConstant(value.left) && isUntrackedOrConstant(value.right);
+  if (value.kind === "conditional")
+    return isUntrackedOrConstant(value.consequent) && isUntrackedOrConstant(value.alternate);
   const root = rootOf(value);
   return /^(outside|literal|template)$/.test(root.kind) || (root.kind === "global" && !BUILT_IN.test(root.name));
 }
@@ -97,17 +103,17 @@ function rootOf(expr: Expr): Expr {
 const placeOf = ({ expr: { at } }: Decorator): string => `${at.file}:${at.start}`;
 
 /** The places of the decorators that change nothing which the function uses. */
-function idleDecorators({ bindings }: Program, assumptions: readonly Assumption[]): Set<string> {
-  const idle = new Set<string>();
+function droppableDecorators({ bindings }: Program, assumptions: readonly Assumption[]): Set<string> {
+  const droppable = new Set<string>();
   walk(bindings, (expr) => {
     for (const decorator of expr.kind === "class" ? decoratorsIn(expr) : [])
       if (decorator.unused || coverageOfDecorator(decorator.expr, bindings, assumptions).missing.length === 0)
-        idle.add(placeOf(decorator));
+        droppable.add(placeOf(decorator));
   });
-  return idle;
+  return droppable;
 }
 
-function decoratorsFor(modules: Modules, module: Module, units: Unit[], idle: Set<string>): Decorators {
+function decoratorsFor(modules: Modules, module: Module, units: Unit[], droppable: Set<string>): Decorators {
   let legacy = false;
   const kept = units.flatMap((unit) => {
     const found: Decorator[] = [];
@@ -116,12 +122,15 @@ function decoratorsFor(modules: Modules, module: Module, units: Unit[], idle: Se
       found.push(...decoratorsIn(expr));
       legacy ||= isLegacy(modules, expr);
     });
-    return found.sort((a, b) => a.expr.at.start - b.expr.at.start).map((each) => !idle.has(placeOf(each)));
+    return found.sort((a, b) => a.expr.at.start - b.expr.at.start).map((each) => !droppable.has(placeOf(each)));
   });
   return { legacy, kept };
 }
 
-/** It keeps to the files that linking has read: what lies beyond them is as absent as a package. */
+/**
+ * Chooses the top-level statements to bundle. It keeps to the files that linking has read, and treats others as
+ * packages.
+ */
 class Slicer {
   readonly included = new Set<Unit>();
   readonly #mentions = new Map<Unit, Mentions>();
@@ -129,7 +138,7 @@ class Slicer {
   constructor(
     readonly modules: Modules,
     readonly stops: ReadonlySet<string> | undefined,
-    /** Stand-ins play all code that is not linked, even if it is tracked. */
+    /** In a comparison, all code that is not linked gets a stand-in, even if it is tracked. */
     readonly isComparing: boolean,
   ) {}
 
@@ -151,13 +160,19 @@ class Slicer {
     return ids.filter((id) => reached.has(id));
   }
 
-  /** A stand-in calls no handler that it is given as modules load, so what only those name is left out. */
+  /**
+   * The definitions that a statement may use as its module loads. A stand-in does not call the handlers that it is
+   * given then, so they are left out.
+   */
   #namedOnLoading(module: Module, unit: Unit): Set<string> {
     const { modules } = this;
     const isStandIn = (callee: Expr): boolean => {
-      const meaning = modules.meaningOf(rootOf(callee), NEVER);
+      const meaning = modules.meaningOf(rootOf(callee), NO_READING);
       if (meaning?.kind !== "binding") return meaning?.kind === "outside";
-      return this.stops?.has(meaning.id) || isForeign(modules.linked(modules.definition(meaning.id).value, NEVER));
+      return (
+        this.stops?.has(meaning.id) ||
+        isUntrackedOrConstant(modules.linked(modules.definition(meaning.id).value, NO_READING))
+      );
     };
     const withoutFunctions = (call: Expr): Expr =>
       rewrite(call, (expr) => (expr.kind === "function" ? literal(null, expr.at) : undefined));
@@ -203,10 +218,10 @@ class Slicer {
     for (const name of propertiesOfGlobal(code)) found.globals.add(name);
     walk(code, (expr) => {
       if (expr.kind === "global") found.globals.add(expr.name);
-      if (!this.modules.meaningOf(expr, NEVER)) return true;
+      if (!this.modules.meaningOf(expr, NO_READING)) return true;
       const picked = expr.kind === "binding" ? (expr.picked ?? []) : [];
       for (const name of [expr, ...picked.map((key) => member(expr, key))]) {
-        const meaning = this.modules.meaningOf(name, NEVER);
+        const meaning = this.modules.meaningOf(name, NO_READING);
         const isStop = meaning?.kind === "binding" && this.stops?.has(meaning.id);
         if (meaning?.kind === "binding" && !isStop) found.ids.add(meaning.id);
         if (meaning?.kind === "namespace" && picked.length === 0)
@@ -234,7 +249,7 @@ class Slicer {
   }
 }
 
-/** A comparison's stand-ins play the unchanged code at which linking has stopped. */
+/** The link to a stand-in for unchanged code at which linking has stopped. */
 function standInLink({ id, path }: Meaning & { kind: "binding" }): Link {
   const { what, origin } = skippedExport(fileOf(id), nameOf(id), "unread");
   return { outside: what, module: origin?.module, path: [...(origin?.path ?? []), ...path] };
@@ -243,7 +258,7 @@ function standInLink({ id, path }: Meaning & { kind: "binding" }): Link {
 function linkOf(meaning: Meaning, isComparing: boolean): Link {
   if (meaning.kind === "binding") return { id: meaning.id, path: meaning.path };
   if (meaning.kind === "namespace") return { members: {} };
-  // No stand-in of a counterexample can answer for tracked code.
+  // A counterexample may not make up results for tracked code, so such code gets no origin to look a stand-in up by.
   return {
     outside: meaning.what,
     ...((isComparing || !meaning.skipped) && meaning.origin),
@@ -272,7 +287,10 @@ function bundled({ file, strict }: Module, { names }: Unit, body: string, affect
   return { file, code, defines: names.map((name) => idOf(file, name)), affects };
 }
 
-/** What some code expects another module to have put on `globalThis`. It provides for `globalThis.db ?? connect()` itself. */
+/**
+ * The properties that some code expects another module to have put on `globalThis`. One that has a fallback, as in
+ * `globalThis.db ?? connect()`, does not count.
+ */
 function propertiesOfGlobal(code: unknown): string[] {
   const nameIn = (expr: Expr): string[] => {
     const isGlobal = expr.kind === "member" && expr.object.kind === "global" && expr.object.name === "globalThis";

@@ -1,4 +1,4 @@
-// Classes and enums.
+// Lowers classes and enums from TypeScript's syntax tree to the IR.
 import { evaluate } from "../../ir/evaluate.js";
 import type { ClassMember, Decorated, Decorator, Expr, Fn, ObjectMember } from "../../ir/syntax.js";
 import { rewrite, walk } from "../../ir/walk.js";
@@ -20,18 +20,18 @@ export function lowerClass(cx: Context, node: TS.ClassLikeDeclaration): Expr {
   let construct: Fn | undefined;
   let properties: string[] = [];
   for (const element of node.members) {
-    const own = decoratorsOf(cx, element);
+    const earlierMember = decoratorsOf(cx, element);
     if (hasModifier(element, Syntax.DeclareKeyword) || hasModifier(element, Syntax.AbstractKeyword))
-      decorators.push(...own.map((each) => ({ ...each, field: cx.text(element.name ?? element) })));
+      decorators.push(...earlierMember.map((each) => ({ ...each, field: cx.text(element.name ?? element) })));
     else if (ts.isClassStaticBlockDeclaration(element)) members.push(staticBlock(cx, element, members.length));
     else if (ts.isConstructorDeclaration(element) && element.body) {
       const declared = element.parameters.filter((param) => ts.isParameterPropertyDeclaration(param, element));
       properties = declared.map((param) => cx.text(param.name));
-      construct = storing(lowerFn(cx, element), properties);
-      decorators.push(...own);
-    } else members.push(...lowerMember(cx, element).map((each) => decorated(each, own)));
+      construct = withParameterProperties(lowerFn(cx, element), properties);
+      decorators.push(...earlierMember);
+    } else members.push(...lowerMember(cx, element).map((each) => decorated(each, earlierMember)));
   }
-  const fields = members.map((each) => (each.kind === "field" ? orderFree(each, properties) : each));
+  const fields = members.map((each) => (each.kind === "field" ? refusedIfOrderMatters(each, properties) : each));
   return decorated<Expr & Decorated>(
     { kind: "class", name: node.name?.text, parent, construct, members: fields, at },
     decorators,
@@ -54,7 +54,7 @@ function decoratorsOf(cx: Context, node: TS.Node): Decorator[] {
   ];
 }
 
-/** It runs in its turn among the static fields, as the initialiser of one that nothing can name. */
+/** A static block becomes the initialiser of a hidden static field, so that it runs in order with the others. */
 function staticBlock(cx: Context, node: TS.ClassStaticBlockDeclaration, position: number): ClassMember {
   const at = cx.at(node);
   const value: Expr = { kind: "call", callee: thunk(lowerBody(cx, node.body, []), at), args: [], at };
@@ -81,7 +81,7 @@ function lowerMember(cx: Context, element: TS.ClassElement): ClassMember[] {
 }
 
 /** Adds the assignments that `constructor(private x)` stands for, after `super(…)` if there is one. */
-function storing(fn: Fn, properties: string[]): Fn {
+function withParameterProperties(fn: Fn, properties: string[]): Fn {
   const { at } = fn;
   const stores = properties.map((name) =>
     run({ kind: "assign", target: target(member({ kind: "this", at }, name)), value: local(name, at), at }),
@@ -93,7 +93,7 @@ function storing(fn: Fn, properties: string[]): Fn {
 }
 
 /** Compiler options decide whether fields or parameter properties are set first, so no proof may depend on it. */
-function orderFree(field: ClassMember & { kind: "field" }, properties: string[]): ClassMember {
+function refusedIfOrderMatters(field: ClassMember & { kind: "field" }, properties: string[]): ClassMember {
   const { value } = field;
   if (!value || value.kind === "function" || field.static || properties.length === 0) return field;
   let readsThis = false;
@@ -109,7 +109,7 @@ export function lowerEnum(cx: Context, node: TS.EnumDeclaration): Expr {
   const known = new Map<string, Expr>();
   const members: ObjectMember[] = [];
   const names = node.members.map(({ name }) => keyOf(lowerKey(cx, name)) ?? "");
-  const own = (expr: Expr): Expr | undefined => {
+  const earlierMember = (expr: Expr): Expr | undefined => {
     if (expr.kind === "local") return known.get(expr.name);
     const isSibling = expr.kind === "member" && expr.object.kind === "local" && expr.object.name === node.name.text;
     return isSibling ? known.get(keyOf(expr.key) ?? "") : undefined;
@@ -118,7 +118,7 @@ export function lowerEnum(cx: Context, node: TS.EnumDeclaration): Expr {
   for (const [index, { initializer, name }] of node.members.entries()) {
     const key = literal(names[index] as string, cx.at(name));
     const written = initializer && cx.within([...names, node.name.text], () => lowerExpression(cx, initializer));
-    const constant: unknown = written ? constantOf(rewrite(written, own)) : next;
+    const constant: unknown = written ? constantOf(rewrite(written, earlierMember)) : next;
     if (typeof constant !== "string" && !(Number.isFinite(constant) && !Object.is(constant, -0)))
       return opaque(cx, "an enum with a computed member", node);
     const value = literal(constant as string | number, key.at);
@@ -131,12 +131,12 @@ export function lowerEnum(cx: Context, node: TS.EnumDeclaration): Expr {
 }
 
 function constantOf(expr: Expr): unknown {
-  let closed = true;
+  let isConstant = true;
   walk(expr, ({ kind }) => {
-    closed &&= kind === "literal" || kind === "unary" || kind === "binary" || kind === "template";
+    isConstant &&= kind === "literal" || kind === "unary" || kind === "binary" || kind === "template";
   });
   try {
-    return closed ? evaluate(expr) : undefined;
+    return isConstant ? evaluate(expr) : undefined;
   } catch {
     return undefined;
   }

@@ -1,4 +1,4 @@
-// What can be told from the text about the exports of a CommonJS module.
+// Works out the exports of a CommonJS module from its text, where that is possible.
 import type { Expr } from "../../ir/syntax.js";
 import { walk } from "../../ir/walk.js";
 import { codeOf, DEFAULT, type Module, nameOf } from "./module.js";
@@ -19,7 +19,10 @@ export function listedExports(module: Module): Map<string, string> | undefined {
 
 const dynamicExports = new WeakMap<Module, boolean>();
 
-/** Whether it uses `module` or `exports` other than to declare an export, or both replaces its exports and adds to them. */
+/**
+ * Whether its exports cannot be read from the text. That is so if it uses `module` or `exports` other than to declare
+ * an export, or if it both replaces its exports and adds to them.
+ */
 export function buildsExports(module: Module): boolean {
   let found = dynamicExports.get(module);
   if (found !== undefined) return found;

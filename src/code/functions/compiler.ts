@@ -1,4 +1,6 @@
-// The TypeScript parser inside ts-morph. Importing this file loads it, so only paths that read a function may.
+// Gives access to the TypeScript compiler that ts-morph bundles, with a few helpers for its syntax tree.
+//
+// Importing this file loads the compiler, which is slow. So only code that is about to read a function may import it.
 import type { ts as TS } from "ts-morph";
 import { loadDependency } from "../../base/platform/install.js";
 import { charge, stopIfOutOfWork } from "../../base/platform/work.js";
@@ -6,7 +8,7 @@ import { charge, stopIfOutOfWork } from "../../base/platform/work.js";
 export type { TS };
 export const ts: typeof TS = loadDependency<{ ts: typeof TS }>("ts-morph").ts;
 
-/** For parsing a file, and for the analyses that follow. */
+/** The work charged to the budget for parsing a file, and for the analyses that follow. */
 const WORK_PER_CHARACTER = 4;
 
 export function parse(file: string, text: string): TS.SourceFile {
@@ -25,7 +27,7 @@ export function hasModifier(node: TS.Node, kind: TS.SyntaxKind): boolean {
   return (node as { modifiers?: readonly TS.Node[] }).modifiers?.some((modifier) => modifier.kind === kind) ?? false;
 }
 
-/** The expression under parentheses and everything that only speaks to the type checker. */
+/** The expression inside any parentheses, `as`, `satisfies`, `!` and type arguments. */
 export function unwrapped(node: TS.Expression): TS.Expression {
   let inner = node;
   while (

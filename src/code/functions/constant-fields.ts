@@ -1,4 +1,6 @@
-// The fields of a class that always hold their first value, such as `private readonly max = 5`.
+// Finds the fields of a class that always hold their initial value, such as `private readonly max = 5`.
+//
+// A proof about a method may use that value. Every other field of `this` is unknown to it.
 
 import { partsOf } from "../../ir/decorators.js";
 import type { Argument, Binding, Expr, Program } from "../../ir/syntax.js";
@@ -12,9 +14,9 @@ import { lineageOf, usedOnThis, valuesIn, writesToInstance } from "./shadowing.j
 type Bindings = Record<string, Binding>;
 
 const MAX_DEPTH = 8;
-/** Each gives a primitive, and changes nothing. */
+/** Members that give a primitive, and change nothing. */
 const QUERIES = /^(has|includes|indexOf|lastIndexOf|join|test)$/;
-/** Each hands out the items one level down, and changes nothing itself. */
+/** Methods that give access to the items one level down, and change nothing themselves. */
 const ITEM_READERS = /^(get|at|find|some|every|map|filter|forEach|slice|concat|keys|values)$/;
 
 const isGlobal = (expr: Expr, name: RegExp): boolean => expr.kind === "global" && name.test(expr.name);
@@ -104,7 +106,9 @@ function looksFixed(value: Expr | undefined): boolean {
   return !isEmpty && isSelfContained && !makesService;
 }
 
-/** Whether each use of `this.name` reads its way down to a primitive, so that no code gets hold of its objects. */
+/**
+ * Whether every use of `this.name` only reads primitives from it, so that no other code can get hold of its objects.
+ */
 function isOnlyRead(code: unknown, name: string, depth: number): boolean {
   const written = new Set<Expr>();
   const callees = new Set<Expr>();

@@ -1,4 +1,6 @@
-// What lowering one file keeps track of: positions, the names in scope, and how deep it has gone.
+// The state of lowering one file: source positions, the names in scope, and the depth of nesting.
+//
+// Lowering turns TypeScript's syntax tree into the IR. Every lowering function takes this context as `cx`.
 import type { Span } from "../../ir/span.js";
 import type { Expr } from "../../ir/syntax.js";
 import { isErased, type TS, ts } from "./compiler.js";
@@ -43,7 +45,10 @@ export class Context {
     return node.getText(this.source);
   }
 
-  /** What a replay runs for a stretch of the file, which must have been lowered. */
+  /**
+   * The text that a replay runs for a range of the file, with inline imports replaced. The range must have been
+   * lowered.
+   */
   runnable(start: number, end: number): string {
     const { text } = this.source;
     const inside = [...this.#replacements].filter(([from]) => from >= start && from < end);
@@ -70,7 +75,7 @@ export class Context {
     return { kind: "binding", id: `${this.file}#${name}`, at };
   }
 
-  /** Lowers something with these names in scope. `used` fills with those that it mentions. */
+  /** Runs `lower` with these names in scope. It is given a set that collects those of them which the code mentions. */
   within<T>(names: Iterable<string>, lower: (used: ReadonlySet<string>) => T): T {
     const scope = { names: new Set(names), used: new Set<string>() };
     this.#scopes.push(scope);
@@ -107,7 +112,7 @@ export function namesIn(list: { declarations: readonly TS.VariableDeclaration[] 
   return list.declarations.flatMap((declaration) => boundNames(declaration.name));
 }
 
-/** What these statements declare in their own block; `var` is not among it. */
+/** The names that these statements declare in their own block. Those of `var` are left out. */
 export function lexicalNames(statements: readonly TS.Statement[]): string[] {
   return statements.flatMap((node) => {
     if (isErased(node)) return [];

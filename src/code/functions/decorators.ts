@@ -1,14 +1,12 @@
-// What linking knows of decorators: how they are compiled, and which of them a function has no need of.
+// Helpers for decorators during linking: which kind they are, and which members they may define.
 import { decoratorsIn, partsOf } from "../../ir/decorators.js";
-import type { Decorator, Expr } from "../../ir/syntax.js";
+import type { Class, Decorator, Expr } from "../../ir/syntax.js";
 import { parametersOf, rewrite, targetsOf, walk } from "../../ir/walk.js";
 import { resolverFor } from "../resolve/resolver.js";
-import { type Modules, NEVER } from "./modules.js";
+import { type Modules, NO_READING } from "./modules.js";
 import { keyOf, unsupported } from "./nodes.js";
 
-type Class = Expr & { kind: "class" };
-
-/** Only the legacy kind can stand on a parameter. */
+/** Whether a class's decorators are compiled as `experimentalDecorators`. Only that kind can decorate a parameter. */
 export function isLegacy(modules: Modules, node: Class): boolean {
   const onParameter = decoratorsIn(node).some(({ parameter }) => parameter !== undefined);
   return onParameter || resolverFor(modules.snapshot).hasLegacyDecorators(node.at.file);
@@ -28,7 +26,7 @@ export function referenceIn(expr: Expr): Expr | undefined {
   return only?.kind === "return" ? only.value : undefined;
 }
 
-/** The decorators without arguments such as `() => Customer`, which lead from one entity to all the others. */
+/** The decorators without arguments such as `() => Customer`. Following those would link every entity of an ORM. */
 export function withoutReferences(decorators: Decorator[] | undefined): unknown {
   return rewrite(decorators, (expr) =>
     referenceIn(expr)?.kind === "binding" ? unsupported("a reference", expr.at) : undefined,
@@ -43,7 +41,7 @@ export function membersDefinedBy(modules: Modules, { expr }: Decorator, mayRead:
   const meaning = modules.meaningOf(partsOf(expr).root, mayRead);
   if (meaning?.kind !== "binding") return [];
   const constantOf = (key: Expr): string | undefined => {
-    const named = modules.meaningOf(key, NEVER);
+    const named = modules.meaningOf(key, NO_READING);
     return keyOf(named?.kind === "binding" ? modules.definition(named.id).value : key);
   };
   const names: (string | undefined)[] = [];

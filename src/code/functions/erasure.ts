@@ -1,4 +1,6 @@
-// From TypeScript to the JavaScript that the sandbox runs.
+// Compiles TypeScript to the JavaScript that the sandbox runs.
+//
+// Besides erasing types, it rewrites the few constructs whose result would depend on the engine or on compiler options.
 import type { Probe } from "../../ir/bundle.js";
 import { walk } from "../../ir/walk.js";
 import { ORDERED_FIELD } from "./classes.js";
@@ -10,7 +12,7 @@ import { probing } from "./probes.js";
 /** How the decorators of some statements are compiled. */
 export interface Decorators {
   legacy: boolean;
-  /** For each, in the order of the text: whether it is run. */
+  /** Whether each decorator is run, in the order of the text. */
   kept: boolean[];
 }
 
@@ -47,9 +49,14 @@ export function erased(
       useDefineForClassFields,
     },
     transformers: {
-      before: [...(probes ? [probing(probes)] : []), keepingDecorators(decorators.kept), jsxAsObjects, countingOn],
+      before: [
+        ...(probes ? [probing(probes)] : []),
+        keepingDecorators(decorators.kept),
+        jsxAsObjects,
+        numberingEnumMembers,
+      ],
       after: [
-        withoutNamesOfTexts,
+        skippingReverseEntriesOfStrings,
         forSandbox,
         guardingErrorTexts,
         ...(constantFields ? [listingFields(constantFields)] : []),
@@ -79,8 +86,11 @@ function keepingDecorators(kept: boolean[]): TS.TransformerFactory<TS.SourceFile
   };
 }
 
-/** A statement is compiled without the constants that it names, so an enum must count on from one as it runs. */
-const countingOn: TS.TransformerFactory<TS.SourceFile> = (context) => {
+/**
+ * Gives each enum member without a value `previous + 1`. The compiler cannot work that out, since it sees one statement
+ * without the constants that it names.
+ */
+const numberingEnumMembers: TS.TransformerFactory<TS.SourceFile> = (context) => {
   const { factory } = context;
   const visit = (original: TS.Node): TS.Node => {
     const node = ts.visitEachChild(original, visit, context);
@@ -99,8 +109,8 @@ const countingOn: TS.TransformerFactory<TS.SourceFile> = (context) => {
   return (source) => visit(source) as TS.SourceFile;
 };
 
-/** For the same reason it must find out then whether a member is text, which gets no reverse entry. */
-const withoutNamesOfTexts: TS.TransformerFactory<TS.SourceFile> = (context) => {
+/** For the same reason, an enum must check at run time whether a member is a string, which gets no reverse entry. */
+const skippingReverseEntriesOfStrings: TS.TransformerFactory<TS.SourceFile> = (context) => {
   const { factory } = context;
   const visit = (original: TS.Node): TS.Node => {
     const node = ts.visitEachChild(original, visit, context);
@@ -120,8 +130,8 @@ const withoutNamesOfTexts: TS.TransformerFactory<TS.SourceFile> = (context) => {
 };
 
 /**
- * The last digits of `a ** b` depend on the engine, so the sandbox asks the host's. And top-level names are found
- * through `with`, which would make its object the `this` of a plain call.
+ * Makes two rewrites. `a ** b` becomes `$power(a, b)`, which asks the host, since the last digits depend on the engine.
+ * `f()` becomes `(0, f)()`, since top-level names are found through `with`, whose object would become `this`.
  */
 const forSandbox: TS.TransformerFactory<TS.SourceFile> = (context) => {
   const { factory } = context;
@@ -154,7 +164,7 @@ function isConstant(written: TS.Expression): boolean {
   return ts.isNumericLiteral(node) || ts.isStringLiteralLike(node) || keywords.includes(node.kind);
 }
 
-/** The engine words its own errors differently from Node, so the sandbox is told where code looks into an error's text. */
+/** Tells the sandbox where code inspects an error's text, since its engine words errors differently from Node. */
 const guardingErrorTexts: TS.TransformerFactory<TS.SourceFile> = (context) => {
   const { factory } = context;
   const guarded = (node: TS.Node): TS.Node => {
@@ -178,8 +188,8 @@ const guardingErrorTexts: TS.TransformerFactory<TS.SourceFile> = (context) => {
 };
 
 /**
- * A replay's `this` is plain data, which no constructor has given the arrow functions and constants in its class's
- * fields. So a class gets a method that lists its fields, with those values.
+ * Adds a method `$fields` that lists a class's fields, with the values of those that hold constants or arrow functions.
+ * A replay needs it because its `this` is plain data, on which no constructor has run.
  */
 const listingFields = (constants: ReadonlySet<string>): TS.TransformerFactory<TS.SourceFile> =>
   onClasses((factory, node) => {
@@ -198,7 +208,10 @@ const listingFields = (constants: ReadonlySet<string>): TS.TransformerFactory<TS
     ];
   });
 
-/** Whether a field with no initial value wipes an inherited one depends on the compiler's options, so a run may not. */
+/**
+ * Makes a run inconclusive if a field without an initial value would wipe an inherited one. Whether it does depends on
+ * the compiler's options.
+ */
 const guardingFields = onClasses((factory, node) => {
   const construct = node.members.find(ts.isConstructorDeclaration);
   const text = (construct && ts.getParseTreeNode(construct)?.getText(ts.getOriginalNode(node).getSourceFile())) ?? "";

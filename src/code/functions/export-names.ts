@@ -1,4 +1,5 @@
-// The names under which the tracked modules that patterns mention with `in` export the values of a program.
+// Records the names under which a file exports the values of a program, so that a pattern such as `save in "src/db.ts"`
+// can match calls of them.
 import { isBeginning, matchesWhole } from "../../ir/call-pattern.js";
 import type { CallPattern } from "../../ir/calls.js";
 import type { Binding, ExportPath, Expr } from "../../ir/syntax.js";
@@ -20,10 +21,10 @@ export function nameExports(
   bindings: Record<string, Binding>,
   patterns: readonly CallPattern[],
 ): void {
-  const outsiders: Outside[] = [];
-  walk(bindings, (expr) => expr.kind !== "outside" || outsiders.push(expr));
+  const outsideValues: Outside[] = [];
+  walk(bindings, (expr) => expr.kind !== "outside" || outsideValues.push(expr));
   // `export * from "package"` lists no names, so those that the program uses are tried.
-  const used = outsiders.flatMap(({ path }) => path.slice(0, 1));
+  const used = outsideValues.flatMap(({ path }) => path.slice(0, 1));
   for (const { text, module } of patterns) {
     if (module === undefined || modules.snapshot.entry(module)?.kind !== "file") continue;
     for (const [id, binding] of Object.entries(bindings))
@@ -32,9 +33,9 @@ export function nameExports(
     for (const { meaning, path } of exportsMatching(modules, module, text, used)) {
       const binding = meaning.kind === "binding" && meaning.path.length === 0 ? bindings[meaning.id] : undefined;
       if (binding) binding.exportedAs = including(binding.exportedAs, { module, path });
-      for (const outsider of outsiders) {
-        const below = pathBelow(meaning, outsider);
-        if (below) outsider.aliases = including(outsider.aliases, { module, path: [...path, ...below] });
+      for (const outsideValue of outsideValues) {
+        const below = pathBelow(meaning, outsideValue);
+        if (below) outsideValue.aliases = including(outsideValue.aliases, { module, path: [...path, ...below] });
       }
     }
   }

@@ -1,3 +1,4 @@
+// Lowers expressions from TypeScript's syntax tree to the IR.
 import type { Span } from "../../ir/span.js";
 import type { Argument, BinaryOperator, Expr, LogicalOperator, ObjectMember, UnaryOperator } from "../../ir/syntax.js";
 import { METADATA_FUNCTION } from "../../ir/syntax.js";
@@ -30,7 +31,9 @@ const UNSUPPORTED = new Map<TS.SyntaxKind, string>([
 export function lowerExpression(cx: Context, node: TS.Expression): Expr {
   return cx.nested(() => {
     const inner = unwrapped(node);
-    return ts.isOptionalChain(inner) ? { kind: "chain", expr: link(cx, inner), at: cx.at(inner) } : plain(cx, inner);
+    return ts.isOptionalChain(inner)
+      ? { kind: "chain", expr: lowerChainStep(cx, inner), at: cx.at(inner) }
+      : lowerUnwrapped(cx, inner);
   });
 }
 
@@ -50,7 +53,7 @@ export function opaque(cx: Context, what: string, node: TS.Node): Expr {
   return unsupported(what, cx.at(node), parts);
 }
 
-function plain(cx: Context, node: TS.Expression): Expr {
+function lowerUnwrapped(cx: Context, node: TS.Expression): Expr {
   const at = cx.at(node);
   const lower = (inner: TS.Expression): Expr => lowerExpression(cx, inner);
   if (ts.isIdentifier(node)) return cx.reference(node.text, at);
@@ -58,8 +61,8 @@ function plain(cx: Context, node: TS.Expression): Expr {
   if (loaded) return loaded;
   if (isJsx(node)) return lowerJsx(cx, node);
   if (ts.isPropertyAccessExpression(node) || ts.isElementAccessExpression(node) || ts.isCallExpression(node))
-    return link(cx, node);
-  if (ts.isBinaryExpression(node)) return binary(cx, node);
+    return lowerChainStep(cx, node);
+  if (ts.isBinaryExpression(node)) return lowerBinary(cx, node);
   if (ts.isStringLiteralLike(node)) return literal(node.text, at);
   if (ts.isNumericLiteral(node)) {
     const value = Number(node.text);
@@ -85,10 +88,10 @@ function plain(cx: Context, node: TS.Expression): Expr {
     const alternate = lower(node.whenFalse);
     return { kind: "conditional", test, consequent, alternate, at };
   }
-  if (ts.isArrayLiteralExpression(node)) return { kind: "array", items: list(cx, node.elements), at };
+  if (ts.isArrayLiteralExpression(node)) return { kind: "array", items: lowerArguments(cx, node.elements), at };
   if (ts.isObjectLiteralExpression(node)) return object(cx, node);
   if (ts.isNewExpression(node))
-    return { kind: "new", callee: lower(node.expression), args: list(cx, node.arguments ?? []), at };
+    return { kind: "new", callee: lower(node.expression), args: lowerArguments(cx, node.arguments ?? []), at };
   if (ts.isAwaitExpression(node)) return { kind: "await", operand: lower(node.expression), at };
   if (ts.isArrowFunction(node)) return lowerFunction(cx, node);
   if (ts.isFunctionExpression(node)) return selfNamed(cx, node.name, () => lowerFunction(cx, node));
@@ -118,15 +121,15 @@ function taggedTemplate(cx: Context, { tag, template }: TS.TaggedTemplateExpress
 }
 
 /** One step of `a.b[c](d)`. An optional chain stays open until parentheses close it. */
-function link(cx: Context, node: TS.OptionalChain | TS.AccessExpression | TS.CallExpression): Expr {
+function lowerChainStep(cx: Context, node: TS.OptionalChain | TS.AccessExpression | TS.CallExpression): Expr {
   const continues = ts.isOptionalChain(node) && ts.isOptionalChain(node.expression);
   const object = continues
-    ? cx.nested(() => link(cx, node.expression as TS.OptionalChain))
+    ? cx.nested(() => lowerChainStep(cx, node.expression as TS.OptionalChain))
     : lowerExpression(cx, node.expression);
   if (ts.isNonNullExpression(node)) return object;
   const step = { at: cx.at(node), ...(node.questionDotToken && { optional: true }) };
   if (ts.isCallExpression(node))
-    return { kind: "call", callee: calleeOf(object), args: list(cx, node.arguments), ...step };
+    return { kind: "call", callee: calleeOf(object), args: lowerArguments(cx, node.arguments), ...step };
   const key = ts.isPropertyAccessExpression(node)
     ? lowerKey(cx, node.name)
     : lowerExpression(cx, node.argumentExpression);
@@ -140,7 +143,7 @@ function calleeOf(callee: Expr): Expr {
   return METADATA_FUNCTION.test(name) ? { kind: "global", name, at: callee.at } : callee;
 }
 
-function list(cx: Context, items: readonly TS.Expression[]): Argument[] {
+function lowerArguments(cx: Context, items: readonly TS.Expression[]): Argument[] {
   return items.map((item) =>
     ts.isSpreadElement(item)
       ? { kind: "spread", operand: lowerExpression(cx, item.expression), at: cx.at(item) }
@@ -148,7 +151,7 @@ function list(cx: Context, items: readonly TS.Expression[]): Argument[] {
   );
 }
 
-function binary(cx: Context, node: TS.BinaryExpression): Expr {
+function lowerBinary(cx: Context, node: TS.BinaryExpression): Expr {
   const at = cx.at(node);
   const { kind } = node.operatorToken;
   const token = ts.tokenToString(kind) as string;

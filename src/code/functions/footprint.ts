@@ -1,4 +1,7 @@
-// What reading a function or a constant depended on. Checking that it still holds needs no parser.
+// Records what a piece of work read from a snapshot: its "footprint".
+//
+// A cached result is valid in any snapshot in which its footprint still holds. Checking that needs no parser, so it is
+// quick.
 
 import { hashOf } from "../../base/text/hash.js";
 import type { Cache } from "../../repo/cache.js";
@@ -53,7 +56,10 @@ function holds({ reads, answers }: Footprint, snapshot: Snapshot, ask: Ask): boo
 export class SharedWork<T> {
   readonly #done = new Map<string, { footprint: Footprint; value: T }>();
 
-  /** Either way, `snapshot` and `ask` are shown all that the value depends on, so that the caller's footprint has it. */
+  /**
+   * Gives the value, cached or not. In both cases every read goes through `snapshot` and `ask`, so that the caller's
+   * own footprint is complete.
+   */
   get(key: string, snapshot: Snapshot, ask: Ask, work: (snapshot: Snapshot, ask: Ask) => T): T {
     const known = this.#done.get(key);
     if (known && holds(known.footprint, snapshot, ask)) return known.value;
@@ -84,7 +90,7 @@ export class Results<T> {
     return this.#all().find(({ footprint }) => holdsIn(footprint, snapshot, this.cache));
   }
 
-  /** Results of another sort under the same key. */
+  /** A second store with the same key, for results of another kind. */
   beside<Other>(space: string): Results<Other> {
     return new Results(this.cache, space, this.space, this.#key);
   }

@@ -1,3 +1,4 @@
+// Lowers functions from TypeScript's syntax tree to the IR: their parameters, their body, and their use of `arguments`.
 import type { Expr, Fn, Statement } from "../../ir/syntax.js";
 import { arityOf, parametersOf, targetsOf, walk } from "../../ir/walk.js";
 import { hasModifier, type TS, ts } from "./compiler.js";
@@ -36,23 +37,26 @@ function lowerFnInside(cx: Context, node: TS.FunctionLikeDeclaration): Fn {
       if (hints.length > 0) fn.hints = hints;
       if (!cx.strict) fn.sloppy = true;
       const plain = used.size > 0 ? withArguments(fn) : fn;
-      const called = splitsParameter(node, fn) ? refused(plain, "a `var` that is named like a parameter") : plain;
-      return node.asteriskToken ? refused(called, "a generator") : called;
+      const called = splitsParameter(node, fn) ? unfollowable(plain, "a `var` that is named like a parameter") : plain;
+      return node.asteriskToken ? unfollowable(called, "a generator") : called;
     }),
   );
 }
 
-/** Such a `var` is a second variable, which a function among the default values does not see. */
+/**
+ * Whether a `var` has the name of a parameter while a default value holds a function. The two are then different
+ * variables.
+ */
 function splitsParameter({ body }: TS.FunctionLikeDeclaration, fn: Fn): boolean {
-  let closes = false;
+  let hasClosure = false;
   walk([fn.params, fn.rest], ({ kind }) => {
-    closes ||= kind === "function" || kind === "class";
+    hasClosure ||= kind === "function" || kind === "class";
   });
-  const vars = closes && body && ts.isBlock(body) ? varNames(body.statements) : [];
+  const vars = hasClosure && body && ts.isBlock(body) ? varNames(body.statements) : [];
   return vars.some((name) => parametersOf(fn).includes(name));
 }
 
-/** Statements that are a function's whole body, or like one. */
+/** Lowers the body of a function, a namespace or a static block. Its `var`s are declared first. */
 export function lowerBody(
   cx: Context,
   body: TS.ConciseBody | TS.ModuleBlock | undefined,
@@ -70,11 +74,11 @@ export function lowerBody(
 }
 
 /** A function that exists, but whose call cannot be followed. */
-function refused(fn: Fn, what: string, ...exposed: Expr[]): Fn {
+function unfollowable(fn: Fn, what: string, ...exposed: Expr[]): Fn {
   return { ...fn, body: [run(unsupported(what, fn.at, [thunk(fn.body, fn.at), ...exposed]))] };
 }
 
-/** `arguments` becomes a rest parameter, where the function cannot tell it from an array. */
+/** Turns `arguments` into a rest parameter. That is exact only if the function uses it as it would use an array. */
 function withArguments(fn: Fn): Fn {
   const isArguments = (expr: unknown): boolean => {
     const { kind, name } = expr as { kind: string; name?: string };
@@ -82,9 +86,9 @@ function withArguments(fn: Fn): Fn {
   };
   const names = parametersOf(fn);
   const harmless = new Set<unknown>();
-  let alike = true;
+  let isLikeArray = true;
   walk([fn.params, fn.body], (expr) => {
-    if (isArguments(expr) && !harmless.has(expr)) alike = false;
+    if (isArguments(expr) && !harmless.has(expr)) isLikeArray = false;
     if (expr.kind === "member" && /^(length|\d+)$/.test(keyOf(expr.key) ?? "0")) harmless.add(expr.object);
     if (expr.kind === "call" || expr.kind === "new" || expr.kind === "array")
       for (const item of expr.kind === "array" ? expr.items : expr.args)
@@ -99,8 +103,8 @@ function withArguments(fn: Fn): Fn {
     const updated = expr.kind === "update" ? [expr.target] : [];
     const written = expr.kind === "assign" ? targetsOf(expr.target) : updated;
     for (const place of written) {
-      if (place.kind === "member" && isArguments(place.object)) alike = false;
-      if (fn.sloppy && place.kind === "local" && names.includes(place.name)) alike = false;
+      if (place.kind === "member" && isArguments(place.object)) isLikeArray = false;
+      if (fn.sloppy && place.kind === "local" && names.includes(place.name)) isLikeArray = false;
     }
   });
 
@@ -109,5 +113,5 @@ function withArguments(fn: Fn): Fn {
   const unpack: Statement = { kind: "declare", pattern, value: all, constant: false, at: fn.at };
   const body: Statement[] = [unpack, { kind: "block", body: fn.body, at: fn.at }];
   const gathering = { ...fn, params: [], rest: target(all), length: arityOf(fn), body };
-  return alike ? gathering : refused(gathering, "this use of `arguments`", all);
+  return isLikeArray ? gathering : unfollowable(gathering, "this use of `arguments`", all);
 }

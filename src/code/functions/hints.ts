@@ -1,4 +1,5 @@
-// `// @invariant expression` above a loop, and `// @decreases expression` above a loop or a recursive function.
+// Reads the hints that authors give the prover in comments: `// @invariant expression` above a loop, and `// @decreases
+// expression` above a loop or a recursive function.
 import { parseExpression } from "../../dsl/expression.js";
 import type { Span } from "../../ir/span.js";
 import type { Expr, Hint } from "../../ir/syntax.js";

@@ -1,4 +1,6 @@
-// `require("a")`, `import("a")` and `import.meta`, wherever they stand. Each becomes a top-level name that imports.
+// Lowers `require("a")`, `import("a")` and `import.meta` inside expressions.
+//
+// Each becomes a made-up top-level name that imports the module, so that linking treats it like any other import.
 
 import type { Expr, Pattern } from "../../ir/syntax.js";
 import { type TS, ts, unwrapped } from "./compiler.js";

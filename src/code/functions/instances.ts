@@ -1,4 +1,5 @@
-// What other code does to the instances of a class: which of their methods it replaces, and which fields it assigns.
+// Finds what other code does to the instances of a class: which of their methods it replaces, and which fields it
+// assigns.
 
 import type { ClassMember, Expr } from "../../ir/syntax.js";
 import type { WrittenNames } from "../../ir/written-names.js";
@@ -12,7 +13,7 @@ import { lineageOf, usedOnThis } from "./shadowing.js";
 const HIDDEN_MODIFIER = /\b(?:private|protected)\s+(?:(?:override|readonly)\s+)*$/;
 const MAX_MODIFIERS_LENGTH = 40;
 
-/** A method that `method` uses, and a file that gives some instance its own, as `cart.total = () => 0` does. */
+/** Finds a method that `method` uses and that some file replaces on an instance, as in `cart.total = () => 0`. */
 export function replacedMethod(
   ask: Ask,
   values: Map<string, Expr>,

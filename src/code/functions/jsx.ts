@@ -1,4 +1,6 @@
-// A JSX element is a plain value, `{ type, props, key }`. Lowering and replays both build it from these parts.
+// Lowers JSX. An element becomes a plain object, `{ type, props, key }`.
+//
+// The same object is built twice from the same parts: in the IR for proofs, and in the compiled code for replays.
 import type { Expr, ObjectMember } from "../../ir/syntax.js";
 import { parse, type TS, ts } from "./compiler.js";
 import type { Context } from "./context.js";
@@ -115,7 +117,10 @@ function childrenOf(child: TS.JsxChild): Part[] {
 
 const entities = new Map<string, string>();
 
-/** The compiler knows the character references, such as `&nbsp;`, and shows what one is only by compiling it. */
+/**
+ * Decodes character references such as `&nbsp;`. The compiler does not export its table of them, so each is compiled
+ * once.
+ */
 function decoded(text: string): string {
   return text.replace(/&#?\w+;/g, (reference) => {
     if (!entities.has(reference)) {

@@ -1,9 +1,12 @@
-// Links some units of code for a policy. Unlike `link`, it starts anywhere in a file, and follows other code only to a
-// given depth. A function past that depth is an outside value, and a method past it keeps its place but has no body.
+// Links the units of code that a policy has to look at.
+//
+// Unlike `link`, it can start anywhere in a file, and follows other code only to a given depth. A function beyond that
+// depth becomes an outside value. A method beyond it stays in its class, but with no body. A "guard" here is a call
+// that the policy's `after` demands.
 
 import { isBeginning, matchesEnd, matchesWhole } from "../../ir/call-pattern.js";
 import type { CallPattern, CallRule } from "../../ir/calls.js";
-import type { Binding, ClassMember, Expr, Fn, Program, Start, Statement } from "../../ir/syntax.js";
+import type { Binding, Class, ClassMember, Expr, Fn, Program, Start, Statement } from "../../ir/syntax.js";
 import { namesOf, rewrite, walk } from "../../ir/walk.js";
 import { writtenNamesIn } from "../../ir/written-names.js";
 import type { Snapshot } from "../../repo/snapshot.js";
@@ -11,8 +14,8 @@ import type { Unit } from "../facts/call-graph.js";
 import { exportsMatching, nameExports } from "./export-names.js";
 import { marked, type Unlinked } from "./link.js";
 import { fileOf, idOf, nameOf } from "./module.js";
-import { expressionOf, Modules, NEVER, skippedExport } from "./modules.js";
-import { keyOf, local, run, target, unsupported } from "./nodes.js";
+import { expressionOf, Modules, NO_READING, skippedExport } from "./modules.js";
+import { functionOf, keyOf, local, run, target, unsupported } from "./nodes.js";
 import { type Anchor, someIn } from "./relevance.js";
 import type { Ask } from "./search/questions.js";
 import { sliced } from "./slice.js";
@@ -23,8 +26,6 @@ import { overridingSubclasses } from "./subclasses.js";
 /** No code is followed that lies more names away than this from one of the units. */
 export const MAX_LINK_DEPTH = 3;
 const MAX_DEFINITIONS = 120;
-
-type Class = Expr & { kind: "class" };
 
 export interface LinkedUnits {
   status: "linked";
@@ -51,9 +52,9 @@ export class UnitLinker {
   }
 
   /**
-   * Functions are followed `depth` names deep. Past depth 0, so are those that lead to one of the rule's guards.
-   * Only of the top-level names in `state` is it worked out whether their objects ever change, since that reads their other users.
-   * With `anchors`, the units are sliced down to what bears on those.
+   * Follows functions `depth` names deep. If `depth` is above 0, it also follows those that lead to a guard. ¶ Whether
+   * a top-level object ever changes is worked out only for the names in `state`, since that reads other files. With
+   * `anchors`, the units are cut down to the statements that bear on those places.
    */
   link(units: Unit[], depth: number, state: ReadonlySet<string>, anchors?: Anchor[]): LinkedUnits | Unlinked {
     const modules = this.#modules;
@@ -75,7 +76,7 @@ export class UnitLinker {
         readBelow,
         isTopLevel: unit.kind === "statement",
         hasCaller: unit !== units[0] || unit.kind === "statement",
-        // Looking behind a name reads another file, which the first attempt does without.
+        // Following a name reads another file, which the first attempt avoids.
         leadsToGuard: (part) => this.#leadsToGuard(part, depth > 0 ? MAX_LINK_DEPTH : 0),
         onOmitted: (statement) => omitted.push(statement),
       });
@@ -105,12 +106,12 @@ export class UnitLinker {
       if (!follows) leftOut.set(code, distance);
       return follows;
     };
-    const words = new Map<string, number>();
+    const nameDistances = new Map<string, number>();
     for (let next = 0; next < queue.length; next++) {
       const { code, distance } = queue[next] as (typeof queue)[number];
       walk(code, (expr) => {
-        if (expr.kind === "literal" && typeof expr.value === "string" && !words.has(expr.value))
-          words.set(expr.value, distance + 1);
+        if (expr.kind === "literal" && typeof expr.value === "string" && !nameDistances.has(expr.value))
+          nameDistances.set(expr.value, distance + 1);
       });
       for (const id of distance < MAX_LINK_DEPTH ? this.#namedIn(code) : []) {
         if (values.has(id) || values.size >= MAX_DEFINITIONS) continue;
@@ -119,20 +120,26 @@ export class UnitLinker {
         // The functions that make a file's own constants, such as its database client, come with them.
         const isSetUp = distance > 0 && fileOf(id) === (code as Expr).at?.file && (code as Expr).kind !== "function";
         // What a guard does inside seldom matters, so only the last attempt follows it.
-        const isSpared = isCode && depth < MAX_LINK_DEPTH && this.#isGuard(id);
-        if (isSpared) leftOut.set(value, MAX_LINK_DEPTH + 1);
-        const isNeeded = !isCode || isSetUp || (!isSpared && isFollowed(value, distance + 1));
+        const isSkippedGuard = isCode && depth < MAX_LINK_DEPTH && this.#isGuard(id);
+        if (isSkippedGuard) leftOut.set(value, MAX_LINK_DEPTH + 1);
+        const isNeeded = !isCode || isSetUp || (!isSkippedGuard && isFollowed(value, distance + 1));
         if (!isNeeded && !this.#isGuard(id)) continue;
-        values.set(id, !isNeeded && value.kind === "function" ? { ...value, fn: hollow(value.fn) } : value);
+        values.set(id, !isNeeded && value.kind === "function" ? { ...value, fn: withoutBody(value.fn) } : value);
         if (isNeeded) queue.push({ code: value.kind === "class" ? frameOf(value) : value, distance: distance + 1 });
       }
       for (const value of values.values())
         for (const member of value.kind === "class" ? value.members : []) {
-          const away = words.get(keyOf(member.key) ?? "");
-          if (members.has(member) || !functionOf(member) || away === undefined || away > MAX_LINK_DEPTH) continue;
-          if (!isFollowed(member, away)) continue;
+          const distanceOfName = nameDistances.get(keyOf(member.key) ?? "");
+          if (
+            members.has(member) ||
+            !functionOf(member) ||
+            distanceOfName === undefined ||
+            distanceOfName > MAX_LINK_DEPTH
+          )
+            continue;
+          if (!isFollowed(member, distanceOfName)) continue;
           members.add(member);
-          queue.push({ code: codeOfMember(member), distance: away });
+          queue.push({ code: codeOfMember(member), distance: distanceOfName });
         }
     }
     const bindings = this.#bindingsOf(values, members, state);
@@ -176,7 +183,7 @@ export class UnitLinker {
       else if (state && analysed.has(id)) trust = state.trustIn(id);
       const pruned = whole.kind === "class" ? withOnly(whole, members) : whole;
       const code = state && analysed.has(id) && trust.stability === "contents" ? marked(pruned, state) : pruned;
-      const value = rewrite(modules.linked(code, NEVER), (expr) => {
+      const value = rewrite(modules.linked(code, NO_READING), (expr) => {
         if (expr.kind !== "binding" || values.has(expr.id)) return undefined;
         return expressionOf(skippedExport(fileOf(expr.id), nameOf(expr.id), "unread"), expr);
       });
@@ -227,7 +234,7 @@ export class UnitLinker {
     return this.#isNamed(id, this.#modules.definition(id).value, guards) || guards.some(isExported);
   }
 
-  /** Whether some code spells the last name of a guard, or names a function within `steps` that does. */
+  /** Whether some code mentions the last name of a guard, or reaches a function that does within `steps` calls. */
   #leadsToGuard(code: object, steps: number): boolean {
     const lastNames = this.#rule.after.map(({ pattern }) => `**.${pattern.text.replace(/^[^{]*\./, "")}`);
     if (lastNames.length === 0 || steps < 0) return false;
@@ -244,11 +251,6 @@ export class UnitLinker {
     if (leads || steps >= MAX_LINK_DEPTH - 1) this.#leading.set(code, leads);
     return leads;
   }
-}
-
-function functionOf(member: ClassMember): Fn | undefined {
-  if (member.kind !== "field") return member.fn;
-  return member.value?.kind === "function" ? member.value.fn : undefined;
 }
 
 function wordOf(expr: Expr): unknown {
@@ -272,21 +274,24 @@ function frameOf({ parent, construct, members }: Class): unknown {
 }
 
 /** A function that may do anything with its arguments and its `this`. */
-function hollow(fn: Fn): Fn {
+function withoutBody(fn: Fn): Fn {
   const { at, name } = fn;
   const args = local("args", at);
   const what = `\`${name ?? "a function"}\`, which lies too deep to follow,`;
   return { ...fn, params: [], rest: target(args), body: [run(unsupported(what, at, [args, { kind: "this", at }]))] };
 }
 
-/** A class without its decorators, since a decorated method is an entry of its own, and with only these bodies. */
+/**
+ * A class in which only the `kept` members have bodies. Decorators are dropped, since a decorated method is checked
+ * separately.
+ */
 function withOnly({ decorators: _, ...node }: Class, kept: ReadonlySet<ClassMember>): Class {
   const members = node.members.map((whole): ClassMember => {
     const member = codeOfMember(whole) as ClassMember;
     const fn = functionOf(member);
     if (!fn || kept.has(whole)) return member;
-    if (member.kind !== "field") return { ...member, fn: hollow(fn) };
-    return { ...member, value: { kind: "function", fn: hollow(fn), at: fn.at } };
+    if (member.kind !== "field") return { ...member, fn: withoutBody(fn) };
+    return { ...member, value: { kind: "function", fn: withoutBody(fn), at: fn.at } };
   });
   return { ...node, members };
 }

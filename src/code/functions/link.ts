@@ -1,9 +1,12 @@
-// From a function's name to all the code that it can reach.
+// Links a function: starting from its name, gathers all the code that it can reach into one program in the IR.
+//
+// This is the entry to the folder. `modules.ts` says what a name stands for, `reach.ts` how far to follow, and `state/`
+// which module variables can be trusted to keep their values.
 
 import { closest } from "../../base/text/suggest.js";
 import type { CallPattern } from "../../ir/calls.js";
 import { coverageOfDecorator, decoratorsIn } from "../../ir/decorators.js";
-import type { Span } from "../../ir/span.js";
+import { type Span, topOfFile } from "../../ir/span.js";
 import type { Binding, Decorator, Expr, Program } from "../../ir/syntax.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { rootedAt } from "../resolve/paths.js";
@@ -19,12 +22,12 @@ import { Reach } from "./reach.js";
 import type { Ask } from "./search/questions.js";
 import { hiddenMethod, valuesIn } from "./shadowing.js";
 import { markSkippedCalls } from "./skipped-calls.js";
-import { patchFelt } from "./state/patches.js";
+import { noticeablePatch } from "./state/patches.js";
 import { ModuleState } from "./state/stability.js";
 import { overridingSubclasses } from "./subclasses.js";
 
 const MAX_SUBCLASSES = 24;
-/** A comparison can do with state that may change, so it reads few further files to find out that some cannot. */
+/** A comparison works even with state that may change, so it reads only a few more files to show that some cannot. */
 const MAX_FILES_FOR_COMPARISON = 12;
 
 export interface Linked {
@@ -38,7 +41,7 @@ export interface Linked {
   ask: Ask;
   /** The same method of each tracked subclass that overrides something which it uses. */
   subclasses?: { name: string; linked: Linked | Unlinked }[];
-  /** Those of them that may set up its state as they load. */
+  /** The modules that may set up the function's state as they load. */
   loaded: Module[];
   /** Where built-ins that it uses are patched. */
   patchedAt?: Span;
@@ -84,7 +87,7 @@ export function link(
   const exported = part ? undefined : modules.exported(file, owner);
   // An export that cannot be read may be anything but the local of the same name.
   const entry = exported === undefined && module.definitions.has(owner) ? modules.local(file, owner) : exported;
-  const top = { file, line: 1, column: 1, start: 0, end: 0 };
+  const top = topOfFile(file);
   if (entry?.kind === "outside") return { status: "unreadable", reason: `\`${name}\` is ${entry.what}`, at: top };
   if (entry?.kind !== "binding") {
     const similar = closest(owner, module.definitions.keys());
@@ -127,7 +130,7 @@ function linkEntry(modules: Modules, entry: Linked["entry"], request: Request): 
   const reach = new Reach(modules, entry.id, method, stops, patterns.length > 0);
   const values = new Map([...reach.ids].map((id) => [id, reach.linked(id, modules.definition(id).value)]));
   const hidden = method && !method.static ? hiddenMethod(values, entry.id, method.name) : undefined;
-  // Under a computed name it is only possible, so a run of two versions may still show how they differ.
+  // A computed name only might hide the method. A comparison (which has `stops`) can still show a difference.
   if (hidden && !(stops && hidden.isComputed)) {
     const owner = nameOf(entry.id).replace(DEFAULT, "default");
     const reason = `instances of \`${owner}\` have their own \`${hidden.name}\`, which hides the method`;
@@ -148,7 +151,7 @@ function linkEntry(modules: Modules, entry: Linked["entry"], request: Request): 
     program.writtenFields = writesFromElsewhere(modules, ask, values, entry.id, method.name);
     markConstantFields(modules, program, method.name);
   }
-  const patch = patchFelt(modules, ask, file, [...values.values()]);
+  const patch = noticeablePatch(modules, ask, file, [...values.values()]);
   if (patch) modules.get(patch.at.file);
   const loaded = [...modules.read.values()];
   nameExports(modules, bindings, patterns);
@@ -200,7 +203,7 @@ function bindingsOf(
   return bindings;
 }
 
-/** A copy of some code, in which the nodes that are `Steady` are marked. */
+/** A copy of some code, in which reads of values that never change have `steady` set. */
 export function marked<T>(node: T, state: ModuleState): T {
   if (typeof node !== "object" || node === null) return node;
   if (Array.isArray(node)) return node.map((item) => marked(item, state)) as T;
@@ -208,7 +211,7 @@ export function marked<T>(node: T, state: ModuleState): T {
   return Object.fromEntries(state.isSteady(node) ? [...parts, ["steady", true]] : parts) as T;
 }
 
-const NEVER_CALLABLE = new Set([
+const NEVER_CALLABLE_KINDS = new Set([
   "literal",
   "bigint",
   "regex",
@@ -220,10 +223,11 @@ const NEVER_CALLABLE = new Set([
   "class",
 ]);
 
-/** Where the function stands; nothing if the definition plainly holds none. */
+/** Finds the function or method in a definition. It gives nothing if there plainly is none. */
 function locate(definition: Definition, method: string | undefined): { static: boolean; at: Span } | undefined {
   const { value, at, redefined } = definition;
-  if (method === undefined) return NEVER_CALLABLE.has(value.kind) && !redefined ? undefined : { static: false, at };
+  if (method === undefined)
+    return NEVER_CALLABLE_KINDS.has(value.kind) && !redefined ? undefined : { static: false, at };
   if (value.kind !== "class") return { static: value.kind !== "function" && definition.kind !== "class", at };
   if (method === "constructor") return { static: false, at: value.construct?.at ?? at };
   const candidates = value.members.filter(({ key }) => keyOf(key) === method);

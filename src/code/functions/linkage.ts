@@ -1,8 +1,13 @@
-// A module's imports and re-exports, in ES and in CommonJS form.
+// Reads a module's imports and re-exports, in ES and in CommonJS form, for linking.
+//
+// `code/imports` reads imports too, but only to say which files depend on which. Linking needs each imported name as
+// well, and the nodes of TypeScript's tree that declare it.
 import { type TS, ts, unwrapped } from "./compiler.js";
 import type { Import, Module } from "./module.js";
 
-/** Fills in the module's linkage, and returns the statements and declarations that are nothing else. */
+/**
+ * Fills in the module's imports and re-exports. It returns the nodes that hold nothing else, which lowering can skip.
+ */
 export function readLinkage(source: TS.SourceFile, module: Module): Set<TS.Node> {
   const consumed = new Set<TS.Node>();
   for (const node of source.statements) {

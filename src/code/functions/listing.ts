@@ -1,9 +1,9 @@
-// The functions that a module holds.
+// Lists the functions and methods that a module defines, under the names that a contract would use.
 import type { Span } from "../../ir/span.js";
 import type { ClassMember, Expr, Fn, ObjectMember, Program } from "../../ir/syntax.js";
 import { walk } from "../../ir/walk.js";
 import { DEFAULT, fileOf, idOf } from "./module.js";
-import { type Modules, NEVER } from "./modules.js";
+import { type Modules, NO_READING } from "./modules.js";
 import { keyOf } from "./nodes.js";
 
 const MAX_STEPS = 16;
@@ -17,7 +17,10 @@ export interface Listed {
   /** Absent if the definition holds code that no name of this form reaches; `name` is then the definition's. */
   fn?: Fn;
   at: Span;
-  /** It is a method of a parent class. It is `covered` if it does the same in an exported one. */
+  /**
+   * Set for a method of a parent class. It is `covered` if it behaves the same in an exported parent, where it is
+   * listed too.
+   */
   inherited?: { covered: boolean };
 }
 
@@ -31,11 +34,11 @@ interface Method {
   inherited?: Listed["inherited"];
 }
 
-/** The syntax that makes a value, through aliases, `Object.freeze`, and what a factory ends by returning. */
-function plainly(modules: Modules, value: Expr, locals: Locals = new Map(), steps = MAX_STEPS): [Expr, Locals] {
+/** Follows aliases, `Object.freeze` and calls of simple factories to the syntax that really makes a value. */
+function underlyingValue(modules: Modules, value: Expr, locals: Locals = new Map(), steps = MAX_STEPS): [Expr, Locals] {
   const meaning = modules.meaningOf(value);
   const next = (inner: Expr | undefined, scope: Locals): [Expr, Locals] =>
-    inner && steps > 0 ? plainly(modules, inner, scope, steps - 1) : [value, locals];
+    inner && steps > 0 ? underlyingValue(modules, inner, scope, steps - 1) : [value, locals];
   if (meaning?.kind === "binding" && meaning.path.length === 0)
     return next(modules.definition(meaning.id).value, new Map());
   if (value.kind === "local") return next(locals.get(value.name), locals);
@@ -68,7 +71,7 @@ function mayHoldCode(modules: Modules, value: Expr, seen: Set<string> = new Set(
 
 /** The function that a value is, or has as a method, where the text makes that plain. */
 export function functionIn(modules: Modules, written: Expr, method?: Program["method"]): Fn | undefined {
-  const [value] = plainly(modules, written);
+  const [value] = underlyingValue(modules, written);
   if (!method) return value.kind === "function" ? value.fn : undefined;
   return methodsOf(modules, written).findLast(
     ({ name, fn, static: isStatic }) => fn && name === method.name && isStatic === method.static,
@@ -81,7 +84,7 @@ function methodOf(modules: Modules, member: ObjectMember | ClassMember, locals: 
   const isStatic = !("static" in member) || member.static;
   const propertyValue = "value" in member ? member.value : undefined;
   const held = member.kind === "spread" ? member.operand : propertyValue;
-  const value = held && plainly(modules, held, locals)[0];
+  const value = held && underlyingValue(modules, held, locals)[0];
   const heldFunction = value?.kind === "function" ? value.fn : undefined;
   const fn = "fn" in member ? member.fn : heldFunction;
   if (fn && member.kind !== "set" && /^[\w$]+$/.test(name)) return [{ name, static: isStatic, fn }];
@@ -90,7 +93,7 @@ function methodOf(modules: Modules, member: ObjectMember | ClassMember, locals: 
 }
 
 function methodsOf(modules: Modules, written: Expr, steps = MAX_STEPS): Method[] {
-  const [value, locals] = plainly(modules, written);
+  const [value, locals] = underlyingValue(modules, written);
   if (value.kind !== "class" && value.kind !== "object") return [];
   const methods = value.members.flatMap((member) => methodOf(modules, member, locals));
   if (value.kind === "object") return methods;
@@ -120,8 +123,8 @@ function methodsOf(modules: Modules, written: Expr, steps = MAX_STEPS): Method[]
 export function exportNamesOf(modules: Modules, file: string): Map<string, string> {
   const names = new Map<string, string>();
   modules.get(file);
-  for (const name of modules.exportNames(file, NEVER)) {
-    const meaning = modules.exported(file, name, NEVER);
+  for (const name of modules.exportNames(file, NO_READING)) {
+    const meaning = modules.exported(file, name, NO_READING);
     if (meaning?.kind !== "binding" || meaning.path.length > 0 || fileOf(meaning.id) !== file) continue;
     if (name !== "default" || !names.has(meaning.id)) names.set(meaning.id, name);
   }
@@ -137,7 +140,7 @@ export function functionsIn(modules: Modules, id: string, name: string, exported
   const listed = methods.flatMap(({ name: method, fn, inherited }): Listed[] =>
     fn ? [{ name: `${name}.${method}`, id, exported, fn, at: fn.at, inherited }] : [],
   );
-  const holdsMore = /^(object|class)$/.test(plainly(modules, value)[0].kind)
+  const holdsMore = /^(object|class)$/.test(underlyingValue(modules, value)[0].kind)
     ? redefined || methods.some((method) => !method.fn && !method.inherited?.covered)
     : mayHoldCode(modules, value);
   return holdsMore ? [...listed, { name, id, exported, at }] : listed;
@@ -148,7 +151,7 @@ export function functionsOf(modules: Modules, file: string): Listed[] {
   const names = exportNamesOf(modules, file);
   return [...modules.get(file).definitions.keys()].flatMap((local) => {
     // `module.exports = { a, b }` only lists names.
-    if (local === DEFAULT && modules.exported(file, "default", NEVER)?.kind === "namespace") return [];
+    if (local === DEFAULT && modules.exported(file, "default", NO_READING)?.kind === "namespace") return [];
     const id = idOf(file, local);
     const name = names.get(id) ?? (local === DEFAULT ? "default" : local);
     return functionsIn(modules, id, name, names.has(id) || local === DEFAULT);

@@ -1,4 +1,7 @@
-// The modules of a snapshot, and what a name in one of them stands for.
+// Resolves names across the modules of a snapshot.
+//
+// It follows imports, re-exports and `export *` until it reaches a definition, a namespace, or something that is not
+// tracked. Files are parsed only when a look-up needs them.
 
 import type { Assertion } from "../../ir/bundle.js";
 import { describeExport } from "../../ir/export-path.js";
@@ -12,10 +15,11 @@ import { type Resolver, resolverFor } from "../resolve/resolver.js";
 import { assertionCall, importedAssertion, memberOf } from "./assertions.js";
 import { buildsExports, listedExports } from "./commonjs.js";
 import { COMPUTED_IMPORT, DEFAULT, type Definition, fileOf, type Import, idOf, type Module, nameOf } from "./module.js";
+import { lowerOnce, readOnce } from "./module-cache.js";
 import { keyOf, literal, member, unsupported } from "./nodes.js";
 import { Prisma } from "./prisma.js";
 import type { Schema } from "./prisma-schema.js";
-import { LOWERED_FILE, lowerModule } from "./top-level.js";
+import { LOWERED_FILE } from "./top-level.js";
 
 export type Meaning =
   /** A definition, or with `path` a property below it. */
@@ -35,45 +39,13 @@ export interface Outside {
   assertion?: Assertion;
 }
 
-/** For `mayRead`: a look-up keeps to the files that have been read. */
-export const NEVER = false;
+/** Pass this as `mayRead` to keep a look-up to the files that have been read already. */
+export const NO_READING = false;
 
-/** The ways to export a name that does not stand in the text. */
-const EXPORTS_UNSPELT = /export\s*(?:\*|\/)|\\u[\d{]{4}\w*\s*[=(]|\bexports\b/;
+/** Matches the ways in which a file can export a name without spelling it out. */
+const MAY_EXPORT_UNNAMED = /export\s*(?:\*|\/)|\\u[\d{]{4}\w*\s*[=(]|\bexports\b/;
 
 const MAX_ALIASES = 16;
-const LOWERED_CHARACTERS_KEPT = 6 * 2 ** 20;
-const lowered = new Map<string, Module>();
-let loweredCharacters = 0;
-
-/** Many contracts read the same files, and both sides of a diff share most. */
-function lowerOnce(file: string, id: string, read: () => string): Module {
-  const key = `${id} ${file}`;
-  const known = lowered.get(key);
-  if (known) return known;
-  if (loweredCharacters > LOWERED_CHARACTERS_KEPT) {
-    lowered.clear();
-    loweredCharacters = 0;
-  }
-  const text = read();
-  const module = lowerModule(file, text);
-  lowered.set(key, module);
-  loweredCharacters += text.length;
-  return module;
-}
-
-const TEXTS_KEPT = 2000;
-const MAX_KEPT_TEXT_LENGTH = 50_000;
-const texts = new Map<string, string>();
-
-/** Each link that passes a barrel looks into all of its files, and each read is a round trip to git. */
-function readOnce(snapshot: Snapshot, file: string): string {
-  const id = snapshot.entry(file)?.id;
-  const text = texts.get(id ?? "") ?? snapshot.text(file) ?? "";
-  if (texts.size > TEXTS_KEPT) texts.clear();
-  if (id && text.length <= MAX_KEPT_TEXT_LENGTH) texts.set(id, text);
-  return text;
-}
 
 export class Modules {
   readonly read: Map<string, Module> = new Map();
@@ -126,7 +98,7 @@ export class Modules {
     const module = this.get(file);
     if (module.definitions.has(name)) return { kind: "binding", id: idOf(file, name), path: [] };
     const imported = module.imports.get(name);
-    return imported ? this.#imported(file, imported, mayRead, seen) : valueless(`\`${name}\`, which has no value`);
+    return imported ? this.#imported(file, imported, mayRead, seen) : withoutValue(`\`${name}\`, which has no value`);
   }
 
   /** What a module exports under a name; nothing if it has no such export. */
@@ -182,20 +154,20 @@ export class Modules {
     return meaning.path.reduce((object, key) => this.#below(object, key, depth), behind) ?? meaning;
   }
 
-  /** The same for an expression. It reads no further files. */
+  /** Like `ultimate`, for an expression. It reads no further files. */
   aliased(expr: Expr, depth = 0): Meaning | undefined {
     if (expr.kind === "await") return this.aliased(expr.operand, depth);
     if (expr.kind === "member") return this.#below(this.aliased(expr.object, depth), keyOf(expr.key), depth);
     const [only] = expr.kind === "call" && expr.callee.kind === "function" ? expr.callee.fn.body : [];
     if (only?.kind === "return" && only.value) return this.aliased(only.value, depth);
-    return this.ultimate(this.meaningOf(expr, NEVER), depth);
+    return this.ultimate(this.meaningOf(expr, NO_READING), depth);
   }
 
   #below(object: Meaning | undefined, key: string | undefined, depth: number): Meaning | undefined {
     if (key === undefined || object?.kind === "outside" || !object) return undefined;
-    if (object.kind === "namespace") return this.ultimate(this.exported(object.file, key, NEVER), depth + 1);
+    if (object.kind === "namespace") return this.ultimate(this.exported(object.file, key, NO_READING), depth + 1);
     const isWhole = this.get(fileOf(object.id)).exports.get("*") === nameOf(object.id);
-    const exported = isWhole ? this.exported(fileOf(object.id), key, NEVER) : undefined;
+    const exported = isWhole ? this.exported(fileOf(object.id), key, NO_READING) : undefined;
     return exported?.kind === "binding" && exported.path.length === 0 ? this.ultimate(exported, depth + 1) : undefined;
   }
 
@@ -236,7 +208,7 @@ export class Modules {
   }
 
   #starred({ file, stars }: Module, name: string, mayRead: boolean, seen: Set<string>): Meaning | undefined {
-    const doubts: Outside[] = [];
+    const candidates: Outside[] = [];
     for (const specifier of stars) {
       const source = this.fileFor(file, { specifier, style: "import" });
       const isKnown = source !== undefined && (mayRead || this.read.has(source) || this.#texts.has(source));
@@ -244,11 +216,11 @@ export class Modules {
       const found = source
         ? (this.#generatedEnum(file, specifier, source, name) ?? this.exported(source, name, mayRead, seen))
         : this.#imported(file, { specifier, name, style: "import" }, mayRead, seen);
-      if (found?.kind === "outside") doubts.push(found);
+      if (found?.kind === "outside") candidates.push(found);
       else if (found) return found;
     }
-    const tracked = doubts.find(isUnread) ?? doubts.find(({ skipped, origin }) => skipped || !origin);
-    const [first, ...others] = doubts;
+    const tracked = candidates.find(isUnread) ?? candidates.find(({ skipped, origin }) => skipped || !origin);
+    const [first, ...others] = candidates;
     if (tracked || !first || others.length === 0) return tracked ?? first;
     return { ...first, aliases: others.flatMap(({ origin }) => origin ?? []) };
   }
@@ -282,7 +254,10 @@ export class Modules {
     return this.prisma.schemasFor(file, specifier, path);
   }
 
-  /** A generated client that is tracked builds its exports as it runs, and its schema says the same more plainly. */
+  /**
+   * An enum of a generated Prisma client that is tracked. The client builds its exports as it runs, so the schema is
+   * read instead.
+   */
   #generatedEnum(file: string, specifier: string, found: string, name: string): Meaning | undefined {
     const mayBeClient = /(?:generated|prisma).*\.js$/.test(found);
     return mayBeClient ? enumIn(this.#schemasFor(file, specifier), name) : undefined;
@@ -298,13 +273,13 @@ export class Modules {
     return { kind: "outside", what: describeExport(below), origin: below };
   }
 
-  /** Spares parsing the files of a barrel that cannot hold the name. */
+  /** A quick test on the text, which saves parsing the files of a barrel that cannot export the name. */
   #mayExport(file: string, name: string): boolean {
     const module = this.read.get(file);
     if (module && !module.problem && !module.commonJs && module.exports.size > 0)
       return module.exports.has(name) || module.stars.length > 0;
     const text = this.#text(file);
-    return text.includes(name) || remembered(this.#barrels, file, () => EXPORTS_UNSPELT.test(text));
+    return text.includes(name) || remembered(this.#barrels, file, () => MAY_EXPORT_UNNAMED.test(text));
   }
 
   /** A name in `module.exports = { ...require("./a"), b }`, if the text shows where it comes from. */
@@ -345,7 +320,7 @@ export class Modules {
   }
 }
 
-/** Linking fills in the `mayCall` of what is skipped. */
+/** The IR for what a name stands for. Linking later fills in `mayCall` for code that is skipped. */
 export function expressionOf(meaning: Meaning, { at }: Pick<Expr, "at">): Expr {
   if (meaning.kind === "binding")
     return meaning.path.reduce<Expr>((object, key) => member(object, key), { kind: "binding", id: meaning.id, at });
@@ -375,10 +350,11 @@ export function skippedExport(file: string, name: string, skipped: Outside["skip
 }
 
 const pathOf = (name: string): string[] => (name === "*" || name === "default" || name === DEFAULT ? [] : [name]);
-const valueless = (what: string, at?: Span): Meaning => ({ kind: "outside", what, at });
-const unexported = (name: string, file: string): Meaning => valueless(`\`${name}\`, which \`${file}\` does not export`);
+const withoutValue = (what: string, at?: Span): Meaning => ({ kind: "outside", what, at });
+const unexported = (name: string, file: string): Meaning =>
+  withoutValue(`\`${name}\`, which \`${file}\` does not export`);
 
-/** A name that no readable schema has may be in one that is broken, unless it is a part of every client. */
+/** Finds an enum in some schemas. If none has it but one does not parse, the result says so. */
 function enumIn(schemas: Schema[], name: string): Meaning | undefined {
   const modules = schemas.map(({ module }) => module);
   const home = modules.find(({ definitions }) => definitions.has(name));
@@ -387,5 +363,8 @@ function enumIn(schemas: Schema[], name: string): Meaning | undefined {
     ? undefined
     : modules.find(({ problem }) => problem);
   if (!broken?.problem) return undefined;
-  return valueless(`\`${name}\`, whose Prisma schema \`${broken.file}\` ${broken.problem.reason},`, broken.problem.at);
+  return withoutValue(
+    `\`${name}\`, whose Prisma schema \`${broken.file}\` ${broken.problem.reason},`,
+    broken.problem.at,
+  );
 }

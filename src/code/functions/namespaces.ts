@@ -1,4 +1,4 @@
-// A TypeScript namespace is the object of what its body exports.
+// Lowers a TypeScript namespace to a function that runs its body and returns an object of its exports.
 import type { Expr, ObjectMember, Statement } from "../../ir/syntax.js";
 import { mentionsThis, targetsOf, walk } from "../../ir/walk.js";
 import { hasModifier, type TS, ts } from "./compiler.js";

@@ -1,6 +1,6 @@
-// Shorthands for the IR that lowering makes up.
+// Short constructors for the IR nodes that lowering has to make up.
 import type { Span } from "../../ir/span.js";
-import type { Expr, Pattern, Statement } from "../../ir/syntax.js";
+import type { ClassMember, Expr, Fn, Pattern, Statement } from "../../ir/syntax.js";
 
 export const literal = (value: string | number | boolean | null, at: Span): Expr => ({ kind: "literal", value, at });
 export const local = (name: string, at: Span): Expr => ({ kind: "local", name, at });
@@ -31,4 +31,10 @@ export function computed(body: Statement[], name: string, at: Span): Expr {
 /** The property that a key names, if that is plain from the text. */
 export function keyOf(key: Expr): string | undefined {
   return key.kind === "literal" ? String(key.value) : undefined;
+}
+
+/** The function of a method, of an accessor, or of a field that holds one. */
+export function functionOf(member: ClassMember): Fn | undefined {
+  if (member.kind !== "field") return member.fn;
+  return member.value?.kind === "function" ? member.value.fn : undefined;
 }

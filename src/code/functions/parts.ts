@@ -85,21 +85,21 @@ function sourceOf(text: string, fn: Fn | undefined): string {
   return isMethod ? `Object.values({ ${text} })[0]` : text;
 }
 
-/** Takes a definition's value, or a statement, apart. */
+/** Splits a definition's value, or a statement, into the functions that it holds and the frame around them. */
 export function partsOf(modules: Modules, code: Expr | Statement[]): { held: Held[]; frame: Part } {
   const places = placesIn(modules, code);
   const counts = new Map<string, number>();
-  const masks = new Map<Expr, string>();
+  const placeholders = new Map<Expr, string>();
   const held = places.map((place): Held => {
     const { expr, keys, handedTo } = place;
-    const rivals = places.filter((other) => other.keys === keys);
+    const siblings = places.filter((other) => other.keys === keys);
     const isMain =
-      rivals.every((other) => other === place || lengthOf(other) < lengthOf(place)) &&
-      (handedTo || rivals.length === 1);
+      siblings.every((other) => other === place || lengthOf(other) < lengthOf(place)) &&
+      (handedTo || siblings.length === 1);
     const stem = isMain ? keys : `${keys}${handedTo && `.${handedTo}`}`;
     counts.set(stem, (counts.get(stem) ?? 0) + 1);
     const suffix = isMain || (handedTo && counts.get(stem) === 1) ? stem : `${stem}[${counts.get(stem)}]`;
-    masks.set(expr, `$function${suffix.replace(/\W/g, "_")}`);
+    placeholders.set(expr, `$function${suffix.replace(/\W/g, "_")}`);
     const source = sourceOf(textAt(modules, expr.at), expr.kind === "function" ? expr.fn : undefined);
     return {
       value: expr,
@@ -109,25 +109,26 @@ export function partsOf(modules: Modules, code: Expr | Statement[]): { held: Hel
       declared: expr.kind === "binding" ? nameOf(expr.id) : undefined,
     };
   });
-  return { held, frame: frameOf(modules, code, masks) };
+  return { held, frame: frameOf(modules, code, placeholders) };
 }
 
-function frameOf(modules: Modules, code: Expr | Statement[], masks: Map<Expr, string>): Part {
+function frameOf(modules: Modules, code: Expr | Statement[], placeholders: Map<Expr, string>): Part {
   const statements: Statement[] = Array.isArray(code) ? code : [{ kind: "return", value: code, at: code.at }];
   const at = { ...(statements[0] as Statement).at, end: (statements.at(-1) as Statement).at.end };
   const text = modules.snapshot.text(at.file) ?? "";
   let source = "";
   let position = at.start;
-  for (const [expr, mask] of [...masks].sort(([a], [b]) => a.at.start - b.at.start)) {
+  for (const [expr, placeholder] of [...placeholders].sort(([a], [b]) => a.at.start - b.at.start)) {
     const own = text.slice(expr.at.start, expr.at.end);
     const isMethod = expr.kind === "function" && sourceOf(own, expr.fn) !== own;
     source +=
-      text.slice(position, expr.at.start) + (isMethod ? `${JSON.stringify(expr.fn.name ?? "")}: ${mask}` : mask);
+      text.slice(position, expr.at.start) +
+      (isMethod ? `${JSON.stringify(expr.fn.name ?? "")}: ${placeholder}` : placeholder);
     position = expr.at.end;
   }
   source += text.slice(position, at.end);
   const body = rewrite(statements, (expr) => {
-    const name = masks.get(expr);
+    const name = placeholders.get(expr);
     return name === undefined ? undefined : { kind: "global", name, at: expr.at };
   });
   let isAsync = false;

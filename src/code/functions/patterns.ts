@@ -1,3 +1,4 @@
+// Lowers the left sides of declarations and assignments, such as `{ a, b: [c = 1] }`, to the IR.
 import type { Expr, Pattern } from "../../ir/syntax.js";
 import { type TS, ts, unwrapped } from "./compiler.js";
 import type { Context } from "./context.js";

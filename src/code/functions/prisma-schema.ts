@@ -1,4 +1,4 @@
-// A Prisma schema file, read as the module of its enums that Prisma generates.
+// Reads a Prisma schema file as if it were the module of enums that Prisma generates from it.
 import type { Span } from "../../ir/span.js";
 import type { ObjectMember } from "../../ir/syntax.js";
 import { positionsIn } from "../imports/scan.js";

@@ -1,4 +1,4 @@
-// Which tracked Prisma schema an import of a generated client stands for.
+// Finds the Prisma schema behind an import of a generated client, which is seldom tracked itself.
 import type { Snapshot } from "../../repo/snapshot.js";
 import { remembered } from "../resolve/files.js";
 import { ancestors, below, folderOf, join } from "../resolve/paths.js";
@@ -29,11 +29,11 @@ export class Prisma {
     return remembered(this.#schemas, file, () => readSchema(file, this.#snapshot.text(file) ?? ""));
   }
 
-  /** The schema files behind an import, which leads to `path` if it is no package. None if it is of no client. */
+  /** The schema files behind an import, or none if it is not of a client. `path` is where a relative import leads. */
   schemasFor(importer: string, specifier: string, path: string | undefined): Schema[] {
     if (CLIENT_PACKAGE.test(specifier)) {
       const installed = this.#clients().filter(({ output }) => output === undefined);
-      // Of several, each package of a workspace has its own.
+      // In a workspace with several clients, take the one nearest to the importer.
       const near = ancestors(folderOf(importer))
         .map((above) => installed.filter(({ folder }) => below(above, folder) !== undefined))
         .find((clients) => clients.length > 0);

@@ -1,5 +1,7 @@
-// Probes tell which pieces of code a replay has run. Each goes by the text that it stands before, so the probes that only
-// one version of a function has are those of its changed lines.
+// Adds probes to code, which record the statements and branches that a replay runs.
+//
+// A probe's id is a hash of the text that it precedes. So the probes that only one version of a function has mark its
+// changed lines.
 import { hashOf } from "../../base/text/hash.js";
 import type { Probe } from "../../ir/bundle.js";
 import { type TS, ts } from "./compiler.js";

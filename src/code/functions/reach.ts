@@ -1,22 +1,22 @@
-// The code that one function can reach, nearest first and within a budget. What lies past the budget is skipped, and a
-// method that nothing names is not followed, so a small method of a large class is cheap.
+// Works out which definitions one function can reach, nearest first and within limits on files and definitions.
+//
+// What lies past the limits is skipped. A method is followed only once reached code mentions its name, so a small
+// method of a large class is cheap.
 import { listenersIn } from "../../ir/listeners.js";
-import type { ClassMember, Expr, Fn, Program } from "../../ir/syntax.js";
+import type { Class, ClassMember, Expr, Program } from "../../ir/syntax.js";
 import { methodOf, rewrite, targetsOf, walk } from "../../ir/walk.js";
 import { markLegacy, membersDefinedBy, withoutReferences } from "./decorators.js";
 import { codeOf, fileOf, type Module, nameOf } from "./module.js";
-import { expressionOf, type Modules, NEVER, skippedExport } from "./modules.js";
-import { keyOf, run, thunk, unsupported } from "./nodes.js";
+import { expressionOf, type Modules, NO_READING, skippedExport } from "./modules.js";
+import { functionOf, keyOf, run, thunk, unsupported } from "./nodes.js";
 
 const MAX_FILES = 60;
 /** Finding a name can mean reading the files that only export it again. */
 const MAX_FILES_READ = 200;
 const MAX_DEFINITIONS = 1000;
 
-/** The language calls these without being told their names. */
+/** Methods that the language calls implicitly. */
 const CALLED_IMPLICITLY = ["toString", "valueOf", "toJSON", "then", "next", "return", "throw"];
-
-type Class = Expr & { kind: "class" };
 
 export class Reach {
   /** The definitions that are linked. */
@@ -35,10 +35,11 @@ export class Reach {
   readonly #queue: unknown[] = [];
   /** The words that reached code may use as the name of a member. */
   readonly #names = new Set<string>(CALLED_IMPLICITLY);
+  /** The members that are not followed yet, by the name that would bring each in. */
   readonly #waiting = new Map<string, ClassMember[]>();
   readonly #included = new Set<ClassMember>();
   /** The members whose decorators may define one that is used. */
-  readonly #meddling = new Set<ClassMember>();
+  readonly #definingOthers = new Set<ClassMember>();
   #computesNames = false;
 
   constructor(
@@ -56,7 +57,7 @@ export class Reach {
     this.#include(entry, true);
     for (let next = 0; next < this.#queue.length; next++) {
       this.#visit(this.#queue[next]);
-      if (next === this.#queue.length - 1) this.#includeMeddling();
+      if (next === this.#queue.length - 1) this.#includeMembersDefiningOthers();
     }
   }
 
@@ -83,7 +84,8 @@ export class Reach {
     const linked: Class = { ...this.#linkedCode({ ...value, members: [] }), members: linkedMembers };
     for (const [index, { key, decorators }] of linkedMembers.entries())
       for (const decorator of decorators ?? [])
-        if (!this.#isUsed(keyOf(key)) && !this.#meddling.has(members[index] as ClassMember)) decorator.unused = true;
+        if (!this.#isUsed(keyOf(key)) && !this.#definingOthers.has(members[index] as ClassMember))
+          decorator.unused = true;
     for (const decorator of linked.decorators ?? [])
       if (decorator.field !== undefined && !this.names(decorator.field)) decorator.unused = true;
     return linked;
@@ -98,7 +100,7 @@ export class Reach {
   }
 
   #linkedCode<T>(code: T): T {
-    return rewrite(this.#modules.linked(code, NEVER), (expr) => {
+    return rewrite(this.#modules.linked(code, NO_READING), (expr) => {
       if (expr.kind !== "binding" || this.ids.has(expr.id)) return undefined;
       return expressionOf(skippedExport(fileOf(expr.id), nameOf(expr.id), "unread"), expr);
     });
@@ -114,7 +116,7 @@ export class Reach {
     const listeners = this.#watchesCalls ? listenersOn(this.#modules.get(fileOf(id)), id) : [];
     if (listeners.length > 0) this.listeners.set(id, listeners);
     this.#queue.push(assigned, listeners);
-    // A comparison holds a class that is not exported to the whole of its code.
+    // A class that is not exported is linked whole, since a comparison has to cover all of its code.
     const isExported = [...this.#modules.get(fileOf(id)).exports.values()].includes(nameOf(id));
     if (value.kind !== "class" || !(isEntry || isExported)) {
       const members = value.kind === "class" ? value.members : [];
@@ -148,7 +150,7 @@ export class Reach {
     ]);
   }
 
-  #includeMeddling(): void {
+  #includeMembersDefiningOthers(): void {
     const modules = this.#modules;
     const members = [...this.ids].flatMap((id) => {
       const { value } = modules.definition(id);
@@ -158,7 +160,7 @@ export class Reach {
       const mayRead = this.#mayRead;
       const defined = member.decorators?.flatMap((each) => membersDefinedBy(modules, each, mayRead)) ?? [];
       if (!defined.some((name) => this.#isUsed(name))) continue;
-      this.#meddling.add(member);
+      this.#definingOthers.add(member);
       this.#includeMember(member);
     }
   }
@@ -232,12 +234,9 @@ function callsComputedMember(expr: Expr): boolean {
   return callee?.kind === "member" && callee.key.kind !== "literal";
 }
 
-function functionOf(member: ClassMember): Fn | undefined {
-  if (member.kind !== "field") return member.fn;
-  return member.value?.kind === "function" ? member.value.fn : undefined;
-}
-
-/** A member that nothing names. If it needs code that is not linked, it can be looked at but not called. */
+/**
+ * Prepares a member that no reached code names. If it needs code that is not linked, a call of it becomes unsupported.
+ */
 function withoutSkippedCode(member: ClassMember): ClassMember {
   let isPartial = false;
   const blanked = <T>(code: T): T =>

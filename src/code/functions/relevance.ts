@@ -1,11 +1,14 @@
-// Which statements of a function bear on a policy's sites. It goes by the names of variables, and ignores their scopes.
+// Guesses which statements of a function matter to a policy, so that `slice.ts` can leave out the others.
+//
+// A statement matters if it feeds an argument that the rule reads, may call a guard (a call that `after` demands), or
+// decides whether an anchor is reached. Variables are told apart only by name, which errs towards keeping more.
 import type { CallRule } from "../../ir/calls.js";
 import type { Span } from "../../ir/span.js";
 import type { Argument, Expr, Fn, Statement } from "../../ir/syntax.js";
 import { methodOf, namesOf, parametersOf, targetsOf, walk } from "../../ir/walk.js";
 import { keyOf } from "./nodes.js";
 
-/** A site, or a place at which one function on the way to a site names the next. */
+/** A call that the policy is about (a site), or a call of a function that leads to one. */
 export interface Anchor extends Pick<Span, "file" | "start" | "end"> {
   isSite: boolean;
 }
@@ -15,12 +18,12 @@ export interface Focus {
   anchors: Anchor[];
   /** The code is a top-level statement, and no function. */
   isTopLevel: boolean;
-  /** Code that is followed calls it. */
+  /** Whether its caller is followed too. */
   hasCaller: boolean;
   /** The names that matter to the functions further down the way. Slicing this code adds its own. */
   readBelow: Set<string>;
   leadsToGuard(code: object): boolean;
-  /** Told of each statement that is left out although an anchor may be met after it. */
+  /** Called for each statement that is left out although it may run before an anchor. */
   onOmitted(statement: Statement): void;
 }
 
@@ -93,11 +96,14 @@ export class Relevance {
   readonly #focus: Focus;
   /** The variables that flow into what the rule reads. Whatever names one before an anchor is kept. */
   readonly #needed = new Set<string>();
-  /** Those that a callback with an anchor may still read later, or that hold one. Whatever names one is kept. */
+  /**
+   * The variables that a callback with an anchor may read later, or that hold such a callback. Every statement that
+   * names one is kept.
+   */
   readonly #lasting = new Set<string>();
   /** The parts of the anchors' arguments that the rule reads. */
   readonly #read = new Set<Argument>();
-  /** Those of the functions around the anchors. */
+  /** The parameters of the functions around the anchors. */
   readonly #parameters: string[] = [];
   /** The properties that are read on the way. */
   readonly #keys = new Set<string>();
@@ -131,7 +137,9 @@ export class Relevance {
     }
   }
 
-  /** In `auth.canEdit(id)`, the guard gets its name from what `auth` was given. A value that is left out has no name. */
+  /**
+   * Keeps the objects on which a guard is called. In `auth.canEdit(id)`, the call's name depends on what `auth` holds.
+   */
   #findReceivers(code: object): void {
     walk(this.#focus.rule.after.length > 0 ? code : [], (expr) => {
       if (expr.kind !== "call" || expr.callee.kind !== "member" || !this.#focus.leadsToGuard(expr.callee.key)) return;
@@ -172,31 +180,31 @@ export class Relevance {
     }
   }
 
-  /** A guard's answer flows forwards, into whatever is made from it. */
+  /** Works forwards from the results of guards, to everything that is made from them. */
   #findAnswers(statements: Statement[]): void {
     const focus = this.#focus;
-    const answers = new Set<string>();
-    const readsAnswer = focus.rule.after.some(({ result }) => result !== undefined);
+    const guardResults = new Set<string>();
+    const readsGuardResult = focus.rule.after.some(({ result }) => result !== undefined);
     for (const statement of statements) {
       const written = [...namesWrittenBy(statement), ...flagsSetBy(statement)];
       const isAwaited = someIn(statement, ({ kind }) => kind === "await");
       // What is not awaited may be the guard's promise, or a function that calls it.
-      if (written.length === 0 || (isAwaited && !readsAnswer && !declaresFunction(statement))) continue;
-      const isDerived = localsIn(statement).some((name) => answers.has(name));
+      if (written.length === 0 || (isAwaited && !readsGuardResult && !declaresFunction(statement))) continue;
+      const isDerived = localsIn(statement).some((name) => guardResults.has(name));
       const isPassedOn = !isAwaited || !someIn(statement, ({ kind }) => kind === "call");
       if ((isDerived && isPassedOn) || this.#mayGuard(statement) || focus.leadsToGuard(statement))
-        for (const name of written) answers.add(name);
+        for (const name of written) guardResults.add(name);
     }
     // In `canEdit(user, id).then((allowed) => …)`, the answer goes to a callback.
-    walk(readsAnswer ? statements : [], (expr) => {
+    walk(readsGuardResult ? statements : [], (expr) => {
       if (expr.kind !== "call" || methodOf(expr) !== "then") return;
       const { callee, args } = expr;
-      const isAnswer = localsIn(callee).some((name) => answers.has(name)) || focus.leadsToGuard(callee);
-      for (const arg of isAnswer ? args : [])
-        for (const name of arg.kind === "function" ? parametersOf(arg.fn) : []) answers.add(name);
+      const isGuardResult = localsIn(callee).some((name) => guardResults.has(name)) || focus.leadsToGuard(callee);
+      for (const arg of isGuardResult ? args : [])
+        for (const name of arg.kind === "function" ? parametersOf(arg.fn) : []) guardResults.add(name);
     });
-    for (const name of answers) this.#needed.add(name);
-    if (answers.size > 0) for (const key of stringsIn(focus.rule.must)) this.#keys.add(key);
+    for (const name of guardResults) this.#needed.add(name);
+    if (guardResults.size > 0) for (const key of stringsIn(focus.rule.must)) this.#keys.add(key);
   }
 
   #findConditions(statements: Statement[]): void {
@@ -214,13 +222,13 @@ export class Relevance {
     return overlaps(code) || someIn(code, overlaps);
   }
 
-  /** `leadsOn` says that an anchor may be met after the code. */
-  matters(code: Statement | Expr, leadsOn: boolean): boolean {
+  /** Whether code must be kept. `precedesAnchor` says that an anchor may be met after it. */
+  matters(code: Statement | Expr, precedesAnchor: boolean): boolean {
     const names = localsIn(code);
     if (names.some((name) => this.#lasting.has(name))) return true;
     // Any two objects that came from outside may be the same one, whatever they are called.
     if (someIn(code, (expr) => keysWrittenBy(expr).some((key) => this.#readsKey(key)))) return true;
-    if (!leadsOn) return false;
+    if (!precedesAnchor) return false;
     return names.some((name) => this.#needed.has(name)) || this.#mayGuard(code) || this.#focus.leadsToGuard(code);
   }
 
@@ -241,14 +249,15 @@ export class Relevance {
   }
 
   /**
-   * Whether a statement that does not matter in itself may rule out a path, as `if (!hard) return` does if a caller passes
-   * `false`, or if the guard is called under `hard` too. What is awaited comes from the outside, and rules out little.
+   * Whether a statement may rule out a path to an anchor, although it does not matter in itself. `if (!hard) return`
+   * does so if a caller passes `false`, or if the guard is also called under `hard`. A condition on an awaited value is
+   * not worth keeping.
    */
   decidesPath(statement: Statement): boolean {
     const isDeciding = (name: string): boolean => this.#deciding.has(name);
     if (statement.kind === "declare") {
-      const isOpen = someIn(statement.value, ({ kind }) => kind === "await" || kind === "function");
-      return namesOf(statement.pattern).some(isDeciding) && !isOpen;
+      const isUnpredictable = someIn(statement.value, ({ kind }) => kind === "await" || kind === "function");
+      return namesOf(statement.pattern).some(isDeciding) && !isUnpredictable;
     }
     const condition = conditionOf(statement);
     if (!condition || !mayJump(statement)) return mayJump(statement);

@@ -1,11 +1,11 @@
-// A method that its own class hides, with a field or by a write to `this`, is not the code that a caller runs.
+// Finds methods that their own class hides with a field or a write to `this`.
+//
+// A caller would then run something other than the method, so a proof about the method would mislead.
 import { partsOf } from "../../ir/decorators.js";
 import type { Span } from "../../ir/span.js";
-import type { Expr, Fn, Program } from "../../ir/syntax.js";
+import type { Class, Expr, Fn, Program } from "../../ir/syntax.js";
 import { methodOf, namesOf, targetsOf, walk } from "../../ir/walk.js";
 import { keyOf } from "./nodes.js";
-
-type Class = Expr & { kind: "class" };
 
 /** A write of one property of an instance. One with no name is computed. */
 interface Write {
@@ -64,7 +64,7 @@ export function handsOnThis(code: unknown): boolean {
 
 const passesReceiver = (call: Expr): boolean => /^(bind|call|apply)$/.test(String(methodOf(call)));
 
-/** Only `method`, and the methods that it uses on `this`, are of concern. */
+/** The first place that hides `method`, or a method that it uses on `this`. */
 export function hiddenMethod(
   values: Map<string, Expr>,
   id: string,
@@ -90,10 +90,10 @@ export function hiddenMethod(
   return undefined;
 }
 
-/** What a class's own code writes to `this`, and what the tracked functions that it gives `this` to write to that. */
+/** The writes to `this` in a class's own code, and in the tracked functions to which it passes `this`. */
 export function writesToInstance(values: Map<string, Expr>, code: unknown): Write[] {
   const writes: Write[] = [];
-  const entered = new Set<Fn>();
+  const visited = new Set<Fn>();
   const resolved = (expr: Expr): Expr => (expr.kind === "binding" ? (values.get(expr.id) ?? expr) : expr);
   const visit = (syntax: unknown, isInstance: (expr: Expr) => boolean): void =>
     walk(syntax, (expr) => {
@@ -109,8 +109,8 @@ export function writesToInstance(values: Map<string, Expr>, code: unknown): Writ
       if (position === 0 && root.kind === "global")
         writes.push(...definedBy(members.join(), args.slice(1).map(resolved), at));
       const callee = resolved(expr.callee);
-      if (position < 0 || callee.kind !== "function" || entered.has(callee.fn)) return;
-      entered.add(callee.fn);
+      if (position < 0 || callee.kind !== "function" || visited.has(callee.fn)) return;
+      visited.add(callee.fn);
       const names = namesOf(callee.fn.params[position]);
       visit(callee.fn.body, (inner) => inner.kind === "local" && names.includes(inner.name));
     });
@@ -140,7 +140,10 @@ function isBound(value: Expr | undefined, name: string | undefined): boolean {
   );
 }
 
-/** Under a computed key, data that is copied in is taken to be data. A function that is made there, or a wrapper of a member, is not. */
+/**
+ * Whether a value is plainly a function: one that is written here, or a wrapper of a member. Other values are taken to
+ * be data.
+ */
 function isMadeFunction(value: Expr | undefined): boolean {
   if (value?.kind === "object")
     return value.members.some(

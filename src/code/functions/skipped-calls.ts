@@ -1,5 +1,7 @@
-// Which of a spec's patterns the code that linking skipped may make a call of. The test is on words: a call that
-// matches `token.delete` has to be written with those names somewhere in that code, or in what it imports.
+// Finds out whether code that linking skipped could make a call that the spec watches.
+//
+// The test is on words. A call that matches `token.delete` needs both of those names somewhere in that code, or in what
+// it imports.
 import { expandBraces } from "../../ir/call-pattern.js";
 import type { CallPattern } from "../../ir/calls.js";
 import type { Binding, Expr } from "../../ir/syntax.js";
@@ -53,7 +55,7 @@ function sourcesOf(modules: Modules, module: string, text: string): string[] {
 const escaped = (text: string): string => text.replace(/[^\w*]/g, "\\$&");
 const importOf = (name: string): string => `["'\`](?:node:)?${escaped(name.replace(/^node:/, ""))}["'\`/]`;
 
-/** Sets of regexes. Code that makes such a call has a match for all of one set. */
+/** The ways to spell a call, as sets of regexes. Code that makes the call matches every regex of at least one set. */
 function spellingsOf(alternative: string): string[][] {
   const words = alternative
     .split(".")

@@ -30,16 +30,17 @@ class Slicer {
     this.#focus = focus;
   }
 
-  /** Slices the functions in some code. Here and below, `leadsOn` says that an anchor may be met after it. */
-  inside<Code>(code: Code, leadsOn: boolean): Code {
+  /** Slices the functions in some code. Here and below, `precedesAnchor` says that an anchor may be met after it. */
+  inside<Code>(code: Code, precedesAnchor: boolean): Code {
     const relevance = this.#relevance;
-    const slicedFn = (fn: Fn): Fn => (relevance.holdsAnchor(fn) ? { ...fn, body: this.#body(fn.body, leadsOn) } : fn);
+    const slicedFn = (fn: Fn): Fn =>
+      relevance.holdsAnchor(fn) ? { ...fn, body: this.#body(fn.body, precedesAnchor) } : fn;
     if (typeof code === "object" && code && "fn" in code) return { ...code, fn: slicedFn(code.fn as Fn) };
     return rewrite(code, (expr) => {
       if (!relevance.holdsAnchor(expr) || expr.kind === "unsupported") return expr;
       if (expr.kind === "function") return { ...expr, fn: slicedFn(expr.fn) };
       if (expr.kind === "call" && relevance.isAnchor(expr)) {
-        const args = expr.args.map((arg) => (arg.kind === "spread" ? arg : this.#argument(arg, leadsOn)));
+        const args = expr.args.map((arg) => (arg.kind === "spread" ? arg : this.#argument(arg, precedesAnchor)));
         return { ...expr, callee: this.inside(expr.callee, true), args };
       }
       if (expr.kind === "call" && expr.callee.kind === "member" && this.#focus.isTopLevel) {
@@ -47,28 +48,28 @@ class Slicer {
         const args = expr.args.map((arg) =>
           arg.kind === "binding" && !relevance.holdsAnchor(arg) && !relevance.matters(arg, true)
             ? this.#skippedValue(arg)
-            : this.inside(arg, leadsOn),
+            : this.inside(arg, precedesAnchor),
         );
-        return { ...expr, callee: this.inside(expr.callee, leadsOn), args };
+        return { ...expr, callee: this.inside(expr.callee, precedesAnchor), args };
       }
       if (expr.kind !== "object") return undefined;
       const members = expr.members.map((member) =>
         member.kind === "property" && this.#isOtherRoute(member.value)
           ? { ...member, value: this.#skippedValue(member.value) }
-          : this.inside(member, leadsOn),
+          : this.inside(member, precedesAnchor),
       );
       return { ...expr, members };
     });
   }
 
   /** An argument of an anchor, without the costly parts that the rule does not read. */
-  #argument(value: Expr, leadsOn: boolean): Expr {
+  #argument(value: Expr, precedesAnchor: boolean): Expr {
     const relevance = this.#relevance;
-    if (relevance.isRead(value) || relevance.enclosesAnchor(value)) return this.inside(value, leadsOn);
+    if (relevance.isRead(value) || relevance.enclosesAnchor(value)) return this.inside(value, precedesAnchor);
     if (value.kind !== "object")
       return isCostly(value) && !relevance.matters(value, true) ? this.#skippedValue(value) : value;
     const members = value.members.map((member) =>
-      member.kind === "property" ? { ...member, value: this.#argument(member.value, leadsOn) } : member,
+      member.kind === "property" ? { ...member, value: this.#argument(member.value, precedesAnchor) } : member,
     );
     return { ...value, members };
   }
@@ -79,8 +80,10 @@ class Slicer {
     return isRoute && this.#focus.isTopLevel && !this.#relevance.holdsAnchor(value);
   }
 
-  #body(statements: Statement[], leadsOn: boolean): Statement[] {
-    const last = leadsOn ? statements.length : statements.findLastIndex((each) => this.#relevance.holdsAnchor(each));
+  #body(statements: Statement[], precedesAnchor: boolean): Statement[] {
+    const last = precedesAnchor
+      ? statements.length
+      : statements.findLastIndex((each) => this.#relevance.holdsAnchor(each));
     const kept = statements.map((statement, index) => this.#kept(statement, index < last));
     const used = new Set(localsIn(kept));
     const result: Statement[] = [];
@@ -96,40 +99,40 @@ class Slicer {
   }
 
   /** Nothing if the whole statement is left out. */
-  #kept(statement: Statement, leadsOn: boolean): Statement | undefined {
+  #kept(statement: Statement, precedesAnchor: boolean): Statement | undefined {
     const relevance = this.#relevance;
-    if (relevance.holdsAnchor(statement)) return this.#opened(statement, leadsOn);
+    if (relevance.holdsAnchor(statement)) return this.#opened(statement, precedesAnchor);
     const isBranching = childrenOf(statement).length > 0;
     // In `if (!allowed) deny()`, all that the condition leads to matters.
-    const isDecisive = statement.kind === "if" && relevance.matters(statement.test, leadsOn);
-    if (relevance.matters(statement, leadsOn))
-      return isBranching && !isDecisive ? this.#opened(statement, leadsOn) : statement;
+    const isDecisive = statement.kind === "if" && relevance.matters(statement.test, precedesAnchor);
+    if (relevance.matters(statement, precedesAnchor))
+      return isBranching && !isDecisive ? this.#opened(statement, precedesAnchor) : statement;
     if (statement.kind === "declare") {
       // A function or a `var` is hoisted, so it does not stand where the text has it.
       const isHoisted = statement.value === undefined || statement.value.kind === "function";
-      return isHoisted || (leadsOn && relevance.decidesPath(statement)) ? statement : undefined;
+      return isHoisted || (precedesAnchor && relevance.decidesPath(statement)) ? statement : undefined;
     }
-    if (!relevance.decidesPath(statement) || (isBranching && !leadsOn)) return undefined;
-    return isBranching ? this.#opened(statement, leadsOn) : this.#withoutValue(statement);
+    if (!relevance.decidesPath(statement) || (isBranching && !precedesAnchor)) return undefined;
+    return isBranching ? this.#opened(statement, precedesAnchor) : this.#withoutValue(statement);
   }
 
   /** The statement itself, with the statements and functions in it sliced. */
-  #opened(statement: Statement, leadsOn: boolean): Statement {
-    const block = (inner: Statement, goesOn: boolean): Statement => ({
+  #opened(statement: Statement, precedesAnchor: boolean): Statement {
+    const block = (inner: Statement, innerPrecedesAnchor: boolean): Statement => ({
       kind: "block",
-      body: this.#body(inner.kind === "block" ? inner.body : [inner], goesOn),
+      body: this.#body(inner.kind === "block" ? inner.body : [inner], innerPrecedesAnchor),
       at: inner.at,
     });
     switch (statement.kind) {
       case "block":
-        return block(statement, leadsOn);
+        return block(statement, precedesAnchor);
       case "if": {
         const { test, consequent, alternate } = statement;
         const isDecisive = this.#relevance.matters(test, true);
         const branch = (inner: Statement): Statement =>
-          isDecisive && leadsOn && !this.#relevance.holdsAnchor(inner) ? inner : block(inner, leadsOn);
+          isDecisive && precedesAnchor && !this.#relevance.holdsAnchor(inner) ? inner : block(inner, precedesAnchor);
         const branches = { consequent: branch(consequent), alternate: alternate && branch(alternate) };
-        return { ...statement, test: this.inside(test, leadsOn), ...branches };
+        return { ...statement, test: this.inside(test, precedesAnchor), ...branches };
       }
       case "loop":
       case "each":
@@ -137,18 +140,18 @@ class Slicer {
       case "try": {
         const { body, handler, finalizer } = statement;
         const later = [...(handler?.body ?? []), ...(finalizer ?? [])];
-        const goesOn = leadsOn || later.some((each) => this.#relevance.holdsAnchor(each));
+        const innerPrecedesAnchor = precedesAnchor || later.some((each) => this.#relevance.holdsAnchor(each));
         // A handler often ends the request through a helper that throws, so it is kept whole where that matters.
-        const isWhole = goesOn && body.some((each) => this.#relevance.matters(each, true));
+        const isWhole = innerPrecedesAnchor && body.some((each) => this.#relevance.matters(each, true));
         return {
           ...statement,
-          body: this.#body(body, goesOn),
-          handler: handler && (isWhole ? handler : { ...handler, body: this.#body(handler.body, goesOn) }),
-          finalizer: finalizer && this.#body(finalizer, leadsOn),
+          body: this.#body(body, innerPrecedesAnchor),
+          handler: handler && (isWhole ? handler : { ...handler, body: this.#body(handler.body, innerPrecedesAnchor) }),
+          finalizer: finalizer && this.#body(finalizer, precedesAnchor),
         };
       }
       default:
-        return this.inside(statement, leadsOn);
+        return this.inside(statement, precedesAnchor);
     }
   }
 

@@ -1,3 +1,4 @@
+// Lowers statements from TypeScript's syntax tree to the IR.
 import type { Expr, Statement } from "../../ir/syntax.js";
 import { lowerClass, lowerEnum } from "./classes.js";
 import { isErased, type TS, ts } from "./compiler.js";
@@ -34,14 +35,14 @@ function block(cx: Context, nodes: readonly TS.Statement[]): Statement[] {
   return leaking ? [run(unsupported("a function in a block, outside strict mode", cx.at(leaking))), ...body] : body;
 }
 
-function single(cx: Context, node: TS.Statement): Statement {
+function lowerAsOne(cx: Context, node: TS.Statement): Statement {
   const body = block(cx, [node]);
   return body.length === 1 && body[0] ? body[0] : { kind: "block", body, at: cx.at(node) };
 }
 
 export function lowerStatement(cx: Context, node: TS.Statement): Statement[] {
   if (isErased(node) || ts.isDebuggerStatement(node)) return [];
-  if (ts.isVariableStatement(node)) return variables(cx, node.declarationList);
+  if (ts.isVariableStatement(node)) return lowerVariables(cx, node.declarationList);
   return [cx.nested(() => lowerOne(cx, node))];
 }
 
@@ -54,28 +55,28 @@ function lowerOne(cx: Context, node: TS.Statement): Statement {
   if (ts.isBlock(node)) return { kind: "block", body: block(cx, node.statements), at };
   if (ts.isIfStatement(node)) {
     const test = lower(node.expression);
-    const consequent = single(cx, node.thenStatement);
-    return { kind: "if", test, consequent, alternate: node.elseStatement && single(cx, node.elseStatement), at };
+    const consequent = lowerAsOne(cx, node.thenStatement);
+    return { kind: "if", test, consequent, alternate: node.elseStatement && lowerAsOne(cx, node.elseStatement), at };
   }
   if (ts.isBreakOrContinueStatement(node))
     return { kind: ts.isBreakStatement(node) ? "break" : "continue", label: node.label?.text, at };
   if (ts.isIterationStatement(node, false)) return loop(cx, node, node);
   if (ts.isLabeledStatement(node)) {
     const inner = node.statement;
-    const body = ts.isIterationStatement(inner, false) ? loop(cx, inner, node) : single(cx, inner);
+    const body = ts.isIterationStatement(inner, false) ? loop(cx, inner, node) : lowerAsOne(cx, inner);
     return { kind: "labelled", label: node.label.text, body, at };
   }
-  if (ts.isSwitchStatement(node)) return choice(cx, node);
-  if (ts.isTryStatement(node)) return attempt(cx, node);
+  if (ts.isSwitchStatement(node)) return lowerSwitch(cx, node);
+  if (ts.isTryStatement(node)) return lowerTry(cx, node);
   if (ts.isClassDeclaration(node) && node.name) return declare(node.name.text, lowerClass(cx, node), false, at);
   if (ts.isEnumDeclaration(node)) return declare(node.name.text, lowerEnum(cx, node), false, at);
   if (ts.isModuleDeclaration(node)) return declare(node.name.text, lowerNamespace(cx, node), false, at);
   if (ts.isWithStatement(node))
-    return run(unsupported("`with`", at, [lower(node.expression), thunk([single(cx, node.statement)], at)]));
+    return run(unsupported("`with`", at, [lower(node.expression), thunk([lowerAsOne(cx, node.statement)], at)]));
   return run(unsupported("this statement", at));
 }
 
-function variables(cx: Context, list: TS.VariableDeclarationList): Statement[] {
+function lowerVariables(cx: Context, list: TS.VariableDeclarationList): Statement[] {
   return list.declarations.flatMap((node): Statement[] => {
     const at = cx.at(node);
     const pattern = bindingPattern(cx, node.name);
@@ -94,12 +95,12 @@ function loop(cx: Context, node: TS.IterationStatement, commented: TS.Statement)
   const declares = list !== undefined && !isVar(list);
   return cx.within(declares ? namesIn(list) : [], (): Statement => {
     const lower = (inner: TS.Expression | undefined): Expr | undefined => inner && lowerExpression(cx, inner);
-    const common = { hints: hintsAbove(cx, commented), body: single(cx, node.statement), at };
+    const common = { hints: hintsAbove(cx, commented), body: lowerAsOne(cx, node.statement), at };
     if (ts.isWhileStatement(node) || ts.isDoStatement(node))
       return { kind: "loop", init: [], test: lower(node.expression), testAfter: ts.isDoStatement(node), ...common };
     if (ts.isForStatement(node)) {
       let init: Statement[] = [];
-      if (list) init = variables(cx, list);
+      if (list) init = lowerVariables(cx, list);
       else if (head) init = [run(lowerExpression(cx, head as TS.Expression))];
       return { kind: "loop", init, test: lower(node.condition), update: lower(node.incrementor), ...common };
     }
@@ -113,12 +114,12 @@ function loop(cx: Context, node: TS.IterationStatement, commented: TS.Statement)
     const constant = !!list && (list.flags & ts.NodeFlags.Const) !== 0;
     const over = ts.isForOfStatement(node) ? "values" : "keys";
     const each = { kind: "each", over, pattern, declares, constant, source, ...common } as const;
-    return awaitModifier && !obstacle ? awaiting(each) : each;
+    return awaitModifier && !obstacle ? asForAwait(each) : each;
   });
 }
 
 /** `for await` waits for each item, which may fail, and once more as it ends. */
-function awaiting(each: Statement & { kind: "each" }): Statement {
+function asForAwait(each: Statement & { kind: "each" }): Statement {
   const { pattern, declares, constant = false, body, at } = each;
   const item = local("for await", at);
   const value: Expr = { kind: "await", operand: item, at };
@@ -135,7 +136,7 @@ function awaiting(each: Statement & { kind: "each" }): Statement {
   return { kind: "try", body: [loop], finalizer: [run({ kind: "await", operand: literal(null, at), at })], at };
 }
 
-function choice(cx: Context, node: TS.SwitchStatement): Statement {
+function lowerSwitch(cx: Context, node: TS.SwitchStatement): Statement {
   const at = cx.at(node);
   const subject = lowerExpression(cx, node.expression);
   const all = node.caseBlock.clauses.flatMap((clause) => [...clause.statements]);
@@ -151,7 +152,7 @@ function choice(cx: Context, node: TS.SwitchStatement): Statement {
   });
 }
 
-function attempt(cx: Context, node: TS.TryStatement): Statement {
+function lowerTry(cx: Context, node: TS.TryStatement): Statement {
   const { catchClause, finallyBlock } = node;
   const caught = catchClause?.variableDeclaration;
   const names = caught ? namesIn({ declarations: [caught] }) : [];

@@ -1,17 +1,17 @@
-// The tracked subclasses for which a method does something else, because they override a member that it uses.
+// Finds the tracked subclasses in which a method may behave differently, because they override a member that it uses.
+//
+// A contract on the method has to hold for each of them too.
 import { partsOf } from "../../ir/decorators.js";
-import type { Span } from "../../ir/span.js";
-import type { Expr, Program } from "../../ir/syntax.js";
+import { type Span, topOfFile } from "../../ir/span.js";
+import type { Class, Expr, Program } from "../../ir/syntax.js";
 import { MUTATORS, targetsOf, walk } from "../../ir/walk.js";
 import { codeOf, fileOf, idOf, type Module, nameOf } from "./module.js";
-import { type Modules, NEVER } from "./modules.js";
+import { type Modules, NO_READING } from "./modules.js";
 import { keyOf } from "./nodes.js";
 import { type Ask, UNCERTAIN } from "./search/questions.js";
 import { handsOnThis, lineageOf, usedOnThis } from "./shadowing.js";
 
 const MAX_SUBCLASS_FILES = 200;
-
-type Class = Expr & { kind: "class" };
 
 export interface Subclass {
   /** Absent if the method cannot be linked for it, as for a class that is made inside a function. */
@@ -20,7 +20,9 @@ export interface Subclass {
   at: Span;
 }
 
-/** `values` holds the linked definitions, and `modules` is used for nothing else. */
+/**
+ * `values` holds the linked definitions. `modules` must be a fresh one, since every file that it has read is searched.
+ */
 export function overridingSubclasses(
   modules: Modules,
   ask: Ask,
@@ -54,7 +56,7 @@ export function overridingSubclasses(
   const parents = new Set([entry]);
   for (const parent of parents) {
     const unreadable = readImporters(modules, ask, parent);
-    if (unreadable) return [{ name: unreadable, at: { file: unreadable, line: 1, column: 1, start: 0, end: 0 } }];
+    if (unreadable) return [{ name: unreadable, at: topOfFile(unreadable) }];
     for (const { node, id } of classesExtending(modules, parent)) {
       const own = namesSetBy(node);
       const mayFill = own.has(undefined) || handsOnThis(node);
@@ -80,7 +82,7 @@ function readImporters(modules: Modules, ask: Ask, id: string): string | undefin
     const module = modules.get(file);
     if (module.problem || modules.read.size > MAX_SUBCLASS_FILES) return file;
     const exportsIt = (name: string): boolean => {
-      const meaning = modules.ultimate(modules.exported(file, name, NEVER));
+      const meaning = modules.ultimate(modules.exported(file, name, NO_READING));
       return meaning?.kind === "namespace" ? files.has(meaning.file) : meaning?.kind === "binding" && meaning.id === id;
     };
     const exported = [...new Set([...module.exports.keys(), ...names])].filter(exportsIt);

@@ -3,6 +3,7 @@
 // Unlike `facts/exports.ts`, it works on the TypeScript compiler's tree, and keeps the order in which the statements
 // run. Only files that a proof reaches are read this way.
 
+import { topOfFile } from "../../ir/span.js";
 import type { Expr, Statement } from "../../ir/syntax.js";
 import { lowerClass, lowerEnum } from "./classes.js";
 import { hasModifier, isErased, parse, syntaxErrorOf, type TS, ts, unwrapped } from "./compiler.js";
@@ -21,7 +22,7 @@ export const LOWERED_FILE: RegExp = /\.(?:[cm]?[jt]s|[jt]sx|json)$/;
 const Syntax = ts.SyntaxKind;
 
 export function lowerModule(file: string, text: string): Module {
-  const start = { file, line: 1, column: 1, start: 0, end: 0 };
+  const start = topOfFile(file);
   const refused = (reason: string, at = start): Module => ({ ...emptyModule(file), problem: { reason, at } });
   if (!LOWERED_FILE.test(file)) return refused("is neither TypeScript nor JavaScript");
   if (text.length > MAX_SOURCE_LENGTH) return refused(`is longer than the limit of ${MAX_SOURCE_LENGTH} characters`);

@@ -1,4 +1,4 @@
-// All that some files can reach at run time: outside packages and globals.
+// Lists the packages and globals that some files can reach at run time, through any chain of imports.
 import type { Cache } from "../../repo/cache.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { edgesOf, importsOf } from "../imports/graph.js";

@@ -1,4 +1,4 @@
-// The globals that a file uses, and how far its syntax shows what it takes from each.
+// Lists the globals that a file uses, such as `Math.random` or `Date()`, from its syntax tree.
 import type { Node } from "oxc-parser";
 import { positionsIn } from "../imports/scan.js";
 import { keyOf } from "../nodes.js";
@@ -23,7 +23,7 @@ export function globalUses({ program, text }: Syntax): GlobalUse[] {
   const { places, free } = readScopes(program);
   const found = [
     ...free.map((place) => [place, usesOf((place.node as { name: string }).name, place)] as const),
-    ...places.flatMap((place) => (isIndirect(place) ? [[place, ["Function()"]] as const] : [])),
+    ...places.flatMap((place) => (mayReachFunctionConstructor(place) ? [[place, ["Function()"]] as const] : [])),
     ...places.flatMap((place) => (isImportMeta(place.node) ? [[place, ["import.meta"]] as const] : [])),
   ].sort(([a], [b]) => a.node.start - b.node.start);
   const uses = new Map<string, GlobalUse>();
@@ -60,7 +60,7 @@ function usesOf(name: string, from: NodePath): string[] {
 }
 
 /** Any function's `constructor` is `Function`, which compiles code without being named. */
-function isIndirect(place: NodePath): boolean {
+function mayReachFunctionConstructor(place: NodePath): boolean {
   const { node } = place;
   if (node.type === "Property" && place.parent?.node.type === "ObjectPattern")
     return keyOf(node.key, node.computed) === "constructor";

@@ -1,4 +1,4 @@
-// The files whose imports a change alters, whether or not it touches them.
+// Finds the files whose imports a change alters, including files that it does not touch.
 import type { Cache } from "../../repo/cache.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { isSourceFile } from "../resolve/paths.js";

@@ -1,4 +1,4 @@
-// The scripts of an Astro component, and the imports in the markup around them.
+// Splits an Astro component into its scripts, and finds the imports in the markup around them.
 import { after, attributesOf, callsIn, endOf, type Markup, shifted } from "./markup.js";
 
 const FRONT_MATTER = /^(?:\s|<!--[\s\S]*?-->)*---/;
@@ -12,7 +12,7 @@ export function splitAstro(text: string): Markup {
     markup.scripts.push({ language: "ts", start, end, code: withoutReturns(text.slice(start, end)) });
     next.lastIndex = end;
   }
-  // An expression holds markup in its turn, where a quote opens no string, so only its braces are counted.
+  // An expression can contain markup, in which a quote starts no string. So only braces are counted.
   let depth = 0;
   let from = next.lastIndex;
   for (let match = next.exec(text); match; match = next.exec(text)) {

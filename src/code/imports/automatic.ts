@@ -1,4 +1,5 @@
-// Nuxt's automatic imports: a file that uses `useRows` or `<RowTable>` without importing it imports the file that has it.
+// Adds the imports that Nuxt makes automatically. A file that uses `useRows` or `<RowTable>` without importing it is
+// taken to import the file that defines it.
 import type { Cache } from "../../repo/cache.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { remembered } from "../resolve/files.js";
@@ -71,7 +72,9 @@ export class AutomaticImports {
     return remembered(this.#configs, folder, () => nuxtConfigIn((file) => whole.entry(file) !== undefined, folder));
   }
 
-  /** A layer's files see the names of the application around them, so the configurations above count if they extend it. */
+  /**
+   * Gathers the names that an application provides. A layer also sees those of an application above it that extends it.
+   */
   #application([nearest = "", ...above]: string[]): Application {
     const layersOf = (config: string): Map<string, NuxtLayer> => {
       const layers = new Map([[config, readNuxtLayer(this.#resolver.files, config)]]);

@@ -1,4 +1,5 @@
-// Cycles and chains in a graph of numbered files. Nothing here recurses, since a chain can be as long as the graph.
+// Finds cycles and shortest chains in a graph of numbered files. Nothing here recurses, since a chain can be as long as
+// the graph.
 
 export type Edges = readonly (readonly number[] | null | undefined)[];
 

@@ -1,4 +1,4 @@
-// A file that may be too much for the native parser is parsed in a process of its own, which it is free to end.
+// Scans a file in a child process, if it might crash the native parser. A crash then ends only that process.
 
 import { workerPath } from "../../base/platform/install.js";
 import { runToEnd } from "../../base/platform/spawn.js";

@@ -1,4 +1,4 @@
-// The comments that compilers read as imports.
+// Finds the comments that compilers read as imports: `/// <reference>`, `@jsxImportSource` and JSDoc's import types.
 import type { Comment } from "oxc-parser";
 import type { Found } from "./scan.js";
 

@@ -1,4 +1,5 @@
-// Import declarations as the parser's module record lists them, which costs a fraction of reading the syntax tree.
+// Reads a file's imports from the parser's module record. That is much cheaper than walking the syntax tree
+// (`tree.ts`), and is enough for a file that has only plain `import` and `export` declarations.
 import type { EcmaScriptModule, ValueSpan } from "oxc-parser";
 import type { Found } from "./scan.js";
 

@@ -1,4 +1,5 @@
-// How far a change can alter the imports of untouched files, automatic ones included.
+// Works out which imports of untouched files a change may redirect. It adds Nuxt's automatic imports and the scripts
+// that Node runs to what `resolve/` reports.
 import type { Cache } from "../../repo/cache.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { type Disturbance, disturbanceOf } from "../resolve/invalidation.js";

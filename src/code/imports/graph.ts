@@ -30,7 +30,7 @@ export interface Import extends Position, Resolution {
   automatic?: boolean;
   /** Why what is taken for a package may as well be an alias, as the end of a sentence. */
   doubt?: string;
-  /** For a template that a bundler would bound: the script by way of which Node carries it out too. */
+  /** For a template import that is normally bundled: the script through which Node also runs it, unbundled. */
   runBy?: string;
 }
 
@@ -38,9 +38,9 @@ export interface FileImports {
   file: string;
   imports: Import[];
   fault?: Scan["fault"];
-  /** What was looked for beside the stems of the imports themselves. */
+  /** The file stems that were looked up for this file, besides those of its imports. */
   stems: ReadonlySet<string>;
-  /** Its imports of templates that only a bundler bounds. */
+  /** Its template imports whose targets are only limited if a bundler loads the file. */
   templates?: Import[];
 }
 
@@ -98,7 +98,7 @@ export async function importsOf(snapshot: Snapshot, cache: Cache, files: readonl
   );
 }
 
-/** Under Node, the variable of a template may hold `../`, so the import may lead anywhere. */
+/** Under Node, a template's variable may hold `../`, so these imports become computed ones that may lead anywhere. */
 function asRunBy(facts: FileImports, runBy: string | undefined): FileImports {
   const { imports, templates = [] } = facts;
   const unbounded = templates.map((site) => ({ ...site, targets: [], problem: undefined, computed: true, runBy }));

@@ -1,4 +1,5 @@
-// The scripts of a Vue or Svelte component, and the imports in the markup around them.
+// Splits a Vue or Svelte component into its scripts, and finds the imports in the markup around them. oxc cannot parse
+// markup, so that part is searched with regular expressions.
 
 import { VARIABLE } from "../resolve/patterns.js";
 import type { Found } from "./scan.js";
@@ -86,6 +87,7 @@ export function callsIn(code: string): Found[] {
   });
 }
 
+/** The offset just past the next match of `closer`, or the end of the text. */
 export function after(text: string, closer: RegExp, from: number): number {
   closer.lastIndex = from;
   return closer.test(text) ? closer.lastIndex : text.length;

@@ -1,4 +1,4 @@
-// The blocks of `import` and `export` in an MDX document, and the imports in its expressions.
+// Splits an MDX document into its `import` and `export` blocks, and finds the imports in its expressions.
 import { callsIn, type Markup, shifted } from "./markup.js";
 
 const FRONT_MATTER = /^---[ \t]*\r?\n[\s\S]*?\n---[ \t]*(?:\r?\n|$)/;

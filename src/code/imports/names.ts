@@ -1,4 +1,6 @@
-// The names that a file exports, and those that it uses without declaring them. Plain JSON, cached by blob.
+// Lists the names that a file exports, and those that it uses without declaring them. `automatic.ts` matches the two.
+//
+// The result is plain JSON, and is cached by the file's blob id.
 import type { Node, Program } from "oxc-parser";
 import type { Cache } from "../../repo/cache.js";
 import type { Snapshot } from "../../repo/snapshot.js";

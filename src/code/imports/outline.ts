@@ -1,5 +1,8 @@
-// The whole import graph in brief: small enough to load on every commit, and moved from one state to the next by
-// redoing only what their difference disturbs.
+// An outline is a compact form of the whole import graph: for each file, the numbers of the files that it loads.
+//
+// It is small enough to load from the cache on every commit. It is then moved to the current snapshot by redoing only
+// the files that changed, and those whose imports might now resolve differently. For that, it keeps short hashes of the
+// stems (file names without extension) that each file's imports looked up.
 import { ProvisoError } from "../../base/findings/finding.js";
 import { hashOf } from "../../base/text/hash.js";
 import type { Cache } from "../../repo/cache.js";
@@ -31,7 +34,7 @@ interface Stored {
 }
 
 /** An outline is stored again once this many of its files have had to be redone. */
-const MAX_DRIFT = 48;
+const MAX_REDONE_BEFORE_STORING = 48;
 const CODE_LENGTH = 4;
 const SPACE = "outline";
 
@@ -68,7 +71,7 @@ export class Outline {
   readonly #settings: Set<string>;
   readonly #scope: OutlineScope;
   readonly #cache: Cache;
-  #drift = 0;
+  #redoneSinceStored = 0;
 
   private constructor(
     snapshot: Snapshot,
@@ -101,10 +104,10 @@ export class Outline {
     const recent = latest.get(cache) ?? new Map<string, Outline>();
     latest.set(cache, recent);
     const outline = await Outline.#moved(snapshot, cache, scope, recent.get(key), cache.get<Stored>(SPACE, key));
-    if (outline.#drift >= MAX_DRIFT) {
+    if (outline.#redoneSinceStored >= MAX_REDONE_BEFORE_STORING) {
       const kept = committed.id === snapshot.id ? outline : await outline.movedTo(committed);
       cache.set(SPACE, key, kept.#stored());
-      outline.#drift = 0;
+      outline.#redoneSinceStored = 0;
     }
     recent.set(key, outline);
     return outline;
@@ -135,7 +138,7 @@ export class Outline {
     }
     const outline = new Outline(snapshot, cache, scope, { numbering: new Numbering([]), runs: [] }, [], new Set());
     await outline.#redo(scope.files(snapshot));
-    outline.#drift = MAX_DRIFT;
+    outline.#redoneSinceStored = MAX_REDONE_BEFORE_STORING;
     return outline;
   }
 
@@ -147,7 +150,7 @@ export class Outline {
       ...held,
       ...this.#disturbedBy(importDisturbance(this.snapshot, snapshot, this.#cache, touched)),
     ]);
-    moved.#drift = this.#drift + Math.max(touched.length, moved.redone.length);
+    moved.#redoneSinceStored = this.#redoneSinceStored + Math.max(touched.length, moved.redone.length);
     return moved;
   }
 
@@ -210,7 +213,7 @@ export class Outline {
 
 const latest = new WeakMap<Cache, Map<string, Outline>>();
 
-/** Stems that share a code are merely redone together. */
+/** A short hash of a stem. A collision only causes a file to be redone needlessly. */
 function stemCode(stem: string): string {
   let hash = 0x811c9dc5;
   for (let at = 0; at < stem.length; at++) hash = Math.imul(hash ^ stem.charCodeAt(at), 0x01000193);

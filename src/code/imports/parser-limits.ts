@@ -1,9 +1,10 @@
-// Which files may be too much for the native parser. It recurses, so a file that nests a few thousand deep ends the
-// process that reads it; and it copies the whole line into each error, so one long line can take all memory.
+// Predicts which files might crash the native parser. It recurses, so nesting a few thousand levels deep ends the
+// process. It also copies the whole line into each error, so one long line can use up all memory.
 
 const MAX_SAFE_WORK = 2 ** 28;
 const TREE_BYTES_PER_BYTE = 128;
 
+/** The estimated depth that a bracket or an operator adds. Any other character adds 1. */
 const UNIT = 16;
 const MAX_SAFE_DEPTH = 1500 * UNIT;
 const PLAIN = 0;
@@ -35,8 +36,8 @@ export function mayFillMemory(bytes: Uint8Array): boolean {
 }
 
 /**
- * A rough bound that knows nothing of strings or comments: open brackets, and within each, all that stands since the
- * last separator or blank line.
+ * A rough estimate of nesting that ignores strings and comments. It counts the open brackets, and inside each,
+ * everything since the last separator or blank line.
  */
 function mayNestDeeply(bytes: Uint8Array): boolean {
   const outer: number[] = [];

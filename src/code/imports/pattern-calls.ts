@@ -1,4 +1,4 @@
-// The patterns in calls that load many files: templates, `import.meta.glob` and `require.context`.
+// Reads the patterns of calls that load many files: `import()` of a template, `import.meta.glob` and `require.context`.
 import type { CallExpression, Node } from "oxc-parser";
 import { keyOf, stringOf, unwrapped } from "../nodes.js";
 import { VARIABLE } from "../resolve/patterns.js";

@@ -1,4 +1,6 @@
-// Scans many files of a snapshot: each blob once, and within limits.
+// Scans the imports of many files, using the cache where it can.
+//
+// A file that might crash the parser is scanned in a child process, and one that is too large is refused.
 
 import { decodeText } from "../../base/text/decode.js";
 import type { Cache } from "../../repo/cache.js";

@@ -1,4 +1,6 @@
-// What a source file says that it imports, before anything is resolved. Plain JSON, cached by blob.
+// The result of scanning one source file: its imports as they are written, before anything is resolved.
+//
+// It is plain JSON, and is cached by the file's blob id.
 import type { ImportStyle } from "../resolve/resolver.js";
 
 export interface Mention {

@@ -1,4 +1,4 @@
-// The other end of `child-process.ts`: scans standard input.
+// The child process that `child-process.ts` starts. It scans standard input, and prints the result as JSON.
 import { killWhenMemoryExceeds } from "../../base/platform/memory.js";
 import { readInput, write } from "../../base/platform/stdio.js";
 import { decodeText } from "../../base/text/decode.js";

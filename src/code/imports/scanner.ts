@@ -1,4 +1,5 @@
-// From a file's text to its imports.
+// Finds the imports in a file's text. It uses the parser's module record if that is enough, the syntax tree if not, and
+// a rough text search if the file does not parse.
 import type { ParseResult, ParserOptions, Program } from "oxc-parser";
 import { FULL_OF_NULS, isFullOfNuls } from "../../base/text/decode.js";
 import { asClause } from "../../base/text/plain.js";

@@ -1,4 +1,5 @@
-// Every import form, read from the whole syntax tree.
+// Finds every form of import in a syntax tree: declarations, `require` and its aliases, `import()`, AMD, globs and
+// workers.
 import type { CallExpression, Node, Program } from "oxc-parser";
 import { stringOf, unwrapped } from "../nodes.js";
 import type { ImportStyle } from "../resolve/resolver.js";
@@ -34,7 +35,7 @@ export function importsInTree(program: Program, text: string): Found[] {
   const ownsDefine = nodes.some(
     ([node, parent]) => node.type === "FunctionDeclaration" && node.id?.name === "define" && parent?.type === "Program",
   );
-  const called = (call: CallExpression): void => {
+  const readCall = (call: CallExpression): void => {
     const [first, second] = call.arguments;
     const name = dottedName(call.callee);
     const list = [first, second].find((argument) => argument?.type === "ArrayExpression");
@@ -75,7 +76,7 @@ export function importsInTree(program: Program, text: string): Found[] {
         add(node, node.source, "dynamic");
         break;
       case "CallExpression":
-        called(node);
+        readCall(node);
         break;
       case "NewExpression":
         for (const literal of workerScript(node.callee, node.arguments[0]))

@@ -1,4 +1,5 @@
-// For a file that does not parse: what looks like an import, so that an old syntax error hides no new one.
+// A rough text search for imports, for a file that does not parse. Without it, an old syntax error could hide a new
+// import.
 import type { Found } from "./scan.js";
 
 const COMMENT_OR_IMPORT =

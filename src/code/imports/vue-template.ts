@@ -1,4 +1,4 @@
-// The tags of a Vue template, and the names that its expressions take from outside it.
+// Finds the component tags and the free names in a Vue template, for Nuxt's automatic imports.
 import type { FoundUse } from "./names.js";
 
 const NOT_TEMPLATE = /<!--[\s\S]*?-->|<style[\s>][\s\S]*?<\/style>/g;

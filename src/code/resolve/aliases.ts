@@ -1,4 +1,4 @@
-// The aliases that apply to a file beside its tsconfig's: those of bundlers, frameworks, Babel and Deno.
+// Collects the import aliases that do not come from a tsconfig: those of bundlers, frameworks, Babel and Deno.
 import { bundlerAliases } from "./bundlers.js";
 import { denoAliases, isDenoConfig } from "./deno.js";
 import { type Files, isJson, remembered, stringsOf, UnreadableSettings } from "./files.js";
@@ -15,9 +15,9 @@ export interface Alias {
   key: string;
   /** Targets that are paths, from the repository's top. */
   paths: string[];
-  /** Targets that are specifiers in their turn. */
+  /** Targets that are specifiers themselves, and so are resolved again. */
   names: string[];
-  /** Where a target stands that only running the configuration would give. */
+  /** The place of a target that could only be found by running the configuration. */
   unread?: Line;
 }
 
@@ -26,7 +26,7 @@ export interface AliasTable {
   aliases: Alias[];
   /** Folders in which a bare name is looked for. */
   roots: string[];
-  /** Where aliases are set whose very names are not known. */
+  /** The place of an alias table whose keys could only be found by running the configuration. */
   unread?: Line;
   /** It applies to the files below this folder. */
   scope: string;

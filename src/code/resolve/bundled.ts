@@ -1,7 +1,8 @@
-// Whether a bundler, and not Node, carries out an import such as import(`./locales/${tag}.json`). A bundler fixes the
-// possible files when it builds. Under Node the variable may hold `../`, so nothing bounds it. One package often has
-// code of both kinds, and so a declared bundler is not enough: the importer itself has to show that it is bundled.
-// Whether a script of Node's loads it too is a question about the whole graph, which `../imports/graph.ts` asks.
+// Decides whether a template import, such as import(`./locales/${tag}.json`), is handled by a bundler or by Node.
+//
+// A bundler fixes the possible files when it builds. Under Node the variable may hold `../`, so it can load anything.
+// One package often has code of both kinds, so having a bundler is not enough: the importing file itself has to show
+// signs of being bundled. `../imports/graph.ts` then checks that no Node script loads that file too.
 import type { Files, Json } from "./files.js";
 import { dependsOnAny } from "./installed.js";
 import { below, child, folderOf, stemOf } from "./paths.js";
@@ -45,7 +46,7 @@ const RUN_BY_NODE =
   /(?:^|[/.])(?:server|backend|scripts?|bin|cli|tools|tasks|jobs|workers|migrations|seeds?|node|tests?|spec)[/.]|\.c[jt]s$|^[^/]*(?:config|gatsby-)[^/]*$/;
 const PAGES = ["index.html", "public/index.html", "src/index.html"];
 
-/** Nothing if Node may run the import. */
+/** What the template's variable can match under the project's bundler. Undefined if Node may run the import. */
 export function variableReach(files: Files, site: TemplateImport, stems: Set<string>): VariableReach | undefined {
   const reach = reachOf(files.readableManifestsAbove(folderOf(site.importer)), stems);
   return reach && isBundled(files, site, stems) ? reach : undefined;

@@ -1,5 +1,5 @@
-// The aliases in the configuration of a bundler, of Babel or of a framework. The script is searched for the places that
-// set aliases, so it does not matter how it wraps, merges or exports its settings.
+// Reads the aliases from the configuration of a bundler, Babel or a framework. The whole script is searched for places
+// that set aliases, so it does not matter how it wraps, merges or exports its settings.
 import type { Node } from "oxc-parser";
 import { splitLines } from "../../base/text/decode.js";
 import { chainOf, descend, keyOf } from "../nodes.js";

@@ -1,5 +1,5 @@
-// Works out the paths that a configuration script spells, without running it. Where the script could give several
-// values, as in `dev ? "a" : "b"`, all of them are returned.
+// Evaluates the paths in a configuration script, such as `path.resolve(__dirname, "src")`, without running it. Where
+// the script could give several values, as in `dev ? "a" : "b"`, all of them are returned.
 import path from "node:path";
 import type { CallExpression, Node, Program } from "oxc-parser";
 import { chainOf, descend, keyOf, stringOf, unwrapped } from "../nodes.js";
@@ -58,7 +58,7 @@ export class ConfigScripts {
       const text = isScript ? source : `export default [${source}\n]`;
       const program = parseSource(isScript ? file : "settings.js", text);
       if ("reason" in program) throw new UnreadableSettings(file, program.reason);
-      return indexed(file, text, program);
+      return indexScript(file, text, program);
     });
   }
 
@@ -97,7 +97,7 @@ export class ConfigScripts {
   /** Every string that the expression can be, or nothing if that takes running it. */
   strings(expression: Expression, depth = 0): string[] | undefined {
     if (depth > MAX_DEPTH || this.#steps > MAX_STEPS) return undefined;
-    const values = this.follow(expression, depth).map((each) => this.#spelled(each, depth + 1));
+    const values = this.follow(expression, depth).map((each) => this.#stringsOfNode(each, depth + 1));
     if (values.includes(undefined)) return undefined;
     const all = [...new Set((values as string[][]).flat())];
     return all.length <= MAX_VALUES && all.every((value) => value.length <= MAX_VALUE_LENGTH) ? all : undefined;
@@ -139,7 +139,7 @@ export class ConfigScripts {
     return named.length > 0 ? named : definitionsOf("default").flatMap((whole) => this.property(whole, name, depth));
   }
 
-  #spelled(here: Expression, depth: number): string[] | undefined {
+  #stringsOfNode(here: Expression, depth: number): string[] | undefined {
     const { node, script } = here;
     const combined = (parts: Node[], combine: (values: string[]) => string): string[] | undefined => {
       let rows: string[][] = [[]];
@@ -230,7 +230,7 @@ function resultOf(callee: Expression, given: Expression[]): Expression[] {
   return result && result.type !== "BlockStatement" ? [{ script, bound, node: result }] : [];
 }
 
-function indexed(file: string, text: string, program: Program): Script {
+function indexScript(file: string, text: string, program: Program): Script {
   const script: Script = { file, text, program, definitions: new Map(), imports: new Map(), specifiers: [] };
   const define = (name: string, value: Node): void => void remembered(script.definitions, name, () => []).push(value);
   descend(program, true, (node) => {

@@ -1,4 +1,4 @@
-// The aliases that SvelteKit, Nuxt and Vite define in files which they generate, or in none.
+// The aliases that SvelteKit, Nuxt and Vite provide without any tracked configuration, such as `$lib` and `~/`.
 
 /** The paths to try, from the package's folder; or `package` for a module that the framework itself provides. */
 export function conventionalTarget(specifier: string, hasGeneratedConfig: boolean): string[] | "package" | undefined {

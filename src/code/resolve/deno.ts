@@ -1,4 +1,4 @@
-// The import map and the workspace of a deno.json, as aliases.
+// Reads the import map and the workspace of a `deno.json`, and gives them as aliases for the resolver.
 import type { Alias, AliasTable } from "./aliases.js";
 import { type Files, isJson, type Json, stringsOf } from "./files.js";
 import { child, folderOf, join } from "./paths.js";

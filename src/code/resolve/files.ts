@@ -1,4 +1,4 @@
-// The repository as a resolver sees it: links followed, settings parsed, every answer kept.
+// The resolver's view of the repository. It follows symbolic links, parses settings files, and remembers every answer.
 import ignore, { type Ignore } from "ignore";
 import { type ParseError, parse } from "jsonc-parser";
 import { decodeText, FULL_OF_NULS, isFullOfNuls } from "../../base/text/decode.js";
@@ -136,7 +136,7 @@ export class Files {
     });
   }
 
-  /** For a question that does not make an import depend on the manifests: there are none if one is unreadable. */
+  /** Like `manifestsAbove`, but an unreadable manifest gives an empty list instead of an error. */
   readableManifestsAbove(folder: string): Json[] {
     try {
       return this.manifestsAbove(folder).map(({ json }) => json);

@@ -1,4 +1,4 @@
-// Whether a bare name is known to be an installed package, as opposed to an alias that the gate cannot see.
+// Decides whether a bare name is an installed package. If not, it may be an alias that the gate cannot see.
 import { type Files, isJson, type Json, remembered } from "./files.js";
 import { dependencyOn } from "./manifest.js";
 import { ancestors, child } from "./paths.js";
@@ -31,7 +31,7 @@ export class Installed {
     this.#files = files;
   }
 
-  /** By a manifest, in any of the ways that make the name importable. */
+  /** Whether some manifest makes the name importable: as a dependency, through `@types`, or through a framework. */
   isDeclared(manifests: Json[], name: string, stems: Set<string>): boolean {
     const providers = Object.keys(PROVIDED).filter((provider) => PROVIDED[provider]?.test(name));
     const types = `@types/${name.replace(/^@/, "").replace("/", "__")}`;

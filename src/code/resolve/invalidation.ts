@@ -1,4 +1,4 @@
-// How far a change can alter where the imports of untouched files lead.
+// Works out which import resolutions a change can affect, so that the others need not be redone.
 import type { Snapshot } from "../../repo/snapshot.js";
 import { isBundlerConfig } from "./aliases.js";
 import { isConfigHelper } from "./config-script.js";
@@ -14,9 +14,11 @@ import { pnpmPackages } from "./workspaces.js";
 export interface Disturbance {
   /** Any resolution may have changed. */
   everything: boolean;
-  /** Those that looked for one of these stems may have. */
+  /** The resolutions that looked for one of these stems may have changed. */
   stems: Set<string>;
-  /** Any may have, if one of these files serves as settings, though its name does not say so. From the repository's top. */
+  /**
+   * If one of these files turns out to be read as settings, any resolution may have changed. From the repository's top.
+   */
   ifSettings: string[];
 }
 

@@ -1,4 +1,5 @@
-// From a path as an import writes it to the files that it stands for: extensions, folders and build output.
+// Finds the files that a path in an import stands for. It tries extensions, folder indexes, and the sources of build
+// output.
 import { type Files, remembered, stringsOf } from "./files.js";
 import { dependsOnAny } from "./installed.js";
 import { ENTRY_FIELDS } from "./manifest.js";
@@ -36,12 +37,13 @@ const DENSITIES = ["", "@0.75x", "@1x", "@1.5x", "@2x", "@3x", "@4x"];
 const IMAGE = /\.(?:png|jpe?g|gif|webp|bmp|svg|tiff?|heic|avif)$/i;
 const MAX_ENTRY_DEPTH = 4;
 
-export function runs(targets: readonly Target[]): boolean {
+/** Whether some target has code that runs, rather than only types. */
+export function hasRunnable(targets: readonly Target[]): boolean {
   return targets.some((target) => target.kind !== "declaration");
 }
 
 /** Whether every tool would end its search with these. */
-export function settles(targets: readonly Target[]): boolean {
+export function endsSearch(targets: readonly Target[]): boolean {
   return targets.some((target) => target.kind !== "declaration" && !target.beyondTsc);
 }
 
@@ -86,12 +88,12 @@ export class Lookup {
 
   #find(path: string, suffixes: string[], depth: number): Target[] {
     const found = this.#module(path, suffixes, depth);
-    if (runs(found)) return found;
+    if (hasRunnable(found)) return found;
     const real = this.#files.place(path.replace(/\/$/, ""));
     if (real.kind === "outside" || real.kind === "opaque" || real.kind === "file") return found;
     for (const source of sourcesOf(real.path, this.#files, this.#projects)) {
       const built = this.#module(source, suffixes, MAX_ENTRY_DEPTH);
-      if (runs(built) || (built.length > 0 && found.length === 0)) return [...found, ...built];
+      if (hasRunnable(built) || (built.length > 0 && found.length === 0)) return [...found, ...built];
     }
     return found;
   }
@@ -99,7 +101,7 @@ export class Lookup {
   #module(written: string, suffixes: string[], depth: number): Target[] {
     const path = written.replace(/\/$/, "");
     const found = path === written && path !== "" ? this.#file(path, suffixes) : [];
-    if (settles(found)) return found;
+    if (endsSearch(found)) return found;
     const folder = this.#files.place(path);
     this.stems.add(stemOf(child(folder.path, "index")));
     if (folder.kind !== "directory") return found;
@@ -107,7 +109,7 @@ export class Lookup {
     for (const entry of ENTRY_FIELDS.flatMap((field) => stringsOf(manifest?.[field])[0] ?? [])) {
       found.push(...this.#find(join(folder.path, entry), suffixes, depth + 1));
     }
-    return settles(found) ? found : [...found, ...this.#file(child(folder.path, "index"), suffixes)];
+    return endsSearch(found) ? found : [...found, ...this.#file(child(folder.path, "index"), suffixes)];
   }
 
   #file(path: string, suffixes: string[]): Target[] {
@@ -119,7 +121,8 @@ export class Lookup {
     // A suffix such as `_web` makes another stem.
     if (suffixes.some(Boolean)) for (const spelling of spellings) this.stems.add(stemOf(spelling));
     const found = this.#existing(spellings);
-    const others = runs(found) || exact.length > 0 ? exact : this.#existing(LAST_RESORTS.map((end) => path + end));
+    const others =
+      hasRunnable(found) || exact.length > 0 ? exact : this.#existing(LAST_RESORTS.map((end) => path + end));
     const variants = IMAGE.test(path) ? this.#imageVariants(path) : this.#platformVariants(path, [...found, ...others]);
     return [...found, ...[...others, ...variants].map((target): Target => ({ ...target, beyondTsc: true }))];
   }
@@ -131,7 +134,8 @@ export class Lookup {
     const variants = (endings: string[]): Target[] =>
       this.#existing(endings.filter((end) => this.#files.whole.entry(base + end)).map((end) => path + end));
     // Elsewhere `a.web.ts` beside `a.ts` is simply another module.
-    const isForReactNative = !runs(plain) || this.#isReactNative(folderOf(path)) || variants(NATIVE_ENDINGS).length > 0;
+    const isForReactNative =
+      !hasRunnable(plain) || this.#isReactNative(folderOf(path)) || variants(NATIVE_ENDINGS).length > 0;
     return isForReactNative ? variants(PLATFORM_ENDINGS) : [];
   }
 

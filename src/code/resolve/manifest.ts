@@ -1,4 +1,4 @@
-// What a package.json says about where its names lead.
+// Reads a package.json: its `exports` and `imports` maps, and its dependencies.
 import { isBuiltin } from "node:module";
 import { isJson, type Json } from "./files.js";
 

@@ -1,5 +1,5 @@
-// The files that Node runs by themselves, with no bundler. Whatever they import, Node loads as it is written, even if a
-// bundler loads it too. Paths are from the repository's top.
+// Finds the scripts that Node runs directly, with no bundler. Node also loads whatever they import, even if a bundler
+// does so too. Paths are from the repository's top.
 import type { Snapshot } from "../../repo/snapshot.js";
 import { BUNDLERS, SERVERS } from "./bundled.js";
 import { ancestors, below, child, folderOf, isDeclarationFile, isSourceFile, join } from "./paths.js";
@@ -33,7 +33,8 @@ export function nodeScriptsOf(whole: Snapshot): string[] {
     const local = below(home, file) ?? file;
     if (RUN_BY_PLACE.test(local) || whole.entry(file)?.executable) return true;
     hasServer.set(home, hasServer.get(home) ?? mentionsAny(whole, home, SERVERS));
-    // An application's own entry exports nothing either, so there that is a sign only if the application is a server.
+    // A file without exports may be a script, or a browser application's entry. In application folders, we assume a
+    // script only for a server.
     const mayBeEntry = !APPLICATION.test(local) || (hasServer.get(home) && !mentionsAny(whole, home, BUNDLERS));
     if (!mayBeEntry && !MAY_BE_RUN.test(local)) return false;
     const text = whole.text(file) ?? "";

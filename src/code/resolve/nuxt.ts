@@ -1,4 +1,4 @@
-// Where a Nuxt application takes the names that its files use without importing them.
+// Reads a Nuxt configuration, to find the files that provide its automatic imports.
 import { globMatcher } from "../../base/text/glob.js";
 import { ConfigScripts, type Expression, TOP } from "./config-script.js";
 import { type Files, UnreadableSettings } from "./files.js";

@@ -1,4 +1,4 @@
-// Build output, which is not in the snapshot, mapped back to the source that it is built from.
+// Maps a path of build output, which git does not track, back to the source that it is built from.
 import { globFolder } from "../../base/text/glob.js";
 import type { Files } from "./files.js";
 import { ancestors, below, child, folderOf } from "./paths.js";

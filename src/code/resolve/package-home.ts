@@ -1,4 +1,5 @@
-// Which folder of the repository a package's name stands for.
+// Finds the folder of the repository that a package's name stands for, as with `"lib": "workspace:*"` or
+// `"file:../lib"`.
 import type { Json } from "./files.js";
 import { dependencyOn } from "./manifest.js";
 import { join } from "./paths.js";

@@ -1,4 +1,4 @@
-// Imports by pattern, such as `import.meta.glob("./pages/*.vue")`, which load every file that matches.
+// Matches imports by pattern, such as `import.meta.glob("./pages/*.vue")`, against the tracked files.
 import { globMatcher, spellingsOf } from "../../base/text/glob.js";
 import type { Files } from "./files.js";
 import type { Target } from "./lookup.js";

@@ -1,4 +1,4 @@
-// What the steps of a resolution hand to one another.
+// The input and the result of one step of resolution.
 import type { AliasTable } from "./aliases.js";
 import type { Target } from "./lookup.js";
 import type { Condition } from "./manifest.js";
@@ -27,11 +27,11 @@ export interface Outcome {
   assumedPackage?: string;
 }
 
-export function nowhere(problem: string): Outcome {
+export function unresolved(problem: string): Outcome {
   return { targets: [], problem };
 }
 
-export function outside(name: string): Outcome {
+export function externalPackage(name: string): Outcome {
   return { targets: [{ kind: "package", name }] };
 }
 

@@ -12,12 +12,12 @@ import { type TemplateImport, type VariableReach, variableReach } from "./bundle
 import { conventionalTarget } from "./conventions.js";
 import { Files, MAX_LINK_HOPS, remembered, stringsOf, UnreadableSettings } from "./files.js";
 import { dependsOnAny, Installed } from "./installed.js";
-import { Lookup, runs, settles, type Target } from "./lookup.js";
+import { endsSearch, hasRunnable, Lookup, type Target } from "./lookup.js";
 import { canonicalPackage, dependencyOn, ENTRY_FIELDS, mappedTargets, matchPattern, splitPackage } from "./manifest.js";
 import { packageHome } from "./package-home.js";
 import { ancestors, below, child, folderOf, join, nameOf, rootedAt } from "./paths.js";
 import { filesMatching } from "./patterns.js";
-import { merged, nowhere, type Outcome, outside, type Request } from "./request.js";
+import { externalPackage, merged, type Outcome, type Request, unresolved } from "./request.js";
 import { configPath, type Project, Projects } from "./tsconfig.js";
 import { Workspaces } from "./workspaces.js";
 
@@ -124,7 +124,7 @@ export class Resolver {
     try {
       this.#steps = 0;
       const outcome = this.#specifier(specifier, request);
-      return this.#steps > MAX_STEPS ? nowhere(`takes more than ${MAX_STEPS} steps to resolve`) : outcome;
+      return this.#steps > MAX_STEPS ? unresolved(`takes more than ${MAX_STEPS} steps to resolve`) : outcome;
     } catch (error) {
       return this.#unreadable(error);
     }
@@ -132,7 +132,7 @@ export class Resolver {
 
   #unreadable(error: unknown): Outcome {
     if (!(error instanceof UnreadableSettings)) throw error;
-    return nowhere(`depends on \`${this.#root.fromTop(error.file)}\`, which ${error.fault}`);
+    return unresolved(`depends on \`${this.#root.fromTop(error.file)}\`, which ${error.fault}`);
   }
 
   #importer(importer: string): Importer {
@@ -186,37 +186,37 @@ export class Resolver {
   }
 
   #specifier(written: string, request: Request): Outcome {
-    if (written.length > MAX_SPECIFIER_LENGTH) return nowhere(`is longer than ${MAX_SPECIFIER_LENGTH} characters`);
-    if (request.redirects > MAX_REDIRECTS) return nowhere("leads round in a circle");
-    if (/^(?:data|file|blob):/i.test(written)) return nowhere("is a URL whose imports cannot be followed");
+    if (written.length > MAX_SPECIFIER_LENGTH) return unresolved(`is longer than ${MAX_SPECIFIER_LENGTH} characters`);
+    if (request.redirects > MAX_REDIRECTS) return unresolved("leads round in a circle");
+    if (/^(?:data|file|blob):/i.test(written)) return unresolved("is a URL whose imports cannot be followed");
     if (/^[a-z][a-z\d+.-]+:/i.test(written) && !written.includes("!")) {
       const aliased = written.startsWith("node:") ? undefined : this.#aliased(written, request);
-      return aliased?.targets.length ? aliased : outside(withoutVersion(written));
+      return aliased?.targets.length ? aliased : externalPackage(withoutVersion(written));
     }
-    const outcome = this.#plain(written, request);
+    const outcome = this.#resolvePlain(written, request);
     // Node runs such a file as JavaScript.
     const unread =
       request.glob === undefined &&
       outcome.targets.find(({ kind, name }) => kind === "file" && !nameOf(name).includes("."));
-    if (unread) return nowhere("leads to a file without an extension, whose imports are not read");
+    if (unread) return unresolved("leads to a file without an extension, whose imports are not read");
     if (outcome.problem === undefined) return outcome;
     // Bundlers take `loader!./a?query#part` for `./a`, and Node reads a specifier as a URL.
     const bare = percentDecoded(written.slice(written.lastIndexOf("!") + 1).replace(/(?<=.)[?#].*/s, ""));
-    return bare === written ? outcome : this.#plain(bare, request);
+    return bare === written ? outcome : this.#resolvePlain(bare, request);
   }
 
-  #plain(specifier: string, request: Request): Outcome {
-    if (RELATIVE.test(specifier)) return this.#relative(specifier, request);
+  #resolvePlain(specifier: string, request: Request): Outcome {
+    if (RELATIVE.test(specifier)) return this.#resolveRelative(specifier, request);
     const aliased = this.#aliased(specifier, request);
-    if (aliased && runs(aliased.targets)) return aliased;
+    if (aliased && hasRunnable(aliased.targets)) return aliased;
     const unread = aliasesFor(request.aliases, specifier).find((alias) => alias.unread)?.unread;
-    if (unread) return nowhere(`goes through an alias that ${this.#unreadAt(unread)}`);
+    if (unread) return unresolved(`goes through an alias that ${this.#unreadAt(unread)}`);
     const named = this.#named(specifier, request, aliased !== undefined);
-    if (!named) return aliased ?? this.#conventional(specifier, request);
+    if (!named) return aliased ?? this.#resolveByConvention(specifier, request);
     return { ...named, targets: [...(named.problem ? [] : (aliased?.targets ?? [])), ...named.targets] };
   }
 
-  #relative(specifier: string, request: Request): Outcome {
+  #resolveRelative(specifier: string, request: Request): Outcome {
     const path = join(request.folder, specifier);
     const roots = request.project?.rootDirs ?? [];
     const rest = roots.flatMap((root) => below(root, path) ?? []).sort((a, b) => a.length - b.length)[0];
@@ -237,18 +237,18 @@ export class Resolver {
         this.files.place(path).path,
       )?.[1];
       const redirected = { ...request, redirects: request.redirects + 1 };
-      if (installed !== undefined && redirected.redirects > MAX_REDIRECTS) return nowhere("leads round in a circle");
-      if (installed !== undefined) return this.#named(installed, redirected, false) ?? outside(installed);
+      if (installed !== undefined && redirected.redirects > MAX_REDIRECTS) return unresolved("leads round in a circle");
+      if (installed !== undefined) return this.#named(installed, redirected, false) ?? externalPackage(installed);
       const targets = this.#find(path, request);
       found.push(...targets);
-      if (settles(targets)) break;
+      if (endsSearch(targets)) break;
     }
     const isFolderOfPattern = (path: string): boolean => this.files.place(folderOf(path)).kind === "directory";
     if (found.length > 0 || (request.glob !== undefined && paths.some(isFolderOfPattern))) return { targets: found };
     const [untracked] = paths.flatMap((path) => this.#lookup.untracked(path));
     if (untracked) return { targets: [untracked] };
     const looped = paths.some((path) => this.files.place(path).looped);
-    return nowhere(looped ? `passes more than the limit of ${MAX_LINK_HOPS} links` : "leads to no tracked file");
+    return unresolved(looped ? `passes more than the limit of ${MAX_LINK_HOPS} links` : "leads to no tracked file");
   }
 
   #find(path: string, { glob, project }: Request): Target[] {
@@ -273,9 +273,9 @@ export class Resolver {
   #byAlias(specifier: string, { paths, names }: Alias, request: Request): Outcome[] {
     const redirected = (name: string): Outcome => {
       // A package at an address goes by the name that the import map gives it, which outlasts its versions.
-      if (/^https?:/.test(name)) return outside(specifier);
+      if (/^https?:/.test(name)) return externalPackage(specifier);
       this.#steps++;
-      if (this.#steps > MAX_STEPS) return nowhere("leads round in a circle");
+      if (this.#steps > MAX_STEPS) return unresolved("leads round in a circle");
       // An alias is applied once, but its target may start with a framework's own `~/`.
       const aliases = /^[~@]+\//.test(name) ? request.aliases : [];
       return this.#specifier(name, { ...request, aliases, redirects: request.redirects + 1 });
@@ -308,7 +308,7 @@ export class Resolver {
       const targets = own ? mappedTargets(own.json.imports, specifier, request.condition) : [];
       return own && targets.length > 0 ? this.#allOf(own.folder, targets, request) : undefined;
     }
-    if (canonicalPackage(specifier) !== specifier) return outside(canonicalPackage(specifier));
+    if (canonicalPackage(specifier) !== specifier) return externalPackage(canonicalPackage(specifier));
     const wanted = splitPackage(specifier);
     if (!wanted || /[?!]/.test(specifier)) return undefined;
     const { name, subpath } = wanted;
@@ -322,11 +322,11 @@ export class Resolver {
       const namesake = home === own?.folder && own.json.exports === undefined && outcome.problem !== undefined;
       if (!namesake || this.workspaces.find(request.folder, name) !== undefined) return { ...outcome, workspace: name };
     }
-    if (range.startsWith("workspace:")) return nowhere("names no package of the workspace");
+    if (range.startsWith("workspace:")) return unresolved("names no package of the workspace");
     // `react/../stripe` is `stripe`.
-    if (/\/\.\.(?:\/|$)/.test(subpath)) return nowhere("climbs out of its package");
-    if (declaring) return outside(specifier);
-    return claimed ? undefined : { ...outside(specifier), assumedPackage: name };
+    if (/\/\.\.(?:\/|$)/.test(subpath)) return unresolved("climbs out of its package");
+    if (declaring) return externalPackage(specifier);
+    return claimed ? undefined : { ...externalPackage(specifier), assumedPackage: name };
   }
 
   #inPackage(folder: string, subpath: string, request: Request): Outcome {
@@ -341,7 +341,7 @@ export class Resolver {
     if (outcome.targets.some((target) => target.kind === "file" || target.kind === "package")) return outcome;
     // An entry that is bundled under another name still comes from the package's source.
     const source = outcome.targets[0]?.kind === "declaration" ? [] : this.#lookup.find(join(home, `src/${subpath}`));
-    if (runs(source)) return { targets: source, guessed: true };
+    if (hasRunnable(source)) return { targets: source, guessed: true };
     const entries = subpath === "." ? ENTRY_FIELDS.flatMap((field) => stringsOf(manifest[field])) : [];
     const [built] = entries.flatMap((entry) => this.#lookup.untracked(join(home, entry)));
     return outcome.problem && built ? { targets: [built] } : outcome;
@@ -351,17 +351,17 @@ export class Resolver {
   #allOf(home: string, written: string[], request: Request): Outcome {
     const redirected = { ...request, folder: home, redirects: request.redirects + 1 };
     this.#steps += written.length;
-    if (this.#steps > MAX_STEPS) return nowhere("leads round in a circle");
+    if (this.#steps > MAX_STEPS) return unresolved("leads round in a circle");
     const outcomes = written.map((target) =>
       target.startsWith(".") ? this.#firstOf([join(home, target)], redirected) : this.#specifier(target, redirected),
     );
     const targets = outcomes.flatMap((outcome) => outcome.targets);
     const known = targets.filter((target) => target.kind !== "untracked");
-    if (targets.length === 0) return nowhere(outcomes[0]?.problem ?? "leads to no tracked file");
-    return { targets: runs(known) ? known : targets, guessed: outcomes.some((outcome) => outcome.guessed) };
+    if (targets.length === 0) return unresolved(outcomes[0]?.problem ?? "leads to no tracked file");
+    return { targets: hasRunnable(known) ? known : targets, guessed: outcomes.some((outcome) => outcome.guessed) };
   }
 
-  #conventional(specifier: string, request: Request): Outcome {
+  #resolveByConvention(specifier: string, request: Request): Outcome {
     const manifests = this.files.manifestsAbove(request.folder);
     const isNuxt = dependsOnAny(
       manifests.map(({ json }) => json),
@@ -369,8 +369,8 @@ export class Resolver {
       this.#lookup.stems,
     );
     const target = conventionalTarget(specifier, isNuxt || request.project?.extendsGenerated === true);
-    if (target === undefined) return nowhere("is neither a package's name nor an alias that the gate can find");
-    if (target === "package") return outside(specifier);
+    if (target === undefined) return unresolved("is neither a package's name nor an alias that the gate can find");
+    if (target === "package") return externalPackage(specifier);
     const paths = target.map((path) => join(manifests[0]?.folder ?? "", path));
     return { ...this.#firstOf(paths, request), guessed: true };
   }

@@ -1,4 +1,4 @@
-// Which tsconfig a file is compiled by, and what that says about resolution.
+// Finds the tsconfig that compiles a file, and reads its settings for module resolution.
 import { globMatcher } from "../../base/text/glob.js";
 import { type Files, isJson, type Json, remembered, stringsOf, UnreadableSettings } from "./files.js";
 import { mappedTargets, splitPackage } from "./manifest.js";
@@ -108,7 +108,7 @@ export class Projects {
   #settings(file: string, configDir: string, seen: Map<string, Settings>, depth: number): Settings {
     const known = seen.get(file);
     if (known || depth > MAX_EXTENDS_DEPTH) return known ?? {};
-    // A change is searched for settings by the names of its files.
+    // Changes to settings are noticed by file name, so settings under any other name could change unnoticed.
     if (!/\.jsonc?$/.test(this.#files.place(file).path)) throw new UnreadableSettings(file, "is not named `.json`");
     const settings: Settings = {};
     seen.set(file, settings);

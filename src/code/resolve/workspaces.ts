@@ -1,4 +1,4 @@
-// The packages of npm, yarn, pnpm and lerna workspaces, by name.
+// Finds the packages of npm, yarn, pnpm and lerna workspaces by name.
 
 import { splitLines } from "../../base/text/decode.js";
 import { globMatcher } from "../../base/text/glob.js";
@@ -108,7 +108,10 @@ export class Workspaces {
   }
 }
 
-/** The `packages` list of pnpm-workspace.yaml, in block or flow style. A YAML library would triple a commit's cost. */
+/**
+ * The `packages` list of pnpm-workspace.yaml, in block or flow style. Loading a YAML library would triple the time that
+ * a small commit takes.
+ */
 export function pnpmPackages(text: string): string[] {
   const lines = splitLines(text).map((line) => line.replace(/(?:^|\s)#.*/, ""));
   const start = lines.findIndex((line) => /^["']?packages["']?\s*:/.test(line));

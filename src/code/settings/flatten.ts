@@ -5,7 +5,7 @@ export type Settings = Map<string, string>;
 /** A text that cannot be read has no settings. */
 export type SettingsReader = (text: string) => Settings;
 
-/** No settings file that a person keeps is longer, and the parsers are not given what could exhaust them. */
+/** Longer files are not parsed. No person keeps settings that long, and they could exhaust a parser. */
 const MAX_SETTINGS_LENGTH = 1_000_000;
 const MAX_DEPTH = 32;
 

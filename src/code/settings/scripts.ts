@@ -1,4 +1,6 @@
-// Which scripts of a `package.json` call which others, and which tracked files they start.
+// Works out which scripts of a `package.json` call which others, and which tracked files they start.
+//
+// This tells a rule that an edit to `scripts/lint.sh` changes what `npm test` does.
 import path from "node:path";
 import type { Snapshot } from "../../repo/snapshot.js";
 
@@ -45,6 +47,7 @@ function namesMatching(word: string): RegExp {
   return new RegExp(`^${glob.replace(/[^\w*]/g, "\\$&").replace(/\*+/g, ".*")}$`);
 }
 
+/** It does not use the shell parser, since it must also look inside quotes, as in `concurrently "npm run a"`. */
 function calleesOf(command: string, folder: string): Callees {
   const callees: Callees = { scripts: [], nested: [], files: [] };
   let elsewhere = false;
@@ -95,7 +98,7 @@ export class ScriptCalls {
     const calls: Calls = { scripts: new Map(), files: new Map(), nested: [] };
     this.byFolder.set(folder, calls);
     const scripts = scriptsIn(this.state, path.posix.join(folder, "package.json"));
-    /** False if this start has led here already. */
+    /** Records a chain. It gives false if the chain is too long, or if its first script has led here already. */
     const add = (to: Map<string, Chain[]>, name: string, chain: Chain): boolean => {
       const chains = to.get(name) ?? [];
       if (chain.length > MAX_CHAIN || chains.some((other) => other[0] === chain[0] && other.length > 1)) return false;

@@ -1,3 +1,4 @@
+// Reads the value at a dotted path in a JSON file, and the place where it is written.
 import {
   findNodeAtLocation,
   getNodeValue,
@@ -33,7 +34,7 @@ export function readJson(source: Source, path: readonly string[]): Reading {
   return { value: follow(getNodeValue(root), path, at), location: at(path.length) };
 }
 
-/** Readers of JSON disagree on which of two equal keys counts. */
+/** Refuses a key that appears twice, since JSON readers disagree on which one counts. */
 function refuseRepeats(source: Source, holder: Node, key: string): void {
   const [, again] =
     holder.type === "object" ? (holder.children ?? []).filter((p) => p.children?.[0]?.value === key) : [];

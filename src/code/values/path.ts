@@ -1,8 +1,9 @@
+// Follows a dotted path, such as `limits.max`, through plain data.
 import type { Location } from "../../base/findings/finding.js";
 import { closest } from "../../base/text/suggest.js";
 import { Missing } from "./reading.js";
 
-/** What a dotted path leads to in plain data; `at` says where its first so many steps end. */
+/** Throws `Missing` if the path leads nowhere. `at(n)` gives the location of the path's first `n` steps. */
 export function follow(data: unknown, path: readonly string[], at: (steps: number) => Location): unknown {
   let value = data;
   for (const [index, key] of path.entries()) {

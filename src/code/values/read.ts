@@ -1,4 +1,6 @@
-// The figure at a path in a file, whatever its language. Parsers load only when the cache has no answer.
+// Reads a `value` of the spec: what stands at a path in a TypeScript, JavaScript, JSON or YAML file.
+//
+// Results are cached, and a parser is loaded only when the cache has no answer.
 import type { Location } from "../../base/findings/finding.js";
 import type { Cache } from "../../repo/cache.js";
 import type { Snapshot } from "../../repo/snapshot.js";

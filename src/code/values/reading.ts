@@ -1,3 +1,4 @@
+// What the readers of values share: their result, their errors, and how they open a file.
 import path from "node:path";
 import type { Location } from "../../base/findings/finding.js";
 import type { Snapshot } from "../../repo/snapshot.js";
@@ -6,13 +7,13 @@ const MAX_VALUE_FILE_BYTES = 8_000_000;
 export const MAX_VALUE_DEPTH = 100;
 const MAX_LINKS = 16;
 
-/** A figure and the place that states it. */
+/** A value, and the place where it is written. */
 export interface Reading {
   value: unknown;
   location: Location;
 }
 
-/** Why a value has no figure. The message completes "`name` cannot be read: …". */
+/** Why a value cannot be read. The message completes "`name` cannot be read: …". */
 export class Unreadable extends Error {
   readonly location: Location;
   readonly help: string | undefined;

@@ -3,7 +3,7 @@
 
 import { placeOf } from "../../base/findings/location.js";
 import { evaluate, Unevaluable } from "../../ir/evaluate.js";
-import type { Span } from "../../ir/span.js";
+import { type Span, topOfFile } from "../../ir/span.js";
 import type { ClassMember, Expr, ObjectMember } from "../../ir/syntax.js";
 import { freeLocals, rewrite, walk } from "../../ir/walk.js";
 import type { Snapshot } from "../../repo/snapshot.js";
@@ -11,7 +11,7 @@ import { fileOf, nameOf } from "../functions/module.js";
 import { type Meaning, Modules } from "../functions/modules.js";
 import { keyOf, local } from "../functions/nodes.js";
 import type { Ask } from "../functions/search/questions.js";
-import { patchFelt } from "../functions/state/patches.js";
+import { noticeablePatch } from "../functions/state/patches.js";
 import { ModuleState } from "../functions/state/stability.js";
 import { follow, missing } from "./path.js";
 import { Missing, type Reading, Unreadable } from "./reading.js";
@@ -19,8 +19,8 @@ import { Missing, type Reading, Unreadable } from "./reading.js";
 const MAX_STEPS = 200_000;
 const MAX_DEPTH = 200;
 
-const STATE_IT = "State the figure as a `const` made of literals, arithmetic and other such constants.";
-const FREEZE_IT = "Wrap the object in `Object.freeze(…)`, or state the figure as a `const` of its own.";
+const USE_A_CONSTANT = "State the figure as a `const` made of literals, arithmetic and other such constants.";
+const USE_FREEZE = "Wrap the object in `Object.freeze(…)`, or state the figure as a `const` of its own.";
 
 type Holder = Expr & { kind: "object" | "class" };
 
@@ -53,15 +53,15 @@ class ConstantReader {
     const module = modules.get(file);
     if (module.problem) throw new Unreadable(`\`${file}\` ${module.problem.reason}`, placeOf(module.problem.at));
     const [name = "", ...rest] = path;
-    const top: Span = { file, line: 1, column: 1, start: 0, end: 0 };
+    const top = topOfFile(file);
     const exported = modules.exported(file, name);
     const isLocal = module.definitions.has(name) || (module.imports.has(name) && !exported);
     // `module.exports = { … }` exports any name, as far as its text says.
     const isProperty = exported?.kind === "binding" && exported.path.length > 0;
-    if (isLocal && (!exported || isProperty)) return this.#meant(modules.local(file, name), rest, top, false);
-    if (exported) return this.#meant(exported, rest, top);
+    if (isLocal && (!exported || isProperty)) return this.#readMeaning(modules.local(file, name), rest, top, false);
+    if (exported) return this.#readMeaning(exported, rest, top);
     const whole = module.exports.has("default") ? modules.exported(file, "default") : undefined;
-    if (whole?.kind === "binding") return this.#meant(whole, path, top);
+    if (whole?.kind === "binding") return this.#readMeaning(whole, path, top);
     throw missing([name], [...module.definitions.keys(), ...module.exports.keys()], placeOf(top));
   }
 
@@ -74,29 +74,29 @@ class ConstantReader {
     }
     for (const { site, key, id } of this.#objects) {
       const at = state.writeTo(site, key);
-      if (at) throw this.#refusal(at, `may change \`${nameFor(id)}\``, FREEZE_IT);
+      if (at) throw this.#refusal(at, `may change \`${nameFor(id)}\``, USE_FREEZE);
     }
     let usesBuiltIns = false;
     walk(this.#evaluated, ({ kind }) => {
       usesBuiltIns ||= kind === "call";
     });
-    const patch = usesBuiltIns ? patchFelt(this.#modules, ask, file, this.#evaluated) : undefined;
+    const patch = usesBuiltIns ? noticeablePatch(this.#modules, ask, file, this.#evaluated) : undefined;
     if (patch) throw this.#refusal(patch.at, "changes a built-in that it is worked out with");
   }
 
-  #meant(meaning: Meaning, path: readonly string[], at: Span, isImported = true): Reading {
+  #readMeaning(meaning: Meaning, path: readonly string[], at: Span, isImported = true): Reading {
     if (meaning.kind === "outside") {
       const { what, origin, skipped } = meaning;
       const isPackage = origin !== undefined && !skipped;
       const fault = isPackage ? `${what} does not lead to one tracked file` : `it needs ${what.replace(/,$/, "")}`;
-      throw new Unreadable(fault, placeOf(meaning.at ?? at), STATE_IT);
+      throw new Unreadable(fault, placeOf(meaning.at ?? at), USE_A_CONSTANT);
     }
     if (meaning.kind === "namespace") {
       const [name, ...rest] = path;
       if (name === undefined) throw this.#refusal(at, "is a whole module");
       const exported = this.#modules.exported(meaning.file, name);
       if (!exported) throw missing([name], this.#modules.exportNames(meaning.file), placeOf(at));
-      return this.#meant(exported, rest, at);
+      return this.#readMeaning(exported, rest, at);
     }
     const { id } = meaning;
     this.#ids.add(id);
@@ -115,7 +115,7 @@ class ConstantReader {
     if (++this.#steps > MAX_STEPS) throw this.#refusal(expr.at, `takes more than the limit of ${MAX_STEPS} steps`);
     const meaning = this.#modules.meaningOf(expr);
     const isOwn = meaning?.kind === "binding" && fileOf(meaning.id) === expr.at.file;
-    if (meaning) return this.#meant(meaning, path, expr.at, !isOwn);
+    if (meaning) return this.#readMeaning(meaning, path, expr.at, !isOwn);
     if (expr.kind === "member" && !expr.optional && expr.object.kind !== "global")
       return this.#read(expr.object, [this.#key(expr.key), ...path]);
     const frozen = frozenBy(expr);
@@ -132,7 +132,9 @@ class ConstantReader {
     return keyOf(key) ?? String(this.#read(key).value);
   }
 
-  /** The last mention wins, so whatever follows it must be known not to be one. */
+  /**
+   * Reads a member of an object or a class. The last definition of a key wins, so the members are searched backwards.
+   */
   #member(holder: Holder, key: string, rest: readonly string[]): Reading {
     this.#objects.push({ site: holder, key, id: this.#stack.at(-1) as string });
     const others: string[] = [];
@@ -174,25 +176,25 @@ class ConstantReader {
       Object.defineProperty(locals, name, { get: () => this.#read(reference).value });
       return local(name, reference.at);
     };
-    const close = <T>(code: T): T =>
+    const withLazyConstants = <T>(code: T): T =>
       rewrite(code, (inner) => {
         if (inner.kind === "object" || inner.kind === "array" || inner.kind === "call")
           this.#objects.push({ site: inner, id });
         const frozen = frozenBy(inner);
-        if (frozen) return close(frozen);
+        if (frozen) return withLazyConstants(frozen);
         if (inner.kind !== "call" || inner.callee.kind !== "member")
           return isReference(inner) ? lazily(inner) : undefined;
         // A method is called on its object, which therefore has to be read whole.
         const { object, key } = inner.callee;
         return {
           ...inner,
-          callee: { ...inner.callee, object: close(object), key: close(key) },
-          args: close(inner.args),
+          callee: { ...inner.callee, object: withLazyConstants(object), key: withLazyConstants(key) },
+          args: withLazyConstants(inner.args),
         };
       });
     this.#evaluated.push(expr);
     try {
-      const value = evaluate(close(expr), locals, { steps: MAX_STEPS });
+      const value = evaluate(withLazyConstants(expr), locals, { steps: MAX_STEPS });
       this.#steps += typeof value === "string" || Array.isArray(value) ? value.length >> 6 : 0;
       return value;
     } catch (error) {
@@ -205,7 +207,7 @@ class ConstantReader {
     }
   }
 
-  #refusal(at: Span, why: string, help = STATE_IT): Unreadable {
+  #refusal(at: Span, why: string, help = USE_A_CONSTANT): Unreadable {
     const text = this.#modules.snapshot.text(at.file) ?? "";
     const [line = ""] = text.slice(at.start, Math.min(at.end, at.start + 60)).split(/[\r\n]/);
     const subject = line === "" ? `\`${at.file}\`` : `\`${line}\` in \`${at.file}\``;

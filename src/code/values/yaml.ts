@@ -1,3 +1,4 @@
+// Reads the value at a dotted path in a YAML file, and the place where it is written.
 import { type Document, isAlias, isMap, isNode, isPair, isScalar, isSeq, type Pair, parseAllDocuments } from "yaml";
 import { asClause } from "../../base/text/plain.js";
 import { follow, missing } from "./path.js";
@@ -52,7 +53,9 @@ function invalid(source: Source, cause: string, offset: number): Unreadable {
   return new Unreadable(`\`${source.file}\` is not valid YAML: ${asClause(cause)}`, locate(source, offset));
 }
 
-/** An alias shares its anchor's data, so only a merge copies. The library's own look-ups of aliases and keys are quadratic. */
+/**
+ * Turns a YAML document into plain data. The library can do that too, but takes quadratic time over aliases and keys.
+ */
 class DataReader {
   readonly #source: Source;
   readonly #anchors = new Map<string, unknown>();

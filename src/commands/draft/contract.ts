@@ -20,7 +20,7 @@ import { walk } from "../../ir/walk.js";
 import { callOf } from "../../obligations/contract/inputs/source.js";
 import type { ProofServices } from "../../obligations/contract/judge.js";
 import { type Effort, search, THOROUGH } from "../../obligations/contract/search.js";
-import { rationed } from "../../obligations/contract/solver-budget.js";
+import { withWorkLimit } from "../../obligations/contract/solver-budget.js";
 import { type Failure, failureOf, outcomeOf, promised, tryOn } from "../../obligations/contract/trial.js";
 import { memorySnapshot } from "../../repo/tree.js";
 import { callRulesFor } from "./call-rules.js";
@@ -192,7 +192,7 @@ class Drafter {
       const confirm = async (inputs: Inputs, claim: Claim, script?: Script): Promise<Failure | undefined> =>
         failureOf(await using([this.sandbox], () => tryOn(this.sandbox, contract, inputs, undefined, script)), claim);
       const outcomes = await proveContract(this.context.linkFor(contract).program, contract, {
-        solver: rationed(this.context.services.solver),
+        solver: withWorkLimit(this.context.services.solver),
         assumptions: this.context.assumes,
         label: contract.key,
         confirm,

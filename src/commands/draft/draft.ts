@@ -47,14 +47,15 @@ async function draftIn(session: Session, options: DraftOptions): Promise<Drafts>
   const file = target.path.slice(root?.length);
   const spec = root === undefined ? NO_SPEC : (await openProject(session, whole, root)).spec;
   await services.solver.warm();
-  const [{ link }, { functionsOf }, { Modules }, { readerOf }, { draftContract }, { inTurn }] = await Promise.all([
-    import("../../code/functions/link.js"),
-    import("../../code/functions/listing.js"),
-    import("../../code/functions/modules.js"),
-    import("../../code/functions/footprint.js"),
-    import("./contract.js"),
-    import("../../obligations/contract/concurrency.js"),
-  ]);
+  const [{ link }, { functionsOf }, { Modules }, { readerOf }, { draftContract }, { withProofSlot }] =
+    await Promise.all([
+      import("../../code/functions/link.js"),
+      import("../../code/functions/listing.js"),
+      import("../../code/functions/modules.js"),
+      import("../../code/functions/footprint.js"),
+      import("./contract.js"),
+      import("../../obligations/contract/concurrency.js"),
+    ]);
   const { CheckedTypes } = await import("../../code/functions/types/checked.js");
   const types = new CheckedTypes(state, workTreeOf(repo));
   const modules = new Modules(state);
@@ -72,7 +73,7 @@ async function draftIn(session: Session, options: DraftOptions): Promise<Drafts>
   const names = listed.length === 0 && target.name ? [target.name] : listed.map(({ name }) => name);
   const drafts = await Promise.all(
     names.map((name) =>
-      inTurn(async (): Promise<Draft> => {
+      withProofSlot(async (): Promise<Draft> => {
         if (spec.contracts.some((contract) => contract.file === file && contract.name === name))
           return { name, file, reason: "it has a contract already", accidents: [] };
         const linkFor = (contract?: Contract): Linked => {

@@ -1,3 +1,4 @@
+// Connects the evaluator of the spec's expressions to the linear-time regular expression engine.
 import type { Host } from "../../ir/evaluate.js";
 import { LinearRegex, linearRegex } from "./linear.js";
 

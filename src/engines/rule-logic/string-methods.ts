@@ -1,4 +1,7 @@
-// The methods of strings and regular expressions.
+// Encodes the methods of strings and regular expressions that rules use, such as `startsWith` and `match`.
+//
+// A test against a constant becomes membership of a regular language. Anything else becomes an unknown value, which is
+// the same whenever the arguments are.
 import * as smt from "../../solver/index.js";
 import { concat, EMPTY, EVERYTHING, exactly } from "./automata.js";
 import { searchLanguage } from "./languages.js";

@@ -1,4 +1,4 @@
-// What owners' words, and a request for them, do to a finding.
+// Applies an owner's approval or override to a finding, or else a `Needs-Approval` request for one.
 
 import { globMatcher } from "../../base/text/glob.js";
 import type { Owner } from "../../dsl/spec.js";

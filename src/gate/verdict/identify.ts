@@ -1,4 +1,5 @@
-// What an owner would be deciding on: a failure's digest, whether it is sealed, and whose files it concerns.
+// Adds to each failure what an owner needs to decide on it: its digest, whether it is sealed, and which files it
+// concerns. An approval names the digest, so it stops counting once the failure or its code changes.
 
 import type { Finding, Kind } from "../../base/findings/finding.js";
 import { hashOf } from "../../base/text/hash.js";
@@ -14,7 +15,7 @@ export interface Circumstances {
 }
 
 const DIGEST_LENGTH = 32;
-/** Their findings are about the one file that they point at; a proof or a test run may hinge on any. */
+/** Findings of these kinds depend only on the file that they point at. A proof or a test run may depend on any file. */
 const ABOUT_ONE_FILE: Kind[] = ["import", "rule", "pipeline"];
 
 function byKey(spec: Spec | undefined): Map<string, Declared> {

@@ -1,4 +1,4 @@
-// Old debt does not block new work.
+// Marks the failures that the base has too as `inherited`, so that old debt does not block new work.
 import type { Exposure, Finding, Kind } from "../../base/findings/finding.js";
 import { globMatcher } from "../../base/text/glob.js";
 import type { Spec } from "../../dsl/spec.js";
@@ -30,8 +30,9 @@ export function inherit(items: Judged[], inBase: Finding[], back: (path: string)
 }
 
 /**
- * A file that a component's wider `files` take in brings no debt along, just as one that moves there. Otherwise a file in no
- * component could gain a forbidden import in one change, and the component could gain that file in the next.
+ * Whether the finding is in a file that only entered its component through wider `files`. Such a file brings no old
+ * debt along. Otherwise a file in no component could gain a forbidden import in one change, and join the component in
+ * the next.
  */
 export function isTakenIn({ kind, declaration, debt }: Finding, baseSpec: Spec, spec: Spec): boolean {
   const file = kind === "import" ? debt?.files[0] : undefined;
@@ -41,7 +42,10 @@ export function isTakenIn({ kind, declaration, debt }: Finding, baseSpec: Spec, 
   return globMatcher(after.files)(file) && !globMatcher(before.files)(file);
 }
 
-/** Nothing more is at stake, and each old guard is still there, with no further way past it. */
+/**
+ * Whether a CI flaw is no worse than before: nothing more is at stake, and each old guard remains, with no new way past
+ * it.
+ */
 function isNoWorse(now: Exposure, before: Exposure): boolean {
   const isKept = (old: string[]): boolean => now.guards.some((guard) => guard.every((way) => old.includes(way)));
   return now.stakes.every((stake) => before.stakes.includes(stake)) && before.guards.every(isKept);

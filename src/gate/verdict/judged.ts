@@ -1,3 +1,4 @@
+// A finding while the gate is deciding whether it blocks, and the steps that change it.
 import type { Finding, Status } from "../../base/findings/finding.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 
@@ -33,7 +34,7 @@ export function settle(item: Judged, status: Status, why?: string): Judged {
   return { ...item, blocking: false, finding: { ...finding, status, warning: undefined } };
 }
 
-/** Adds a second look at one change: what it alone raises, and what it alone finds blocking. */
+/** Merges in the findings of a second check of the same change: those that are new, and those that only block there. */
 export function withFurther(items: Judged[], further: Judged[]): Judged[] {
   const known = new Set(items.map(({ finding }) => finding.id));
   const blocked = new Set(items.filter(({ blocking }) => blocking).map(({ finding }) => finding.id));

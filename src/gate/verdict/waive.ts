@@ -1,3 +1,4 @@
+// Applies the spec's waivers to a failure.
 import type { Finding } from "../../base/findings/finding.js";
 import { globMatcher } from "../../base/text/glob.js";
 import type { Spec, Waiver } from "../../dsl/spec.js";

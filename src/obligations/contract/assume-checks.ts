@@ -1,4 +1,4 @@
-// What is checked of an `assume` itself: that some value can satisfy it, and that it matches something.
+// Checks an `assume` declaration itself: that some value can satisfy it, and that it matches something in the code.
 import type { Diagnostic, Finding } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";
 import { closest } from "../../base/text/suggest.js";
@@ -46,40 +46,40 @@ async function unsatisfiable(job: Job, assume: Assume): Promise<Finding[]> {
   ];
 }
 
-const bareModule = (module: string): string => module.replace(/^node:/, "");
+const withoutNodePrefix = (module: string): string => module.replace(/^node:/, "");
 
-/** The warnings for those that match no call and no decorator of the project. */
+/** A warning for each assumption that matches no call and no decorator of the project. */
 function unmatched({ head, services }: Job, assumes: readonly Assume[]): Diagnostic[] {
   const index = codeIndexOf(head, services.cache);
   const files = sourceFilesOf(head);
-  let open = assumes;
+  let stillUnmatched = assumes;
   const names = new Set<string>();
   for (const file of files) {
-    if (open.length === 0) break;
+    if (stillUnmatched.length === 0) break;
     const text = head.text(file) ?? "";
     const decorators = [...text.matchAll(/@([\w$.]+)/g)].map(([, name = ""]) => name.split("."));
     const isMatched = ({ pattern, constant }: Assume): boolean => {
       const words = expandBraces(pattern.text).map((each) => each.split(".").findLast((word) => !word.includes("*")));
       if (!words.some((word) => text.includes(word ?? ""))) return false;
-      // The index lists calls alone, so the word has to do for a constant or a bare decorator.
+      // The index lists only calls. For a constant or a decorator without arguments, finding the word is enough.
       if (constant || decorators.some((name) => matchesEnd(pattern.text, name))) return true;
       const { module } = pattern;
       return index.callsIn(file).some((call) => {
         if (module === undefined) return call.names.some((name) => matchesEnd(pattern.text, name.split(".")));
-        const own = call.modules.filter((each) => bareModule(each.module) === bareModule(module));
+        const own = call.modules.filter((each) => withoutNodePrefix(each.module) === withoutNodePrefix(module));
         return own.some(({ path }) => matchesWhole(pattern.text, path.length > 0 ? path : ["default"]));
       });
     };
-    open = open.filter((assume) => !isMatched(assume));
+    stillUnmatched = stillUnmatched.filter((assume) => !isMatched(assume));
   }
-  if (open.length > 0) index.load(files);
-  for (const file of open.length > 0 ? files : [])
+  if (stillUnmatched.length > 0) index.load(files);
+  for (const file of stillUnmatched.length > 0 ? files : [])
     for (const call of index.factsOf(file).calls) for (const name of call.names) names.add(name);
-  return open.map((assume) => {
+  return stillUnmatched.map((assume) => {
     const { text, at } = assume.pattern;
     const segments = text.split(".");
     // A wildcard stands for whatever the name has there, so it is no difference.
-    const likeIt = (name: string): string =>
+    const inShapeOfPattern = (name: string): string =>
       name
         .split(".")
         .slice(-segments.length)
@@ -87,7 +87,7 @@ function unmatched({ head, services }: Job, assumes: readonly Assume[]): Diagnos
         .join(".");
     const similar = closest(
       text,
-      [...new Set([...names].map(likeIt))].filter((name) => name !== text),
+      [...new Set([...names].map(inShapeOfPattern))].filter((name) => name !== text),
     );
     return {
       severity: "warning",
@@ -99,7 +99,7 @@ function unmatched({ head, services }: Job, assumes: readonly Assume[]): Diagnos
   });
 }
 
-/** For the assumptions that are new or changed. */
+/** The checks to run for assumptions that are new or changed. */
 export function planAssumeChecks(job: Job, assumes: readonly Assume[]): Task[] {
   const warn = (): Finding[] => {
     for (const warning of unmatched(job, assumes)) job.note(warning);

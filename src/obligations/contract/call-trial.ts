@@ -1,4 +1,4 @@
-// The calls that a replay has recorded, held against a rule about calls.
+// Checks a contract's `at` rules against the calls that one replay recorded, and puts those calls into words.
 import type { CallStory } from "../../base/findings/finding.js";
 import { type Graph, type RecordedCall, type Sandbox, show, type Values } from "../../engines/sandbox/index.js";
 import { type CallPattern, type CallRule, type EarlierCall, withSameValue } from "../../ir/calls.js";
@@ -7,7 +7,7 @@ import { patternKey, SCRIPTED_FAILURE } from "../../ir/script.js";
 import type { Expr } from "../../ir/syntax.js";
 import type { Clause } from "../../ir/type.js";
 import { rewrite } from "../../ir/walk.js";
-import { comparingIdentities, NOW, truthOf } from "./clauses.js";
+import { comparingIdentities, ORIGINAL_OF, truthOf } from "./clauses.js";
 
 const isMatch = (call: RecordedCall, pattern: CallPattern): boolean => call.matches.includes(patternKey(pattern));
 
@@ -28,21 +28,21 @@ export interface BrokenRule {
   missing?: EarlierCall;
 }
 
-/** What the rule's other names stand for. `values` holds them. */
-export interface Surroundings {
+/** The names that a rule can use besides its own parameters. `values` owns the objects that `locals` refers to. */
+export interface RuleScope {
   locals: Locals;
   values: Values;
   host: Host;
 }
 
 /** The first call that breaks a rule. */
-export function brokenAt(
+export function firstBreakingCall(
   rule: CallRule,
   calls: readonly RecordedCall[],
   sandbox: Sandbox,
-  around: Surroundings,
+  scope: RuleScope,
 ): BrokenRule | undefined {
-  const copies = [around.values];
+  const copies = [scope.values];
   const bind = (names: readonly string[], graph: Graph): Locals => {
     const values = sandbox.valuesOf(graph);
     copies.push(values);
@@ -59,11 +59,12 @@ export function brokenAt(
   for (const [position, call] of calls.entries()) {
     if (!isMatch(call, rule.pattern)) continue;
     const earlier = calls.slice(0, position);
-    const own = { ...around.locals, ...bind(rule.params, call.args), [NOW]: identity };
+    const own = { ...scope.locals, ...bind(rule.params, call.args), [ORIGINAL_OF]: identity };
     const holds = ({ expr }: Clause, locals: Locals): boolean =>
-      truthOf(comparingIdentities(withSameValue(withCounts(expr, earlier))), locals, around.host) === true;
+      truthOf(comparingIdentities(withSameValue(withCounts(expr, earlier))), locals, scope.host) === true;
     if (!rule.when.every((clause) => holds(clause, own))) continue;
-    const witnessesOf = (after: EarlierCall): Locals[] =>
+    // The calls that match an `after` and had finished before this call, each as the names that it binds.
+    const matchesBefore = (after: EarlierCall): Locals[] =>
       earlier.flatMap((each) => {
         const isAsync = each.isPromise && !each.isScripted;
         const end = after.awaited || isAsync ? each.fulfilled : each.returned;
@@ -73,11 +74,12 @@ export function brokenAt(
           ? [{ ...bind(after.params, each.args), ...bind([after.result ?? ""], result.value) }]
           : [];
       });
+    // The rule holds if some choice of one earlier call for each `after` makes every `must` true.
     let combinations: Locals[] = [own];
     for (const after of rule.after) {
-      const witnesses = witnessesOf(after);
-      if (witnesses.length === 0) return { position, missing: after };
-      combinations = combinations.flatMap((locals) => witnesses.map((witness) => ({ ...locals, ...witness })));
+      const matches = matchesBefore(after);
+      if (matches.length === 0) return { position, missing: after };
+      combinations = combinations.flatMap((locals) => matches.map((match) => ({ ...locals, ...match })));
     }
     const failing = combinations.map((locals) => rule.must.find((clause) => !holds(clause, locals)));
     if (failing.every((clause) => clause)) return { position, clause: failing.at(-1) };
@@ -94,7 +96,7 @@ function outcomeOf({ returned, fulfilled, isPromise }: RecordedCall): string {
 }
 
 /** The calls as a finding lists them. */
-export function storyOf(calls: readonly RecordedCall[]): CallStory[] {
+export function listedCalls(calls: readonly RecordedCall[]): CallStory[] {
   return calls.map((call) => ({
     name: call.name,
     arguments: call.args.roots.map((arg) => show(call.args, arg)),
@@ -102,15 +104,15 @@ export function storyOf(calls: readonly RecordedCall[]): CallStory[] {
   }));
 }
 
-const MAX_TOLD_CALLS = 6;
+const MAX_DESCRIBED_CALLS = 6;
 
 /** "`team.findFirst` returns null, then `token.delete` is called with { id: 1 }". `last` is the call at fault. */
-export function tell(story: readonly CallStory[], last?: CallStory): string {
-  const steps = story.slice(-MAX_TOLD_CALLS).map(({ name, outcome }) => {
+export function describeCalls(story: readonly CallStory[], last?: CallStory): string {
+  const steps = story.slice(-MAX_DESCRIBED_CALLS).map(({ name, outcome }) => {
     if (/^(throw |Promise\.reject\()/.test(outcome)) return `\`${name}\` fails`;
     return `\`${name}\` returns ${outcome.replace(/^Promise\.resolve\((.*)\)$/s, "$1")}`;
   });
-  if (story.length > MAX_TOLD_CALLS) steps.unshift("…");
+  if (story.length > MAX_DESCRIBED_CALLS) steps.unshift("…");
   if (last) steps.push(`\`${last.name}\` is called with ${last.arguments.join(", ") || "no arguments"}`);
   return steps.join(", then ");
 }

@@ -1,4 +1,7 @@
-// The `:call` claim. What a contract asks of its arguments is a policy about the calls of its function.
+// Checks that the callers of a function meet its contract (findings whose id has `:call`).
+//
+// "Every call of `f` meets `requires`" is a policy about the calls of `f`. So this file turns the contract into that
+// policy, and lets the policy planner do the work.
 import type { Finding } from "../../base/findings/finding.js";
 import { once } from "../../base/once.js";
 import { callGraphOf } from "../../code/facts/call-graph.js";
@@ -48,7 +51,8 @@ function filesCalling({ head, services }: Pick<Job, "head" | "services">, { name
   return [...new Set([...found.references.map((reference) => reference.unit.file), ...found.unparsed])];
 }
 
-const asksAnything = ({ checksCallers, requires }: Contract): boolean => checksCallers === true || requires.length > 0;
+const constrainsCallers = ({ checksCallers, requires }: Contract): boolean =>
+  checksCallers === true || requires.length > 0;
 const fingerprintsOf = ({ contracts }: Spec): string => contracts.map(({ fingerprint }) => fingerprint).join();
 
 export const plan: Planner = async (job) => {
@@ -58,7 +62,7 @@ export const plan: Planner = async (job) => {
   // A call may be proved from its caller's own contract.
   const isSpecUnchanged = diff && fingerprintsOf(diff.baseSpec) === fingerprintsOf(spec) && !assumesChanged(job);
   const tasks: Task[] = [];
-  for (const contract of spec.contracts.filter(asksAnything)) {
+  for (const contract of spec.contracts.filter(constrainsCallers)) {
     if (focus?.declarations?.has(contract.key) === false) continue;
     const earlier = diff?.baseSpec.contracts.find(({ key }) => key === contract.key);
     const former = earlier && earlier.fingerprint !== contract.fingerprint ? policyOf(earlier) : undefined;
@@ -71,21 +75,21 @@ export const plan: Planner = async (job) => {
       tasks.push({
         key,
         proof: proof && { ...proof, subject: { ...proof.subject, ...claim } },
-        discharge: async () => (await discharge()).flatMap((each) => asClaimOf(contract, each)),
+        discharge: async () => (await discharge()).flatMap((each) => asContractFinding(contract, each)),
       });
   }
   return tasks;
 };
 
-/** Without `checks callers`, a call is spoken of only if it is refuted. */
-function asClaimOf({ key, name, checksCallers }: Contract, finding: Finding): Finding[] {
+/** Without `checks callers`, a call is reported only if it is refuted. */
+function asContractFinding({ key, name, checksCallers }: Contract, finding: Finding): Finding[] {
   if (!checksCallers && finding.status !== "refuted") return [];
   return [
     { ...finding, kind: "contract", name, declaration: key, clause: finding.clause?.replace(/^must/, "requires") },
   ];
 }
 
-/** How many calls outside tests are taken to meet a contract's types and `requires`, with no proof of that. */
+/** Counts the calls outside tests that are assumed, but not proved, to meet a contract's types and `requires`. */
 export function uncheckedCalls(
   job: Pick<Job, "head" | "services">,
   contract: Contract,

@@ -1,4 +1,4 @@
-// Evaluating a clause of the spec on values that a replay has given.
+// Evaluates a clause of the spec on the values that a replay produced.
 import { evaluate, type Host, type Locals, Unevaluable } from "../../ir/evaluate.js";
 import type { Expr } from "../../ir/syntax.js";
 import { rewrite } from "../../ir/walk.js";
@@ -13,21 +13,24 @@ export function truthOf(expr: Expr, locals: Locals, host: Host): boolean | Error
   }
 }
 
-/** The name of a local function that gives the object which a copy stands for. */
-export const NOW = "(now)";
+/** The name of a hidden local function that maps a copy of an object to the object itself. */
+export const ORIGINAL_OF = "(now)";
 const converted = new WeakMap<Expr, Expr>();
 
-/** `old(e)` is a copy with the contents on entry. Where it is compared, it stands for the object that it copies. */
+/**
+ * Rewrites comparisons so that they see through copies. `old(e)` is a copy of an object as it was on entry, yet `old(e)
+ * === e` must be true when `e` is still the same object.
+ */
 export function comparingIdentities(root: Expr): Expr {
-  const now = (expr: Expr): Expr => {
+  const original = (expr: Expr): Expr => {
     const { at } = expr;
-    return { kind: "call", callee: { kind: "local", name: NOW, at }, args: [comparingIdentities(expr)], at };
+    return { kind: "call", callee: { kind: "local", name: ORIGINAL_OF, at }, args: [comparingIdentities(expr)], at };
   };
   const result =
     converted.get(root) ??
     rewrite(root, (expr) => {
       if (expr.kind !== "binary" || !/^[=!]==?$/.test(expr.operator)) return undefined;
-      return { ...expr, left: now(expr.left), right: now(expr.right) };
+      return { ...expr, left: original(expr.left), right: original(expr.right) };
     });
   converted.set(root, result);
   return result;

@@ -1,4 +1,10 @@
-// Decides one contract: a few runs, then the prover, then many runs where the prover could not tell.
+// Decides one contract, in up to three steps:
+//
+// 1. Run the function on a few generated inputs, which finds most faults at once.
+// 2. Ask the prover about every claim that is not yet refuted.
+// 3. If the prover could not decide a claim, run the function on many more inputs.
+//
+// A contract that says `by testing` is only run, and never proved.
 
 import type { Finding } from "../../base/findings/finding.js";
 import { OutOfWork } from "../../base/platform/work.js";
@@ -18,7 +24,7 @@ import { proveUnlessTried } from "../over-budget.js";
 import type { Services } from "../plan.js";
 import type { TestTask } from "./real-node.js";
 import { type Effort, QUICK, type Search, searchForFailures, TESTING, THOROUGH } from "./search.js";
-import { IMPATIENT, PATIENT, rationed } from "./solver-budget.js";
+import { IMPATIENT, PATIENT, withWorkLimit } from "./solver-budget.js";
 import { type Failure, failureOf, tryOn } from "./trial.js";
 import { Wording } from "./wording.js";
 
@@ -28,8 +34,8 @@ export type ProofServices = Pick<Services, "cache" | "solver" | "timed"> & {
   testInNode?(task: TestTask): Promise<Search<Failure> | string | undefined>;
 };
 
-/** With fewer than this, `by testing` has hardly tested; unless there are no more to be had. */
-const FEWEST_RUNS = 50;
+/** With fewer runs than this, `by testing` is inconclusive, unless the types allow no more inputs. */
+const MIN_RUNS = 50;
 
 /** A method has to keep its contract for each subclass that overrides something which it uses. */
 export async function judgeContract(
@@ -59,16 +65,16 @@ async function judgeLinked(
   services: ProofServices,
   assumes: readonly Assume[] = [],
 ): Promise<Finding[]> {
-  const say = new Wording(contract, linked);
-  if (linked.status !== "linked") return [say.unlinked(linked)];
-  // A proof outlives edits to the rest of the function's file.
+  const wording = new Wording(contract, linked);
+  if (linked.status !== "linked") return [wording.unlinked(linked)];
+  // The key covers only the code that the function reaches, so a cached proof survives edits to the rest of the file.
   const trusted = assumes.map(({ fingerprint }) => fingerprint);
   const key = hashOf(withoutSpans([behaviourOf(contract), linked.program]), contract.byTesting, trusted);
   const proved = services.cache.get<ClaimOutcome<never>[]>("proof", key);
-  if (proved) return proved.map((each) => ({ ...say.proved(each), cached: true }));
+  if (proved) return proved.map((each) => ({ ...wording.proved(each), cached: true }));
   return proveUnlessTried(services.cache, key, async () => {
     const sandbox = new Sandbox(await services.timed("replay", () => bundleOf(linked, assumes)));
-    const judge = new Judge(contract, linked, sandbox, say, services, assumes);
+    const judge = new Judge(contract, linked, sandbox, wording, services, assumes);
     try {
       if (contract.byTesting) return await judge.test();
       const { findings, outcomes } = await judge.prove();
@@ -89,47 +95,50 @@ function behaviourOf(contract: Contract): Behaviour {
 }
 
 class Judge {
-  /** Those found so far, which stand even if a budget stops the rest of the proof. */
+  /** The refutations found so far. They are reported even if a budget stops the rest of the proof. */
   readonly refutations: Finding[] = [];
 
   constructor(
     readonly contract: Contract,
     readonly linked: Linked,
     readonly sandbox: Sandbox,
-    readonly say: Wording,
+    readonly wording: Wording,
     readonly services: ProofServices,
     readonly assumes: readonly Assume[],
   ) {}
 
   async test(): Promise<Finding[]> {
-    const { contract, linked, assumes, services, say } = this;
-    const confined = await this.#search(TESTING);
-    const needsHost = confined.found.size === 0 && confined.inconclusive && !confined.inconclusive.stopped;
-    if (!needsHost || !services.testInNode) return this.#tested(confined);
-    const real = await services.testInNode({ contract, bundle: bundleOf(linked, assumes), code: this.#code() });
-    const findings = typeof real === "object" ? this.#tested(real) : [say.notRunInNode(real)];
+    const { contract, linked, assumes, services, wording } = this;
+    const sandboxed = await this.#search(TESTING);
+    const needsHost = sandboxed.found.size === 0 && sandboxed.inconclusive && !sandboxed.inconclusive.stopped;
+    if (!needsHost || !services.testInNode) return this.#tested(sandboxed);
+    const inNode = await services.testInNode({ contract, bundle: bundleOf(linked, assumes), code: this.#code() });
+    const findings = typeof inNode === "object" ? this.#tested(inNode) : [wording.notRunInNode(inNode)];
     // The result depends on what is installed, so only the runner of evidence may store it.
     return findings.map((finding) => ({ ...finding, transient: true }));
   }
 
   #tested({ found, runs, inconclusive, transient }: Search<Failure>): Finding[] {
-    const { say } = this;
-    if (found.size > 0) return [...found.values()].map(({ inputs, witness }) => say.refuted(inputs, witness, "run"));
-    if (inconclusive) return [{ ...say.untestable(inconclusive), transient }];
-    if (runs === 0 || (runs < FEWEST_RUNS && !this.#isSmall())) return [say.starved(runs)];
+    const { wording } = this;
+    if (found.size > 0)
+      return [...found.values()].map(({ inputs, witness }) => wording.refuted(inputs, witness, "run"));
+    if (inconclusive) return [{ ...wording.untestable(inconclusive), transient }];
+    if (runs === 0 || (runs < MIN_RUNS && !this.#isSmall())) return [wording.tooFewInputs(runs)];
     return claimsOf(this.contract).flatMap((claim) => {
       if (claim.kind === "requires") return [];
       const clause = claim.kind === "ensures" ? this.contract.ensures[claim.index] : undefined;
-      return claim.kind === "at" || countedIn(clause).length > 0 ? say.cannotTestCalls(claim) : say.tested(claim, runs);
+      return claim.kind === "at" || countedIn(clause).length > 0
+        ? wording.cannotTestCalls(claim)
+        : wording.tested(claim, runs);
     });
   }
 
   async prove(): Promise<{ findings: Finding[]; outcomes: ClaimOutcome<Failure>[] }> {
-    const { contract, say } = this;
+    const { contract, wording } = this;
     const quick = await this.#search(QUICK);
     const refuted = [...quick.found.values()];
     const onRefuted = (inputs: Inputs, witness: Failure, engine: "z3" | "run" = "z3"): void => {
-      this.refutations.push({ ...say.refuted(inputs, witness, engine), transient: true });
+      this.refutations.push({ ...wording.refuted(inputs, witness, engine), transient: true });
     };
     for (const { inputs, witness } of refuted) onRefuted(inputs, witness, "run");
     const unconfirmed = new Map<string, Inconclusive & { inputs: Inputs }>();
@@ -140,22 +149,25 @@ class Judge {
     };
     const { proveContract } = await import("../../engines/javascript/index.js");
     // Once one claim is refuted the change is blocked, and its author is waiting to hear why.
-    const solver = rationed(this.services.solver, refuted.length > 0 ? IMPATIENT : PATIENT);
+    const solver = withWorkLimit(this.services.solver, refuted.length > 0 ? IMPATIENT : PATIENT);
     const options = { solver, label: contract.key, confirm, satisfiable: quick.runs > 0, assumptions: this.assumes };
     const skip = refuted.map(({ witness }) => witness.claim);
     const outcomes = await this.services.timed("prove", () =>
       proveContract(this.linked.program, contract, { ...options, skip, onRefuted }),
     );
-    const open = new Set(
+    const undecided = new Set(
       outcomes.flatMap(({ claim, outcome }) => (outcome.status === "unknown" ? claimKey(claim) : [])),
     );
-    const settled = [...skip, ...outcomes.flatMap(({ claim, outcome }) => (outcome.status === "refuted" ? claim : []))];
+    const refutedClaims = [
+      ...skip,
+      ...outcomes.flatMap(({ claim, outcome }) => (outcome.status === "refuted" ? claim : [])),
+    ];
     // No run can show that a function does not end.
-    open.delete("ends");
-    const thorough = open.size > 0 && settled.length === 0 ? await this.#search(THOROUGH) : undefined;
+    undecided.delete("ends");
+    const thorough = undecided.size > 0 && refutedClaims.length === 0 ? await this.#search(THOROUGH) : undefined;
     refuted.push(...(thorough?.found.values() ?? []));
 
-    const findings = refuted.map(({ inputs, witness }) => say.refuted(inputs, witness, "run"));
+    const findings = refuted.map(({ inputs, witness }) => wording.refuted(inputs, witness, "run"));
     const remaining = outcomes.filter(
       ({ claim }) => !refuted.some(({ witness }) => claimKey(witness.claim) === claimKey(claim)),
     );
@@ -168,36 +180,39 @@ class Judge {
     };
   }
 
-  /** Claims that are unknown for one reason make one finding. */
+  /** Turns outcomes into findings. Claims that are unknown for the same reason share one finding. */
   #findingsOf(
     outcomes: ClaimOutcome<Failure>[],
     unconfirmed: Map<string, Inconclusive & { inputs: Inputs }>,
     runs?: number,
   ): Finding[] {
-    const { say } = this;
+    const { wording } = this;
     const empty = outcomes.find(({ outcome }) => outcome.status === "unsatisfiable");
-    if (empty) return [say.unsatisfiable(empty.claim)];
+    if (empty) return [wording.unsatisfiable(empty.claim)];
     const reasons = outcomes.map(({ outcome }) => outcome.status === "unknown" && outcome.reason);
     return outcomes.flatMap((each, index) => {
       const { claim, outcome } = each;
-      if (outcome.status === "proved") return say.proved(each);
-      if (outcome.status === "refuted") return say.refuted(outcome.inputs, outcome.witness, "z3");
+      if (outcome.status === "proved") return wording.proved(each);
+      if (outcome.status === "refuted") return wording.refuted(outcome.inputs, outcome.witness, "z3");
       if (outcome.status !== "unknown" || reasons.indexOf(outcome.reason) < index) return [];
       const shared = reasons.lastIndexOf(outcome.reason) > index;
-      return say.unknown(claim, outcome, { shared, runs, replay: unconfirmed.get(claimKey(claim)) });
+      return wording.unknown(claim, outcome, { shared, runs, replay: unconfirmed.get(claimKey(claim)) });
     });
   }
 
-  /** Whether the types themselves hold few values, so that few runs are all there are. */
+  /** Whether the parameters' types have so few values that a few runs cover them all. */
   #isSmall(): boolean {
     const kinds = this.contract.params.flatMap(({ type }) => typesIn(type)).map(({ kind }) => kind);
     return !kinds.some((kind) => /^(number|string|array|record|set|map|bytes|date|unknown)$/.test(kind));
   }
 
-  /** A value that is drawn at random is no service, so a run with it would only show that the service is missing. */
+  /**
+   * Whether a parameter is a service, such as a database client. A random value in its place would only fail for lack
+   * of the service's methods.
+   */
   #needsStandIns(): boolean {
-    const outside = this.contract.params.filter(({ type }) => typesIn(type).some(({ kind }) => kind === "unknown"));
-    return outside.some(({ name }) => name === "this") || (outside.length > 0 && this.assumes.length > 0);
+    const untyped = this.contract.params.filter(({ type }) => typesIn(type).some(({ kind }) => kind === "unknown"));
+    return untyped.some(({ name }) => name === "this") || (untyped.length > 0 && this.assumes.length > 0);
   }
 
   #search(effort: Effort): Promise<Search<Failure>> {
@@ -205,7 +220,7 @@ class Judge {
     return this.services.timed("replay", () => searchForFailures(this.sandbox, this.contract, this.#code(), effort));
   }
 
-  /** What lends generated inputs its constants. */
+  /** The syntax from which the input generator takes constants to try. */
   #code(): unknown {
     return [this.contract.throws, this.contract.ensures, this.linked.program];
   }

@@ -1,4 +1,7 @@
-// Which contracts a change raises. With a warm cache this loads neither the compiler nor the solver.
+// Finds the contracts that a change could break, and makes a task to check each.
+//
+// A contract is "raised" if its text changed, or if anything that its proof reads changed. What a proof reads is its
+// footprint, which is cached. So with a warm cache this file loads neither the compiler nor the solver.
 
 import { areRepeatable, type Finding } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";
@@ -16,7 +19,7 @@ import type { ProofServices } from "./judge.js";
 const NEVER_READ = /\.(?:md|mdx|txt|rst|proviso|sig|lock|css|scss|html|svg|png|jpe?g|gif|webp|ico|woff2?|pdf)$/i;
 
 export const plan: Planner = async (job) => {
-  // Only old debt is looked for by file, and a proof is never that.
+  // A focus on files is used only to look for violations that the base already had, and contracts have none such.
   if (job.focus?.files) return [];
   const before = new Map(job.diff?.baseSpec.contracts.map(({ key, fingerprint }) => [key, fingerprint]));
   const tasks: Task[] = [];
@@ -30,13 +33,15 @@ export const plan: Planner = async (job) => {
   return tasks;
 };
 
-/** A task if the contract is raised: it is `changed` itself, or something that its proof reads has changed. */
+/**
+ * Gives one task if the contract is raised, and none otherwise. `changed` says that the contract's own text changed.
+ */
 export async function planContract(job: Job, contract: Contract, changed: boolean): Promise<Task[]> {
   let raised = changed || assumesChanged(job) || knownChange(job, contract);
   if (!raised && (await isNowDemanded(job, functionTarget(job, contract)))) raised = true;
   // Linking can take long, so under a budget it waits for the task's turn and counts as its work.
   if (job.budget === undefined) raised ??= await changeByLinking(job, contract);
-  const judged = async (): Promise<Finding[]> => {
+  const check = async (): Promise<Finding[]> => {
     if (!(raised ?? (await changeByLinking(job, contract)))) return [];
     const findings = (await waitingContract(job, contract)) ?? (await discharge(job, contract));
     for (const { note } of findings) if (note) job.note(note);
@@ -45,10 +50,12 @@ export async function planContract(job: Job, contract: Contract, changed: boolea
   const { key, name, file, at } = contract;
   const subject = { kind: "contract", name, declaration: key, declaredAt: placeOf(at) } as const;
   const proof = { name, file, subject, mayBeUnaffected: raised === undefined };
-  return raised === false ? [] : [{ key, proof, discharge: judged }];
+  return raised === false ? [] : [{ key, proof, discharge: check }];
 }
 
-/** An `at` that matches no call holds of any code, so a change that leaves it with none has taken a guard away. */
+/**
+ * An `at` rule that matches no call is true of any code. So a change after which it no longer matches needs approval.
+ */
 async function lostMatches(job: Job, contract: Contract, findings: Finding[]): Promise<Finding[]> {
   const { diff } = job;
   const unmatched = findings.filter(({ note }) => note);
@@ -80,7 +87,8 @@ function knownChange(job: Job, contract: Contract): boolean | undefined {
   if (!diff || diff.change.touched.has(contract.file)) return true;
   const isLink = (file: string): boolean => [head, diff.base].some((side) => side.entry(file)?.kind === "symlink");
   if ([...diff.change.touched].every((file) => NEVER_READ.test(file) && !isLink(file))) return false;
-  // Reading is deterministic, so a footprint of either side holds in the other exactly if the two read the same.
+  // Linking is deterministic. So if one side's footprint still holds in the other side, the proof reads the same in
+  // both.
   const footprints = footprintsOf(job, contract);
   const earlier = footprints.find(diff.base);
   if (earlier) return !holdsIn(earlier.footprint, head, services.cache);

@@ -23,7 +23,7 @@ export interface TestTask {
 export const pack = (value: unknown): string => v8.serialize(value).toString("base64");
 export const unpack = <T>(text: string): T => v8.deserialize(Buffer.from(text, "base64"));
 
-/** Why there is no result, if there is none. */
+/** Gives the result of the test, or the reason why there is none. */
 export async function testInNode({ head, services }: Job, task: TestTask): Promise<Search<Failure> | string> {
   const evidence: Evidence = {
     ...task.contract,

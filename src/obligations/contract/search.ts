@@ -1,4 +1,6 @@
-// Looks for a counterexample by running. It proves nothing, but most faults show at some edge value.
+// Looks for a counterexample by running a function on generated inputs.
+//
+// This proves nothing, but it is quick, and most faults show at some edge value.
 
 import { stopIfOutOfWork, workLeft } from "../../base/platform/work.js";
 import { hashOf } from "../../base/text/hash.js";
@@ -12,39 +14,47 @@ import { shrinking } from "./inputs/shrink.js";
 import { inputsOf } from "./inputs/source.js";
 import { type Failure, tryOn } from "./trial.js";
 
+/** How hard a search tries. */
 export interface Effort {
+  /** How many inputs to generate. */
   inputs: number;
   /** The sandbox's limit for each run. */
   steps: number;
-  /** Runs that may meet that limit before the search ends. */
+  /** The search ends once this many runs have hit that limit. */
   stops: number;
-  /** Runs that may say nothing, beyond one for each that does, before the search ends. */
+  /** The search ends once inconclusive runs outnumber conclusive ones by more than this. */
   doubts?: number;
 }
 
-/** Before a proof; when a proof has failed; and for `by testing`. */
+/** The efforts used before a proof, after an undecided proof, and for `by testing`. */
 export const QUICK: Effort = { inputs: 40, steps: 50_000, stops: 2 };
 export const THOROUGH: Effort = { inputs: 600, steps: 500_000, stops: 6 };
 export const TESTING: Effort = { inputs: 1000, steps: 20_000_000, stops: 1 };
 
-/** The witnesses of one run by what they refute; nothing if the inputs are outside the domain. */
+/**
+ * Runs the function once. It gives a witness for each claim that the run refutes, or nothing if the inputs are outside
+ * the domain.
+ */
 export type Attempt<W> = (inputs: Inputs, steps: number) => Map<string, W> | Inconclusive | undefined;
 
 export interface Search<W> {
   found: Map<string, { inputs: Inputs; witness: W }>;
   /** Different inputs in the domain on which the function ran to its end. */
   runs: number;
-  /** The first run that said nothing. */
+  /** The first run that was inconclusive. */
   inconclusive?: Inconclusive & { inputs: Inputs };
   transient?: boolean;
 }
 
 const MAX_DOUBTS = 12;
 
-/** A batch of runs ends after this long, so that the watchdog which they share is left to catch one that hangs. */
+/**
+ * The runs of a batch share one watchdog timer. A batch ends after this long, so that the timer fires only for a run
+ * that hangs.
+ */
 const BATCH_MS = 500;
 
-/** `code` seeds the inputs and lends them its constants. */
+/** `code` is the syntax of the function. It seeds the generator, and its constants are tried as inputs. */
 export async function search<W>(
   sandboxes: Sandbox[],
   domain: Domain,
@@ -58,14 +68,15 @@ export async function search<W>(
   let next = candidates.next();
   let stops = 0;
   let doubts = 0;
-  const isFruitless = (): boolean => doubts > result.runs + (effort.doubts ?? Infinity) && result.found.size === 0;
-  const note = (doubt: Inconclusive): void => {
+  const isMostlyInconclusive = (): boolean =>
+    doubts > result.runs + (effort.doubts ?? Infinity) && result.found.size === 0;
+  const recordInconclusive = (doubt: Inconclusive): void => {
     result.inconclusive ??= { ...doubt, inputs: next.value as Inputs };
     result.transient ||= doubt.transient;
     if (doubt.stopped) stops++;
     doubts++;
   };
-  while (!next.done && stops < effort.stops && !result.transient && !isFruitless()) {
+  while (!next.done && stops < effort.stops && !result.transient && !isMostlyInconclusive()) {
     // A fault that has been found is worth the work of shrinking it.
     const mayStop = (): boolean => result.found.size === 0;
     if (mayStop()) stopIfOutOfWork();
@@ -73,24 +84,25 @@ export async function search<W>(
     const interrupted = await using(sandboxes, () => {
       while (!next.done && sandboxes.every(({ isReady }) => isReady) && performance.now() < end) {
         const outcome = attempt(next.value, effort.steps);
-        if (outcome && !(outcome instanceof Map)) note(outcome);
+        if (outcome && !(outcome instanceof Map)) recordInconclusive(outcome);
         next = candidates.next(outcome instanceof Map ? outcome : undefined);
-        if ((mayStop() && workLeft() <= 0) || isFruitless()) return;
+        if ((mayStop() && workLeft() <= 0) || isMostlyInconclusive()) return;
       }
     });
-    if (interrupted) note(interrupted);
+    if (interrupted) recordInconclusive(interrupted);
   }
   return result;
 }
 
-/** Holds each run against a contract. The witnesses go by their claims. */
+/** Searches for inputs that break a contract. The witnesses are keyed by the claim that they refute. */
 export function searchForFailures(
   sandbox: Sandbox,
   behaviour: Behaviour,
   code: unknown,
   effort: Effort,
 ): Promise<Search<Failure>> {
-  // A run that meets the outside says nothing, and costs a fresh start of the modules.
+  // A run that calls untracked code is inconclusive, and the modules must be loaded again after it. So allow only a
+  // few.
   const doubts = effort === TESTING ? undefined : MAX_DOUBTS;
   return search([sandbox], behaviour, code, { ...effort, doubts }, (inputs, steps) => {
     const trial = tryOn(sandbox, behaviour, inputs, steps);

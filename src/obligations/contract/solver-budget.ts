@@ -1,4 +1,4 @@
-// How long one proof may go on putting questions that the solver cannot decide.
+// Limits the work that one proof may spend on queries which the solver cannot decide.
 import { type Solver, USUAL_PRICE } from "../../solver/runner.js";
 
 export interface Patience {
@@ -17,7 +17,7 @@ const MAX_SHARE = 0.6;
 const LEAST_WORK = 250_000;
 
 /** It counts work, not time, so it gives up at the same point on every machine. */
-export function rationed(solver: Solver, patience: Patience = IMPATIENT): Solver {
+export function withWorkLimit(solver: Solver, patience: Patience = IMPATIENT): Solver {
   const undecided = new Set<string>();
   let left = patience.waste;
   let queries = 0;

@@ -1,4 +1,4 @@
-// One run of a function, held against its contract.
+// Runs a function once in the sandbox, and checks what happened against its contract.
 
 import type { CallStory } from "../../base/findings/finding.js";
 import { claimKey } from "../../engines/javascript/claims.js";
@@ -19,8 +19,8 @@ import { inType, mismatchOf } from "../../ir/membership.js";
 import { printType, printValue } from "../../ir/print.js";
 import { PASSED_FAILURE, type Script } from "../../ir/script.js";
 import type { Behaviour, Clause, Domain, Param, Type } from "../../ir/type.js";
-import { brokenAt, storyOf, tell, withCounts } from "./call-trial.js";
-import { comparingIdentities, NOW, truthOf } from "./clauses.js";
+import { describeCalls, firstBreakingCall, listedCalls, withCounts } from "./call-trial.js";
+import { comparingIdentities, ORIGINAL_OF, truthOf } from "./clauses.js";
 
 export interface Failure {
   claim: Claim;
@@ -38,7 +38,7 @@ export interface Failure {
   missing?: EarlierCall;
 }
 
-/** Nothing, if the inputs are outside the domain. */
+/** The result of one run. It is `undefined` if the inputs are outside the domain. */
 export type Trial = { failures: Failure[]; after?: Completion } | Inconclusive | undefined;
 
 export function failureOf(trial: Trial, claim: Claim): Failure | undefined {
@@ -69,10 +69,13 @@ function localsAt(params: Param[], { args, values }: ArgumentsSnapshot): Locals 
   return Object.fromEntries(params.map(({ name }, index) => [name, values.get(args[index])]));
 }
 
-/** The failure of a function or a promise that was passed in, which is not the function's own. */
+/**
+ * Whether an error came from a callback or a promise that was passed in. The function under test is not to blame for
+ * it.
+ */
 const isPassedFailure = (error: unknown): boolean => (error as Error | undefined)?.message === PASSED_FAILURE;
 
-function thrownBy(clause: Clause, claim: Claim, error: Error, outcome = "is never run"): Failure {
+function clauseThrewFailure(clause: Clause, claim: Claim, error: Error, outcome = "is never run"): Failure {
   return { claim, clause, clauseThrew: true, outcome, culprit: `${error.name}: ${error.message}` };
 }
 
@@ -83,12 +86,13 @@ export function admits({ params, requires }: Domain, before: ArgumentsSnapshot):
   if (!params.every(({ name, type }) => inType(locals[name], type, host))) return false;
   for (const clause of requires) {
     const truth = truthOf(clause.expr, locals, host);
-    if (truth !== true) return truth && !isPassedFailure(truth) && thrownBy(clause, { kind: "requires" }, truth);
+    if (truth !== true)
+      return truth && !isPassedFailure(truth) && clauseThrewFailure(clause, { kind: "requires" }, truth);
   }
   return true;
 }
 
-/** Turns a clause that cannot be evaluated here into a doubt about the run. */
+/** Makes the run inconclusive if a clause cannot be evaluated here. */
 export function unlessUnevaluable<T>(work: () => T): T | Inconclusive {
   try {
     return work();
@@ -104,21 +108,23 @@ export function tryOn(sandbox: Sandbox, behaviour: Behaviour, inputs: Inputs, st
   return unlessUnevaluable((): Trial => {
     const admitted = admits(behaviour, before);
     if (admitted !== true) return admitted ? { failures: [admitted] } : undefined;
-    let due: Clause | undefined;
+    let mustThrow: Clause | undefined;
     for (const clause of behaviour.throws) {
       const truth = truthOf(clause.expr, localsAt(behaviour.params, before), hostAt(before));
       if (isPassedFailure(truth)) return undefined;
-      if (typeof truth !== "boolean") return { failures: [thrownBy(clause, { kind: "requires" }, truth)] };
-      if (truth) due ??= clause;
+      if (typeof truth !== "boolean") return { failures: [clauseThrewFailure(clause, { kind: "requires" }, truth)] };
+      if (truth) mustThrow ??= clause;
     }
     const after = sandbox.call(steps);
     const calls = script && !script.isPartial ? sandbox.calls() : undefined;
     const broken = calls ? brokenRules(sandbox, behaviour, before, calls) : [];
     if ("doubt" in after) return broken.length > 0 ? { failures: broken } : after;
-    const story = storyOf(calls ?? []);
-    const told = (failure: Failure): Failure =>
-      story.length > 0 ? { ...failure, calls: story, outcome: `${failure.outcome} when ${tell(story)}` } : failure;
-    return { failures: [...broken, ...failuresOf(behaviour, before, after, due, calls).map(told)], after };
+    const listed = listedCalls(calls ?? []);
+    const withCalls = (failure: Failure): Failure =>
+      listed.length > 0
+        ? { ...failure, calls: listed, outcome: `${failure.outcome} when ${describeCalls(listed)}` }
+        : failure;
+    return { failures: [...broken, ...failuresOf(behaviour, before, after, mustThrow, calls).map(withCalls)], after };
   });
 }
 
@@ -129,13 +135,13 @@ function brokenRules(
   calls: RecordedCall[],
 ): Failure[] {
   const locals = localsAt(params, before);
-  const around = { locals, values: before.values, host: { ...hostAt(before), old: locals } };
+  const scope = { locals, values: before.values, host: { ...hostAt(before), old: locals } };
   return callRules.flatMap((rule, index) => {
-    const broken = brokenAt(rule, calls, sandbox, around);
+    const broken = firstBreakingCall(rule, calls, sandbox, scope);
     if (!broken) return [];
-    const story = storyOf(calls.slice(0, broken.position + 1));
-    const outcome = `goes wrong: ${tell(story.slice(0, -1), story.at(-1))}`;
-    return [{ claim: { kind: "at", index }, outcome, calls: story, clause: broken.clause, missing: broken.missing }];
+    const listed = listedCalls(calls.slice(0, broken.position + 1));
+    const outcome = `goes wrong: ${describeCalls(listed.slice(0, -1), listed.at(-1))}`;
+    return [{ claim: { kind: "at", index }, outcome, calls: listed, clause: broken.clause, missing: broken.missing }];
   });
 }
 
@@ -143,31 +149,31 @@ function failuresOf(
   behaviour: Behaviour,
   before: ArgumentsSnapshot,
   after: Completion,
-  due: Clause | undefined,
+  mustThrow: Clause | undefined,
   calls?: RecordedCall[],
 ): Failure[] {
   const { params, modifies } = behaviour;
   const outcome = outcomeOf(params, before, after);
   const failures: Failure[] = [];
   // `modifies` does not cover the inner state of outside values.
-  const outside = params.filter(({ type }) => bare(type).kind === "unknown").map(({ name }) => name);
-  const written = writtenBy(params, before, after, [...modifies, ...outside])[0];
+  const untyped = params.filter(({ type }) => bare(type).kind === "unknown").map(({ name }) => name);
+  const written = changedArguments(params, before, after, [...modifies, ...untyped])[0];
   if (written !== undefined) failures.push({ claim: { kind: "modifies" }, outcome, culprit: params[written]?.name });
   if (after.ending === "threw") {
-    const isAllowed = due || behaviour.mayThrow || isPassedFailure(after.values.get(after.value));
+    const isAllowed = mustThrow || behaviour.mayThrow || isPassedFailure(after.values.get(after.value));
     return isAllowed ? failures : [{ claim: { kind: "throws" }, outcome }, ...failures];
   }
-  if (due) return [{ claim: { kind: "throws" }, outcome, clause: due }, ...failures];
+  if (mustThrow) return [{ claim: { kind: "throws" }, outcome, clause: mustThrow }, ...failures];
 
   const result = after.values.get(after.value);
   const host = { ...hostAt(after), old: localsAt(params, before) };
-  const culprit = illTyped(result, behaviour.result, after, host);
+  const culprit = typeFaultOf(result, behaviour.result, after, host);
   if (culprit !== undefined) failures.push({ claim: { kind: "result" }, outcome, culprit });
-  const now = (value: unknown): unknown => {
+  const originalOf = (value: unknown): unknown => {
     const id = before.values.idOf(value);
     return id === undefined ? value : after.values.get(id);
   };
-  const locals = { ...localsAt(params, after), result, [NOW]: now };
+  const locals = { ...localsAt(params, after), result, [ORIGINAL_OF]: originalOf };
   for (const [index, clause] of behaviour.ensures.entries()) {
     const claim: Claim = { kind: "ensures", index };
     const counts = countedIn(clause).length > 0;
@@ -177,19 +183,21 @@ function failuresOf(
       locals,
       host,
     );
-    if (truth !== true) failures.push(truth ? thrownBy(clause, claim, truth, outcome) : { claim, outcome, clause });
+    if (truth !== true)
+      failures.push(truth ? clauseThrewFailure(clause, claim, truth, outcome) : { claim, outcome, clause });
   }
   return failures;
 }
 
+/** The `T` of a `Promise<T>`, or nothing for any other type. */
 export function promised(type: Type): Type | undefined {
   if (type.kind === "named") return promised(type.type);
   if (type.kind === "where") return promised(type.base);
   return type.kind === "promise" ? type.value : undefined;
 }
 
-/** What is wrong with a result: empty if it is the whole of it. */
-function illTyped(result: unknown, type: Type, { awaited }: Completion, host: Host): string | undefined {
+/** Describes how a result fails its type. It is "" if the result as a whole is wrong, and `undefined` if it fits. */
+function typeFaultOf(result: unknown, type: Type, { awaited }: Completion, host: Host): string | undefined {
   const settled = promised(type);
   if (!settled && awaited) return inType(new Promise(() => {}), type, host) ? undefined : "";
   if (settled && !awaited) return "";
@@ -197,14 +205,17 @@ function illTyped(result: unknown, type: Type, { awaited }: Completion, host: Ho
   return mismatch?.path && `\`result${mismatch.path}\` is not \`${printType(mismatch.expected)}\``;
 }
 
-/** The positions of the arguments that the call has changed, other than through those which it may change. */
-function writtenBy(
+/**
+ * The positions of the arguments that the call changed. A change to an object that an `allowed` argument reaches does
+ * not count.
+ */
+function changedArguments(
   params: Param[],
   before: ArgumentsSnapshot,
   after: ArgumentsSnapshot,
   allowed: string[] = [],
 ): number[] {
-  const free = reachable(
+  const mayChange = reachable(
     before.graph,
     params.flatMap(({ name }, i) => (allowed.includes(name) ? [before.args[i]] : [])),
   );
@@ -214,7 +225,7 @@ function writtenBy(
   };
   return params.flatMap((_, index) => {
     const ids = [...reachable(before.graph, [before.args[index]])];
-    return ids.some((id) => !free.has(id) && state(before, id) !== state(after, id)) ? index : [];
+    return ids.some((id) => !mayChange.has(id) && state(before, id) !== state(after, id)) ? index : [];
   });
 }
 
@@ -223,9 +234,9 @@ export function outcomeOf(params: Param[], before: ArgumentsSnapshot, after: Com
   const { ending, awaited, graph, value, usedClockOrRandom } = after;
   const verbs = awaited ? { threw: "rejects with", gave: "resolves to" } : { threw: "throws", gave: "returns" };
   const verb = ending === "threw" ? verbs.threw : verbs.gave;
-  const changes = writtenBy(params, before, after).map(
+  const changes = changedArguments(params, before, after).map(
     (index) => `${params[index]?.name} = ${show(graph, after.args[index])}`,
   );
-  const luck = usedClockOrRandom ? " (for one reading of the clock or of `Math.random`)" : "";
-  return `${verb} ${show(graph, value)}${changes.length > 0 ? ` and leaves ${changes.join(", ")}` : ""}${luck}`;
+  const caveat = usedClockOrRandom ? " (for one reading of the clock or of `Math.random`)" : "";
+  return `${verb} ${show(graph, value)}${changes.length > 0 ? ` and leaves ${changes.join(", ")}` : ""}${caveat}`;
 }

@@ -1,4 +1,4 @@
-// The findings of a contract, in the user's words.
+// Words the findings of a contract: one method for each way in which a check can end.
 
 import type { Diagnostic, Engine, Finding, Status } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";
@@ -21,7 +21,7 @@ import type { Failure } from "./trial.js";
 
 const oneLine = (text: string): string => text.replace(/\s+/g, " ");
 
-/** Where the module state that a function reads may be changed. */
+/** Lists up to three places that may change module variables which the function reads. */
 function unstableState({ bindings }: Program): string[] {
   return Object.entries(bindings)
     .flatMap(([id, { changedAt }]) =>
@@ -161,7 +161,7 @@ export class Wording {
     return { ...this.#finding(undefined, "deferred", "fold", message), help: "Add `--evidence` to run it now." };
   }
 
-  starved(runs: number): Finding {
+  tooFewInputs(runs: number): Finding {
     const message = `only ${plural(runs, "generated input")} met what ${this.#name} requires, which is too few to test it`;
     const help = "Say more of it in the parameters' types or as plain bounds, such as `n >= 1 && n <= 12`.";
     return { ...this.#finding({ kind: "requires" }, "unknown", "run", message), help };
@@ -171,6 +171,7 @@ export class Wording {
     return callOf(this.contract.name, this.contract.params, inputs);
   }
 
+  /** What a claim says, such as "`f` never throws". */
   #statement(claim: Claim): string {
     const { ensures, throws, mayThrow, result, modifies } = this.contract;
     const name = this.#name;
@@ -193,10 +194,11 @@ export class Wording {
     }
   }
 
+  /** What to tell the author about a failure. */
   #complaint({ claim, clause, clauseThrew, culprit, missing }: Failure): [message: string, help: string] {
     const name = this.#name;
     const text = `\`${oneLine(clause?.text ?? "")}\``;
-    const mend = `Change ${name} so that it handles this input.`;
+    const handleInput = `Change ${name} so that it handles this input.`;
     if (claim.kind === "ends")
       return [
         `${name} can overflow the stack`,
@@ -210,16 +212,16 @@ export class Wording {
     }
     if (claim.kind === "requires")
       return [`${text} can throw`, "Guard the part that throws, with `&&`, `?.` or an earlier `requires`."];
-    if (clauseThrew) return [`${text} can throw on what ${name} leaves`, mend];
-    if (claim.kind === "ensures") return [`${name} can break ${text}`, mend];
+    if (clauseThrew) return [`${text} can throw on what ${name} leaves`, handleInput];
+    if (claim.kind === "ensures") return [`${name} can break ${text}`, handleInput];
     if (claim.kind === "result")
-      return [`${name} can return something that is not \`${printType(this.contract.result)}\``, mend];
+      return [`${name} can return something that is not \`${printType(this.contract.result)}\``, handleInput];
     if (claim.kind === "modifies")
       return [`${name} can write to its argument \`${culprit}\``, `Work on a copy of \`${culprit}\`.`];
     if (clause) return [`${name} can return although ${text}`, `Make ${name} throw on this input.`];
     return [
       `${name} can throw ${this.contract.throws.length > 0 ? "when no `throws` condition holds" : "although its contract has no `throws`"}`,
-      mend,
+      handleInput,
     ];
   }
 
@@ -236,8 +238,8 @@ export class Wording {
     };
     const allOfKind = claim ? (lists[claim.kind] as Clause[]) : [];
     const clauses = given ? [given] : allOfKind;
-    const own = claim?.kind === "at" ? "must" : claim?.kind;
-    const keyword = given && throws.includes(given) ? "throws" : own;
+    const keywordOfClaim = claim?.kind === "at" ? "must" : claim?.kind;
+    const keyword = given && throws.includes(given) ? "throws" : keywordOfClaim;
     return {
       id: claim ? `${key}:${claimKey(claim)}` : key,
       kind: "contract",

@@ -1,4 +1,4 @@
-// Globs of components that select nothing, and so protect nothing.
+// Warns of globs in components that match no file, and so protect nothing.
 
 import type { Diagnostic } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";

@@ -1,4 +1,4 @@
-// Which components a path belongs to.
+// Finds the components that a file belongs to.
 
 import { globFolder, globMatcher, type PathTest } from "../../base/text/glob.js";
 import { EVERY_SOURCE, type OutlineScope } from "../../code/imports/outline.js";
@@ -11,13 +11,14 @@ export type Owners<T = Component> = (file: string) => T[];
 
 const known = new WeakMap<readonly Holder[], Owners<Holder>>();
 
-/** In the order of the spec; more than one is an overlap. Only the globs of the folders above a path are tried. */
+/** Gives a function from a file to its components, in the order of the spec. More than one is an overlap. */
 export function ownersOf<T extends Holder>(components: readonly T[]): Owners<T> {
   const owners = known.get(components) ?? indexed(components);
   known.set(components, owners);
   return owners as Owners<T>;
 }
 
+/** Indexes the globs by folder, so that a file is tested only against those of the folders above it. */
 function indexed(components: readonly Holder[]): Owners<Holder> {
   const byFolder = new Map<string, number[]>();
   for (const [index, { files }] of components.entries()) {

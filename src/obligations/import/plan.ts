@@ -1,4 +1,4 @@
-// Import obligations: one for each file that a component governs.
+// Plans the import obligations: one task for each file of a component that the change may affect.
 
 import type { Finding } from "../../base/findings/finding.js";
 import { ImportChange } from "../../code/imports/affected.js";
@@ -14,7 +14,7 @@ import { changedComponents, raisedByChains, raisedBySpec } from "./raised.js";
 import { Reach } from "./reach.js";
 import { doubtsOf, provedFinding, refutedFinding } from "./wording.js";
 
-/** A state that differs from HEAD in at most this many files is taken for uncommitted work. */
+/** A snapshot that differs from HEAD in at most this many files is taken to be HEAD plus uncommitted work. */
 const MAX_UNCOMMITTED_FILES = 200;
 
 interface Raised {
@@ -49,10 +49,10 @@ async function raisedByState({ head, spec, focus, services, note }: Job): Promis
     : scope.files(head);
   if (!focus) for (const component of spec.components) emptyGlobs(head, component).forEach(note);
   if (focus && !files.some((file) => owners(file).some(followsChains))) return { files };
-  // A full check outlines the graph even if it follows no chain, to spare the next commit that work.
+  // A full check builds the import graph even if no clause needs it, so that the next commit finds it cached.
   const committed = focus || !services.workTree || !services.storage ? head : services.snapshotOf("HEAD", head.prefix);
-  const near = committed && committed.differences(head).length <= MAX_UNCOMMITTED_FILES ? committed : head;
-  return { files, reach: new Reach(await Outline.of(head, services.cache, scope, near), owners) };
+  const similarSnapshot = committed && committed.differences(head).length <= MAX_UNCOMMITTED_FILES ? committed : head;
+  return { files, reach: new Reach(await Outline.of(head, services.cache, scope, similarSnapshot), owners) };
 }
 
 async function raisedByDiff(job: Job, { base, baseSpec, change }: NonNullable<Job["diff"]>): Promise<Raised> {

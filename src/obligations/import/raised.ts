@@ -1,4 +1,4 @@
-// Which files a diff raises.
+// Finds the files whose imports must be checked again after a change, although they were not edited themselves.
 
 import { globMatcher } from "../../base/text/glob.js";
 import type { ImportChange } from "../../code/imports/affected.js";
@@ -70,21 +70,24 @@ function onNewChains({ components }: Spec, was: Reach, reach: Reach, added: Edge
       // An import that was old debt is judged again if it now leads to more of the forbidden files.
       const leadsFurther = (to: number): boolean =>
         !old.has(to) || (addsChain && reach.entriesFrom(to, forbidden) > was.entriesFrom(to, forbidden));
-      const leavesAnew = (from: number, to: number): boolean =>
+      const isNewExit = (from: number, to: number): boolean =>
         now.has(to) && (!isIn(to, component) || member(from) !== member(to)) && leadsFurther(to);
-      return [...now.keys()].filter((node) => isIn(node, component) && runs[node]?.some((to) => leavesAnew(node, to)));
+      return [...now.keys()].filter((node) => isIn(node, component) && runs[node]?.some((to) => isNewExit(node, to)));
     }),
   );
 }
 
-/** A cycle is reported where it was closed, if that place answers for it; otherwise wherever it is newly forbidden. */
+/**
+ * A new cycle is reported at the import that closed it, if cycles are forbidden there. Otherwise it is reported at each
+ * of its files in which they are.
+ */
 function onNewCycles({ components, waivers }: Spec, was: Reach, reach: Reach, added: Edge[]): number[] {
   const { runs, numbering } = reach.outline;
   const owners = ownersOf(components);
-  const guards = (node: number): Component[] =>
+  const acyclicOwners = (node: number): Component[] =>
     owners(numbering.files[node] as string).filter(({ acyclic }) => acyclic);
-  const answers = (node: number): boolean =>
-    guards(node).some(
+  const forbidsCycles = (node: number): boolean =>
+    acyclicOwners(node).some(
       ({ key }) =>
         !waivers.some(
           ({ targets, files }) => targets.includes(key) && globMatcher(files)(numbering.files[node] as string),
@@ -92,12 +95,13 @@ function onNewCycles({ components, waivers }: Spec, was: Reach, reach: Reach, ad
     );
   const groupOf = (node: number): number => reach.cycles.groupOf(node);
   const groups = new Set(
-    added.flatMap(([from, to]) => (groupOf(from) === groupOf(to) && !answers(from) ? groupOf(from) : [])),
+    added.flatMap(([from, to]) => (groupOf(from) === groupOf(to) && !forbidsCycles(from) ? groupOf(from) : [])),
   );
   if (groups.size === 0) return [];
-  const closesAnew = (from: number, to: number): boolean =>
+  const isNewlyOnCycle = (from: number, to: number): boolean =>
     groupOf(from) === groupOf(to) && was.cycles.groupOf(from) !== was.cycles.groupOf(to);
   return [...runs.keys()].filter(
-    (node) => groups.has(groupOf(node)) && guards(node).length > 0 && runs[node]?.some((to) => closesAnew(node, to)),
+    (node) =>
+      groups.has(groupOf(node)) && acyclicOwners(node).length > 0 && runs[node]?.some((to) => isNewlyOnCycle(node, to)),
   );
 }

@@ -1,4 +1,4 @@
-// What `never reaches` and `acyclic` ask of the whole graph.
+// Answers the questions of `never reaches` and `acyclic`, which need the whole import graph.
 import { Cycles, distancesTo, shortestChain } from "../../code/imports/chains.js";
 import type { Outline } from "../../code/imports/outline.js";
 import type { Owners } from "./owners.js";
@@ -19,7 +19,7 @@ export class Reach {
     return this.cycles.groupOf(this.outline.numbering.of(file));
   }
 
-  /** The files that are in the component or lead into it. */
+  /** The files that are in the component or lead into it, each with its distance from it. */
   leadingTo(component: string): Map<number, number> {
     const known = this.#distances.get(component);
     if (known) return known;

@@ -1,4 +1,4 @@
-// Broken checks and doubts, in the user's words.
+// Words the findings about imports: checks that fail, and imports that cannot be resolved.
 
 import type { Finding } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";
@@ -15,7 +15,7 @@ const MAX_NAMES_SHOWN = 6;
 const TOP: Position = { line: 1, column: 1, endColumn: 1 };
 
 interface Words {
-  /** What is wrong, with neither paths nor lines: the finding's identity, together with the files. */
+  /** What is wrong, without paths or lines. Together with the files, it identifies the finding. */
   subject: string;
   other?: string;
   /** The keyword of the clause to quote. */
@@ -23,7 +23,7 @@ interface Words {
   message: string;
   help: string;
   details?: string[];
-  /** The same fault in an import of types alone is no old debt for this one. */
+  /** An import at run time is worse than one of types alone, so an old import of types does not excuse it. */
   isAtRunTime?: boolean;
   /** How many forbidden files it leads to. One more than the base has is no old debt either. */
   entries?: number;
@@ -186,7 +186,7 @@ export function doubtsOf(
   const repeats = new Map<string, number>();
   if (fault) {
     const words = {
-      // An edit to a file that was not even searched could add any import, so its doubt is never old.
+      // Any edit to a file that could not be read may have added an import. So the content is part of the finding's id.
       subject: fault.unread ? `unread:${content()}` : "unparsed",
       message: `\`${file}\` ${fault.reason}`,
       help: `${fault.reason.includes("limit of") ? "Split" : "Mend"} the file, so that its imports can be read.`,

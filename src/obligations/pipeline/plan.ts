@@ -1,4 +1,4 @@
-// One obligation for each workflow file: no outsider can hijack it.
+// Plans one obligation for each GitHub workflow file: that no outsider can hijack it.
 
 import { areRepeatable, type Diagnostic, type Finding } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";

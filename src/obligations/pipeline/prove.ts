@@ -1,4 +1,4 @@
-// The findings of one workflow.
+// Turns the flows that `engines/ci-flows` finds in one workflow into findings.
 import path from "node:path";
 import type { Exposure, Finding, Location } from "../../base/findings/finding.js";
 import {
@@ -13,9 +13,9 @@ import {
 } from "../../engines/ci-flows/index.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import type { Solver } from "../../solver/runner.js";
-import { counterexampleOf, deedOf, helpFor, pathOf } from "./wording.js";
+import { attackOf, counterexampleOf, helpFor, pathOf } from "./wording.js";
 
-/** A finding that no declaration has claimed yet; its `id` is only unique within the workflow. */
+/** A finding without its declaration. Its `id` is only unique within the workflow. */
 export type Result = Omit<Finding, "kind" | "name">;
 
 function traced(snapshot: Snapshot, file: string): Trace | Unreadable {
@@ -57,7 +57,7 @@ export async function proveWorkflow(snapshot: Snapshot, file: string, solver: So
   };
   let solved = false;
   for (const flows of bySink(trace.flows)) {
-    const found = await gravest(flows, ask);
+    const found = await worstFlow(flows, ask);
     solved ||= found.decision.solved;
     const { flow, decision } = found;
     if (decision.status === "closed") continue;
@@ -78,7 +78,7 @@ export async function proveWorkflow(snapshot: Snapshot, file: string, solver: So
       id: `:${name}:${count}`,
       status: certain ? "refuted" : "unknown",
       engine: decision.solved ? "z3" : "fold",
-      message: `an outsider ${certain ? "can" : "may be able to"} ${deedOf(flow)}${provided ? `, if ${provided}` : ""}`,
+      message: `an outsider ${certain ? "can" : "may be able to"} ${attackOf(flow)}${provided ? `, if ${provided}` : ""}`,
       help: forced ? "Test `github.event.workflow_run.event` in the job's `if:`." : helpFor(flow),
       location,
       counterexample: certain && decision.status === "open" ? counterexampleOf(flow, decision.event) : undefined,
@@ -114,7 +114,7 @@ async function unreadUses(
       id: `:${flow.job}:unread`,
       status: "skipped",
       engine: decision.solved ? "z3" : "fold",
-      message: `no flaw was found, but an outsider can ${deedOf(flow)}`,
+      message: `no flaw was found, but an outsider can ${attackOf(flow)}`,
       help: helpFor(flow),
       location: shown(flow.sink.at),
       details: pathOf(flow, shown),
@@ -124,14 +124,18 @@ async function unreadUses(
   return [...byJob.values()];
 }
 
-/** It takes a further step to get through: the agent's own look-up, an edited trigger, or a list's filter. */
+/**
+ * Whether the attack needs one more step: the agent's own look-up, an edited trigger, or getting past a list's filter.
+ */
 function isWarning({ sink, mark, payload }: Flow): boolean {
   return (
     sink.kind === "lookup" || payload.scenario.forced === true || (mark.provided !== undefined && !isInjection(sink))
   );
 }
 
-/** The flows that one finding stands for: the same source into the same place, or all that runs one checkout. */
+/**
+ * Groups the flows that make one finding: those from the same source to the same place, or all that run one checkout.
+ */
 function bySink(flows: Flow[]): Flow[][] {
   const groups = new Map<string, Flow[]>();
   for (const flow of flows) {
@@ -149,7 +153,7 @@ function bySink(flows: Flow[]): Flow[][] {
 }
 
 /** The first flow that certainly gets through, or else the first that may. */
-async function gravest(
+async function worstFlow(
   flows: Flow[],
   ask: (flow: Flow) => Promise<Decision>,
 ): Promise<{ flow: Flow; decision: Decision }> {

@@ -1,4 +1,4 @@
-// A flow in the user's words: what happens, by which way, and the safe rewrite.
+// Describes a flow to the user: what an outsider can do, by which path, and how to make it safe.
 
 import type { Counterexample, Location } from "../../base/findings/finding.js";
 import type { Flow, Scenario, Sink } from "../../engines/ci-flows/index.js";
@@ -13,7 +13,7 @@ function listed(items: string[]): string {
 }
 
 /** Follows "an outsider can" or "an outsider may". */
-export function deedOf(flow: Flow): string {
+export function attackOf(flow: Flow): string {
   const { sink, payload } = flow;
   const source = sourceOf(flow);
   const holding = sink.powers?.length ? `, which holds ${listed(sink.powers)}` : "";

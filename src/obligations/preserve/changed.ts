@@ -1,8 +1,10 @@
-// The functions whose code, or whose callees' code, a change has touched.
+// Lists the functions that a change may have altered: their own code changed, or code that they call.
+//
+// Each is paired with its new version, even if it has moved to another file.
 
 import { ImportChange } from "../../code/imports/affected.js";
 import { importEdges } from "../../code/imports/graph.js";
-import type { Span } from "../../ir/span.js";
+import { type Span, topOfFile } from "../../ir/span.js";
 import type { Cache } from "../../repo/cache.js";
 import type { ChangedFile } from "../../repo/change.js";
 import type { Snapshot } from "../../repo/snapshot.js";
@@ -21,7 +23,7 @@ export interface ChangedFunction {
   exported: boolean;
   /** Where it was. */
   at: Span;
-  /** Its two versions. With neither, it is the function that `name` names in both files. */
+  /** Its two versions. If both are absent, look the function up by `name` in each file. */
   before?: Subject;
   after?: Subject;
   /** Why its two versions cannot be compared, if that is plain already. */
@@ -36,7 +38,7 @@ export interface Sides {
   files: ChangedFile[];
 }
 
-/** What is said of a file as a whole goes by this name. */
+/** A finding about a file as a whole uses this as its name. */
 export const baseNameOf = (file: string): string => file.replace(/^.*\//, "");
 
 /** The name by which a contract would know the old version. */
@@ -45,7 +47,7 @@ export function contractNameOf({ name, before }: ChangedFunction): string {
   return typeof entry === "string" ? entry : name;
 }
 
-/** In the order of their files. New functions are not among them, since they have nothing to keep. */
+/** The changed functions, sorted by file. New functions are left out, since they have no behaviour to preserve. */
 export async function changedFunctions(
   sides: Sides,
   cache: Cache,
@@ -61,13 +63,13 @@ export async function changedFunctions(
     const oldFile = files.find(({ path }) => path === file)?.oldPath ?? file;
     if (!READABLE.test(file) && !file.endsWith(".json")) continue;
     const callers = (importers.get(file) ?? []).filter((importer) => !queue.has(importer));
-    if (callers.length > 0 && offersOtherCode(versions, oldFile, file)) for (const caller of callers) queue.add(caller);
+    if (callers.length > 0 && exportsChanged(versions, oldFile, file)) for (const caller of callers) queue.add(caller);
     if (inScope(file) || inScope(oldFile)) changed.push(...changedIn(sides, file));
   }
   return changed.sort((a, b) => (a.oldFile < b.oldFile ? -1 : +(a.oldFile > b.oldFile)));
 }
 
-/** The changed functions of one file. It looks at no importer, and `wanted` spares it the others' callees. */
+/** The changed functions of one file. Functions that `wanted` rejects are skipped before their callees are read. */
 export function changedIn(
   { base, head, files }: Sides,
   file: string,
@@ -89,21 +91,21 @@ export function changedIn(
       const { name, at, exportedAs, inherited } = before;
       const successor = successorOf(before, now);
       if (successor && isUntouched(versions, before, successor)) return [];
-      // Statements of one name are numbered, so a new one moves those after it.
+      // Top-level statements with the same name are numbered, so adding one renumbers those after it.
       if (now.some((each) => isMovedStatement(versions, before, each))) return [];
-      // An exported parent answers for its own methods, until one is overridden.
+      // An inherited method is checked in the exported parent class, unless it is now overridden.
       if (inherited?.covered && (!successor || successor.inherited?.covered)) return [];
       // A class or a table that is gone has no behaviour apart from its functions'.
       if (!successor && !before.entry && (!exportedAs || !before.frame || "texts" in before.frame)) return [];
-      const { file: home = file, after = successor } = successor ? {} : movedTo(versions, files, before);
+      const { file: newFile = file, after = successor } = successor ? {} : movedTo(versions, files, before);
       const needs = edit ? undefined : versions.before.digestOf([before.code, before.frame?.value]).needs;
       const reach = needs && [...versions.before.reachOf(needs)].length;
-      return [{ name, oldFile, file: home, exported: exportedAs !== undefined, at, before, after, reach }];
+      return [{ name, oldFile, file: newFile, exported: exportedAs !== undefined, at, before, after, reach }];
     });
   const redirected = edit ? redirectedExports(versions, oldFile, file).filter(wanted) : [];
   const others = redirected.filter(({ name }) => !changed.some((each) => each.name === name));
   const loading = edit && loadingChange(versions, oldFile, file);
-  const top = { file, line: 1, column: 1, start: 0, end: 0 };
+  const top = topOfFile(file);
   return [
     ...(loading ? [{ name: baseNameOf(file), oldFile, file, exported: true, at: top, obstacle: loading }] : []),
     ...changed,
@@ -135,14 +137,14 @@ function movedTo(
   files: ChangedFile[],
   { name, exportedAs }: Subject,
 ): { file?: string; after?: Subject } {
-  const isIt = (each: Subject): boolean => each.name === name && each.exportedAs === exportedAs;
+  const isSameFunction = (each: Subject): boolean => each.name === name && each.exportedAs === exportedAs;
   const [owner = ""] = name.split(".");
-  const homes = files.flatMap(({ path }) => {
+  const newFiles = files.flatMap(({ path }) => {
     const mayHoldIt = READABLE.test(path) && versions.after.modules.snapshot.text(path)?.includes(owner);
-    const after = mayHoldIt ? subjectsOf(versions.after, path).find(isIt) : undefined;
-    return after && !subjectsOf(versions.before, path).some(isIt) ? [{ file: path, after }] : [];
+    const after = mayHoldIt ? subjectsOf(versions.after, path).find(isSameFunction) : undefined;
+    return after && !subjectsOf(versions.before, path).some(isSameFunction) ? [{ file: path, after }] : [];
   });
-  return exportedAs && name !== "default" && homes.length === 1 ? (homes[0] ?? {}) : {};
+  return exportedAs && name !== "default" && newFiles.length === 1 ? (newFiles[0] ?? {}) : {};
 }
 
 /** The functions behind each export that now leads to other code, although its old definition is still there. */
@@ -161,8 +163,8 @@ function redirectedExports(versions: Versions, oldFile: string, file: string): S
   });
 }
 
-/** Whether other files may get other code from this one than they did. */
-function offersOtherCode(versions: Versions, oldFile: string, file: string): boolean {
+/** Whether any export of the file now leads to different code, so that its importers must be looked at too. */
+function exportsChanged(versions: Versions, oldFile: string, file: string): boolean {
   const { before, after } = versions;
   if (!before.has(oldFile) || !after.has(file) || after.modules.get(file).problem) return true;
   const sources = [...after.modules.get(file).exports.values()];

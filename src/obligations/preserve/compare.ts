@@ -1,4 +1,9 @@
-// Whether a function behaves as it did: how it is called, what wraps it, and what it does.
+// Decides whether a changed function behaves as it did. It compares four things, in this order:
+//
+// 1. How the function is reached: its export name, and whether it is static or a getter (its "way").
+// 2. The wrappers and decorators around it (its "frame").
+// 3. Its body, which `decide.ts` compares by running and by proof.
+// 4. What a framework can notice without calling it (its "traits").
 
 import type { Location } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";
@@ -7,7 +12,7 @@ import type { Decoration, Part } from "../../code/functions/parts.js";
 import type { Assumption } from "../../ir/calls.js";
 import type { Domain, Type } from "../../ir/type.js";
 import type { Snapshot } from "../../repo/snapshot.js";
-import { inTurn } from "../contract/concurrency.js";
+import { withProofSlot } from "../contract/concurrency.js";
 import type { ProofServices } from "../contract/judge.js";
 import type { ChangedFunction } from "./changed.js";
 import { compareEntries } from "./decide.js";
@@ -31,11 +36,13 @@ export interface Question {
   parents?: string[];
 }
 
-/** A component is asked about once for itself, and once for each that renders it. */
+/**
+ * Caches the verdicts on bodies, since a component is compared once for itself and again for each one that renders it.
+ */
 const bodyVerdicts = new WeakMap<Versions, Map<string, Verdict>>();
 
 export function compareVersions(question: Question, services: ProofServices): Promise<Comparison> {
-  return inTurn(async (): Promise<Comparison> => {
+  return withProofSlot(async (): Promise<Comparison> => {
     const { changed } = question;
     return { location: placeOf(changed.after?.at ?? changed.at), ...(await verdictOn(question, services)) };
   });
@@ -48,7 +55,7 @@ function declaredDifference(name: string, before: string, after: string, summary
 
 const exportOf = (name: string): string => (/^default\b/.test(name) ? "the default export" : `exported as \`${name}\``);
 
-function wayDifference(before: Subject, after: Subject): Verdict | undefined {
+function differenceInHowReached(before: Subject, after: Subject): Verdict | undefined {
   const isReexported = before.exportedAs && after.exportedAs && before.exportedAs !== after.exportedAs;
   const was = isReexported ? exportOf(before.exportedAs as string) : before.way;
   const is = isReexported ? exportOf(after.exportedAs as string) : after.way;
@@ -61,14 +68,15 @@ async function verdictOn(question: Question, services: ProofServices): Promise<V
   const { name, before, after, obstacle } = changed;
   if (obstacle) return { status: "unknown", reason: obstacle };
   if (!before) return compareEntries(question, [name, name], services);
-  // Linking finds a function that its file now only passes on, and says why a file cannot be read.
+  // The file no longer declares the function. Linking will find it if it is re-exported, or say why the file cannot be
+  // read.
   if (!after) return compareEntries(question, [before.entry ?? name, before.exportedAs ?? name], services, true);
   if (before.exportedAs && !after.exportedAs) return { status: "removed" };
-  const way = wayDifference(before, after);
+  const way = differenceInHowReached(before, after);
   if (way) return way;
   const versions = versionsOf(base, head);
-  const isFramedAlike = versions.isSameCode(framed(before), framed(after));
-  const frame = isFramedAlike ? undefined : await compareFrames(question, before, after, services);
+  const hasSameFrame = versions.isSameCode(frameCodeOf(before), frameCodeOf(after));
+  const frame = hasSameFrame ? undefined : await compareFrames(question, before, after, services);
   if (frame?.status === "different") return frame;
   const body = versions.isSameCode(before.code, after.code)
     ? undefined
@@ -80,7 +88,7 @@ async function verdictOn(question: Question, services: ProofServices): Promise<V
 }
 
 const isDecoration = (frame: Part | undefined): frame is Decoration => frame !== undefined && "texts" in frame;
-const framed = ({ frame }: Subject): unknown =>
+const frameCodeOf = ({ frame }: Subject): unknown =>
   isDecoration(frame) && frame.texts.length === 0 ? undefined : frame?.value;
 
 async function compareBodies(
@@ -130,8 +138,8 @@ async function compareFrames(
     return { status: "unknown", reason };
   }
   // A `harmless` decorator leaves a function as it is, but dropping one that guards it is still a difference.
-  const plain = { ...question, domain: undefined, assumptions: [] };
-  const verdict = await compareEntries(plain, [before.frame, after.frame], services);
+  const withoutAssumptions = { ...question, domain: undefined, assumptions: [] };
+  const verdict = await compareEntries(withoutAssumptions, [before.frame, after.frame], services);
   if (isDecoration(before.frame) && isDecoration(after.frame) && verdict.status !== "same") {
     const was = before.frame.texts;
     const is = after.frame.texts;
@@ -141,10 +149,10 @@ async function compareFrames(
       lost.length > 0 && `no longer has ${lost.join(", ")}`,
       gained.length > 0 && `now has ${gained.join(", ")}`,
     ];
-    const wordsOf = (texts: string[]): string => texts.map((text) => text.replace(/\(.*/s, "")).join();
-    const isShown = verdict.status === "different" || wordsOf(was) !== wordsOf(is);
+    const decoratorNames = (texts: string[]): string => texts.map((text) => text.replace(/\(.*/s, "")).join();
+    const isCertain = verdict.status === "different" || decoratorNames(was) !== decoratorNames(is);
     const listed = (texts: string[]): string => `has ${texts.join(" ") || "no decorator"}`;
-    if (isShown && lost.length + gained.length > 0)
+    if (isCertain && lost.length + gained.length > 0)
       return declaredDifference(name, listed(was), listed(is), summary.filter(Boolean).join(", and "));
   }
   if (verdict.status !== "different") return verdict;

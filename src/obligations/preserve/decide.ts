@@ -1,4 +1,9 @@
-// Compares two functions: by their text, by a few runs, by proof, and then by many runs.
+// Compares the bodies of two versions of a function. It stops at the first step that gives an answer:
+//
+// 1. The texts are the same but for names.
+// 2. A few runs show a difference.
+// 3. The prover shows that they are the same, or finds a difference.
+// 4. Many more runs show a difference.
 
 import type { Witness } from "../../base/findings/behaviour.js";
 import type { Engine } from "../../base/findings/finding.js";
@@ -15,7 +20,7 @@ import { instanceUseIn, writtenNamesIn } from "../../ir/written-names.js";
 import { callOf } from "../contract/inputs/source.js";
 import type { ProofServices } from "../contract/judge.js";
 import { type Effort, QUICK, THOROUGH } from "../contract/search.js";
-import { type Patience, rationed } from "../contract/solver-budget.js";
+import { type Patience, withWorkLimit } from "../contract/solver-budget.js";
 import type { Question } from "./compare.js";
 import { onNewInstance } from "./instances.js";
 import { type Pair, pairOf, withCheckedTypes } from "./pair.js";
@@ -35,7 +40,10 @@ import type { Entry } from "./subjects.js";
 import type { Unknown, Verdict } from "./verdict.js";
 
 const MAX_TYPE_LENGTH = 60;
-/** In units of work, of which a million take about a second. A proof of code that calls the outside is quick or fails. */
+/**
+ * Limits in units of work, of which a million take about a second. Code that calls untracked code gets less, since its
+ * proof is either quick or fails.
+ */
 const MAX_PROOF_WORK = 12_000_000;
 const MAX_PROOF_WORK_WITH_CALLS = 3_000_000;
 const MAX_SEARCH_WORK = 3_000_000;
@@ -43,7 +51,9 @@ const MAX_REDUCED_WORK = 1_200_000;
 const SHALLOW: Patience = { waste: 1_000_000, queries: 50 };
 const TOO_MUCH_WORK: Doubt = { status: "unknown", reason: "a proof takes more work than one comparison is given" };
 
-/** With `isLost`, the new file does not declare the function, and it is compared only if that still exports it. */
+/**
+ * `isLost` says that the new file no longer declares the function. It is then compared only if the file re-exports it.
+ */
 export async function compareEntries(
   question: Question,
   entries: [Entry, Entry],
@@ -52,16 +62,16 @@ export async function compareEntries(
 ): Promise<Verdict & { cached?: boolean }> {
   const pair = pairOf(question, entries, services, isLost);
   if ("status" in pair) return pair;
-  const first = await remembered(pair, services);
+  const first = await decideOrRecall(pair, services);
   const typed = "needsTypes" in first && first.needsTypes ? withCheckedTypes(pair, services) : undefined;
-  const verdict = typed ? await remembered(typed, services) : first;
+  const verdict = typed ? await decideOrRecall(typed, services) : first;
   if (verdict.status !== "unknown") return verdict;
   const instance = onNewInstance(pair, question, services);
-  const shown = instance && (await remembered(instance, services));
-  return shown?.status === "different" ? shown : verdict;
+  const onInstance = instance && (await decideOrRecall(instance, services));
+  return onInstance?.status === "different" ? onInstance : verdict;
 }
 
-async function remembered(pair: Pair, services: ProofServices): Promise<Verdict & { cached?: boolean }> {
+async function decideOrRecall(pair: Pair, services: ProofServices): Promise<Verdict & { cached?: boolean }> {
   const { cache } = services;
   const { sides, versions, ...facts } = pair;
   const programs = sides.map(({ program }) => program);
@@ -110,18 +120,24 @@ function witnessOf({ name, domain, constructs }: Pair, found: Found): Witness {
   return { inputs, call: callOf(name, domain.params, inputs), before, after, summary, when, test: test?.(name) };
 }
 
-/** The type that an input may lie outside of, although it has the type as that was read. */
+/**
+ * Some types can be read only in part, so a witness may fit the type as read and yet not be a real value of it. This
+ * gives the name of such a type, if the witness depends on one.
+ */
 function doubtedType({ domain, signature, isHandler }: Pair, inputs: Inputs, engine: Engine): string | undefined {
   const { guarded, widened } = signature;
   if (guarded?.fields.some((field) => !inputs.this?.includes(field))) return guarded.name;
   if (engine !== "z3") return undefined;
   // `Object.assign` would notice an own `__proto__`, which only a table is likely to have.
-  const isStray = ({ name, type }: Param): boolean =>
+  const hasOwnProto = ({ name, type }: Param): boolean =>
     inputs[name]?.includes('["__proto__"]:') === true && !/Record<|\[\w+: /.test(printType(type));
-  const stray = domain.params.find(isStray);
-  // The solver fills an `unknown` with whatever serves it.
-  const open = domain.params.find(({ type }) => /\bunknown\b/.test(printType(type)));
-  return (stray && printType(stray.type)) ?? (open && (widened[0] ?? (isHandler ? open.name : undefined)));
+  const withOwnProto = domain.params.find(hasOwnProto);
+  // For an `unknown`, the solver picks any value that shows a difference, even one that no caller would pass.
+  const untypedParam = domain.params.find(({ type }) => /\bunknown\b/.test(printType(type)));
+  return (
+    (withOwnProto && printType(withOwnProto.type)) ??
+    (untypedParam && (widened[0] ?? (isHandler ? untypedParam.name : undefined)))
+  );
 }
 
 async function decide(pair: Pair, services: ProofServices): Promise<Verdict> {
@@ -140,12 +156,12 @@ async function decide(pair: Pair, services: ProofServices): Promise<Verdict> {
     doubted ??= { status: "unknown", reason, witness, needsTypes: engine === "z3" };
     return undefined;
   };
-  const look = async (effort: Effort): Promise<Verdict | undefined> => {
+  const searchByRunning = async (effort: Effort): Promise<Verdict | undefined> => {
     const search = () => withinAllowance(MAX_SEARCH_WORK, () => replay.search(effort));
     return verdictOf(await services.timed("replay", search), "run");
   };
   try {
-    const quick = await look(QUICK);
+    const quick = await searchByRunning(QUICK);
     if (quick) return quick;
     const hangs = replay.hangs ? "on some input one version ends and the other does not seem to" : undefined;
     const obstacle = hangs ?? pair.obstacle ?? doubted?.reason ?? replay.doubted?.doubt;
@@ -154,7 +170,8 @@ async function decide(pair: Pair, services: ProofServices): Promise<Verdict> {
       ? { status: "unknown" as const, reason: obstacle }
       : ((await withinAllowance(allowance, () => prove(pair, replay, services))) ?? TOO_MUCH_WORK);
     if (outcome.status === "same") return { ...outcome, isReworded: replay.isReworded || undefined };
-    const found = (outcome.status === "refuted" && verdictOf(outcome.witness, "z3")) || (await look(THOROUGH));
+    const found =
+      (outcome.status === "refuted" && verdictOf(outcome.witness, "z3")) || (await searchByRunning(THOROUGH));
     if (found) return found;
     const transient = replay.transient || ("transient" in outcome && outcome.transient) || undefined;
     if (doubted) return { ...doubted, transient };
@@ -180,7 +197,10 @@ async function decide(pair: Pair, services: ProofServices): Promise<Verdict> {
 
 const isPrimitive = ({ type }: Param): boolean => !/[{[<(]|unknown|Date|Uint8Array/.test(printType(type));
 
-/** First with all that the versions share taken for outside code, which is quick, and then following all of it. */
+/**
+ * Tries two proofs. The shallow one treats all code that the versions share as an unknown function, and is quick. The
+ * deep one follows that code.
+ */
 async function prove(
   pair: Pair,
   replay: Replay,
@@ -215,7 +235,7 @@ async function prove(
     isPrimitive(param) || param.rest ? param : { ...param, type: UNKNOWN },
   );
   const provesShallowly = async ([before, after]: Programs): Promise<boolean> => {
-    const solver = rationed(services.solver, SHALLOW);
+    const solver = withWorkLimit(services.solver, SHALLOW);
     const settings = { ...options, solver, isShallow: true, confirm: () => undefined };
     const run = () => proveEquivalent(before, after, { params: untyped, requires: [] }, settings);
     return (await services.timed("prove", run)).status === "proved";
@@ -233,7 +253,7 @@ async function prove(
     return { status: "unknown", reason: `the subclass \`${subclass.name}\` overrides something that it uses` };
   const [before, after] = programsWith(false);
   const confirm = replay.confirm.bind(replay);
-  const settings = { ...options, solver: rationed(services.solver), result: domain.result, confirm };
+  const settings = { ...options, solver: withWorkLimit(services.solver), result: domain.result, confirm };
   const outcome = await services.timed("prove", () => proveEquivalent(before, after, domain, settings));
   if (outcome.status === "proved") return same(domain.params);
   if (outcome.status === "unknown" && !replay.callsOut && !replay.doubted && (await shallow())) return same(untyped);

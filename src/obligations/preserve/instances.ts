@@ -1,7 +1,8 @@
-// A method of a class that guards its fields is also run on what its constructor makes.
+// Runs a method on an instance that the class's own constructor has made.
 //
-// Fields that are drawn at random may hold a state which no caller can bring about, and cannot be `#private`. A run of
-// `new Router(options).match(path)` has neither fault. It can show a difference, and proves nothing.
+// Other runs draw the fields of `this` at random. That can give a state which no caller can bring about, and it cannot
+// set `#private` fields. A run of `new Router(options).match(path)` has neither problem. It can show a difference, but
+// it proves nothing.
 import type { Linked } from "../../code/functions/link.js";
 import { fileOf, nameOf } from "../../code/functions/module.js";
 import { local, member, target } from "../../code/functions/nodes.js";
@@ -15,7 +16,7 @@ import { linkSide, type Pair, partsOf } from "./pair.js";
 import { inputsFor } from "./parameters.js";
 import { stopsFor } from "./shared.js";
 
-/** `($0, $1) => new Router($0).match($1)`. */
+/** Builds the function `($0, $1) => new Router($0).match($1)`. The first `given` parameters go to the constructor. */
 function callOnNew({ entry, program, modules, at }: Linked, given: number, params: Param[]): Part {
   const { name = "" } = program.method ?? {};
   const { value: owner } = modules.definition(entry.id);
@@ -38,7 +39,10 @@ function callOnNew({ entry, program, modules, at }: Linked, given: number, param
   };
 }
 
-/** Nothing unless the pair is such a method, of a class whose constructor takes the same arguments in both versions. */
+/**
+ * The pair to run on new instances. There is none unless the class guards its fields, and its constructor takes the
+ * same arguments in both versions.
+ */
 export function onNewInstance(pair: Pair, question: Question, services: ProofServices): Pair | undefined {
   const { sides, versions, signature, domain } = pair;
   const { oldFile, file } = question.changed;

@@ -1,5 +1,5 @@
-// What a change does to a file as a whole: to its directives, to what it imports for effect, to what it passes on from
-// other modules, and to the order of its statements. No function's comparison would show these.
+// Finds changes to what happens when a file loads, which no comparison of a function would show: its directives, its
+// imports for effect, its re-exports, and the order of its statements.
 import { hashOf } from "../../base/text/hash.js";
 import type { Module } from "../../code/functions/module.js";
 import { statementName } from "../../code/functions/parts.js";
@@ -26,7 +26,7 @@ function isReordered(before: string[], after: string[]): boolean {
   return shared([...new Set(before)], after) !== shared([...new Set(after)], before);
 }
 
-/** The names that it passed on from elsewhere, and now lacks or takes from another package. */
+/** Describes each re-export that is gone, or that now comes from another package. */
 function lostExports({ before, after }: Versions, oldFile: string, file: string): string[] {
   const old = before.modules.get(oldFile);
   const now = after.modules.get(file);
@@ -53,13 +53,16 @@ function lostExports({ before, after }: Versions, oldFile: string, file: string)
   ];
 }
 
-/** A sentence, or nothing if the file loads as it did. Each old statement is compared in its own right. */
+/**
+ * A sentence about the change, or nothing if the file loads as it did. What each statement does is compared elsewhere.
+ */
 export function loadingChange(versions: Versions, oldFile: string, file: string): string | undefined {
   const { before, after } = versions;
   if (!before.has(oldFile) || !after.has(file) || TEST_FILE.test(file)) return undefined;
   const old = before.modules.get(oldFile);
   const now = after.modules.get(file);
-  // Each function of a file that no longer parses says so itself.
+  // If the file no longer parses, each of its functions reports that. Only a file without functions needs a report
+  // here.
   if (now.problem) return subjectsOf(before, oldFile).length > 0 ? undefined : `it ${now.problem.reason}`;
   const oldNames = statementsOf(old).map((each) => statementName(before.modules, each));
   const newNames = statementsOf(now).map((each) => statementName(after.modules, each));

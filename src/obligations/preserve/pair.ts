@@ -1,4 +1,4 @@
-// Links the two versions of a function, and gathers all that is known of them before anything runs.
+// Links the two versions of a function, and gathers everything that is known about them before anything runs.
 
 import { hashOf } from "../../base/text/hash.js";
 import { bundleOf } from "../../code/functions/bundle.js";
@@ -21,7 +21,7 @@ import type { Verdict } from "./verdict.js";
 import { type Version, type Versions, versionsOf } from "./versions.js";
 
 /** The characters that the type checker may read for one file, which take it a few seconds. */
-const MAX_CHECKED = 8_000_000;
+const MAX_CHECKED_CHARACTERS = 8_000_000;
 const checkers = new WeakMap<Versions, CheckedTypes>();
 
 export interface Pair {
@@ -29,8 +29,9 @@ export interface Pair {
   versions: Versions;
   sides: [Linked, Linked];
   bundles: [Bundle, Bundle];
+  /** The unchanged definitions at which linking stopped. Calls of them are treated as calls of untracked code. */
   stops: Set<string>;
-  /** The definitions in both that are the same in both. */
+  /** The definitions that both versions reach, and that have not changed. */
   unchanged: string[];
   /** Why no proof may be tried. */
   obstacle?: string;
@@ -38,11 +39,11 @@ export interface Pair {
   signature: Pick<Signature, "widened" | "guarded">;
   /** Its parameters get their types from the function that it is handed to. */
   isHandler: boolean;
-  /** It stands for an exported value. */
+  /** It is not a function, but exported data that is compared by reading it. */
   isTable: boolean;
-  /** Its callers now pass other things in the old places. */
+  /** Its parameters have been reordered or restructured, so the same arguments mean something else to each version. */
   isReshaped: boolean;
-  /** It makes an instance from this many parameters, and calls a method of it with the rest. */
+  /** If set, the first so many parameters go to the class's constructor, and the rest to the method. */
   constructs?: number;
   assumptions: NonNullable<Question["assumptions"]>;
 }
@@ -79,7 +80,7 @@ export function linkSide(
   });
 }
 
-/** Gives a verdict instead if the text alone settles it. */
+/** Links both versions. It gives a verdict instead of a pair if their text alone settles the question. */
 export function pairOf(
   question: Question,
   entries: [Entry, Entry],
@@ -124,21 +125,22 @@ export function pairOf(
   };
 }
 
-/** The pair with the types that TypeScript's checker gives its old parameters. Nothing if those say no more. */
+/** The pair with parameter types from TypeScript's checker, or nothing if the checker adds no information. */
 export function withCheckedTypes(pair: Pair, { workTree }: ProofServices): Pair | undefined {
   const { sides, domain, versions } = pair;
   const fn = signatureOf(sides[0])?.fn;
   if (!workTree || !fn || domain.requires.length > 0) return undefined;
-  const types = checkers.get(versions) ?? new CheckedTypes(versions.before.modules.snapshot, workTree, MAX_CHECKED);
+  const types =
+    checkers.get(versions) ?? new CheckedTypes(versions.before.modules.snapshot, workTree, MAX_CHECKED_CHARACTERS);
   checkers.set(versions, types);
   const params = completedParams(domain.params, types.signatureAt(fn.at, [sides[0].program, sides[1].program]));
   if (hashOf(params) === hashOf(domain.params)) return undefined;
-  const isRead = !params.some(({ type }) => isVague(type));
+  const areTypesKnown = !params.some(({ type }) => isVague(type));
   return {
     ...pair,
     domain: { ...domain, params },
-    signature: { ...pair.signature, widened: isRead ? [] : pair.signature.widened },
-    isHandler: pair.isHandler && !isRead,
+    signature: { ...pair.signature, widened: areTypesKnown ? [] : pair.signature.widened },
+    isHandler: pair.isHandler && !areTypesKnown,
   };
 }
 
@@ -165,7 +167,10 @@ function obstacleTo(versions: Versions, sides: [Linked, Linked]): string | undef
   return traitChange(traitsOf(before), traitsOf(after));
 }
 
-/** Both sides see the same outside, which is wrong of tracked code that lies past the limit and has changed. */
+/**
+ * Names tracked code that has changed but was too far away to link. A proof would wrongly take it to be the same on
+ * both sides.
+ */
 function changedButUnfollowed(versions: Versions, sides: [Linked, Linked]): string | undefined {
   let found: string | undefined;
   walk(
@@ -177,7 +182,10 @@ function changedButUnfollowed(versions: Versions, sides: [Linked, Linked]): stri
   return found;
 }
 
-/** The statements beyond its own program that fill its module state as files load. A proof sees that state as unknown. */
+/**
+ * A hash of the top-level statements that fill the module variables which the function reads. A proof treats those
+ * variables as unknown, and so would miss a change to the statements.
+ */
 function setUpOf(linked: Linked): string {
   const { bindings } = linked.program;
   const isFixed = Object.values(bindings).every(({ stability }) => stability === "fixed");

@@ -1,4 +1,4 @@
-// The inputs of a function whose new version asks more of its callers.
+// Chooses the parameters on which to compare two versions of a function, when the new one takes more than the old.
 import type { Param, Type } from "../../ir/type.js";
 
 const isOptional = (type: Type): boolean =>
@@ -6,7 +6,7 @@ const isOptional = (type: Type): boolean =>
 
 export interface Inputs {
   params: Param[];
-  /** Callers have to pass something else in the old places, so a run on the old arguments says little. */
+  /** The parameters were reordered or restructured, so a run on the old arguments says little. */
   isReshaped: boolean;
 }
 
@@ -30,8 +30,8 @@ export function inputsFor(old: Param[], now: Param[] | undefined): Inputs {
     isReshaped ||= hasLost && gained.length > 0;
     return { ...param, type: { ...type, properties: [...type.properties, ...gained] } };
   });
-  const further = old.at(-1)?.rest ? [] : now.slice(old.length);
-  const required = further.slice(0, further.findLastIndex(({ type, rest }) => !rest && !isOptional(type)) + 1);
+  const addedParams = old.at(-1)?.rest ? [] : now.slice(old.length);
+  const required = addedParams.slice(0, addedParams.findLastIndex(({ type, rest }) => !rest && !isOptional(type)) + 1);
   const isClashing = required.some(({ name }) => old.some((param) => param.name === name));
   return { params: isClashing ? params : [...params, ...required], isReshaped };
 }

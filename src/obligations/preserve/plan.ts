@@ -1,4 +1,5 @@
-// A commit that calls itself a refactor is proved to be one.
+// Plans the obligations of `preserve`: if a commit calls itself a refactor, each exported function that it changes is
+// compared with its old version.
 
 import { type Notes, notesOn, type Witness } from "../../base/findings/behaviour.js";
 import type { Finding } from "../../base/findings/finding.js";
@@ -16,19 +17,19 @@ export const plan: Planner = async ({ spec, head, diff, services, focus }) => {
   const { base, baseSpec, change } = diff;
   const { commits } = change;
   const declared = spec.preserves.filter(({ key }) => focus?.declarations?.has(key) !== false);
-  const binding = declared.filter((each) => commits?.some(({ type }) => each.commits.includes(type)) ?? true);
+  const applicable = declared.filter((each) => commits?.some(({ type }) => each.commits.includes(type)) ?? true);
   if (
-    binding.length === 0 ||
+    applicable.length === 0 ||
     !change.files.some(({ path, oldPath }) => MAY_BE_READ.test(path) || MAY_BE_READ.test(oldPath))
   )
     return [];
-  if (!commits) return binding.map((preserve) => ({ key: preserve.key, discharge: () => [deferred(preserve)] }));
+  if (!commits) return applicable.map((preserve) => ({ key: preserve.key, discharge: () => [deferred(preserve)] }));
 
   const [{ changedFunctions, contractNameOf }, { compareVersions }] = await Promise.all([
     import("./changed.js"),
     import("./compare.js"),
   ]);
-  const scopes = binding.map((preserve) => ({ preserve, covers: globMatcher(preserve.files) }));
+  const scopes = applicable.map((preserve) => ({ preserve, covers: globMatcher(preserve.files) }));
   const inScope = (file: string): boolean => scopes.some(({ covers }) => covers(file));
   const functions = await changedFunctions({ base, head, files: change.files }, services.cache, inScope);
   const assumptions = baseSpec.assumes;
@@ -39,7 +40,7 @@ export const plan: Planner = async ({ spec, head, diff, services, focus }) => {
     const covering = scopes.filter(({ covers }) => covers(file) || covers(oldFile)).map(({ preserve }) => preserve);
     const preserve = covering.find(({ sealed }) => sealed) ?? covering[0];
     if (!exported || !preserve) return [];
-    // The old contract says what callers relied on; one that this commit brings could excuse it.
+    // The domain comes from the base's contract. A contract added by this commit could narrow it to hide a difference.
     const domain = baseSpec.contracts.find(
       (contract) => contract.name === contractNameOf(changed) && contract.file === oldFile,
     );

@@ -1,4 +1,4 @@
-// Two programs that differ only in the names of their variables behave alike, whatever else is in them.
+// Recognises two programs that differ only in the names of their variables. They behave alike, so no proof is needed.
 import type { Linked } from "../../code/functions/link.js";
 import { fileOf, nameOf } from "../../code/functions/module.js";
 import { keyOf } from "../../code/functions/nodes.js";
@@ -7,41 +7,42 @@ import { canonicalOf } from "../../ir/canonical.js";
 import type { Expr, Program } from "../../ir/syntax.js";
 import { walk } from "../../ir/walk.js";
 
-/** It answers no if either holds something that the IR does not keep. */
+/** It answers no if either program has unsupported syntax, or reads the `name` of a function or a class. */
 export function sameButForNames(before: Linked, after: Linked): boolean {
   const a = canonical(before.program);
   const b = canonical(after.program);
-  if (!isWhole(before.program) || !isWhole(after.program) || a.text !== b.text) return false;
-  // Two classes, symbols, objects or variables that are written alike are still two.
+  if (!ignoresNames(before.program) || !ignoresNames(after.program) || a.text !== b.text) return false;
+  // Two classes, symbols, objects or variables that are written alike are still distinct, so they must correspond.
   const hasIdentity = (id: string): boolean =>
     before.program.bindings[id]?.stability !== "fixed" ||
     !/^(function|literal)$/.test(before.program.bindings[id]?.value.kind ?? "");
-  return a.ids.every((id, i) => i === 0 || !hasIdentity(id) || succeeds(before, after, id, b.ids[i] as string));
+  return a.ids.every((id, i) => i === 0 || !hasIdentity(id) || isRenamedTo(before, after, id, b.ids[i] as string));
 }
 
-/** Whether a definition is another under its new name or in its new file: neither side has both. */
-function succeeds(before: Linked, after: Linked, old: string, now: string): boolean {
+/** Whether `now` is `old`, perhaps renamed or moved. It is not if either version defines both. */
+function isRenamedTo(before: Linked, after: Linked, old: string, now: string): boolean {
   const defines = ({ modules }: Linked, id: string): boolean => modules.get(fileOf(id)).definitions.has(nameOf(id));
   return old === now || (!defines(after, old) && !defines(before, now));
 }
 
 /**
- * What may count as one object on both sides. An instance is as good as its methods, so a class must be unchanged,
- * or else be one whose methods are compared in their own right.
+ * The pairs of definitions that count as one object in both versions. An instance behaves as its methods do. So a class
+ * qualifies only if it is unchanged, or if its methods are compared separately.
  */
 export function twinsOf(before: Linked, after: Linked): Twins {
   const isCompared = (id: string): boolean =>
     id === before.entry.id || [...before.modules.get(fileOf(id)).exports.values()].includes(nameOf(id));
   const textOf = ({ program }: Linked, entry: string): string => canonical({ entry, bindings: program.bindings }).text;
   return Object.keys(before.program.bindings).flatMap((old): Twins => {
-    const heirs = Object.keys(after.program.bindings).filter((now) => nameOf(now) === nameOf(old));
-    const now = heirs.find((each) => succeeds(before, after, old, each));
+    const sameNamed = Object.keys(after.program.bindings).filter((now) => nameOf(now) === nameOf(old));
+    const now = sameNamed.find((each) => isRenamedTo(before, after, old, each));
     return now && (isCompared(old) || textOf(before, old) === textOf(after, now)) ? [[old, now]] : [];
   });
 }
 
-function isWhole(program: Program): boolean {
-  let whole = true;
+/** Whether renaming cannot be observed: the program is fully lowered, and reads no `name` of a function or a class. */
+function ignoresNames(program: Program): boolean {
+  let isSafe = true;
   // The name of a function or a class shows through its `name`.
   const mayBeCode = (expr: Expr): boolean =>
     expr.kind === "binding"
@@ -50,12 +51,12 @@ function isWhole(program: Program): boolean {
   walk(program, (expr) => {
     const readsName = expr.kind === "member" && expr.key.kind === "literal" && expr.key.value === "name";
     const readsClassName = readsName && expr.object.kind === "member" && keyOf(expr.object.key) === "constructor";
-    whole &&=
+    isSafe &&=
       !readsClassName &&
       expr.kind !== "unsupported" &&
       !(readsName && /^(binding|this)$/.test(expr.object.kind) && mayBeCode(expr.object));
   });
-  return whole;
+  return isSafe;
 }
 
 /** Each binding, and each local name within one, is numbered by its first appearance. */

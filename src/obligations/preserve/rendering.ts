@@ -1,7 +1,7 @@
-// A component whose own code is as it was, and which only renders the components that have changed.
+// Handles a component whose own code is unchanged, but which renders components that have changed.
 //
-// It makes no call of them, so it behaves as before exactly if they do. That spares a comparison of each page above a
-// changed button, which could show nothing new and would take the longest.
+// It does not call them, so it behaves as before exactly if they do. Comparing only them saves comparing every page
+// above a changed button, which would be slow and could show nothing new.
 import { fileOf, nameOf } from "../../code/functions/module.js";
 import { walk } from "../../ir/walk.js";
 import type { ChangedFunction } from "./changed.js";

@@ -1,9 +1,12 @@
-// What two versions of a function share, and so need not be followed. A call of it is the same call on both sides.
+// Shrinks a comparison by leaving out the code that both versions share.
+//
+// An unchanged function, loop or large expression is replaced on both sides by a call of the same unknown function. If
+// the versions are equal whatever that function does, they are equal with the real code too.
 import { DEFAULT, fileOf, nameOf } from "../../code/functions/module.js";
 import { keyOf, literal, local, run, target, thunk, unsupported } from "../../code/functions/nodes.js";
 import { canonicalOf } from "../../ir/canonical.js";
 import type { Span } from "../../ir/span.js";
-import type { ClassMember, Expr, Fn, Program, Statement } from "../../ir/syntax.js";
+import type { Class, ClassMember, Expr, Fn, Program, Statement } from "../../ir/syntax.js";
 import { rewrite, walk } from "../../ir/walk.js";
 import { memberCode } from "./subjects.js";
 import type { Version, Versions } from "./versions.js";
@@ -11,16 +14,17 @@ import type { Version, Versions } from "./versions.js";
 /** The module that shared code is taken to come from. */
 const SHARED = "(unchanged code)";
 
-type Class = Expr & { kind: "class" };
 export type Programs = [before: Program, after: Program];
 
-/** Whether a stand-in can play a definition better than a replay can run it, since it only leads to other stand-ins. */
+/**
+ * Whether a definition mostly calls untracked code. Running it would only reach stand-ins, so it may as well be one.
+ */
 function leadsOutside(version: Version, id: string): boolean {
   const { value } = version.modules.definition(id);
   if (!/^(function|call|new|logical)$/.test(value.kind)) return false;
   // A Prisma client is known by how it is made.
   if (version.modules.snapshot.text(fileOf(id))?.includes("PrismaClient") && value.kind !== "function") return false;
-  // An error's class may name a package without making a helper that throws it any less plain.
+  // Classes are not followed: a helper is still plain if it throws an error whose class comes from a package.
   const isClass = (each: string): boolean =>
     value.kind !== "new" && version.modules.definition(each).value.kind === "class";
   for (const each of version.reachOf([id], isClass))
@@ -29,15 +33,15 @@ function leadsOutside(version: Version, id: string): boolean {
 }
 
 /**
- * The unchanged callees at which linking stops. One that a side names more often than the other is entered, since the
- * other side may do the same work in place.
+ * The unchanged callees at which linking stops. A callee that one version names more often than the other is followed
+ * instead, since the other version may have inlined it.
  */
 export function stopsFor(versions: Versions, codes: [unknown, unknown]): Set<string> {
   const entered = new Set<string>();
-  const verdicts = new Map<string, boolean>();
+  const canStopAt = new Map<string, boolean>();
   const stopsAt = (id: string): boolean => {
-    if (!verdicts.has(id)) verdicts.set(id, versions.isUnchanged(id) && leadsOutside(versions.before, id));
-    return !entered.has(id) && verdicts.get(id) === true;
+    if (!canStopAt.has(id)) canStopAt.set(id, versions.isUnchanged(id) && leadsOutside(versions.before, id));
+    return !entered.has(id) && canStopAt.get(id) === true;
   };
   const mentionsIn = (version: Version, code: unknown): string[] => {
     const { needs } = version.digestOf(code);
@@ -54,7 +58,7 @@ export function stopsFor(versions: Versions, codes: [unknown, unknown]): Set<str
   }
 }
 
-/** The stops that are `async`, as `usageOf` takes them. */
+/** The ids of the `async` functions among the stops, in the form that `usageOf` takes. */
 export function promisingAmong({ before }: Versions, stops: Set<string>): string[] {
   const isAsync = (value: Expr): boolean => value.kind === "function" && value.fn.async === true;
   return [...stops].filter((id) => isAsync(before.modules.definition(id).value)).map((id) => id.replace(DEFAULT, ""));
@@ -73,7 +77,7 @@ function entryClassOf({ entry, method, bindings }: Program): Class | undefined {
   return method && value?.kind === "class" ? value : undefined;
 }
 
-/** The members of the function's own class that do not do what they did. */
+/** The names of the members of the function's own class whose code has changed. */
 export function changedMembers(versions: Versions, ids: [string, string]): string[] {
   const old = versions.before.defines(ids[0]) ? versions.before.modules.definition(ids[0]).value : undefined;
   const now = versions.after.defines(ids[1]) ? versions.after.modules.definition(ids[1]).value : undefined;
@@ -90,7 +94,7 @@ export function changedMembers(versions: Versions, ids: [string, string]): strin
 }
 
 /** A method that hands its receiver and its arguments to shared code. */
-function delegating(fn: Fn, name: string): Fn {
+function asSharedCall(fn: Fn, name: string): Fn {
   const { at } = fn;
   const args = fn.params.map((_, index) => local(`$${index}`, at));
   const value: Expr = {
@@ -102,7 +106,10 @@ function delegating(fn: Fn, name: string): Fn {
   return { params: args.map(target), body: [{ kind: "return", value, at }], arrow: false, at };
 }
 
-/** The program without the decorators of its own class, which are compared apart. A decorated method that it calls is not entered. */
+/**
+ * The program without the decorators of its own class, which are compared separately. Calls of other decorated methods
+ * are not followed.
+ */
 export function undecorated(program: Program, changed: string[], stopsAtMethods: boolean): Program {
   const node = entryClassOf(program);
   if (!node) return program;
@@ -110,7 +117,7 @@ export function undecorated(program: Program, changed: string[], stopsAtMethods:
     const name = keyOf(member.key) ?? "";
     if (member.kind === "field" || name === program.method?.name) return member;
     const canStop = member.kind === "method" && name !== "" && !member.fn.rest && !changed.includes(name);
-    if (canStop && (decorators || stopsAtMethods)) return { ...member, fn: delegating(member.fn, name) };
+    if (canStop && (decorators || stopsAtMethods)) return { ...member, fn: asSharedCall(member.fn, name) };
     const body = [run(unsupported(`\`${name}\`, which is decorated,`, member.fn.at))];
     return decorators ? { ...member, fn: { ...member.fn, body } } : member;
   });
@@ -147,7 +154,7 @@ function mapLoops<T>(node: T, change: (loop: Statement) => Statement | undefined
   return ((isLoop(node) && change(node)) || Object.fromEntries(parts())) as T;
 }
 
-/** What stands in a loop itself, and not in the functions that it makes. */
+/** The kinds of node in some code, leaving out the functions nested in it. */
 function kindsIn(node: unknown, kinds: Set<string> = new Set()): Set<string> {
   if (typeof node !== "object" || node === null || "arrow" in node) return kinds;
   if ("kind" in node) kinds.add("label" in node && node.label ? "labelled jump" : `${node.kind}`);
@@ -155,7 +162,10 @@ function kindsIn(node: unknown, kinds: Set<string> = new Set()): Set<string> {
   return kinds;
 }
 
-/** A loop that both sides have is handed to shared code as a function, which the comparison then matches by its text. */
+/**
+ * Replaces each loop that both versions have by `loop(() => { … })`, a call of shared code. The prover then matches the
+ * two by their text.
+ */
 function withSharedLoops(programs: Programs): Programs {
   const textOf = (loop: Statement): string => canonicalOf(loop, new Map()).text;
   const texts = programs.map((program) => {
@@ -179,7 +189,7 @@ function withSharedLoops(programs: Programs): Programs {
 
 /** An expression is worth sharing if its canonical text is longer than this, which a dozen nodes make it. */
 const MIN_SHARED_LENGTH = 600;
-/** None of these is a reference, so it means the same as the result of a call. */
+/** None of these can be assigned to or give `this` to a call, so a call's result can take its place. */
 const SHAREABLE = /^(call|new|object|array|conditional|logical|template)$/;
 
 /** Replaces expressions in the bodies of functions, outermost first. The parts of an optional chain belong together. */
@@ -197,8 +207,8 @@ function mapExpressions<T>(node: T, change: (expr: Expr) => Expr | undefined, is
 }
 
 /**
- * Each large expression that both sides have is handed to shared code as a function, as a loop is. A small edit of a page
- * then leaves a small proof. Nothing if they have none.
+ * Replaces each large expression that both versions have by a call of shared code, as is done for loops. A small edit
+ * of a large page then needs only a small proof. It gives nothing if there is no such expression.
  */
 export function withSharedExpressions(programs: Programs, unchanged: ReadonlySet<string>): Programs | undefined {
   const textOf = (expr: Expr): string | undefined => {
@@ -238,7 +248,7 @@ function isPlainData(value: Expr): boolean {
   return isPlain;
 }
 
-/** Both programs, with every unchanged definition and loop that they share taken for outside code. */
+/** Both programs, with every shared definition and loop replaced by untracked code. */
 export function withSharedCodeOutside(programs: Programs, unchanged: ReadonlySet<string>): Programs {
   const isShared = (id: string): boolean =>
     unchanged.has(id) &&

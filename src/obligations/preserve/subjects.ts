@@ -1,18 +1,18 @@
-// All that a file holds which can be compared: functions, methods, handlers, and the code that wraps them.
+// Lists the "subjects" of a file: everything in it that can be compared between two versions.
+//
+// These are its functions, methods and handlers, its exported data, and its top-level statements.
 import { exportNamesOf, functionsIn, type Listed } from "../../code/functions/listing.js";
 import { DEFAULT, idOf, nameOf } from "../../code/functions/module.js";
 import { keyOf, thunk } from "../../code/functions/nodes.js";
 import { type Decoration, decorationOf, type Part, partsOf, statementName } from "../../code/functions/parts.js";
 import type { Span } from "../../ir/span.js";
-import type { ClassMember, Expr, Statement } from "../../ir/syntax.js";
+import type { Class, ClassMember, Expr, Statement } from "../../ir/syntax.js";
 import { walk } from "../../ir/walk.js";
 import { classTraits, handlerTraits, IMPLICIT_MEMBER, memberTraits } from "./traits.js";
 import type { Version } from "./versions.js";
 
 export const TEST_FILE: RegExp = /\.(test|spec)\.\w+$|(^|\/)(__tests__|e2e)\//;
 const UNCALLABLE = "it holds code that cannot be called alone, such as a setter or a static block";
-
-type Class = Expr & { kind: "class" };
 
 /** A name that `link` finds, or code that is linked as a part. */
 export type Entry = string | Part;
@@ -23,13 +23,13 @@ export interface Subject {
   /** How other files reach it, which tells it from all others of its file. Absent if they cannot. */
   exportedAs?: string;
   at: Span;
-  /** Absent if it is only a frame. */
+  /** What to call in order to run it. It is absent if there are only wrappers or decorators to compare. */
   entry?: Entry;
   /** The wrappers or the decorators around it. */
   frame?: Part | Decoration;
   /** The syntax that its behaviour depends on, without the frame. */
   code?: unknown;
-  /** Such as `a static method` or `a getter`. */
+  /** How it is reached, such as `a static method` or `a getter`. */
   way?: string;
   /** What a framework may notice of it, although no call does. Each is a phrase such as `takes 4 parameters`. */
   traits?: string[];
@@ -43,14 +43,16 @@ const holdsCode = (member: ClassMember): boolean => member.kind !== "field" || m
 const isStaticBlock = ({ key }: ClassMember): boolean => keyOf(key)?.startsWith("#static ") === true;
 const withoutDecorators = ({ decorators: _, ...member }: ClassMember): unknown => member;
 
-/** The parts of a class that calling one member may run. Other instances' fields come from its types. */
+/**
+ * The parts of a class that a call of one member may run. Instance fields are left out, since their values are inputs.
+ */
 export function memberCode(node: Class, name: string): unknown {
   if (node.parent) return { ...node, decorators: undefined, members: node.members.map(withoutDecorators) };
-  const isAlways = (member: ClassMember): boolean =>
+  const mayAlwaysRun = (member: ClassMember): boolean =>
     keyOf(member.key) === undefined ||
     IMPLICIT_MEMBER.test(keyOf(member.key) ?? "") ||
     (!holdsCode(member) && (member.static || name === "constructor"));
-  const own = node.members.filter((member) => isAlways(member) || keyOf(member.key) === name);
+  const own = node.members.filter((member) => mayAlwaysRun(member) || keyOf(member.key) === name);
   const construct = name === "constructor" ? node.construct : undefined;
   const used = new Set(own);
   const visit = (code: unknown): void =>
@@ -63,7 +65,7 @@ export function memberCode(node: Class, name: string): unknown {
     });
   visit(construct);
   for (const member of used) visit(withoutDecorators(member));
-  // Its own decorators are its frame, and those of the members that it calls are part of what it does.
+  // The member's own decorators are compared separately. Those of the members that it calls are part of its behaviour.
   return [construct, [...used].map((member) => (own.includes(member) ? withoutDecorators(member) : member))];
 }
 
@@ -71,7 +73,7 @@ function wayOf({ static: isStatic, kind }: ClassMember): string {
   return `a ${isStatic ? "static " : ""}${kind === "get" ? "getter" : "method"}`;
 }
 
-/** Those of a class, of its constructor's parameters and of its fields. */
+/** The decorators of a class, of its constructor's parameters and of its fields. */
 function classDecoration(version: Version, node: Class): Decoration {
   const ofFields = node.members.flatMap((member) =>
     holdsCode(member) ? [] : (member.decorators ?? []).map((each) => ({ ...each, member: keyOf(member.key) })),
@@ -96,13 +98,13 @@ function classSubjects(version: Version, id: string, node: Class, listed: Listed
     (member.kind !== "set" && listed.some(({ name }) => name.endsWith(`.${keyOf(member.key)}`)));
   const rest = node.members.filter((member) => !isListed(member) && (holdsCode(member) || member.static));
   const hasRest = listed.some(({ fn }) => !fn) || node.members.some(isStaticBlock);
-  // What a package's class gives its heirs cannot be compared, but which class it is can.
+  // The behaviour inherited from a package's class cannot be compared, but the name of that class can.
   const parent = node.parent && version.modules.meaningOf(node.parent);
   const way = parent?.kind === "outside" && !parent.skipped ? `a subclass of ${parent.what}` : undefined;
-  const isForeign = node.parent !== undefined && parent?.kind !== "binding";
+  const hasUntrackedParent = node.parent !== undefined && parent?.kind !== "binding";
   const ownCode = hasRest ? rest.map((member) => [member, memberCode(node, keyOf(member.key) ?? "")]) : undefined;
-  const code = isForeign ? [ownCode, node.parent] : ownCode;
-  const traits = classTraits(version, node, isForeign);
+  const code = hasUntrackedParent ? [ownCode, node.parent] : ownCode;
+  const traits = classTraits(version, node, hasUntrackedParent);
   const obstacle = hasRest ? UNCALLABLE : "it extends a class that is made in another way";
   return [...methods, { ...owner, frame: classDecoration(version, node), way, traits, code, obstacle }];
 }
@@ -138,9 +140,9 @@ function definitionSubjects(version: Version, id: string, exportedAs: string | u
   const listed = functionsIn(modules, id, linked, exportedAs !== undefined);
   if (value.kind === "class") return classSubjects(version, id, value, listed, owner);
   const isWrapped = value.kind === "call" && partsOf(modules, value).held.length > 0 && !freezes(value);
-  const isWhole = listed.every(({ fn }) => fn);
-  if (isWrapped || !isWhole) return partSubjects(version, value, owner);
-  if (listed.length === 0 && exportedAs) return [{ ...owner, frame: readingOf(id, at), isData: true }];
+  const areAllCallable = listed.every(({ fn }) => fn);
+  if (isWrapped || !areAllCallable) return partSubjects(version, value, owner);
+  if (listed.length === 0 && exportedAs) return [{ ...owner, frame: getterOf(id, at), isData: true }];
   const methods = value.kind === "object" ? value.members : [];
   return listed.map(({ name, at: place, inherited }) => {
     const suffix = name.slice(linked.length);
@@ -150,7 +152,7 @@ function definitionSubjects(version: Version, id: string, exportedAs: string | u
   });
 }
 
-function readingOf(id: string, at: Span): Part {
+function getterOf(id: string, at: Span): Part {
   return {
     value: thunk([{ kind: "return", value: { kind: "binding", id, at }, at }], at),
     source: `() => ${nameOf(id)}`,
@@ -160,7 +162,9 @@ function readingOf(id: string, at: Span): Part {
 const freezes = ({ callee }: Expr & { kind: "call" }): boolean =>
   callee.kind === "member" && callee.object.kind === "global" && keyOf(callee.key) === "freeze";
 
-/** A statement that runs as its file loads is as public as the file. A test's own statements are left out. */
+/**
+ * Top-level statements run for everyone who imports the file, so they count as exported. Those of tests are left out.
+ */
 function statementSubjects(version: Version, file: string): Subject[] {
   const counts = new Map<string, number>();
   const units = TEST_FILE.test(file) ? [] : version.modules.get(file).units;

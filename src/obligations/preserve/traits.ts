@@ -1,5 +1,7 @@
-// What a framework or a caller can notice of a function without calling it. If one of these changes, a proof that the
-// calls behave alike is not enough: Express, for one, takes a handler of four parameters for a handler of errors.
+// Lists the "traits" of a function: what a framework or a caller can notice without calling it.
+//
+// If a trait changes, a proof that all calls behave alike is not enough. For example, Express takes a handler with four
+// parameters for an error handler.
 
 import { hasModifier, type TS, ts } from "../../code/functions/compiler.js";
 import { isLegacy } from "../../code/functions/decorators.js";
@@ -9,14 +11,12 @@ import { Declarations } from "../../code/functions/types/declarations.js";
 import { functionAt } from "../../code/functions/types/signature.js";
 import { decoratorsIn, partsOf } from "../../ir/decorators.js";
 import { meaningOf } from "../../ir/meaning.js";
-import type { ClassMember, Expr, Fn, Statement } from "../../ir/syntax.js";
+import type { Class, ClassMember, Expr, Fn, Statement } from "../../ir/syntax.js";
 import { arityOf, mentionsThis, nodesIn, walk } from "../../ir/walk.js";
 import type { Version } from "./versions.js";
 
-type Class = Expr & { kind: "class" };
-
-const MAX_TRAITS_TOLD = 3;
-/** The language calls these without being told their names. */
+const MAX_TRAITS_SHOWN = 3;
+/** Methods that the language calls implicitly. */
 export const IMPLICIT_MEMBER: RegExp = /^(toString|valueOf|toJSON|then|next|return|throw)$/;
 const MODEL_WORD = /^(\w*Entity|\w*Model|Table|Schema|ObjectType|InputType)$/;
 /** Nest and Angular call these on a decorated class. */
@@ -28,11 +28,11 @@ export function traitChange(before: readonly string[] = [], after: readonly stri
   const lost = before.filter((trait) => !after.includes(trait)).map((trait) => `no longer ${trait}`);
   const gained = after.filter((trait) => !before.includes(trait)).map((trait) => `now ${trait}`);
   const changes = [...new Set([...lost, ...gained])];
-  const rest = changes.length > MAX_TRAITS_TOLD ? `, among ${changes.length} such changes` : "";
-  return changes.length > 0 ? `it ${changes.slice(0, MAX_TRAITS_TOLD).join(", and ")}${rest}` : undefined;
+  const rest = changes.length > MAX_TRAITS_SHOWN ? `, among ${changes.length} such changes` : "";
+  return changes.length > 0 ? `it ${changes.slice(0, MAX_TRAITS_SHOWN).join(", and ")}${rest}` : undefined;
 }
 
-/** Such as `"use server"`. Strict mode is part of how code is read. */
+/** The directives, such as `"use server"`. `"use strict"` is left out, since lowering takes account of it. */
 export function directivesAmong(statements: readonly Statement[]): string[] {
   return statements.flatMap((each) => {
     const text = each.kind === "expression" ? keyOf(each.expr) : undefined;
@@ -40,7 +40,7 @@ export function directivesAmong(statements: readonly Statement[]): string[] {
   });
 }
 
-/** Those of all the functions in some code. One that stands twice is told apart by its count. */
+/** The directives of all the functions in some code. A repeated one is numbered, so that losing a copy is noticed. */
 export function directivesIn(code: unknown): string[] {
   const all: string[] = [];
   walk(code, (expr) => {
@@ -53,7 +53,7 @@ export function directivesIn(code: unknown): string[] {
   });
 }
 
-/** Of a function that is handed to a call, by its text or by its name. */
+/** The number of parameters of a function that is passed to a call. */
 export function handlerTraits({ modules }: Version, handler: Expr): string[] {
   const value = handler.kind === "binding" ? modules.definition(handler.id).value : handler;
   const count = value.kind === "function" ? arityOf(value.fn) : undefined;
@@ -63,7 +63,7 @@ export function handlerTraits({ modules }: Version, handler: Expr): string[] {
 const declarationOf = ({ modules }: Version, fn: Fn): TS.FunctionLikeDeclaration | undefined =>
   functionAt(new Declarations(modules.snapshot).tree(fn.at.file), fn);
 
-/** A class that is imported only as a type is not there as the code runs. */
+/** A type as decorator metadata records it. A class that is imported only as a type does not exist at run time. */
 function runtimeName(type: TS.TypeNode | undefined): string {
   if (!type || !ts.isTypeReferenceNode(type)) return type?.getText().replace(/\s+/g, " ") ?? "any";
   const name = type.typeName.getText();
@@ -77,7 +77,7 @@ function runtimeName(type: TS.TypeNode | undefined): string {
   return isTypeOnly ? `type ${name}` : name;
 }
 
-/** With `emitDecoratorMetadata` these are there as the code runs, and Nest injects and validates by them. */
+/** With `emitDecoratorMetadata`, parameter types exist at run time, and Nest injects and validates by them. */
 function declaredTypes(version: Version, fn: Fn): string {
   const parameters = declarationOf(version, fn)?.parameters ?? [];
   return `declares the types \`(${parameters.map(({ type }) => runtimeName(type)).join(", ")})\` to decorators`;
@@ -96,7 +96,7 @@ function declaredFieldTypes({ modules }: Version, { at }: Class): string[] {
   return traits;
 }
 
-/** A static method finds these on the subclass that it is called on, if it reads them from `this`. */
+/** The properties that a static method reads from `this`, which a subclass may override. */
 function readsFromSubclass({ body }: Fn): string[] {
   const names = new Set<string>();
   walk(body, (expr) => {
@@ -124,11 +124,11 @@ function routeOrder({ members }: Class): string[] {
       const path = args[0] && keyOf(args[0]);
       return path === undefined ? [] : { verb: meaningOf(root), path, segments: path.split("/").filter(Boolean) };
     });
-  const isOpen = (segment = ""): boolean => /^[:*{]/.test(segment);
+  const isWildcard = (segment = ""): boolean => /^[:*{]/.test(segment);
   const overlap = (one: string[], other: string[]): boolean =>
-    [...one, ...other].some(isOpen) &&
+    [...one, ...other].some(isWildcard) &&
     (one.length === other.length || [...one, ...other].some((segment) => segment.includes("*"))) &&
-    one.every((segment, i) => segment === other[i] || i >= other.length || isOpen(segment) || isOpen(other[i]));
+    one.every((segment, i) => segment === other[i] || i >= other.length || isWildcard(segment) || isWildcard(other[i]));
   return routes.flatMap((first, index) =>
     routes
       .slice(index + 1)
@@ -160,7 +160,7 @@ function implicitMembers({ members, decorators }: Class): string[] {
   });
 }
 
-/** A package's class may call any method of its heirs, so a new one may be an override. */
+/** A parent class from a package may call any method of its subclass, so each new method may be an override. */
 export function classTraits(version: Version, node: Class, hasForeignParent: boolean): string[] {
   const mayOverride = (member: ClassMember): boolean => {
     const declaration = member.kind === "field" || member.private ? undefined : declarationOf(version, member.fn);

@@ -1,3 +1,4 @@
+// The result of comparing two versions of a function.
 import type { Notes, Witness } from "../../base/findings/behaviour.js";
 import type { Engine } from "../../base/findings/finding.js";
 

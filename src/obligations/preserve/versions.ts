@@ -1,4 +1,6 @@
-// The code of two snapshots, and which of it is the same in both.
+// Tells which definitions are the same in two snapshots.
+//
+// A definition is unchanged if its own hash is the same in both, and so is that of everything which it reaches.
 import { hashOf } from "../../base/text/hash.js";
 import { DEFAULT, fileOf, nameOf } from "../../code/functions/module.js";
 import { Modules } from "../../code/functions/modules.js";
@@ -6,7 +8,7 @@ import type { ExportPath, Expr, Statement } from "../../ir/syntax.js";
 import { walk, withoutSpans } from "../../ir/walk.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 
-/** A piece of code without what it refers to. */
+/** A hash of a piece of code, and what the code refers to. */
 export interface Digest {
   hash: string;
   /** The definitions that it names, once for each time. */
@@ -47,7 +49,7 @@ export class Version {
     const texts: unknown[] = [];
     let namesOutside = false;
     walk(linked, (expr) => {
-      // Lowering keeps too little of what it does not support.
+      // The IR does not keep the contents of unsupported syntax, so its source text is hashed instead.
       if (expr.kind === "unsupported")
         texts.push(modules.snapshot.text(expr.at.file)?.slice(expr.at.start, expr.at.end));
       if (expr.kind === "outside" && expr.skipped) {
@@ -102,7 +104,7 @@ export class Version {
     return effects.get(id) ?? [];
   }
 
-  /** The definitions that some lead to, themselves included, as they are found. */
+  /** Yields the given definitions and all that they reach. It does not look inside those that `skips` accepts. */
   *reachOf(ids: Iterable<string>, skips: (id: string) => boolean = () => false): Generator<string> {
     const reached = new Set(ids);
     for (const id of reached) {
@@ -122,7 +124,7 @@ function writesTo(statement: Statement, id: string): boolean {
     const isReflective = expr.kind === "call" && expr.callee.kind === "member" && expr.callee.object.kind === "global";
     if (isReflective) writes ||= expr.args.some((arg) => arg.kind !== "function" && names(arg));
   });
-  // A helper may assign a variable for it.
+  // A statement that does not name the variable reaches it through a helper, which may assign it.
   return writes || !names(statement);
 }
 

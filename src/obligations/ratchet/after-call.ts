@@ -1,4 +1,5 @@
-// An `ensures` as a statement over plain variables: one for each argument on entry, and one for what the call left of it.
+// Restates an `ensures` over plain variables, so that two contracts can be compared without any code. An argument `xs`
+// that the call may write to becomes two variables: `xs` on entry, and `xs$after`.
 
 import { bare } from "../../ir/bare-type.js";
 import type { Expr } from "../../ir/syntax.js";
@@ -83,22 +84,22 @@ const OBJECTS: Type[] = [
 ];
 
 /**
- * What may stand where the call has written, in ever wider choices: nothing but the declared kinds, then values of other
- * kinds too. An object converts to a primitive, so it only differs from one where a clause asks for a value's kind.
+ * The extra kinds of value that the call may have written, as ever wider choices: none, primitives, and objects too.
+ * Objects are only needed if a clause tests a value's kind, since otherwise they convert to primitives.
  */
-export function strayKinds(clauses: Expr[]): Type[][] {
+export function extraKindChoices(clauses: Expr[]): Type[][] {
   const asksForKind = (part: Expr): boolean =>
     (part.kind === "unary" && part.operator === "typeof") || methodOf(part) === "isArray";
   return [[], PRIMITIVES, ...(somePart(clauses, asksForKind) ? [[...PRIMITIVES, ...OBJECTS]] : [])];
 }
 
 /** The type of an argument after a call that may write to it. It is still the same object, but it may hold anything. */
-export function afterWrites(declared: Type, strays: Type[]): Type {
+export function afterWrites(declared: Type, extraKinds: Type[]): Type {
   const type = bare(declared);
   const held = (part: Type): Type => {
-    if (strays.length === 0) return afterWrites(part, strays);
+    if (extraKinds.length === 0) return afterWrites(part, extraKinds);
     const containers = alternativesOf(part).filter((alternative) => !isPrimitive(alternative));
-    return unionOf([...containers.map((container) => afterWrites(container, strays)), ...strays]);
+    return unionOf([...containers.map((container) => afterWrites(container, extraKinds)), ...extraKinds]);
   };
   switch (type.kind) {
     case "object":
@@ -107,21 +108,21 @@ export function afterWrites(declared: Type, strays: Type[]): Type {
         properties: type.properties.map((property) => ({
           ...property,
           type: held(property.type),
-          optional: property.optional || strays.length > 0,
+          optional: property.optional || extraKinds.length > 0,
         })),
       };
     case "array":
     case "set":
       return { ...type, element: held(type.element) };
     case "tuple":
-      if (strays.length === 0) return { ...type, elements: type.elements.map(held) };
+      if (extraKinds.length === 0) return { ...type, elements: type.elements.map(held) };
       return { kind: "array", element: held(unionOf([...type.elements, ...PRIMITIVES])) };
     case "record":
       return { ...type, value: held(type.value) };
     case "map":
       return { ...type, key: held(type.key), value: held(type.value) };
     case "union":
-      return { ...type, members: type.members.map((member) => afterWrites(member, strays)) };
+      return { ...type, members: type.members.map((member) => afterWrites(member, extraKinds)) };
     default:
       return type;
   }

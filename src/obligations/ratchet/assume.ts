@@ -1,4 +1,5 @@
-// An `assume` is trusted without proof, so it passes only where the base's spec already assumed at least as much.
+// The ratchet for `assume`. An assumption is trusted without proof, so a new or edited one passes only if the base's
+// spec already assumed at least as much.
 
 import type { Assume } from "../../dsl/spec.js";
 import type { CallPattern } from "../../ir/calls.js";
@@ -45,7 +46,7 @@ async function assumesMore(before: Assume, after: Assume, edit: Edit): Promise<W
   ];
 }
 
-/** The old assumption has to be at least as strict a contract as the new one, so the two change places. */
+/** Assuming more is what loosens, so this is the comparison of contracts with old and new swapped. */
 async function promisesMore(before: Assume, after: Assume, edit: Edit): Promise<Weakening[]> {
   if (after.constant)
     return before.constant ? widerType("it", after.constant, before.constant, edit.solver) : [{ message: "" }];

@@ -1,5 +1,12 @@
-// One behaviour is at least as strict as another if each function that meets it meets the other: it takes all the old
-// inputs, throws on them as before, writes to no more of them, and each result that it allows was allowed.
+// Compares what two versions of a contract say of their function. The new one is at least as strict if it:
+//
+// - accepts all the old inputs;
+//
+// - throws on them as before;
+//
+// - writes to no more of them;
+//
+// - allows only results that were allowed before.
 
 import { bare } from "../../ir/bare-type.js";
 import { meaningOf } from "../../ir/meaning.js";
@@ -12,8 +19,8 @@ import {
   afterCall,
   afterWrites,
   comparesObjectsAcrossCall,
+  extraKindChoices,
   laterName,
-  strayKinds,
   withOutsideState,
 } from "./after-call.js";
 import { callRuleWeakenings } from "./call-rule.js";
@@ -139,23 +146,23 @@ async function throwsDifferently({ before, after, edit, domain }: Pair): Promise
   const found = when(after.mayThrow && !before.mayThrow, "it may now throw on any input");
   if (before.throws.length > 0) {
     const statement = { params, assume: [...domain, throwing(before)], goal: throwing(after) };
-    const spared = await unlessProved(statement, edit.solver, {
+    const noLongerThrows = await unlessProved(statement, edit.solver, {
       shown: (inputs) => `${inputs} no longer has to throw`,
       doubted: "it was not proved to throw wherever it had to",
       outcome: "only the old contract demands a throw",
       at,
     });
-    found.push(...spared);
+    found.push(...noLongerThrows);
   }
   if (after.throws.length > 0 && !before.mayThrow) {
     const statement = { params, assume: [...domain, throwing(after)], goal: throwing(before) };
-    const refused = await unlessProved(statement, edit.solver, {
+    const nowThrows = await unlessProved(statement, edit.solver, {
       shown: (inputs) => `${inputs} now throws`,
       doubted: "it was not proved to throw only where it did",
       outcome: "the old contract demands a result, and the new one a throw",
       at,
     });
-    found.push(...refused);
+    found.push(...nowThrows);
   }
   // Under `may throw` some input still has to return.
   if (after.throws.length > 0 && before.mayThrow && meaningOf(before.throws) !== meaningOf(after.throws)) {
@@ -217,7 +224,7 @@ async function unlessPromised(pair: Pair, goal: Expr, text: string, at: Span | u
   );
 
   // Witnesses are sought among values of the declared kinds first, as those are the ones that mean something.
-  for (const strays of modifies && written.length > 0 ? strayKinds([goal, ...promised]) : [[]]) {
+  for (const strays of modifies && written.length > 0 ? extraKindChoices([goal, ...promised]) : [[]]) {
     const later = written.map(({ name, type }) => ({ name: laterName(name), type: afterWrites(type, strays) }));
     const statement = { params: [...params.slice(0, -1), ...later, result], assume, goal: afterCall(goal, written) };
     const doubted = `it was not proved to still promise \`${text}\``;

@@ -1,5 +1,5 @@
-// A policy, or a contract's `at`, is at least as strict as another if it judges all the calls that the other did, and each
-// call that it lets through was let through before.
+// Compares two versions of a policy, or of a contract's `at`. The new one is at least as strict if it checks all the
+// calls that the old one did, and lets through only calls that were let through before.
 
 import type { Policy } from "../../dsl/spec.js";
 import type { CallRule, EarlierCall } from "../../ir/calls.js";
@@ -12,7 +12,7 @@ import { unlessProved, type Wording } from "./implications.js";
 import { pathBeyond } from "./paths.js";
 import { callBeyond, moved } from "./patterns.js";
 import { plainTypeOf } from "./plain-data.js";
-import { type Edit, lowerLevel, type Row, type Weakening } from "./row.js";
+import { type Comparer, type Edit, lowerLevel, type Weakening } from "./row.js";
 import { UNKNOWN } from "./type-shapes.js";
 
 const MAX_PAIRINGS = 24;
@@ -23,7 +23,7 @@ interface Context {
   assume: Expr[];
 }
 
-export const policyRow: Row<Policy> = async (before, after, edit) => [
+export const comparePolicies: Comparer<Policy> = async (before, after, edit) => [
   ...lowerLevel(before.level, after.level),
   ...pathBeyond(before.files, after.files, (path) => `calls in ${path} are no longer checked`),
   ...(await callRuleWeakenings(before.rule, after.rule, edit, { params: [], assume: [] })),
@@ -39,9 +39,9 @@ export async function callRuleWeakenings(
   const unmatched = callBeyond(moved(before.pattern, edit.renamed), [after.pattern], word);
   if (unmatched.length > 0) return unmatched;
 
-  const heirs = before.after.map((old) => after.after.filter((call) => standsFor(call, old, before, edit)));
-  const pairings = pairingsOf(heirs);
-  if (pairings.length === 0) return [lostCall(before, after, heirs, edit)];
+  const successors = before.after.map((old) => after.after.filter((call) => standsFor(call, old, before, edit)));
+  const pairings = pairingsOf(successors);
+  if (pairings.length === 0) return [lostCall(before, after, successors, edit)];
   let first: Weakening[] | undefined;
   for (const pairing of pairings) {
     const found = await weakerConditions(before, after, pairing, edit, context);
@@ -59,9 +59,9 @@ function standsFor(call: EarlierCall, old: EarlierCall, { must }: CallRule, { re
 }
 
 /** The ways to give each old `after` a new one of its own. */
-function pairingsOf(heirs: EarlierCall[][]): EarlierCall[][] {
+function pairingsOf(successors: EarlierCall[][]): EarlierCall[][] {
   let pairings: EarlierCall[][] = [[]];
-  for (const choices of heirs) {
+  for (const choices of successors) {
     pairings = pairings
       .flatMap((taken) => choices.filter((call) => !taken.includes(call)).map((call) => [...taken, call]))
       .slice(0, MAX_PAIRINGS);
@@ -69,8 +69,8 @@ function pairingsOf(heirs: EarlierCall[][]): EarlierCall[][] {
   return pairings;
 }
 
-function lostCall(before: CallRule, after: CallRule, heirs: EarlierCall[][], { renamed }: Edit): Weakening {
-  const unpaired = heirs.findIndex(({ length }) => length === 0);
+function lostCall(before: CallRule, after: CallRule, successors: EarlierCall[][], { renamed }: Edit): Weakening {
+  const unpaired = successors.findIndex(({ length }) => length === 0);
   const old = before.after.at(unpaired) as EarlierCall;
   const edited = after.after.length === before.after.length ? after.after.at(unpaired) : undefined;
   const word = (call: string): string => `a call of ${call} now counts for \`after ${old.text}\``;

@@ -1,11 +1,12 @@
+// Compares two versions of a `component`.
 import { canonicalPackage } from "../../code/resolve/manifest.js";
 import type { Component } from "../../dsl/spec.js";
 import { covers, isPattern } from "../import/checks.js";
 import { loosenedRules } from "./component-rules.js";
 import { pathBeyond, pathWeakening } from "./paths.js";
-import { beyond, type Row, type Weakening, when } from "./row.js";
+import { beyond, type Comparer, type Weakening, when } from "./row.js";
 
-export const componentRow: Row<Component> = async (before, after, edit) => {
+export const compareComponents: Comparer<Component> = async (before, after, edit) => {
   const { name, clauses } = after;
   const at =
     (keyword: string) =>
@@ -15,7 +16,7 @@ export const componentRow: Row<Component> = async (before, after, edit) => {
     outside: [before.exposes],
     word: (path: string) => `${path} may now be imported from outside`,
   };
-  // Its own name permits something only where it stands for folders that were kept apart.
+  // Listing itself in `uses` only allows something new under `for each`, whose folders may not import each other.
   const itself = before.each ? [] : [name];
   return [
     ...joinedFolders(before.each, after.each).map(at("for each")),
@@ -35,7 +36,10 @@ export const componentRow: Row<Component> = async (before, after, edit) => {
   ];
 };
 
-/** A file's member is the deepest folder that matches, so a glob that is added only divides the members further. */
+/**
+ * Under `for each`, a file belongs to the deepest folder that matches. So adding a glob only divides the folders
+ * further.
+ */
 function joinedFolders(before: string[] | undefined, after: string[] | undefined): Weakening[] {
   if (!before) return [];
   if (!after) return [{ message: "its folders may now import each other" }];

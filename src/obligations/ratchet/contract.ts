@@ -1,4 +1,4 @@
-// The ratchet's rows for a contract that is edited, and for one that is new.
+// The ratchet's checks for a contract that is edited, and for one that is new.
 
 import { globMatcher } from "../../base/text/glob.js";
 import { readerOf } from "../../code/functions/footprint.js";
@@ -6,9 +6,9 @@ import type { Contract, Preserve } from "../../dsl/spec.js";
 import type { Domain } from "../../ir/type.js";
 import { backThrough } from "../../repo/renames.js";
 import { behaviourWeakenings, takesTheSameArguments, uncoveredInputs } from "./behaviour.js";
-import { type Edit, type Row, type Weakening, when } from "./row.js";
+import { type Comparer, type Edit, type Weakening, when } from "./row.js";
 
-export const contractRow: Row<Contract> = async (before, after, edit) => [
+export const compareContracts: Comparer<Contract> = async (before, after, edit) => [
   ...when(edit.renamed(before.file) !== after.file, `it now points to \`${after.file}\`, not \`${before.file}\``),
   ...when(after.byTesting && !before.byTesting, "it is now only tested, not proved"),
   ...when(before.checksCallers && !after.checksCallers, "its callers no longer have to be proved"),

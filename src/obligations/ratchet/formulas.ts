@@ -1,4 +1,4 @@
-// The expressions in which the ratchet states its questions. They stand nowhere in the spec.
+// Helpers for building the expressions that the ratchet asks the prover about. They have no position in the spec.
 
 import { type Builder, builderAt } from "../../ir/builder.js";
 import type { Span } from "../../ir/span.js";

@@ -1,4 +1,4 @@
-// Implications between spec expressions, decided by the prover.
+// Asks the prover whether some spec expressions imply another, and words a failure as a weakening.
 
 import type { Statement } from "../../engines/javascript/index.js";
 import { meaningOf } from "../../ir/meaning.js";
@@ -8,15 +8,15 @@ import type { Expr } from "../../ir/syntax.js";
 import type { Param, Type } from "../../ir/type.js";
 import { rewrite } from "../../ir/walk.js";
 import type { Solver } from "../../solver/runner.js";
-import { PATIENT, rationed } from "../contract/solver-budget.js";
+import { PATIENT, withWorkLimit } from "../contract/solver-budget.js";
 import { build, isTrue } from "./formulas.js";
-import { givenTheBenefit, membership } from "./membership.js";
+import { assumingUntestable, membership } from "./membership.js";
 import type { Weakening } from "./row.js";
 
 export interface Wording {
-  /** What these inputs show. */
+  /** The message for a counterexample with these inputs. */
   shown(inputs: string): string;
-  /** What could not be proved. */
+  /** The message for when there is neither a proof nor a counterexample. */
   doubted: string;
   outcome: string;
   /** What to call the parameters that the user did not name. */
@@ -30,7 +30,7 @@ export async function unlessProved(written: Statement, solver: Solver, wording: 
   const goal = meaningOf(statement.goal);
   if (isTrue(statement.goal) || statement.assume.some((given) => meaningOf(given) === goal)) return [];
   const { proveClaim } = await import("../../engines/javascript/index.js");
-  const outcome = await proveClaim(statement, { solver: rationed(solver, PATIENT), label: "ratchet" });
+  const outcome = await proveClaim(statement, { solver: withWorkLimit(solver, PATIENT), label: "ratchet" });
   if (outcome.status === "proved") return [];
   if (outcome.status === "unknown")
     return [
@@ -42,9 +42,9 @@ export async function unlessProved(written: Statement, solver: Solver, wording: 
         at: wording.at,
       },
     ];
-  const generous = givenTheBenefit(written.goal);
-  if (generous) {
-    const certain = await unlessProved({ ...written, goal: generous }, solver, wording);
+  const relaxed = assumingUntestable(written.goal);
+  if (relaxed) {
+    const certain = await unlessProved({ ...written, goal: relaxed }, solver, wording);
     const details = ["a property that a type does not list may hold anything, and not every type can be tested for"];
     return certain.length > 0 ? certain : [{ message: wording.doubted, details, undecided: true, at: wording.at }];
   }

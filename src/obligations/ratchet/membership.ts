@@ -18,14 +18,14 @@ const { arrow, binary, call, global, literal, local, member, not } = build;
 const UNTESTABLE: Expr = { kind: "literal", value: false, at: { ...NOWHERE, file: "untestable" } };
 
 /** The goal with every untestable part taken for true, under which a witness is certain. Returns nothing if it has none. */
-export function givenTheBenefit(goal: Expr): Expr | undefined {
+export function assumingUntestable(goal: Expr): Expr | undefined {
   let found = false;
-  const generous = rewrite(goal, (part) => {
+  const relaxed = rewrite(goal, (part) => {
     if (part.at.file !== UNTESTABLE.at.file) return undefined;
     found = true;
     return literal(true);
   });
-  return found ? generous : undefined;
+  return found ? relaxed : undefined;
 }
 
 /** Whether the shapes of the two types show, without a solver, that every value of `have` is of `want`. */

@@ -1,4 +1,4 @@
-// Edits that leave a parameter's values as they were, or widen them, and still take a promise away.
+// Finds the edits to a contract that accept the same arguments or more, and still take a promise away.
 
 import { contentsOf } from "../../ir/bare-type.js";
 import { meaningOf } from "../../ir/meaning.js";

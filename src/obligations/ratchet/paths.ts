@@ -1,4 +1,5 @@
-// Whether some globs match a path that others do not, for all paths.
+// Decides whether some globs match a path that others do not. Globs are regular languages, so this covers every
+// possible path, not only the files that exist.
 import { globMatcher } from "../../base/text/glob.js";
 import {
   ANY_PATHS,

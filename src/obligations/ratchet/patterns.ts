@@ -1,4 +1,5 @@
-// Whether some patterns of calls match a name that others do not, for all names.
+// Decides whether a call pattern matches a name that some others do not. Patterns are regular languages, so this covers
+// every possible name.
 
 import {
   complement,

@@ -1,5 +1,5 @@
-// The plain data that some clauses expect a name to hold. A proof has to cover values of any type, but a witness is easier
-// to find and to read among these: `query.where.teamId` suggests `{ where: { teamId?: … } }`.
+// Guesses a simple type for a variable from how clauses read it: `query.where.teamId` suggests `{ where: { teamId?: … }
+// }`. A proof has to cover values of any type, but a counterexample of this type is easier to find and to read.
 
 import type { Expr } from "../../ir/syntax.js";
 import type { Type } from "../../ir/type.js";

@@ -1,4 +1,8 @@
-// The ratchet: the head's spec, judged by the base's.
+// The ratchet: an edit may tighten the spec freely, but loosening it needs an owner's approval.
+//
+// Each declaration that differs between the base's spec and the head's is compared (`revisions.ts`). The comparison
+// lists its weakenings, each with a counterexample where one was found. No weakening means `proved`. Any weakening
+// means `needs-approval`, or `refuted` if the declaration is sealed.
 
 import { areRepeatable, type Engine, type Finding } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";
@@ -99,7 +103,7 @@ function findingsOf(revision: Revision, { weakenings, engine }: Comparison, seal
     covers: { before: state(before), after: state(after) },
   } as const;
 
-  // What is shown comes before what is doubted, and a witness before a bare statement.
+  // Weakenings with a counterexample come first, and undecided ones last.
   const rank = ({ undecided, counterexample }: Weakening): number => {
     if (undecided) return 2;
     return counterexample ? 0 : 1;

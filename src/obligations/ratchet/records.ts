@@ -1,13 +1,14 @@
-// The rows of the declarations that are lists of names, globs and settings.
+// Compares the declarations that are only lists of names, globs and settings: requirements, features, evidence and so
+// on.
 
 import type { Evidence, Feature, Owner, Pipeline, Preserve, Requirement, Rule, Spec, Value } from "../../dsl/spec.js";
 import { meaningOf } from "../../ir/meaning.js";
 import type { Clause } from "../../ir/type.js";
 import { rewrite, substitute } from "../../ir/walk.js";
 import { pathBeyond, pathWeakening } from "./paths.js";
-import { beyond, type Row, type Weakening, when } from "./row.js";
+import { beyond, type Comparer, type Weakening, when } from "./row.js";
 import { letsMoreThrough } from "./rule.js";
-import type { Side } from "./rule-version.js";
+import type { RuleVersion } from "./rule-version.js";
 
 /** Naming these as tests takes no source file out of anything's reach. */
 const USUAL_TESTS = ["**/{test,tests,__tests__,e2e}/**", "**/*{.,_,-}{test,spec}.*"];
@@ -21,7 +22,7 @@ function reworded(before: string, after: string): Weakening[] {
   return words(before) === words(after) ? [] : [{ message: "it is reworded", undecided: true, details }];
 }
 
-export const requirementRow: Row<Requirement> = (before, after) => [
+export const compareRequirements: Comparer<Requirement> = (before, after) => [
   ...reworded(before.text, after.text),
   ...beyond(before.refines, after.refines, (ids) => `it no longer refines ${ids}`),
   ...beyond(
@@ -32,7 +33,7 @@ export const requirementRow: Row<Requirement> = (before, after) => [
   ...when(after.outcome && !before.outcome, "it is now an outcome, which nothing has to satisfy"),
 ];
 
-export const featureRow: Row<Feature> = (before, after, { baseSpec }) => {
+export const compareFeatures: Comparer<Feature> = (before, after, { baseSpec }) => {
   const word = (path: string): string => `${path} is now in its scope`;
   const knownTests = [before.code, before.tests, USUAL_TESTS, ...baseSpec.evidence.map(({ tests }) => tests)];
   return [
@@ -44,15 +45,15 @@ export const featureRow: Row<Feature> = (before, after, { baseSpec }) => {
   ];
 };
 
-export const preserveRow: Row<Preserve> = (before, after) => [
+export const comparePreserves: Comparer<Preserve> = (before, after) => [
   ...beyond(before.commits, after.commits, (types) => `it no longer applies to ${types} commits`),
   ...pathBeyond(before.files, after.files, (path) => `${path} is no longer preserved`),
 ];
 
-export const pipelineRow: Row<Pipeline> = (before, after) =>
+export const comparePipelines: Comparer<Pipeline> = (before, after) =>
   pathBeyond(before.files, after.files, (path) => `${path} is no longer checked`);
 
-export const ownerRow: Row<Owner> = (before, after) => {
+export const compareOwners: Comparer<Owner> = (before, after) => {
   const powers = ({ github, keys, scope, approvesOwn }: Owner): string =>
     meaningOf([github.toSorted(), keys.toSorted(), scope?.toSorted(), approvesOwn]);
   return powers(before) === powers(after)
@@ -77,7 +78,7 @@ export function newEnvironment({ env }: Evidence, baseSpec: Spec): Weakening[] {
   );
 }
 
-export const evidenceRow: Row<Evidence> = async (before, after, edit) => {
+export const compareEvidence: Comparer<Evidence> = async (before, after, edit) => {
   const changed = (["run", "setup", "report"] as const).flatMap((keyword) =>
     before[keyword] === after[keyword]
       ? []
@@ -120,7 +121,7 @@ export const evidenceRow: Row<Evidence> = async (before, after, edit) => {
 };
 
 /** The `must`s of evidence are a rule over figures of any shape: the report, and the base's where `old` reads it. */
-function asRules(before: Evidence, after: Evidence): [Side, Side] {
+function asRules(before: Evidence, after: Evidence): [RuleVersion, RuleVersion] {
   const names = new Set(["report"]);
   const withoutOld = (clause: Clause): Clause =>
     rewrite(clause, (expr) => {
@@ -131,7 +132,7 @@ function asRules(before: Evidence, after: Evidence): [Side, Side] {
         new Map([["report", { kind: "local", name: BASE_REPORT, at: expr.at }]]),
       );
     });
-  const sideOf = (evidence: Evidence, must: Clause[]): Side => {
+  const sideOf = (evidence: Evidence, must: Clause[]): RuleVersion => {
     const values = [...names].map(
       (name): Value => ({ ...evidence, name, type: { kind: "unknown" }, path: [], file: name }),
     );

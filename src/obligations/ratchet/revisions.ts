@@ -1,26 +1,27 @@
-// Pairs the declarations of two specs, and says how each pair is to be compared.
+// Pairs up the declarations of the base's spec and the head's. `TABLE` says, for each kind of declaration, how an edit,
+// an addition and a removal are judged.
 
 import { type Declared, declarationsOf, type Spec, type Waiver, type Workflow } from "../../dsl/spec.js";
 import { sourceOf } from "../rule/shape.js";
 import { newlyAssumed } from "./assume.js";
-import { policyRow } from "./call-rule.js";
-import { componentRow } from "./component.js";
+import { comparePolicies } from "./call-rule.js";
+import { compareComponents } from "./component.js";
 import { loosenedRules } from "./component-rules.js";
-import { contractRow, narrowsPreserve } from "./contract.js";
+import { compareContracts, narrowsPreserve } from "./contract.js";
 import { widerType } from "./implications.js";
 import { pathWeakening } from "./paths.js";
 import {
+  compareEvidence,
+  compareFeatures,
+  compareOwners,
+  comparePipelines,
+  comparePreserves,
+  compareRequirements,
   describeOwner,
-  evidenceRow,
-  featureRow,
   newEnvironment,
-  ownerRow,
-  pipelineRow,
-  preserveRow,
-  requirementRow,
 } from "./records.js";
-import { beyond, type Edit, type Row, type Weakening, when } from "./row.js";
-import { ruleRow, valueRow } from "./rule.js";
+import { beyond, type Comparer, type Edit, type Weakening, when } from "./row.js";
+import { compareRules, compareValues } from "./rule.js";
 
 /** One declaration that was added, removed or changed. */
 export interface Revision {
@@ -35,7 +36,7 @@ type List = Exclude<keyof Spec, "id" | "sources">;
 
 interface Entry<T> {
   noun: string;
-  changed: Row<T>;
+  changed: Comparer<T>;
   added?(after: T, edit: Edit): Weakening[] | Promise<Weakening[]>;
   /** By default it needs approval. */
   removed?(before: T, edit: Edit): Weakening[] | Promise<Weakening[]>;
@@ -45,8 +46,11 @@ interface Entry<T> {
 
 const harmless = (): Weakening[] => [];
 
-/** Whatever uses a type or a define has it written out, and is compared itself. So only a seal needs a row. */
-function inlined<T extends Declared>(noun: string, wider: Row<T> = harmless): Entry<T> {
+/**
+ * A type or a define is inlined wherever it is used, and its users are compared. So it only needs a check of its own if
+ * it is sealed.
+ */
+function inlined<T extends Declared>(noun: string, wider: Comparer<T> = harmless): Entry<T> {
   return {
     noun,
     changed: async (before, after, edit) =>
@@ -55,7 +59,10 @@ function inlined<T extends Declared>(noun: string, wider: Row<T> = harmless): En
   };
 }
 
-/** A narrower type makes a result stricter and a parameter laxer: which way an edit goes is up to where it is used. */
+/**
+ * Whether an edit to a type loosens the spec depends on its use: a narrower type makes a result stricter, but a
+ * parameter laxer.
+ */
 async function weakerUses({ key }: Declared, edit: Edit): Promise<Weakening[]> {
   const uses = (declared?: Declared): boolean =>
     !!declared?.refers.includes(key) && !/^(type|define):/.test(declared.key);
@@ -64,8 +71,8 @@ async function weakerUses({ key }: Declared, edit: Edit): Promise<Weakening[]> {
   const found: Weakening[] = [];
   for (const user of users) {
     const revision = revisions.find(({ before }) => before === user);
-    const heir = revision ? revision.after : declarationsOf(edit.spec).find((each) => each.key === user.key);
-    if (!uses(heir)) found.push({ message: `\`${user.name}\` no longer uses it` });
+    const successor = revision ? revision.after : declarationsOf(edit.spec).find((each) => each.key === user.key);
+    if (!uses(successor)) found.push({ message: `\`${user.name}\` no longer uses it` });
     for (const each of (await revision?.weakenings(edit)) ?? [])
       found.push({ ...each, message: `in \`${user.name}\`, ${each.message}`, at: undefined });
   }
@@ -78,10 +85,10 @@ function withOnlySealedRules(edit: Edit): Edit {
   return { ...edit, baseSpec: { ...edit.baseSpec, rules: edit.baseSpec.rules.filter(({ sealed }) => sealed) } };
 }
 
-const workflowRow: Row<Workflow> = async (before, after, { solver, renamed }) =>
+const compareWorkflows: Comparer<Workflow> = async (before, after, { solver, renamed }) =>
   (await import("../workflow/ratchet.js")).workflowWeakenings(before, after, solver, renamed);
 
-/** Waivers of one name cover for each other, however they are split. */
+/** The paths that a waiver newly covers. The base's waivers of the same name count together, however they are split. */
 function newlyWaived(waiver: Waiver, { baseSpec }: Edit): Weakening[] {
   const { name, files, targets, until } = waiver;
   const existing = new Set(declarationsOf(baseSpec).map(({ key }) => key));
@@ -100,7 +107,7 @@ const TABLE: { [Name in List]: Entry<Spec[Name][number]> } = {
   uses: { noun: "use", changed: harmless, became: (before, after, renamed) => renamed(before.source) === after.source },
   owners: {
     noun: "owner",
-    changed: ownerRow,
+    changed: compareOwners,
     added: (owner) => [{ message: `\`${owner.name}\` becomes an owner`, details: describeOwner(owner) }],
   },
   requirementSources: {
@@ -113,10 +120,10 @@ const TABLE: { [Name in List]: Entry<Spec[Name][number]> } = {
         word: (path) => `requirements are no longer read from ${path}`,
       }),
   },
-  requirements: { noun: "requirement", changed: requirementRow },
+  requirements: { noun: "requirement", changed: compareRequirements },
   components: {
     noun: "component",
-    changed: componentRow,
+    changed: compareComponents,
     added: async (component, edit) =>
       (await loosenedRules(undefined, component, edit)).map((found) => ({
         ...found,
@@ -141,7 +148,7 @@ const TABLE: { [Name in List]: Entry<Spec[Name][number]> } = {
   defines: inlined("define"),
   contracts: {
     noun: "contract",
-    changed: contractRow,
+    changed: compareContracts,
     added: narrowsPreserve,
     became: (before, after) => before.name === after.name,
   },
@@ -151,25 +158,25 @@ const TABLE: { [Name in List]: Entry<Spec[Name][number]> } = {
     added: newlyAssumed,
     removed: harmless,
   },
-  policies: { noun: "policy", changed: policyRow },
+  policies: { noun: "policy", changed: comparePolicies },
   values: {
     noun: "value",
-    changed: valueRow,
+    changed: compareValues,
     became: (before, after, renamed) => sourceOf({ ...before, file: renamed(before.file) }) === sourceOf(after),
   },
-  rules: { noun: "rule", changed: ruleRow },
-  pipelines: { noun: "pipeline", changed: pipelineRow },
-  features: { noun: "feature", changed: featureRow },
+  rules: { noun: "rule", changed: compareRules },
+  pipelines: { noun: "pipeline", changed: comparePipelines },
+  features: { noun: "feature", changed: compareFeatures },
   evidence: {
     noun: "evidence",
-    changed: evidenceRow,
+    changed: compareEvidence,
     added: (evidence, { baseSpec }) =>
       newEnvironment(evidence, baseSpec).map(({ message }) => ({
         message: `evidence \`${evidence.name}\` is new, and ${message}`,
       })),
   },
-  preserves: { noun: "preserve", changed: preserveRow },
-  workflows: { noun: "workflow", changed: workflowRow },
+  preserves: { noun: "preserve", changed: comparePreserves },
+  workflows: { noun: "workflow", changed: compareWorkflows },
 };
 
 const linksOf = (declaration: Declared): string[] => (declaration as { satisfies?: string[] }).satisfies ?? [];
@@ -181,9 +188,12 @@ function revisionsIn<T extends Declared>(entry: Entry<T>, olds: T[], news: T[], 
   const byKey = new Map(news.map((after) => [after.key, after]));
   const unpaired = new Set(news.filter(({ key }) => !oldKeys.has(key)));
   const revisions = olds.flatMap((before): Revision[] => {
-    const heirs =
+    const successors =
       became && !byKey.has(before.key) ? [...unpaired].filter((after) => became(before, after, renamed)) : [];
-    const after = byKey.get(before.key) ?? heirs.find((heir) => fileOf(heir) === renamed(fileOf(before))) ?? heirs[0];
+    const after =
+      byKey.get(before.key) ??
+      successors.find((successor) => fileOf(successor) === renamed(fileOf(before))) ??
+      successors[0];
     if (!after) return [{ noun, before, weakenings: (edit) => removed(before, edit) }];
     unpaired.delete(after);
     if (before.fingerprint === after.fingerprint)

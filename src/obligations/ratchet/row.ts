@@ -1,4 +1,4 @@
-// What each row of the ratchet's table is handed, and what it answers.
+// The types and helpers shared by the ratchet's comparisons. There is one comparison for each kind of declaration.
 
 import type { Counterexample } from "../../base/findings/finding.js";
 import type { Rule, Spec } from "../../dsl/spec.js";
@@ -36,7 +36,7 @@ export interface Edit {
 }
 
 /** No weakenings means that `after` is proved to be at least as strict as `before`. */
-export type Row<T> = (before: T, after: T, edit: Edit) => Weakening[] | Promise<Weakening[]>;
+export type Comparer<T> = (before: T, after: T, edit: Edit) => Weakening[] | Promise<Weakening[]>;
 
 export const when = (condition: unknown, message: string): Weakening[] => (condition ? [{ message }] : []);
 

@@ -1,4 +1,5 @@
-// A rule is at least as strict as another if no change or repository passes it and fails the other.
+// Compares two versions of a rule. The new one is at least as strict if no change or repository passes it and fails the
+// old one. Z3 searches for such an example, which is then confirmed by evaluating both rules on it.
 
 import type { Rule, Spec, Value } from "../../dsl/spec.js";
 import { withRegexes } from "../../engines/regex/index.js";
@@ -15,16 +16,17 @@ import { search } from "../rule/witness/search.js";
 import type { Sketch } from "../rule/witness/symbolic-facts.js";
 import { all, any, build } from "./formulas.js";
 import { unlessProved, widerType } from "./implications.js";
-import { type Edit, lowerLevel, type Row, type Weakening, when } from "./row.js";
-import { readsTheSame, type Side } from "./rule-version.js";
+import { type Comparer, type Edit, lowerLevel, type Weakening, when } from "./row.js";
+import { type RuleVersion, readsTheSame } from "./rule-version.js";
 import { witnessed } from "./witness.js";
 
-/** Without a witness the edit needs approval all the same. */
+/** Limits on confirming examples. If none is confirmed, the edit still needs approval. */
 const WITNESS_STEPS = { each: 1_000_000, inAll: 5_000_000 };
 
-export const ruleRow: Row<Rule> = async (before, after, edit) => {
+export const compareRules: Comparer<Rule> = async (before, after, edit) => {
   const values = valuesOf(after, edit.spec);
-  // A value that points elsewhere has an item of its own, which an owner can approve; a seal must not yield to that.
+  // Pointing a value elsewhere is a finding of its own, which an owner can approve. A sealed rule must not be loosened
+  // that way.
   const oldValues = valuesOf(before, edit.baseSpec).map(
     (value) =>
       (before.sealed ? undefined : values.find(({ name }) => name === value.name)) ?? {
@@ -43,7 +45,7 @@ export const ruleRow: Row<Rule> = async (before, after, edit) => {
   ];
 };
 
-export const valueRow: Row<Value> = async (before, after, { renamed, solver }) => [
+export const compareValues: Comparer<Value> = async (before, after, { renamed, solver }) => [
   ...when(
     sourceOf({ ...before, file: renamed(before.file) }) !== sourceOf(after),
     `it now reads \`${sourceOf(after)}\`, not \`${sourceOf(before)}\``,
@@ -51,7 +53,7 @@ export const valueRow: Row<Value> = async (before, after, { renamed, solver }) =
   ...(await widerType(after.name, before.type, after.type, solver)),
 ];
 
-function plainlyStricter(before: Side, after: Side): boolean {
+function plainlyStricter(before: RuleVersion, after: RuleVersion): boolean {
   const among = (some: Clause[], others: Clause[]): boolean =>
     some.every((clause) => others.some((other) => meaningOf(other) === meaningOf(clause)));
   const old = before.rule;
@@ -63,7 +65,11 @@ function plainlyStricter(before: Side, after: Side): boolean {
   );
 }
 
-export async function letsMoreThrough(before: Side, after: Side, { spec, solver }: Edit): Promise<Weakening[]> {
+export async function letsMoreThrough(
+  before: RuleVersion,
+  after: RuleVersion,
+  { spec, solver }: Edit,
+): Promise<Weakening[]> {
   if (plainlyStricter(before, after)) return [];
   const found = await search(
     {
@@ -72,7 +78,7 @@ export async function letsMoreThrough(before: Side, after: Side, { spec, solver 
         (a, b) => Number(mentions(before, after, b.name)) - Number(mentions(before, after, a.name)),
       ),
       formula(world) {
-        const fails = ({ rule, values }: Side) => world.encoder.fails(rule, world.scope(values));
+        const fails = ({ rule, values }: RuleVersion) => world.encoder.fails(rule, world.scope(values));
         return and(not(fails(after)), fails(before));
       },
       confirm: separates(before, after, spec),
@@ -98,15 +104,14 @@ export async function letsMoreThrough(before: Side, after: Side, { spec, solver 
     ];
 
   const doubted = "it was not proved to refuse all that it refused";
-  if (
-    [before, after].some(({ rule }) => rule.facts.length + rule.subjects.length > 0 || rule.values.length === 0) ||
-    !readsTheSame(before, after)
-  ) {
+  const isOnlyAboutValues = ({ rule }: RuleVersion): boolean =>
+    rule.facts.length + rule.subjects.length === 0 && rule.values.length > 0;
+  if (![before, after].every(isOnlyAboutValues) || !readsTheSame(before, after)) {
     const { reason = "it uses something that the comparison does not model", transient } =
       found.status === "unknown" ? found : {};
     return [{ message: doubted, details: [reason], undecided: true, transient, at }];
   }
-  // Over figures alone, the prover knows more of JavaScript.
+  // A rule that reads only values can go to the prover of contracts, which knows more of JavaScript.
   const statement = {
     params: after.values.map(({ name, type }) => ({ name, type })),
     assume: [passing(after.rule)],
@@ -121,20 +126,21 @@ export async function letsMoreThrough(before: Side, after: Side, { spec, solver 
 }
 
 /** Whether a sketch fails the old rule and passes the new. A rule can be quadratic in a sketch of thousands of files. */
-function separates(before: Side, after: Side, spec: Spec): (sketch: Sketch) => boolean {
+function separates(before: RuleVersion, after: RuleVersion, spec: Spec): (sketch: Sketch) => boolean {
   let spent = 0;
   return (sketch) => {
     const limit = Math.min(spent + WITNESS_STEPS.each, WITNESS_STEPS.inAll);
     const step = ({ at }: Expr): void => {
       if (++spent > limit) throw new Unevaluable("the witness is too large", at);
     };
-    const judged = ({ rule, values }: Side): Judgement => judgeRule(rule, factsOf(sketch, spec, values), { step });
+    const judged = ({ rule, values }: RuleVersion): Judgement =>
+      judgeRule(rule, factsOf(sketch, spec, values), { step });
     return spent < limit && judged(before).failures.length > 0 && passes(judged(after));
   };
 }
 
 /** Whether either version of the rule names this, as a variable, a property or a string. */
-function mentions(before: Side, after: Side, name: string): boolean {
+function mentions(before: RuleVersion, after: RuleVersion, name: string): boolean {
   let found = false;
   walk([before.rule, after.rule], (expr) => {
     found ||= (expr.kind === "local" && expr.name === name) || (expr.kind === "literal" && expr.value === name);

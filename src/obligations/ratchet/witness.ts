@@ -1,4 +1,4 @@
-// Words a change or a repository that only the new version of a rule lets through.
+// Describes the example that the new version of a rule lets through and the old one refused.
 
 import { meaningOf } from "../../ir/meaning.js";
 import { printKey, printValue } from "../../ir/print.js";
@@ -9,10 +9,10 @@ import { sourceOf } from "../rule/shape.js";
 import type { Sketch } from "../rule/witness/symbolic-facts.js";
 import { listed } from "./implications.js";
 import type { Weakening } from "./row.js";
-import { readsTheSame, type Side } from "./rule-version.js";
+import { type RuleVersion, readsTheSame } from "./rule-version.js";
 
 /** `failure` is the old version's. Call it inside `withRegexes`. */
-export function witnessed(sketch: Sketch, failure: Failure, before: Side, after: Side): Weakening {
+export function witnessed(sketch: Sketch, failure: Failure, before: RuleVersion, after: RuleVersion): Weakening {
   const names = new Map([...before.values, ...after.values].map((value) => [sourceOf(value), value.name]));
   const taken = new Set(after.values.map(({ name }) => name));
   const inputs: Record<string, string> = {};
@@ -30,11 +30,11 @@ export function witnessed(sketch: Sketch, failure: Failure, before: Side, after:
   );
   const subjects = [...failure.subjects, ...culprits.slice(0, 1)].flatMap((subject) => aboutOf(subject)?.words ?? []);
   const read = figures.size > 0 && readsTheSame(before, after) ? [listed(Object.fromEntries(figures))] : [];
-  // Where the subjects and figures leave out what matters, the witness itself says it best.
+  // If the subjects and figures leave out what matters, such as an added line, the whole example is shown instead.
   const hidden = subjects.length > 0 ? /Lines: \["|status: "(?:added|deleted)"/ : /Lines: \["|path: "/;
-  const untold = Object.values(inputs).some((text) => hidden.test(text));
-  const told = untold ? "" : [...subjects, ...read].join(" with ");
-  const words = told || (Object.keys(inputs).length > 0 ? listed(inputs) : "everything");
+  const needsWholeExample = Object.values(inputs).some((text) => hidden.test(text));
+  const summary = needsWholeExample ? "" : [...subjects, ...read].join(" with ");
+  const words = summary || (Object.keys(inputs).length > 0 ? listed(inputs) : "everything");
   return {
     message: `${words} now passes`,
     counterexample: { inputs, outcome: `passes now, and broke \`${failure.clause.text}\``, replayed: true },

@@ -1,4 +1,4 @@
-// Whether edited rules make sense: each can fail, and something satisfies them together with the rest.
+// Checks that edited rules make sense: each can fail, and they do not contradict the other rules.
 
 import type { Finding } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";
@@ -18,7 +18,7 @@ export function coherenceTasks(edited: Rule[], state: State): Task[] {
     group.some((rule) => edited.includes(rule)),
   );
   return [
-    ...own.map((rule) => ({ key: `spec:${rule.key}:can-fail`, discharge: () => warnIfIdle(rule, job) })),
+    ...own.map((rule) => ({ key: `spec:${rule.key}:can-fail`, discharge: () => warnIfNeverFails(rule, job) })),
     ...groups.map((group) => ({
       key: `spec:${group[0]?.key}:together`,
       discharge: () => contradiction(group, edited, state),
@@ -76,7 +76,7 @@ async function impossible(outcome: "pass" | "fail", rules: Rule[], { spec, servi
 
 export const neverFails = (rule: Rule, job: Job): Promise<boolean> => impossible("fail", [rule], job);
 
-async function warnIfIdle(rule: Rule, job: Job): Promise<Finding[]> {
+async function warnIfNeverFails(rule: Rule, job: Job): Promise<Finding[]> {
   if (await neverFails(rule, job)) {
     job.note({
       severity: "warning",
@@ -89,7 +89,10 @@ async function warnIfIdle(rule: Rule, job: Job): Promise<Finding[]> {
   return [];
 }
 
-/** A state that passes the rules shows that they agree. One file and a one-line change are tried before the real ones. */
+/**
+ * Looks for a state that passes all the rules, which spares the solver. It tries a minimal made-up one, then the real
+ * one.
+ */
 async function seenToAgree(rules: Rule[], state: State): Promise<boolean> {
   const { diff, spec } = state.job;
   const plain = factsOf({ files: [{}], change: { files: [{ added: 1 }] } }, spec, []);

@@ -1,4 +1,5 @@
-// A finding is printed in terminals and CI logs, and is stored in the cache. It must not repeat a secret that a rule found.
+// Keeps secrets out of findings. A finding is printed in terminals and CI logs and is stored in the cache, so it must
+// not repeat a secret that a rule found.
 import { hashOf } from "../../base/text/hash.js";
 import { holdsSecret, speaksOfSecrets } from "../../base/text/secrets.js";
 import type { Rule } from "../../dsl/spec.js";
@@ -11,7 +12,10 @@ export function isAboutSecrets({ name, title, because, help, subjects, when, mus
   return speaksOfSecrets([name, title, because, help, ...clauses.map(({ text }) => text)].join("\n"));
 }
 
-/** A subject whose description may repeat a secret gives way to a stand-in, which keeps its place and has a name of its own. */
+/**
+ * Replaces a subject whose description may repeat a secret with a placeholder. That keeps its location, and is named by
+ * a hash.
+ */
 export function concealed(value: unknown, aboutSecrets: boolean): unknown {
   const about = aboutAnything(value);
   const isText = !aboutOf(value) && typeof value !== "number";

@@ -1,4 +1,4 @@
-// Which failures of a rule are old debt: those that the base has too, for the same subject and no worse.
+// Decides which failures of a rule are old debt: those that the base has too, for the same subject, and no worse.
 
 import { once } from "../../base/once.js";
 import type { Rule, Spec } from "../../dsl/spec.js";
@@ -28,7 +28,7 @@ const ANYWHERE: Naming = { path: () => "", content: () => "" };
 export async function oldDebt(rule: Rule, failures: Failure[], differences: Differences): Promise<Failure[]> {
   const { base, job } = differences;
   const { baseSpec, change } = job.diff;
-  // A rule that cannot list its subjects judges none. And a rule that is written so that it throws is a new fault.
+  // Two failures are never old debt: one in listing the subjects, and a throw in a rule that was just edited.
   const candidates = failures.filter(
     ({ clause, threw }) =>
       !rule.subjects.some(({ source }) => source === clause) && !(threw && differences.edited(rule)),
@@ -43,7 +43,8 @@ export async function oldDebt(rule: Rule, failures: Failure[], differences: Diff
   );
   if (old.length === 0 || (await breaksFormerRule(rule, differences))) return [];
 
-  // Nor is what the base's own declarations did not have: a feature newly delivered without tests is no old debt.
+  // A rule about declarations is also run on the base's own spec. So a feature newly delivered without tests is not old
+  // debt.
   const describesSpec = rule.facts.some((fact) => SPEC_FACTS.includes(fact));
   if (!describesSpec || baseSpec === job.spec || Object.keys(baseSpec.sources).length === 0) return old;
   const spec = { ...baseSpec, rules: job.spec.rules, values: job.spec.values };
@@ -53,7 +54,10 @@ export async function oldDebt(rule: Rule, failures: Failure[], differences: Diff
 
 const SPEC_FACTS: Rule["facts"] = ["components", "requirements", "features", "evidence"];
 
-/** A rule that is tightened until the base fails it too must not excuse what it refused before. */
+/**
+ * Whether the change newly breaks the rule as it was. Tightening a rule until the base fails it too must not excuse
+ * that.
+ */
 async function breaksFormerRule(rule: Rule, differences: Differences): Promise<boolean> {
   const { base, job } = differences;
   const { baseSpec, change } = job.diff;

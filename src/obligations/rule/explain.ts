@@ -1,4 +1,4 @@
-// Why a clause came out as it did: the figures and the entries that decided it.
+// Explains why a clause is false: it finds the values and the list entries that decided it.
 
 import type { Location } from "../../base/findings/finding.js";
 import { HOST, type LinearRegex } from "../../engines/regex/index.js";

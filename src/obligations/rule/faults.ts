@@ -1,5 +1,5 @@
-// All that is wrong with one subject of a rule, so that two states can be compared: old debt is only what has no fault
-// that the base lacks, and no fault that is further from passing.
+// Lists everything that is wrong with one subject of a rule, so that the base and the head can be compared. A failure
+// counts as old debt only if it has no fault that the base lacks, and no fault that is further from passing.
 //
 // For `must !files.some(f => f.lines > 400)`, a repository whose `a.ts` has 410 lines has three faults: the clause itself,
 // its culprit `a.ts`, and within that culprit the comparison, which is 10 from passing.
@@ -55,7 +55,7 @@ export function faultsOf(rule: Rule, { clause, locals, subjects, doubt }: Failur
   // `when f.contains(/eval/)  must f.matches("legacy/**")` forbids each match, just as a `must` would.
   // That is not so if the `must` asks for something, such as a test, which mends the subject once and for all.
   if (!rule.must.every(({ expr }) => asksForMatch(expr, true)))
-    for (const { expr } of rule.when) for (const part of conjunctsOf(expr)) collector.selecting(part, locals);
+    for (const { expr } of rule.when) for (const part of conjunctsOf(expr)) collector.noteSelection(part, locals);
   for (const subject of subjects) collector.loading(subject, "subject");
   if (doubt) for (const subject of subjects) collector.unreadable(subject, "subject");
   return collector.faults;
@@ -175,7 +175,7 @@ class Collector {
       this.countsMatches = countsMatches;
     } else if (expr.kind === "conditional") {
       // The branch that is not taken counts too, or a test that always picks `false` would switch it off.
-      this.asItStands(expr.test, locals, within);
+      this.visitAsItIs(expr.test, locals, within);
       for (const branch of [expr.consequent, expr.alternate]) this.visit(branch, wanted, locals, within);
     } else
       this.failing({ test: writtenOut(expr), wanted, locals, key: `${within} > ${wanted} ${textOf(expr)}` }, outcome);
@@ -187,7 +187,7 @@ class Collector {
   }
 
   /** Notes by how much a condition of a `when` holds. */
-  selecting(condition: Expr, locals: Locals): void {
+  noteSelection(condition: Expr, locals: Locals): void {
     const isLimit = condition.kind === "binary" && /^[<>]/.test(condition.operator);
     if (isLimit) this.note(`when ${textOf(condition)}`, gapOf(condition, locals));
     else this.matches(condition, locals, "when");
@@ -214,7 +214,7 @@ class Collector {
   }
 
   /** For a condition of which it is not known which outcome would help: the one that it has is taken for the fault. */
-  private asItStands(condition: Expr, locals: Locals, within: string): void {
+  private visitAsItIs(condition: Expr, locals: Locals, within: string): void {
     this.visit(condition, !resultOf(outcomeOf(condition, locals)), locals, within);
   }
 
@@ -225,7 +225,7 @@ class Collector {
     // The search may stand inside a comparison, as in `f.contains(/eval/) === false`.
     if (this.countsMatches) for (const search of partsOf(test, seeksMatch)) this.matches(search, locals, key);
     for (const inner of partsOf(test, (part) => part !== test && isCondition(part)))
-      this.asItStands(inner, locals, key);
+      this.visitAsItIs(inner, locals, key);
 
     const lists = partsOf(test, (part) => isPath(part) && Array.isArray(resultOf(outcomeOf(part, locals))));
     const threw = "error" in outcome;
@@ -240,8 +240,8 @@ class Collector {
     const flattened = partsOf(test, (part) => methodOf(part) === "flatMap" || methodOf(part) === "flat");
     const sources = flattened.length > 0 ? flattened : lists;
     if (!explained && !isBalance && new Set(sources.map(textOf)).size === 1)
-      explained = this.loneCulprits(failing, sources);
-    if (lists.length > 0) this.hiddenFigures(failing, explained || gap !== undefined);
+      explained = this.findLoneCulprits(failing, sources);
+    if (lists.length > 0) this.noteUnexplainedValues(failing, explained || gap !== undefined);
   }
 
   /** The entries that a search hits are culprits if the test would pass without them. */
@@ -278,7 +278,7 @@ class Collector {
   }
 
   /** If the test passes on an empty list, an entry is a culprit if the test fails on that entry alone. */
-  private loneCulprits(failing: FailingTest, sources: Expr[]): boolean {
+  private findLoneCulprits(failing: FailingTest, sources: Expr[]): boolean {
     const { wanted, locals, key } = failing;
     const emptied = withEntries(failing, sources, []);
     const entries = resultOf(outcomeOf(sources[0] as Expr, locals));
@@ -303,8 +303,8 @@ class Collector {
     return within;
   }
 
-  /** Where neither a gap nor a culprit accounts for a figure, it has to stay as it is. */
-  private hiddenFigures({ test, locals, key }: FailingTest, measured: boolean): void {
+  /** Records the values that no gap or culprit accounts for. Any change to one then counts as a new fault. */
+  private noteUnexplainedValues({ test, locals, key }: FailingTest, measured: boolean): void {
     const isExtreme = (part: Expr): boolean => methodOf(part) === "max" || methodOf(part) === "min";
     const capped = (partsOf(test, isExtreme) as Call[]).flatMap(({ args }) => args);
     const compared = !measured && test.kind === "binary" ? [test.left, test.right] : [];

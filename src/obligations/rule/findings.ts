@@ -1,4 +1,4 @@
-// Words what judging a rule or reading a value found.
+// Turns the result of judging a rule, or of reading a value, into findings.
 
 import type { Finding, Location } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";
@@ -14,7 +14,7 @@ import type { Differences } from "./raise.js";
 import { valuesOf } from "./shape.js";
 import type { Figure, State } from "./state.js";
 
-const CULPRITS_SHOWN = 8;
+const MAX_CULPRITS_SHOWN = 8;
 
 interface Described {
   failure: Failure;
@@ -134,7 +134,7 @@ async function failureFindings(
 }
 
 function blameOf(culprits: About[]): string {
-  const named = culprits.slice(0, CULPRITS_SHOWN).map(({ words }) => words);
+  const named = culprits.slice(0, MAX_CULPRITS_SHOWN).map(({ words }) => words);
   const more = culprits.length - named.length;
   return `because of ${named.join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
 }

@@ -1,4 +1,4 @@
-// The concrete meaning of a rule: which subjects fail which clause.
+// Evaluates a rule on concrete facts, and lists the subjects that fail each clause.
 
 import type { Rule } from "../../dsl/spec.js";
 import { HOST, UnrunnableRegex } from "../../engines/regex/index.js";
@@ -34,9 +34,9 @@ export interface Judgement {
 }
 
 interface Watchers {
-  /** Hears of each `when` and `must` that has a result. */
+  /** Called for each `when` and `must` that has a result. */
   observe?(item: Case, holds: boolean): void;
-  /** Hears of each step of the evaluator, and may end it with `Unevaluable`. */
+  /** Called at each step of the evaluator. It may end the evaluation by throwing `Unevaluable`. */
   step?: Host["observe"];
 }
 
@@ -63,8 +63,8 @@ export function judgeRule(rule: Rule, facts: Locals, { observe, step }: Watchers
   const visit = (locals: Locals, subjects: unknown[]): void => {
     const next = rule.subjects[subjects.length];
     if (next) {
-      for (const subject of attempt({ clause: next.source, locals, subjects }, (list) => [...(list as unknown[])]) ??
-        []) {
+      const candidates = attempt({ clause: next.source, locals, subjects }, (list) => [...(list as unknown[])]) ?? [];
+      for (const subject of candidates) {
         if (++visited > MAX_SUBJECTS) judgement.doubt ??= `it has more than the limit of ${MAX_SUBJECTS} subjects`;
         if (judgement.doubt) return;
         visit({ ...locals, [next.variable]: subject }, [...subjects, subject]);

@@ -1,3 +1,4 @@
+// Plans the obligations for rules and values: one task for each that the change may affect.
 import type { Finding } from "../../base/findings/finding.js";
 import type { Rule } from "../../dsl/spec.js";
 import type { Job, Task } from "../plan.js";
@@ -44,7 +45,7 @@ async function discharge(
   differences?: Differences,
 ): Promise<Finding[]> {
   const judgement = await state.judge(rule, files);
-  // None of the changed files is a subject, so the change did not raise the rule after all.
+  // None of the changed files is a subject of the rule, so there is nothing to report.
   if (differences && files && judgement.judged === 0 && passes(judgement)) return [];
   const findings = await ruleFindings(rule, judgement, state, differences);
   if (!state.job.settings.z3) return findings;

@@ -1,4 +1,4 @@
-// Which rules and values a change puts in question.
+// Decides which rules and values a change may affect, and so have to be checked again.
 
 import { holdsIn } from "../../code/functions/footprint.js";
 import type { Rule, Spec, Value } from "../../dsl/spec.js";
@@ -9,7 +9,7 @@ import { SOURCES } from "./facts/table.js";
 import { entrywiseFact, fieldsOf, valuesOf } from "./shape.js";
 import { State } from "./state.js";
 
-/** Absent `files` means every subject. */
+/** Which subjects of a rule to check: those in `files`, or all if `files` is absent. Undefined means none. */
 export type Extent = { files?: string[] } | undefined;
 
 export class Differences {
@@ -48,7 +48,7 @@ export class Differences {
     return holdsIn(footprint, this.job.diff.base, this.job.services.cache);
   }
 
-  /** The base's figure as JavaScript source, or `nothing`, if it is not the head's. */
+  /** The value in the base, as JavaScript source or `nothing`. Undefined if it is the same as in the head. */
   async formerFigure(value: Value): Promise<string | undefined> {
     if (await this.#readsAlike(value)) return undefined;
     const [before, after] = await Promise.all(

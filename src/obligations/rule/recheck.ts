@@ -1,5 +1,6 @@
-// Has Z3 decide a rule again. What a clause reads is pinned as facts, and its logic, comparisons and whole-number
-// arithmetic are left to the solver, which must agree with the evaluator on every subject.
+// For `--z3`: has Z3 decide a rule a second time, as a check on the evaluator. Each value that a clause reads is given
+// to Z3 as a constant. Z3 then works out the logic, comparisons and integer arithmetic itself, and must agree with the
+// evaluator on every subject.
 
 import { ProvisoError } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";
@@ -26,7 +27,7 @@ const ORDERS = new Map([
   [">=", smt.ge],
 ]);
 
-/** False if Z3 gave no answer; folding stands then. */
+/** Throws if Z3 disagrees. Returns false if it gave no answer, and then the evaluator's result stands. */
 export async function recheck(rule: Rule, { locals, unread }: Inputs, solver: Solver): Promise<boolean> {
   if (unread) return false;
   const cases = await withRegexes(() => {

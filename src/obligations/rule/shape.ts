@@ -1,4 +1,4 @@
-// What can be told of a rule from its syntax alone.
+// Questions about a rule that its syntax alone answers, such as which fields it reads.
 import type { Fact, Rule, Spec, Value } from "../../dsl/spec.js";
 import type { Expr } from "../../ir/syntax.js";
 import { freeLocals, walk } from "../../ir/walk.js";
@@ -8,6 +8,7 @@ function expressionsOf({ subjects, when, must }: Rule): Expr[] {
   return [...subjects.map(({ source }) => source), ...when, ...must].map(({ expr }) => expr);
 }
 
+/** The names of the properties that a rule may read. With a computed key or destructuring, that is any name. */
 export function fieldsOf(rule: Rule): Fields {
   const names = new Set<string>();
   let any = false;

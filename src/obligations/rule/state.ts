@@ -1,4 +1,4 @@
-// The facts and values of one state, each loaded once however many rules read it.
+// Loads the facts and values of one snapshot, each only once, however many rules read it.
 
 import type { Footprint } from "../../code/functions/footprint.js";
 import type { Fault } from "../../code/values/read.js";
@@ -15,6 +15,7 @@ import { SOURCES } from "./facts/table.js";
 import { type Judgement, judgeRule } from "./judge.js";
 import { entrywiseFact, fieldsOf, valuesOf } from "./shape.js";
 
+/** What reading a `value` from the code gave: the constant, or why there is none. */
 export type Figure = (Reading | Fault) & { footprint: Footprint };
 
 export interface Inputs {

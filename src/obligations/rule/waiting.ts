@@ -1,4 +1,4 @@
-// The values that an open feature has not written yet, and the clauses that wait for them.
+// Defers the clauses that read a value which an open feature has not written yet.
 import type { Finding } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";
 import type { Rule, Value } from "../../dsl/spec.js";
@@ -14,7 +14,10 @@ export async function waitingValue(job: Job, value: Value): Promise<Finding | un
   return feature && waitingFinding("rule", value, `\`${sourceOf(value)}\``, feature);
 }
 
-/** What can be judged of a rule now, and a finding for each clause that waits. A `for` or `when` holds all of it up. */
+/**
+ * Splits a rule into what can be judged now, and a finding for each clause that waits. If a `for` or `when` waits, all
+ * do.
+ */
 export async function withoutWaitingClauses(job: Job, rule: Rule): Promise<{ rest?: Rule; waiting: Finding[] }> {
   const awaited: string[] = [];
   for (const value of valuesOf(rule, job.spec)) if (await waitingValue(job, value)) awaited.push(value.name);

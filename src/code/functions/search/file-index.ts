@@ -1,4 +1,6 @@
-// One fact about the text of every file in a repository, kept up to date in time proportional to what changed.
+// Scans the text of every source file in a repository, and caches what it finds by git tree id.
+//
+// An unchanged folder keeps its id, so the next scan reads only the folders that have changed.
 
 import { decodeText } from "../../../base/text/decode.js";
 import { hashOf } from "../../../base/text/hash.js";
@@ -31,8 +33,8 @@ const FILES_READ_AT_ONCE = 512;
 const indexed = new WeakMap<Snapshot, Map<string, Map<string, unknown>>>();
 
 /**
- * By path from the repository's top, what `scan` finds in each source file and Prisma schema. `key` names the scan.
- * The snapshot must not be a tracked one.
+ * What `scan` finds in each source file and Prisma schema, by path from the repository's top. `key` names the scan. The
+ * snapshot must not be one that records its reads, since this reads every file.
  */
 export function indexFiles<T>(
   snapshot: Snapshot,
@@ -48,14 +50,18 @@ export function indexFiles<T>(
     let { index } = stored;
     if (!index[whole.id]) {
       const trees = [whole.id, ...stored.trees].slice(0, TREES_KEPT);
-      index = keeping(trees, extended(index, whole, scan));
+      index = prunedTo(trees, withNewFolders(index, whole, scan));
       cache.set("file-index", hashOf(key), { index, trees });
     }
     return new Map(factsBelow(index, whole.id, ""));
   });
 }
 
-function extended<T>(known: Index<T>, whole: Snapshot, scan: (text: string, name: string) => T | undefined): Index<T> {
+function withNewFolders<T>(
+  known: Index<T>,
+  whole: Snapshot,
+  scan: (text: string, name: string) => T | undefined,
+): Index<T> {
   const index = { ...known };
   const byBlob = new Map<string, IndexedFile<T>>();
   for (const { files } of Object.values(known)) for (const file of files) byBlob.set(file[1], file);
@@ -93,7 +99,7 @@ function extended<T>(known: Index<T>, whole: Snapshot, scan: (text: string, name
   return index;
 }
 
-/** The examples in a page do not run. */
+/** Removes the code examples from an MDX page, since they never run. */
 function codeIn(text: string, name: string): string {
   return name.endsWith(".mdx") ? text.replace(/^[ \t]*(`{3,}|~{3,})[\s\S]*?^[ \t]*\1|`[^`\n]*`/gm, "") : text;
 }
@@ -103,7 +109,7 @@ function isIndexed(name: string): boolean {
 }
 
 /** The index without the folders that none of these trees holds. */
-function keeping<T>(trees: string[], index: Index<T>): Index<T> {
+function prunedTo<T>(trees: string[], index: Index<T>): Index<T> {
   const kept: Index<T> = {};
   const ids = new Set(trees);
   for (const id of ids) {

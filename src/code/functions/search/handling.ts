@@ -1,5 +1,6 @@
-// Whether some text does more with a class, a function, an enum or a built-in than use it. These tests only choose the
-// code that is worth analysing, so they may say yes too often.
+// Quick tests on source text: may it patch, change, extend or run what a name holds?
+//
+// They only choose the files that are worth analysing properly. So they may say yes too often, but not too seldom.
 import { MUTATORS } from "../../../ir/walk.js";
 
 /** The end of `(x as any)` or of `x!`. */
@@ -17,7 +18,7 @@ const PASSING =
 /** An item of a list that is gone through, as in `for (const each of [A, B])`. */
 const LISTING = /\bof\s*\[[^\]]*$/;
 const LISTED = /[^[\]\n]{0,200}\]\s*\.(?:forEach|map)\(/y;
-/** Being put in a list or an object is everyday, and counts only in text that somewhere replaces a function. */
+/** Matches a place in a list or an object. That is common, so it counts only if the text also replaces a function. */
 const STORING = /[[,:]\s*$/;
 const REPLACES_FUNCTION = /(?:\.[\w$]+|\])\s*=\s*(?:async\s*)?(?:function\b|(?:\([^()]*\)|[\w$]+)\s*=>)/;
 const EXTENDING = /\bextends\s+(?:[\w$.]+\()*$/;
@@ -56,7 +57,7 @@ export function occurrenceAt(text: string, start: number, end: number): Occurren
 }
 
 /** Whether the text may patch what a name holds or, if that is a `whole` module, one of its exports. */
-export function isHandled(text: string, name: string, whole = false): boolean {
+export function mayPatchName(text: string, name: string, whole = false): boolean {
   return placesOf(text, name).some((start) => {
     const { members, written, handedOn } = occurrenceAt(text, start, start + name.length);
     if (members.includes("prototype") || (written && members.length > 0)) return true;
@@ -65,7 +66,7 @@ export function isHandled(text: string, name: string, whole = false): boolean {
 }
 
 /** Whether the text may change the data that a name holds. */
-export function isChanged(text: string, name: string): boolean {
+export function mayChangeName(text: string, name: string): boolean {
   return placesOf(text, name).some((start) => {
     const { members, written, handedOn } = occurrenceAt(text, start, start + name.length);
     return (written && members.length > 0) || MUTATORS.test(members.at(-1) ?? "") || (handedOn && members.length === 0);
@@ -73,7 +74,7 @@ export function isChanged(text: string, name: string): boolean {
 }
 
 /** Whether a class in the text may extend what a name holds, or another file could through this one. */
-export function isExtended(text: string, name: string): boolean {
+export function mayExtendName(text: string, name: string): boolean {
   return placesOf(text, name).some((start) => {
     const before = text.slice(Math.max(0, start - CONTEXT_LENGTH), start);
     if (EXTENDING.test(before) || MIXING.test(before) || COMPUTED_PARENT.test(text)) return true;
@@ -107,7 +108,7 @@ function placesOf(text: string, name: string): number[] {
 
 let lastText = { text: "", replaces: false };
 
-/** It is asked many times in a row of the same text. */
+/** It remembers its last answer, since it is asked many times in a row about the same text. */
 function replacesFunction(text: string): boolean {
   if (lastText.text !== text) lastText = { text, replaces: REPLACES_FUNCTION.test(text) };
   return lastText.replaces;

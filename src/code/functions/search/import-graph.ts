@@ -1,4 +1,7 @@
-// The import graph of a whole repository, resolved only as far as a question needs. Paths are from its top.
+// Answers questions about who imports what, across a whole repository.
+//
+// It works from the text scan of `import-uses.ts`, and resolves only the imports that a question needs. Paths are from
+// the repository's top.
 
 import type { Cache } from "../../../repo/cache.js";
 import type { Snapshot } from "../../../repo/snapshot.js";
@@ -7,7 +10,7 @@ import { isInNuxtProject } from "../../resolve/nuxt.js";
 import { ancestors, child, folderOf, join, stemOf } from "../../resolve/paths.js";
 import { type Resolution, Resolver, trackedFileOf } from "../../resolve/resolver.js";
 import { indexFiles } from "./file-index.js";
-import { isChanged } from "./handling.js";
+import { mayChangeName } from "./handling.js";
 import { ANY_NAME, type ImportUse, importUsesIn, type Use } from "./import-uses.js";
 
 const TEST_FILE = /[.-](?:test|spec|bench|cy|stories)\.[^./]+$|(?:^|\/)(?:(?:vitest|jest)\.setup|setupTests)\.[^/]+$/;
@@ -78,7 +81,7 @@ export class ImportGraph {
     return [...this.#uses].flatMap(([file, uses]) => {
       const free = names.filter((name) => !uses.some(({ takes }) => takes?.includes(name)));
       const text = file !== target && isNuxt(file) ? (this.#whole.text(file) ?? "") : "";
-      return free.some((name) => isChanged(text, name)) ? { file, uncertain: true } : [];
+      return free.some((name) => mayChangeName(text, name)) ? { file, uncertain: true } : [];
     });
   }
 
@@ -91,7 +94,7 @@ export class ImportGraph {
     });
   }
 
-  /** A file is a test only if it is named like one, and only tests import it. */
+  /** Whether a file is not a test. A file is a test only if it is named like one, and only tests import it. */
   isProduction(file: string): boolean {
     return remembered(this.#production, file, () => {
       const loading = new Set([file]);

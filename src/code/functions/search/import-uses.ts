@@ -1,7 +1,9 @@
-// What a file imports, and what it may do with each name, read from its text without a parser. This only chooses the
-// files that are worth analysing, so it may find too much, as in a comment.
+// Scans a file's text for its imports, and for what it may do with each imported name.
+//
+// It uses no parser, since it runs on every file of the repository. It only chooses the files that are worth analysing,
+// so it may find too much, such as an import in a comment.
 import type { ImportStyle } from "../../resolve/resolver.js";
-import { isExtended, isHandled, isRunOnLoad } from "./handling.js";
+import { isRunOnLoad, mayExtendName, mayPatchName } from "./handling.js";
 
 /** In a list of imported names: any of the module's exports. */
 export const ANY_NAME = "*";
@@ -56,9 +58,9 @@ export function importUsesIn(written: string): ImportUse[] {
     const style = call === "import" ? "dynamic" : "require";
     let use: ImportUse | undefined;
     if (keyword === "import") use = { specifier: source as string };
-    else if (keyword) use = declared(text, before, source as string);
+    else if (keyword) use = readImportStatement(text, before, source as string);
     else if (argument !== undefined && !argument.includes("${"))
-      use = { specifier: argument, style, ...loaded(text, before, text.slice(previousEnd, previousEnd + 20)) };
+      use = { specifier: argument, style, ...readImportCall(text, before, text.slice(previousEnd, previousEnd + 20)) };
     else use = { specifier: argument ?? computed ?? "", style, computed: true, patches: membersWritten(text) };
     if (use?.takes && handlesAll) use.patches = use.takes;
     if (use?.takes && hasEffects) use.runs = use.takes;
@@ -70,7 +72,7 @@ export function importUsesIn(written: string): ImportUse[] {
 }
 
 /** `import … from` or `export … from`. Returns nothing if it is only of types. */
-function declared(text: string, before: string, specifier: string): ImportUse | undefined {
+function readImportStatement(text: string, before: string, specifier: string): ImportUse | undefined {
   const code = before.replace(/\/\*[\s\S]*?\*\/|\/\/.*/g, " ");
   const start = [...code.matchAll(/\b(?:import|export)\b/g)].at(-1);
   const clause = code.slice((start?.index ?? 0) + "import".length).trim();
@@ -91,7 +93,7 @@ function declared(text: string, before: string, specifier: string): ImportUse | 
 }
 
 /** `require("a")` or `import("a")`. Unless it is plainly put in variables, anything may be done with it. */
-function loaded(text: string, before: string, after: string): Pick<ImportUse, Use> {
+function readImportCall(text: string, before: string, after: string): Pick<ImportUse, Use> {
   const target = DECLARED.exec(before.slice(-400))?.[1];
   const isPlain = target && !/\.\.\.|=|\[/.test(target) && !/^\s*\)\s*[.[]/.test(after);
   if (!isPlain) return { takes: [ANY_NAME], patches: [ANY_NAME], extends: [ANY_NAME] };
@@ -114,8 +116,8 @@ function usesOf(text: string, pairs: Pair[]): Pick<ImportUse, Use> {
   };
   return {
     takes: pairs.map(([name]) => name),
-    patches: namesWhere(isHandled),
-    extends: namesWhere(isExtended),
+    patches: namesWhere(mayPatchName),
+    extends: namesWhere(mayExtendName),
     runs: namesWhere(isRunOnLoad),
   };
 }

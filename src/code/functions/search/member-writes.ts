@@ -1,4 +1,4 @@
-// The members that a file's text assigns or changes on objects other than `this`.
+// Scans a file's text for assignments to members of objects other than `this`, such as `cart.total = …`.
 
 /** By name, whether some assignment looks as if it stores a function. */
 export type MemberWrites = [name: string, isFunction: boolean][];
@@ -23,7 +23,9 @@ const COMPUTED_WRITE = /([\w$]+)(?:\s+as\s+[^()\n]{1,80}\))?\[[^\]"'\d][^\]\n]{0
 const LITERAL_FUNCTION =
   /[{,]\s*(?:async\s+)?([\w$]+)\s*(?:\([^()]*\)\s*[{:]|:\s*(?:async\b|function\b|(?:\([^()]*\)|[\w$]+)\s*=>))/g;
 
-/** Stands among the names for a write under any name to an instance of this class, or to this variable. */
+/**
+ * The entry which says that any member of this class or variable may be written, as `Object.assign(cart, data)` does.
+ */
 export const filledName = (name: string): string => `*${name}`;
 
 /** Stands among the names for a change inside the object that a member of this name holds. */

@@ -1,4 +1,6 @@
-// The signs in a file's text that it may patch the standard library. The state analysis decides whether it does.
+// Scans a file's text for signs that it patches the standard library, such as `Math.abs = …`.
+//
+// The analysis in `state/patches.ts` then decides whether it really does.
 import { occurrenceAt } from "./handling.js";
 
 const BUILT_INS = String.raw`Math|Number|String|Boolean|BigInt|Symbol|Object|Array|Function|Map|Set|Weak(?:Map|Set|Ref)|Promise|RegExp|Date|JSON|Reflect|(?:Type|Range|Syntax|Reference|URI)?Error|(?:Big)?(?:Ui|I)nt\d+(?:Clamped)?Array|Float\d+Array|console|parse(?:Int|Float)|is(?:NaN|Finite)|(?:en|de)codeURI(?:Component)?|structuredClone`;
@@ -7,7 +9,7 @@ const GLOBAL_OBJECTS = "globalThis|window|global|self";
 export const BUILT_IN: RegExp = new RegExp(`^(?:${BUILT_INS})$`);
 export const GLOBAL_OBJECT: RegExp = new RegExp(`^(?:${GLOBAL_OBJECTS})$`);
 
-/** A call of the built-in or of one of its functions, which is most of what there is, is passed over. */
+/** Matches a mention of a built-in, other than a plain call of it or of one of its functions. */
 const MENTION = new RegExp(
   String.raw`(?<![\w$.])(?:${BUILT_INS}|${GLOBAL_OBJECTS})(?![\w$(<]|\.\w+\()|\bgetPrototypeOf\(|\.(?:__proto__|constructor\.prototype)\b`,
   "g",

@@ -1,5 +1,7 @@
-// What linking asks of a repository as a whole. An answer needs no parser, so a result that rests on some answers is
-// checked against another commit by asking again.
+// The questions that linking asks about a repository as a whole, such as which files import a name.
+//
+// They are answered from text scans, with no parser. So a cached result that rests on some answers can be checked
+// against another commit quickly, by asking again.
 
 import type { Cache } from "../../../repo/cache.js";
 import type { Snapshot } from "../../../repo/snapshot.js";
@@ -38,7 +40,7 @@ export const UNCERTAIN = "\0";
 
 const repositories = new WeakMap<Snapshot, Repository>();
 
-/** The snapshot must not be a tracked one. */
+/** The snapshot must not be one that records its reads, since this reads every file. */
 export function answer(snapshot: Snapshot, cache: Cache, question: Question): string[] {
   const repository = repositories.get(snapshot) ?? new Repository(snapshot, cache);
   repositories.set(snapshot, repository);

@@ -1,13 +1,15 @@
-// Drives the points-to analysis outwards from a few objects. Whatever can reach one of them is a carrier. A statement
-// that mentions a carrier is analysed, and so is every file that imports one, until no more carriers turn up.
+// Chooses the code for the points-to analysis of `flow.ts`, since analysing a whole repository would be too slow.
 //
-// A table is watched wherever it goes. A class, an enum or a function is used by far more code and changed by almost
-// none, so it is watched only in code whose text shows signs of patching it.
-import type { Span } from "../../../ir/span.js";
+// It starts from a few watched objects. Anything from which one can be reached is a "carrier". Each statement that
+// mentions a carrier is analysed, and so is each file that imports one, until no more carriers turn up.
+//
+// Data, such as a table of rates, is followed wherever it goes. A class, an enum or a function is used by far more code
+// and changed by almost none. So it is followed only into code whose text shows signs of patching it.
+import { type Span, topOfFile } from "../../../ir/span.js";
 import { remembered } from "../../resolve/files.js";
 import { fileOf, idOf, type Module, nameOf, type Unit } from "../module.js";
-import { type Meaning, type Modules, NEVER } from "../modules.js";
-import { isHandled } from "../search/handling.js";
+import { type Meaning, type Modules, NO_READING } from "../modules.js";
+import { mayPatchName } from "../search/handling.js";
 import { type Ask, UNCERTAIN } from "../search/questions.js";
 import { Flow } from "./flow.js";
 import { assignmentOf, outlineOf } from "./outline.js";
@@ -37,7 +39,7 @@ export class StateAnalysis {
     this.heap = this.top.heap;
   }
 
-  /** Whether it came to an end within its budget. */
+  /** Runs the analysis. It gives false if the budget ran out first. */
   run(): boolean {
     const flow = new Flow(this.top);
     try {
@@ -56,7 +58,10 @@ export class StateAnalysis {
     }
   }
 
-  /** A name that may hold something from outside, such as a database client, is not trusted whoever writes to it. */
+  /**
+   * Whether a name is reassigned, or may hold something from outside such as a database client. Its writers are not
+   * looked for, since it is not trusted anyway.
+   */
   isSingleton(id: string): boolean {
     const isAssigned = assignmentOf(this.#modules.get(fileOf(id)), nameOf(id)) !== undefined;
     return isAssigned || this.heap.isUnknown(this.top.valueOf(id));
@@ -81,7 +86,9 @@ export class StateAnalysis {
     const functions = roots.filter(({ kind }) => kind === "function");
     const watched = [...held, ...functions, ...this.alsoWatched()];
     for (const place of watched) this.watched.add(place);
-    const open = watched.filter((place) => !place.frozen && !place.writes.has(undefined) && place !== heap.anyClass);
+    const writable = watched.filter(
+      (place) => !place.frozen && !place.writes.has(undefined) && place !== heap.anyClass,
+    );
     const holders = new Map<Place, Place[]>();
     for (const places of heap.sites.values())
       for (const holder of places)
@@ -91,18 +98,18 @@ export class StateAnalysis {
       for (const place of carriers) for (const holder of holders.get(place) ?? []) carriers.add(holder);
       return carriers;
     };
-    const carriers = carriersOf(open);
+    const carriers = carriersOf(writable);
     heap.grown ||= [...carriers].some((place) => !top.carriers.has(place));
     top.carriers = carriers;
     const traced =
       top.traced === undefined ? [] : [...top.valueOf(top.traced)].filter(({ callers }) => callers.size === 0);
     this.#tableCarriers = carriersOf([
       ...traced,
-      ...open.filter(({ kind, isDefinition }) => kind !== "function" && !isDefinition),
+      ...writable.filter(({ kind, isDefinition }) => kind !== "function" && !isDefinition),
     ]);
   }
 
-  /** How closely the code that can reach a value has to be looked at. */
+  /** Which users of a value must be analysed: all that take it, only those that may patch it, or none. */
   #useOf(meaning: Meaning | undefined): "takes" | "patches" | undefined {
     if (!meaning || meaning.kind === "outside") return undefined;
     return remembered(this.#uses, meaning.kind === "binding" ? meaning.id : meaning.file, () => {
@@ -126,7 +133,7 @@ export class StateAnalysis {
     for (const unit of waiting)
       for (const mention of mentions.get(unit) ?? []) {
         const name = nameOf(mention.id);
-        const meaning = this.#modules.meaningOf(mention, NEVER);
+        const meaning = this.#modules.meaningOf(mention, NO_READING);
         const use = this.#useOf(meaning);
         const mayPatch = (): boolean => this.#mayPatch(module, unit, name, meaning?.kind === "namespace");
         if (use === "takes" || (use === "patches" && mayPatch()) || this.#isPrivateHelper(module, name))
@@ -144,7 +151,7 @@ export class StateAnalysis {
     return remembered(
       known,
       name,
-      () => /\.prototype\b/.test(unit.source) || isHandled(unit.source, name, isNamespace),
+      () => /\.prototype\b/.test(unit.source) || mayPatchName(unit.source, name, isNamespace),
     );
   }
 
@@ -155,14 +162,14 @@ export class StateAnalysis {
     if (module.definitions.get(name)?.value.kind !== "function") return false;
     const unit = module.units.find(({ names }) => names.includes(name));
     const mentions = (unit && outlineOf(module).mentions.get(unit)) ?? [];
-    return mentions.some((mention) => this.#useOf(this.#modules.meaningOf(mention, NEVER)) === "takes");
+    return mentions.some((mention) => this.#useOf(this.#modules.meaningOf(mention, NO_READING)) === "takes");
   }
 
   #readImporters({ file, exports, stars, commonJs }: Module): void {
     const candidates = new Set([...exports.keys(), ...(stars.length > 0 ? this.#exposedNames : [])]);
     if (commonJs) candidates.add("*");
     for (const name of candidates) {
-      const meaning = this.#modules.exported(file, name, NEVER);
+      const meaning = this.#modules.exported(file, name, NO_READING);
       const use = this.#useOf(meaning);
       const key = `${use} ${idOf(file, name)}`;
       if (!use || this.#searched.has(key)) continue;
@@ -180,11 +187,10 @@ export class StateAnalysis {
 
   /** Returns a place in one of them that cannot be analysed, if there is any. */
   #read(importers: string[]): Span | undefined {
-    const topOf = (file: string): Span => ({ file, line: 1, column: 1, start: 0, end: 0 });
     const uncertain = importers.find((file) => file.startsWith(UNCERTAIN));
-    if (uncertain) return topOf(uncertain.slice(UNCERTAIN.length));
+    if (uncertain) return topOfFile(uncertain.slice(UNCERTAIN.length));
     const unread = importers.filter((file) => !this.#modules.read.has(file));
-    if (!this.top.mayRead(unread.length)) return unread[0] === undefined ? undefined : topOf(unread[0]);
+    if (!this.top.mayRead(unread.length)) return unread[0] === undefined ? undefined : topOfFile(unread[0]);
     return importers.flatMap((file) => this.#modules.get(file).problem?.at ?? [])[0];
   }
 

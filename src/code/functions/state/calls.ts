@@ -1,4 +1,6 @@
-// What a call may do to the objects that it is given. A callee that is not listed here may do anything.
+// The calls of the points-to analysis: what each may do to the objects that it is given.
+//
+// The standard library is summarised here. Any other callee that is not analysed may do anything.
 import type { Span } from "../../../ir/span.js";
 import { type Heap, NONE, type Place, type Places, reachableFrom, union } from "./places.js";
 
@@ -6,7 +8,7 @@ export interface Call {
   /** Names the objects that it makes. */
   site: object;
   args: Places[];
-  /** Arguments are not where they seem to be. */
+  /** Some argument is spread, so positions cannot be trusted. */
   spread: boolean;
   /** The second argument, if it is a literal. */
   key?: string;
@@ -29,7 +31,7 @@ const QUERY_METHODS = words(
 const ITEM_METHODS = words("at get find findLast reduce reduceRight");
 const COPY_METHODS = words("filter map flatMap flat slice concat keys values entries toSorted toReversed");
 const MUTATING_METHODS = words("push unshift add set fill splice sort reverse pop shift delete clear");
-/** They start a global regular expression afresh, whatever it matched before. */
+/** These restart a global regular expression, so they do not depend on its `lastIndex`. */
 const MATCH_METHODS = words("replace replaceAll match matchAll split search");
 
 export function callValue(heap: Heap, callees: Places, call: Call, receiver: Places = NONE): Places {

@@ -81,7 +81,7 @@ export class Flow {
     for (const statement of unit.effects) this.#statements.visit(statement, frame);
   }
 
-  /** Other files may call an exported function with anything. If it returns a table, they are analysed too. */
+  /** Records that other files may call an exported function with anything, and may reach what it returns. */
   #exposeToCallers(place: Place, at: Span): void {
     const heap = this.#heap;
     heap.grown ||= !place.callers.has(undefined);
@@ -224,7 +224,7 @@ export class Flow {
     return holder;
   }
 
-  /** What a decorator does to its class is for the prover to follow. */
+  /** Visits decorators only for what they let escape. Their effect on the class is left to the prover. */
   #decorators(decorators: Decorator[] | undefined, frame: Frame): void {
     for (const { expr } of decorators ?? []) this.#heap.escape(this.#valueAfterLoading(expr, frame), expr.at);
   }
@@ -295,7 +295,10 @@ export class Flow {
     return expr.kind === "new" && !isBuiltIn ? union(result, this.#heap.unknown) : result;
   }
 
-  /** A function of a known library has a summary, and a top-level function is analysed apart for each call of it. */
+  /**
+   * Uses a summary for a known library's function. A top-level function gets a separate copy for each call, so that
+   * callers do not mix.
+   */
   #callOf(callee: Expr, call: Call, frame: Frame): Places {
     const heap = this.#heap;
     const top = this.#top;

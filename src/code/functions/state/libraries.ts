@@ -1,6 +1,6 @@
-// The calls into well-known packages that leave their arguments as they are.
+// Summarises calls of React, Zod and Prisma that are known not to change their arguments.
 import type { Expr } from "../../../ir/syntax.js";
-import { type Modules, NEVER } from "../modules.js";
+import { type Modules, NO_READING } from "../modules.js";
 import { keyOf } from "../nodes.js";
 import { type Call, callValue } from "./calls.js";
 import { type Heap, NONE, type Places, union } from "./places.js";
@@ -10,7 +10,7 @@ const PRISMA_QUERY =
 /** What these are given may come back out of `parse`. */
 const ZOD_HANDS_BACK = /^(?:default|prefault|catch|\w*[pP]arse\w*)$/;
 
-/** What such a call returns. Returns nothing if it is any other call. */
+/** The objects that such a call may return. It gives `undefined` for any other call. */
 export function callLibrary(heap: Heap, modules: Modules, callee: Expr, call: Call): Places | undefined {
   if (call.args.every(({ size }) => size === 0)) return undefined;
   const { module, name } = packageCallOf(modules, callee);
@@ -36,7 +36,7 @@ function isPrismaQuery(modules: Modules, callee: Expr): boolean {
 function packageCallOf(modules: Modules, callee: Expr): { module: string; name: string } {
   let root = callee;
   while (root.kind === "member" || root.kind === "call") root = root.kind === "member" ? root.object : root.callee;
-  const meaning = modules.meaningOf(root, NEVER);
+  const meaning = modules.meaningOf(root, NO_READING);
   const origin = meaning?.kind === "outside" && !meaning.skipped ? meaning.origin : undefined;
   const name = callee.kind === "member" ? keyOf(callee.key) : origin?.path.at(-1);
   return { module: origin?.module ?? "", name: name ?? "" };

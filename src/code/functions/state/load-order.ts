@@ -1,10 +1,12 @@
-// Names that may be read before they have their values: a `var` above its statement, and an import in a cycle. Where
-// that throws, the program never starts. These are the cases in which it goes on with `undefined`.
+// Finds top-level names that may be read before they have their values, and so give `undefined`.
+//
+// That happens to a `var` above its statement, and to an import in a cycle. Cases that throw are ignored, since the
+// program would then never start.
 import type { Span } from "../../../ir/span.js";
 import type { Expr } from "../../../ir/syntax.js";
 import { walk } from "../../../ir/walk.js";
 import { codeOf, fileOf, type Import, idOf, type Module, nameOf } from "../module.js";
-import { type Modules, NEVER } from "../modules.js";
+import { type Modules, NO_READING } from "../modules.js";
 import type { Ask } from "../search/questions.js";
 import { outlineOf } from "./outline.js";
 
@@ -20,7 +22,7 @@ export function earlyReads(modules: Modules, ask: Ask, ids: ReadonlySet<string>)
     if (kind === "var" && (isReadAbove(module, nameOf(id)) || (isExporting(module) && loads(modules, ask, file, file))))
       early.set(id, at);
     for (const { expr, source } of importsTakenOnLoad(modules, module, value)) {
-      const meaning = modules.meaningOf(expr, NEVER);
+      const meaning = modules.meaningOf(expr, NO_READING);
       const from = modules.fileFor(file, source);
       if (meaning?.kind !== "binding" || !ids.has(meaning.id) || from === undefined) continue;
       const home = modules.get(fileOf(meaning.id));
@@ -48,7 +50,7 @@ function importsTakenOnLoad(modules: Modules, module: Module, value: Expr): { ex
         visit(expr, false);
         return false;
       }
-      const meaning = modules.meaningOf(expr, NEVER);
+      const meaning = modules.meaningOf(expr, NO_READING);
       let root = expr;
       while (root.kind === "member") root = root.object;
       const source = meaning && root.kind === "binding" ? module.imports.get(nameOf(root.id)) : undefined;

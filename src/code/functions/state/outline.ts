@@ -1,4 +1,4 @@
-// What the text of a module says about its top-level names, with no analysis of values.
+// Lists what each top-level statement of a module mentions and assigns. It looks only at syntax.
 import type { Span } from "../../../ir/span.js";
 import type { Expr } from "../../../ir/syntax.js";
 import { codeOf, type Module, nameOf, type Unit } from "../module.js";

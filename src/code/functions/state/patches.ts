@@ -1,4 +1,8 @@
-// Whether a built-in that some code uses is patched, by any file that may run in the same process.
+// Finds out whether a built-in that some code uses is patched by any file that may run in the same process.
+//
+// If it is, the prover's model of that built-in would be wrong.
+
+import { topOfFile } from "../../../ir/span.js";
 import type { Expr } from "../../../ir/syntax.js";
 import { walk } from "../../../ir/walk.js";
 import { SharedWork } from "../footprint.js";
@@ -10,7 +14,7 @@ import type { Ask } from "../search/questions.js";
 import { StateAnalysis } from "./analysis.js";
 import type { Patch } from "./places.js";
 
-/** The language looks these up without being told their names. */
+/** Members that the language looks up implicitly. */
 const IMPLICIT = /^(?:\?|toString|valueOf|then|next|constructor|exec)$/;
 /** No built-in's result depends on these. */
 const HARMLESS = /^console\b|Error\.(?:stackTraceLimit|prepareStackTrace|captureStackTrace)$/;
@@ -24,18 +28,18 @@ interface Uses {
 }
 
 /** The first patch that this code, which is loaded with `file`, might notice. */
-export function patchFelt(linked: Modules, ask: Ask, file: string, code: unknown): Patch | undefined {
+export function noticeablePatch(linked: Modules, ask: Ask, file: string, code: unknown): Patch | undefined {
   const uses = usesIn(code);
   const suspects = new Map<string, string[]>();
   for (const entry of ask({ kind: "patch signs" })) {
     const space = entry.indexOf(" ");
     const path = entry.slice(0, space).split(".");
     // What is done to the global object as a whole shows only when it is analysed.
-    const mayBeFelt = isFelt(path, uses) || (path.join() === "?" && uses.globals.size > 0);
-    if (mayBeFelt) suspects.set(entry.slice(space + 1), path);
+    const mayBeNoticed = isNoticeable(path, uses) || (path.join() === "?" && uses.globals.size > 0);
+    if (mayBeNoticed) suspects.set(entry.slice(space + 1), path);
   }
   for (const [other, sign] of suspects) {
-    const isNoticed = ({ path }: Patch): boolean => isFelt(path, uses);
+    const isNoticed = ({ path }: Patch): boolean => isNoticeable(path, uses);
     // A minified file takes many seconds to analyse, so it is asked first whether it runs at all.
     if (MINIFIED_FILE.test(other) && ask({ kind: "runs with", file, other }).length === 0) continue;
     if (!patchesBy(linked, ask, other, sign, "all").some(isNoticed)) continue;
@@ -71,7 +75,7 @@ function patchesIn(modules: Modules, ask: Ask, module: Module, units: Unit[], si
   for (const unit of units) top.analyse(module, unit);
   if (!module.problem && analysis.run()) return [...heap.patches.values()];
   const isCertain = !module.problem || (sign.length > 1 && !sign.includes("?"));
-  return isCertain ? [{ path: sign, at: { file, line: 1, column: 1, start: 0, end: 0 } }] : [];
+  return isCertain ? [{ path: sign, at: topOfFile(file) }] : [];
 }
 
 /** Whether a statement is a function that nothing calls, such as one whose text is sent to a browser or a sandbox. */
@@ -102,7 +106,7 @@ function usesIn(code: unknown): Uses {
   return uses;
 }
 
-function isFelt(path: string[], { globals, keys, wholes }: Uses): boolean {
+function isNoticeable(path: string[], { globals, keys, wholes }: Uses): boolean {
   const [root = "", ...below] = path;
   const key = below.at(-1);
   if (HARMLESS.test(path.join("."))) return false;

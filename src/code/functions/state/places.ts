@@ -1,4 +1,7 @@
-// The objects that a points-to analysis tells apart, and what can happen to them. Every set only grows.
+// The data of the points-to analysis: abstract objects (`Place`), and the `Heap` that records what each holds and where
+// it may be written.
+//
+// Every set only grows, which is why the analysis ends. `flow.ts` has an example.
 import { charge, stopIfOutOfWork } from "../../../base/platform/work.js";
 import type { Span } from "../../../ir/span.js";
 import { remembered } from "../../resolve/files.js";
@@ -31,7 +34,9 @@ export class Place {
   isCollection = false;
   /** A regular expression that remembers where it matched. */
   regex = false;
-  /** The top-level statement that makes it as it runs. What that statement writes to it is a part of its making. */
+  /**
+   * The top-level statement that makes it. Writes by that same statement count as initialisation, and not as changes.
+   */
   madeBy?: object;
   /** A function's parameters, receiver and results. */
   readonly inputs: Set<Place>[] = [];
@@ -81,7 +86,7 @@ export interface Patch {
 
 const MAX_ANALYSIS_STEPS = 5_000_000;
 const WORK_PER_STEP = 1;
-/** Finding the meter takes longer than a step does. */
+/** Steps are charged to the budget in batches, since charging takes longer than a step. */
 const STEPS_CHARGED_AT_ONCE = 2000;
 
 export class TooMuchCode extends Error {}
@@ -215,7 +220,10 @@ export class Heap {
     }
   }
 
-  /** Code that is not analysed gets these, and may do anything to them but patch a function, a class or a built-in. */
+  /**
+   * Records that code which is not analysed gets these. It may change any data among them, but is assumed not to patch
+   * functions, classes or built-ins.
+   */
   escape(places: Iterable<Place>, at: Span): void {
     const reached = new Set(places);
     for (const place of reached) {
@@ -229,7 +237,10 @@ export class Heap {
     }
   }
 
-  /** Other code can reach these: it may call the functions among them. What it writes is judged where it does. */
+  /**
+   * Records that other code can reach these, and so may call the functions among them. Its writes are found when that
+   * code is analysed.
+   */
   publish(places: Iterable<Place>, at: Span): void {
     for (const place of reachableFrom(places)) if (place.kind === "function") this.escape([place], at);
   }

@@ -1,11 +1,12 @@
-// The modules that may set up a function's state as they load, such as one that calls `register("eur", 2)`. A replay
-// that left one out would start from a state that the program never has.
+// Finds the modules that set up a function's state as they load, such as one that calls `register("eur", 2)`.
+//
+// A replay has to load them too. Otherwise it would start from a state that the program never has.
 import { decoratorsIn, partsOf } from "../../../ir/decorators.js";
 import type { Binding } from "../../../ir/syntax.js";
 import { walk } from "../../../ir/walk.js";
 import type { Linked } from "../link.js";
 import { codeOf, idOf, type Module, nameOf, type Unit } from "../module.js";
-import { type Modules, NEVER } from "../modules.js";
+import { type Modules, NO_READING } from "../modules.js";
 import { UNCERTAIN } from "../search/questions.js";
 import { outlineOf } from "./outline.js";
 
@@ -26,7 +27,7 @@ export function stateSetters(
 }
 
 /** Whether running a statement does more than define its names. */
-export function acts(module: Module, unit: Unit): boolean {
+export function hasLoadEffects(module: Module, unit: Unit): boolean {
   let calls = unit.effects.length > 0;
   walk(codeOf(module, unit), (expr) => {
     const { kind } = expr;
@@ -39,8 +40,8 @@ export function acts(module: Module, unit: Unit): boolean {
 
 /** The definitions that a module exports, among the files that have been read. */
 export function exportedIds(modules: Modules, file: string): string[] {
-  return modules.exportNames(file, NEVER).flatMap((name) => {
-    const meaning = modules.exported(file, name, NEVER);
+  return modules.exportNames(file, NO_READING).flatMap((name) => {
+    const meaning = modules.exported(file, name, NO_READING);
     return meaning?.kind === "binding" ? meaning.id : [];
   });
 }
@@ -52,7 +53,10 @@ function holdsTrackedState({ stability, changedAt, value }: Binding): boolean {
   return (value.kind === "new" || value.kind === "call") && (maker.kind === "binding" || maker.kind === "function");
 }
 
-/** Adds the files that run, as they load, some export from which the state is reached. Says whether that is all of them. */
+/**
+ * Adds to `loaded` each file that, as it loads, runs an export which reaches the state. It gives false if it could not
+ * find them all.
+ */
 function readSetters({ modules, ask, entry }: Linked, state: string, loaded: Set<Module>, limit: number): boolean {
   const reaching = new Set([state]);
   const names = new Set<string>();
@@ -63,7 +67,7 @@ function readSetters({ modules, ask, entry }: Linked, state: string, loaded: Set
       addReaching(modules, module, reaching, entry.id);
       const { file, exports, stars } = module;
       for (const name of new Set([...exports.keys(), ...(stars.length > 0 ? names : [])])) {
-        const meaning = modules.exported(file, name, NEVER);
+        const meaning = modules.exported(file, name, NO_READING);
         const isReaching =
           meaning?.kind === "binding"
             ? reaching.has(meaning.id)
@@ -81,11 +85,14 @@ function readSetters({ modules, ask, entry }: Linked, state: string, loaded: Set
   return true;
 }
 
-/** The function under proof is left out: its first call is one that the replay may stand for. */
+/**
+ * Adds the module's definitions that reach the state. The function under proof is left out, since the replay calls it
+ * itself.
+ */
 function addReaching(modules: Modules, module: Module, reaching: Set<string>, entry: string): void {
   for (const [{ names }, mentions] of outlineOf(module).mentions) {
     const reaches = mentions.some((mention) => {
-      const meaning = modules.meaningOf(mention, NEVER);
+      const meaning = modules.meaningOf(mention, NO_READING);
       if (meaning?.kind === "namespace") return exportedIds(modules, meaning.file).some((id) => reaching.has(id));
       return meaning?.kind === "binding" && reaching.has(meaning.id);
     });

@@ -1,9 +1,13 @@
-// How far a proof may trust the top-level names that a function reaches.
+// Decides how far a proof may trust each top-level name that a function reaches:
+//
+// `fixed`: neither the name nor its contents ever change.
+// `contents`: the name always holds the same object, but that object may be written.
+// `variable`: the name may be assigned another value.
 import type { Span } from "../../../ir/span.js";
 import type { Binding, Expr } from "../../../ir/syntax.js";
 import { walk } from "../../../ir/walk.js";
 import { fileOf, idOf, nameOf } from "../module.js";
-import { type Modules, NEVER } from "../modules.js";
+import { type Modules, NO_READING } from "../modules.js";
 import type { Ask } from "../search/questions.js";
 import { StateAnalysis } from "./analysis.js";
 import { earlyReads } from "./load-order.js";
@@ -117,7 +121,7 @@ function isStatelessClass(value: Expr): boolean {
 function functionsInspected(modules: Modules, ids: ReadonlySet<string>): Set<string> {
   const inspected = new Set<string>();
   const note = (expr: Expr | undefined): void => {
-    const meaning = expr && modules.meaningOf(expr, NEVER);
+    const meaning = expr && modules.meaningOf(expr, NO_READING);
     if (meaning?.kind === "binding") inspected.add(meaning.id);
   };
   for (const id of ids)
@@ -125,7 +129,7 @@ function functionsInspected(modules: Modules, ids: ReadonlySet<string>): Set<str
       if (expr.kind === "member") note(expr.object);
       if (expr.kind === "new") note(expr.callee);
       if (expr.kind === "class") note(expr.parent);
-      const meaning = expr.kind === "binding" ? modules.meaningOf(expr, NEVER) : undefined;
+      const meaning = expr.kind === "binding" ? modules.meaningOf(expr, NO_READING) : undefined;
       if (meaning?.kind === "binding" && meaning.path.length > 0) inspected.add(meaning.id);
     });
   return inspected;
@@ -133,9 +137,9 @@ function functionsInspected(modules: Modules, ids: ReadonlySet<string>): Set<str
 
 function exportedProperties(modules: Modules, imported: ReadonlySet<string>): ExportedProperty[] {
   return [...modules.read.values()].flatMap(({ file, commonJs }) => {
-    if (!commonJs || modules.exported(file, "*", NEVER)?.kind !== "namespace") return [];
-    return modules.exportNames(file, NEVER).flatMap((name) => {
-      const meaning = modules.exported(file, name, NEVER);
+    if (!commonJs || modules.exported(file, "*", NO_READING)?.kind !== "namespace") return [];
+    return modules.exportNames(file, NO_READING).flatMap((name) => {
+      const meaning = modules.exported(file, name, NO_READING);
       return meaning?.kind === "binding" && imported.has(meaning.id) ? { id: meaning.id, file, name } : [];
     });
   });

@@ -3,7 +3,7 @@
 import type { Expr, Fn } from "../../../ir/syntax.js";
 import { remembered } from "../../resolve/files.js";
 import { fileOf, type Module, nameOf, type Unit } from "../module.js";
-import { isUnread, type Meaning, type Modules, NEVER } from "../modules.js";
+import { isUnread, type Meaning, type Modules, NO_READING } from "../modules.js";
 import { assignmentOf } from "./outline.js";
 import { Heap, NONE, type Place, type Places, union } from "./places.js";
 
@@ -64,11 +64,11 @@ export class TopLevel {
   }
 
   isName(expr: Expr): boolean {
-    return this.modules.meaningOf(expr, NEVER) !== undefined;
+    return this.modules.meaningOf(expr, NO_READING) !== undefined;
   }
 
   isFunction(expr: Expr): boolean {
-    return this.#functionOf(this.modules.meaningOf(expr, NEVER)) !== undefined;
+    return this.#functionOf(this.modules.meaningOf(expr, NO_READING)) !== undefined;
   }
 
   /** What an expression holds, if it is a top-level name. `loading` is the statement that reads it as it runs. */
@@ -115,8 +115,8 @@ export class TopLevel {
     if (this.#filledNamespaces.has(file)) return namespace;
     this.#filledNamespaces.add(file);
     const whole = modules.read.get(file)?.commonJs ? ["default"] : [];
-    for (const name of [...modules.exportNames(file, NEVER), ...whole])
-      heap.hold(namespace, name, this.placesOf(modules.exported(file, name, NEVER)));
+    for (const name of [...modules.exportNames(file, NO_READING), ...whole])
+      heap.hold(namespace, name, this.placesOf(modules.exported(file, name, NO_READING)));
     return namespace;
   }
 

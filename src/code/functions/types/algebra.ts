@@ -1,4 +1,6 @@
-// TypeScript's operators and utility types, on sets of values. Each gives nothing where it cannot be sure of the set.
+// TypeScript's type operators and utility types (`keyof`, `Pick`, `Omit` and so on), applied to the spec's types.
+//
+// Each gives `undefined` where it cannot be sure of the result.
 import type { Property, Type } from "../../../ir/type.js";
 
 export const UNKNOWN: Type = { kind: "unknown" };
@@ -41,7 +43,7 @@ export function indexed(type: Type, index: Type): Type | undefined {
   return unionIfAny(found?.flatMap((each) => (each?.optional ? [each.type, UNDEFINED] : [each?.type])) ?? []);
 }
 
-export function merged(parts: Type[]): Type | undefined {
+export function intersectionOf(parts: Type[]): Type | undefined {
   const [first] = parts;
   if (parts.length === 1) return first?.kind === "unknown" ? undefined : first;
   // `string & { __brand: "Id" }` is a string at run time.
@@ -51,7 +53,7 @@ export function merged(parts: Type[]): Type | undefined {
   return { kind: "object", properties: [...new Map(all.map((property) => [property.name, property])).values()] };
 }
 
-export function standard(name: string, [first = UNKNOWN, second = UNKNOWN]: Type[]): Type | undefined {
+export function standardType(name: string, [first = UNKNOWN, second = UNKNOWN]: Type[]): Type | undefined {
   const isListed = (type: Type): boolean =>
     membersOf(second).some((each) => JSON.stringify(each) === JSON.stringify(type));
   const reshaped = (change: (properties: Property[]) => Property[]): Type | undefined => {

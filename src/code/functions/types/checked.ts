@@ -1,5 +1,7 @@
-// A function's types as TypeScript's checker sees them, for what its annotations alone do not say: inferred results,
-// `z.infer`, and the types of installed packages.
+// Asks TypeScript's checker for a function's types.
+//
+// It is slow, so it is used only for what the annotations alone do not say: inferred results, `z.infer`, and the types
+// of installed packages.
 import type * as Morph from "ts-morph";
 import { loadDependency } from "../../../base/platform/install.js";
 import { typesIn } from "../../../ir/bare-type.js";
@@ -92,7 +94,7 @@ export class CheckedTypes {
     const inside = (path: string): string => (path.startsWith(this.#top) ? path.slice(this.#top.length) : "");
     const kindOf = (path: string): string | undefined => inside(path) && tracked.entry(inside(path))?.kind;
     const disk = new Project().getFileSystem();
-    let room = this.maxCharacters;
+    let charactersLeft = this.maxCharacters;
     const overlay: Partial<Morph.FileSystemHost> = {
       fileExistsSync: (path) => kindOf(path) === "file" || disk.fileExistsSync(path),
       directoryExistsSync: (path) => kindOf(path) === "directory" || disk.directoryExistsSync(path),
@@ -100,9 +102,9 @@ export class CheckedTypes {
       // The settings' own list of files is not used, and finding them would walk the whole tree.
       readDirSync: () => [],
       readFileSync(path) {
-        if (room < 0) throw new RangeError("there is too much to read");
+        if (charactersLeft < 0) throw new RangeError("there is too much to read");
         const text = kindOf(path) === "file" ? (tracked.text(inside(path)) ?? "") : disk.readFileSync(path);
-        room -= text.length;
+        charactersLeft -= text.length;
         return text;
       },
     };
@@ -119,7 +121,7 @@ export class CheckedTypes {
       });
       project.addSourceFileAtPath(file);
       const program = project.getProgram().compilerObject;
-      return room < 0 ? undefined : program;
+      return charactersLeft < 0 ? undefined : program;
     } catch {
       // Too much to read, or settings that do not parse, leave the types as the annotations give them.
       return undefined;

@@ -1,4 +1,4 @@
-// The types that constants and enums give.
+// Works out the types of literals, enums and `as const` values.
 import type { Property, Type } from "../../../ir/type.js";
 import { lowerEnum } from "../classes.js";
 import { type TS, ts } from "../compiler.js";

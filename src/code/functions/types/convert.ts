@@ -1,8 +1,10 @@
-// TypeScript annotations as sets of values. What has no counterpart is widened to `unknown`, and noted.
+// Converts TypeScript annotations to the spec's types.
+//
+// An annotation that has no counterpart is widened to `unknown`, and listed in `widened`.
 import { typesIn } from "../../../ir/bare-type.js";
 import type { Param, Property, Type } from "../../../ir/type.js";
 import { hasModifier, type TS, ts } from "../compiler.js";
-import { indexed, keysOf, merged, standard, UNDEFINED, UNKNOWN, unionOf } from "./algebra.js";
+import { indexed, intersectionOf, keysOf, standardType, UNDEFINED, UNKNOWN, unionOf } from "./algebra.js";
 import { constantType, enumObject, enumType, literalType } from "./constants.js";
 
 import { type Declarations, isDeclaredLocally, type TypeDeclaration } from "./declarations.js";
@@ -26,7 +28,7 @@ const KEYWORDS = new Map<TS.SyntaxKind, Type>([
 ]);
 
 /** The arguments of the generic declaration that is being read. */
-type Given = ReadonlyMap<string, Type>;
+type TypeArguments = ReadonlyMap<string, Type>;
 
 /** What the function's code shows of its inputs. */
 export interface Usage {
@@ -41,7 +43,7 @@ export class Converter {
   readonly widened: string[] = [];
   #depth = 0;
   #parts = 0;
-  /** No property may be left out. */
+  /** Set while working out `keyof`, when no property may be left out. */
   #listing = false;
 
   constructor(
@@ -49,7 +51,7 @@ export class Converter {
     readonly usage: Usage,
   ) {}
 
-  type(node: TS.TypeNode | undefined, given: Given = new Map()): Type {
+  type(node: TS.TypeNode | undefined, given: TypeArguments = new Map()): Type {
     if (!node) return UNKNOWN;
     this.#depth++;
     const type = this.#depth > MAX_DEPTH || ++this.#parts > MAX_PARTS ? undefined : this.#convert(node, given);
@@ -58,7 +60,7 @@ export class Converter {
     return type ?? UNKNOWN;
   }
 
-  params(nodes: readonly TS.ParameterDeclaration[], given?: Given): Param[] {
+  params(nodes: readonly TS.ParameterDeclaration[], given?: TypeArguments): Param[] {
     return nodes.map((node, index) => {
       const name = ts.isIdentifier(node.name) ? node.name.text : `arg${index + 1}`;
       const annotation = node.type ?? ts.getJSDocType(node);
@@ -80,7 +82,7 @@ export class Converter {
     if (node.kind === Syntax.TrueKeyword || node.kind === Syntax.FalseKeyword) return { kind: "boolean" };
     if (ts.isAssertionExpression(node) && !ts.isConstTypeReference(node.type)) return this.type(node.type);
     if (ts.isNewExpression(node) && node.typeArguments && /^(Map|Set)$/.test(node.expression.getText()))
-      return standard(
+      return standardType(
         node.expression.getText(),
         node.typeArguments.map((each) => this.type(each)),
       ) as Type;
@@ -91,7 +93,7 @@ export class Converter {
   /** The data properties among members. One that cannot be read is left out if the function never names it. */
   object(
     members: readonly (TS.TypeElement | TS.ClassElement | TS.ParameterDeclaration)[],
-    given?: Given,
+    given?: TypeArguments,
   ): Type | undefined {
     const [only] = members;
     if (members.length === 1 && only && ts.isIndexSignatureDeclaration(only))
@@ -112,11 +114,11 @@ export class Converter {
     return { kind: "object", properties };
   }
 
-  #function(node: TS.SignatureDeclaration, given?: Given): Type {
+  #function(node: TS.SignatureDeclaration, given?: TypeArguments): Type {
     return { kind: "function", params: this.params(node.parameters, given), result: this.type(node.type, given) };
   }
 
-  #convert(node: TS.TypeNode, given: Given): Type | undefined {
+  #convert(node: TS.TypeNode, given: TypeArguments): Type | undefined {
     const inner = (part: TS.TypeNode): Type => this.type(part, given);
     if (KEYWORDS.has(node.kind)) return KEYWORDS.get(node.kind);
     if (ts.isParenthesizedTypeNode(node) || ts.isJSDocVariadicType(node) || ts.isJSDocNonNullableType(node))
@@ -131,7 +133,7 @@ export class Converter {
     if (ts.isTypeQueryNode(node)) return ifFullyKnown(this.#typeOf(node));
     if (ts.isLiteralTypeNode(node)) return literalType(node.literal);
     if (ts.isUnionTypeNode(node)) return unionOf(node.types.map(inner));
-    if (ts.isIntersectionTypeNode(node)) return merged(node.types.map(inner));
+    if (ts.isIntersectionTypeNode(node)) return intersectionOf(node.types.map(inner));
     if (ts.isArrayTypeNode(node)) return { kind: "array", element: inner(node.elementType) };
     if (ts.isFunctionTypeNode(node)) return this.#function(node, given);
     if (ts.isTypeLiteralNode(node)) return node.members.length > 0 ? this.object(node.members, given) : undefined;
@@ -161,7 +163,7 @@ export class Converter {
   }
 
   /** A type parameter may have more keys than its constraint, and a type's arguments may have lost some. */
-  #keysOf(node: TS.TypeNode, given: Given): Type | undefined {
+  #keysOf(node: TS.TypeNode, given: TypeArguments): Type | undefined {
     const isPlain =
       ts.isTypeReferenceNode(node) &&
       !node.typeArguments &&
@@ -184,15 +186,15 @@ export class Converter {
     return object?.properties.find(({ name }) => name === right.text)?.type;
   }
 
-  #named(name: TS.Identifier, args: Type[], given: Given): Type | undefined {
+  #named(name: TS.Identifier, args: Type[], given: TypeArguments): Type | undefined {
     if (given.has(name.text)) return given.get(name.text);
     const parameter = typeParameter(name);
     if (parameter) return this.type(parameter.constraint, given);
     if (isDeclaredLocally(name)) return undefined;
     const found = this.declarations.find(name.getSourceFile().fileName, name.text);
-    if (found.length === 0) return standard(name.text, args);
+    if (found.length === 0) return standardType(name.text, args);
     const parts = found.map((declaration) => this.#declared(declaration, args) ?? UNKNOWN);
-    return parts.length === 1 && found[0]?.kind === Syntax.TypeAliasDeclaration ? parts[0] : merged(parts);
+    return parts.length === 1 && found[0]?.kind === Syntax.TypeAliasDeclaration ? parts[0] : intersectionOf(parts);
   }
 
   #declared(node: TypeDeclaration, args: Type[]): Type | undefined {
@@ -201,7 +203,7 @@ export class Converter {
     const given = new Map(node.typeParameters?.map((each, i) => [each.name.text, args[i] ?? this.type(each.default)]));
     if (ts.isTypeAliasDeclaration(node)) return this.type(node.type, given);
     const parents = node.heritageClauses?.flatMap(({ types }) => types.map((parent) => this.type(parent, given))) ?? [];
-    return merged([...parents, this.object(node.members, given) ?? UNKNOWN]);
+    return intersectionOf([...parents, this.object(node.members, given) ?? UNKNOWN]);
   }
 }
 

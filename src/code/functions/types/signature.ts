@@ -1,4 +1,7 @@
-// The inputs that a function's own annotations promise. A contract never trusts these; `preserve`, `diff` and `draft` do.
+// Reads a function's parameter types from its own annotations.
+//
+// `preserve`, `diff` and `draft` use them to choose inputs. A contract never trusts them, since it has types of its
+// own.
 import type { Fn, Program } from "../../../ir/syntax.js";
 import type { Param, Type } from "../../../ir/type.js";
 import { mentionsThis, walk } from "../../../ir/walk.js";
@@ -21,7 +24,10 @@ export interface Signature {
   result?: Type;
   /** The annotations of inputs that had to be widened. */
   widened: string[];
-  /** A class whose fields a caller cannot set at will, with each that the function uses as `name: first value`. */
+  /**
+   * Set for a class whose fields a caller cannot set freely. `fields` lists those that the function uses, as `name:
+   * initial value`.
+   */
   guarded?: { name: string; fields: string[] };
 }
 

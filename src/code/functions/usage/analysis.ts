@@ -23,7 +23,10 @@ import {
 const TYPEOF_USES = /^(string|number|boolean|undefined)$/;
 
 export class Analysis {
-  /** Variables go by their name and by the top-level definition that they stand in. */
+  /**
+   * The values of each variable, keyed by the top-level definition that holds it and by its name. Inner scopes are
+   * ignored.
+   */
   readonly #variables = new Map<unknown, ValueSet>();
   readonly #made = new Map<unknown, OwnValue>();
   #owner = "";
@@ -49,7 +52,7 @@ export class Analysis {
       if (!code) continue;
       const args = code.fn.params.map((_, position) => setOf(this.root(`argument:${position}`)));
       if (!method?.static) addAll(this.#variable(`${code.owner} this`), [this.root("argument:this")]);
-      this.#handOut(settle(this.#apply(entries, args), false), "result");
+      this.#passToOutside(settle(this.#apply(entries, args), false), "result");
     }
   }
 
@@ -71,8 +74,10 @@ export class Analysis {
     return setOf(made);
   }
 
-  /** A function that leaves the code is called with outside values, which go by the name under which it left. */
-  #handOut(values: ValueSet, name: string): void {
+  /**
+   * A function that is passed to untracked code may be called with outside values. They are named `callback:<name>`.
+   */
+  #passToOutside(values: ValueSet, name: string): void {
     for (const made of ownIn(values)) {
       const given = made.code?.fn.params.map((_, i) => setOf(this.root(`callback:${name}`).member(`${i}`)));
       if (given) this.#apply(setOf(made), given);
@@ -144,7 +149,7 @@ export class Analysis {
     for (const value of outsideIn(holder)) addAll(value.member(key)?.stored ?? setOf(), values);
   }
 
-  /** Each of a component's states has a shape of its own, although one function gives them all. */
+  /** Declares a variable. Each `useState` gets an outside value of its own, so that the states' shapes do not mix. */
   #declare(node: Statement & { kind: "declare" }): void {
     const value = this.#evaluate(node.value);
     const name = stateNameOf(node);
@@ -316,7 +321,7 @@ export class Analysis {
       const key = keyOf(member.key) ?? ANY_KEY;
       const value = member.kind === "property" ? this.#evaluate(member.value) : this.#function(member.fn);
       addAll(object.slot(key), value);
-      if (!expr.jsx) this.#handOut(value, key);
+      if (!expr.jsx) this.#passToOutside(value, key);
     }
     return setOf(object);
   }
@@ -374,7 +379,7 @@ export class Analysis {
       fn.callers.add(this.version);
       if (this.#isInTry) fn.uses.add("guarded");
       const name = fn.key.replace(/^\w+:/, "");
-      for (const arg of site.args) this.#handOut(arg, name);
+      for (const arg of site.args) this.#passToOutside(arg, name);
       const isTransaction = /transaction$/i.test(name);
       if (isTransaction) addAll(results, unionOf(site.args.map((arg) => this.#apply(arg, []))));
       addAll(results, passedThrough(name, site) ?? [fn.member(RESULT)]);

@@ -1,4 +1,4 @@
-// What the standard library, and React's own hooks, do with the values that they are given.
+// What the standard library and React's hooks reveal about the values that they are given, for the usage analysis.
 import type { Expr, Statement } from "../../../ir/syntax.js";
 import { ANY_KEY, ITEM, SETTLED, type Use } from "../../../ir/usage.js";
 import { namesOf } from "../../../ir/walk.js";

@@ -1,4 +1,4 @@
-// What reading, comparing and awaiting a value show about it.
+// What reading, comparing and awaiting an outside value reveal about its shape, for the usage analysis.
 import type { Expr } from "../../../ir/syntax.js";
 import { ANY_KEY, ITEM, RESULT, SETTLED, type Use } from "../../../ir/usage.js";
 import {
@@ -37,7 +37,10 @@ function readOwn(value: OwnValue, key: string, seen: Set<OwnValue>): ValueSet {
   return own?.size ? own : unionOf([value.holds.get(ANY_KEY) ?? new Set(), read(value.sources, key, seen.add(value))]);
 }
 
-/** With `certainly`, the code awaits this very value. Otherwise only what a call gave is taken for a promise. */
+/**
+ * What awaiting some values gives. With `certainly`, the code awaits these very values. Otherwise only the result of a
+ * call is taken to be a promise.
+ */
 export function settle(values: ValueSet, certainly: boolean, seen: Set<OwnValue> = new Set()): ValueSet {
   const settled: ValueSet = new Set();
   for (const value of values) {
@@ -100,7 +103,10 @@ for (const [use, names] of Object.entries({
 
 const TAKES_CALLBACK = /^(map|filter|forEach|some|every|find\w*|flatMap|reduce)$/;
 
-/** `repo.find({ id })`, `router.replace(url)` and `path.join(a, b)` are no uses as data. */
+/**
+ * The kind of data that a method call shows its receiver to be. Calls such as `repo.find({ id })` and `path.join(a, b)`
+ * show none.
+ */
 export function builtInUse(receiver: OutsideValue, method: string, args: ValueSet[]): Use | undefined {
   if (receiver.path[0]?.startsWith("package:") && receiver.path.length === 1) return undefined;
   const [first = setOf()] = args;

@@ -1,4 +1,6 @@
-// The abstract values of the usage analysis.
+// The abstract values of the usage analysis: those that come from outside, and those that the code makes itself.
+//
+// `usage.ts` explains the idea.
 import type { Fn } from "../../../ir/syntax.js";
 import { SETTLED, type Shape, type Use } from "../../../ir/usage.js";
 

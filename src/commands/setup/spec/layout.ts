@@ -4,7 +4,6 @@
 // and so is a package that holds most of the code.
 //
 // 2. Write each draft's globs, leaving out tests. A "mark" is what makes a path a test: `.spec` or `test/`.
-//
 // 3. If a part imports a file that is in no part, adopt that file and go back to step 2.
 import type { FileImports } from "../../../code/imports/graph.js";
 import { denoMembers } from "../../../code/resolve/deno.js";

@@ -17,6 +17,7 @@ export function outputOfCommands({ step, args, at }: Call): Mark[] | undefined {
   const spelled = [command, list?.source.startsWith("[") ? list : undefined].flatMap((arg) => arg ?? []);
   const given = union(...args.map(({ marks }) => marks));
   const line = spelled.map(({ source }) => textOf(source)).join(" ");
+  // The line is pieced together from JavaScript strings, and is not valid shell. So it is only split, and not parsed.
   const printed = line.split(/&&|;/).map((part) => {
     const words = part.match(/[^\s"']+/g) ?? [];
     const [program, ...rest] = words.map((text): Piece => ({ text, marks: text.includes("$") ? given : [] }));

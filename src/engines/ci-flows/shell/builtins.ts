@@ -1,4 +1,5 @@
-// The commands that are built into the shell, and that only read or set variables.
+// Models the commands that are built into the shell, and that only read or set variables: `echo`, `read`, `set` and so
+// on.
 import { type Mark, onOneLine, union, withoutText } from "../taint.js";
 import { record } from "../value.js";
 import { matchesPlainText } from "./filters.js";

@@ -20,17 +20,10 @@ import { afterJq } from "./jq.js";
 
 /** Reports what the command runs, and returns what its output carries. */
 export function invoke(call: Invocation): Mark[] {
-  const { step, program, args, stdin, folder } = call;
+  const { step, program, args, stdin } = call;
   const name = nameOf(program);
-  const { workspace } = step.runner;
   const operands = args.filter((arg) => !isOption(arg));
-  const files = programs.FILE_READERS.has(name)
-    ? operands.slice(/^(cat|head|tail|sort|get-content)$/.test(name) ? 0 : 1)
-    : [];
-  const named = files.filter(({ text }) => /^[\w./${}*-]+$/.test(text) && !/^\d+$/.test(text) && name !== "tr");
-  const contents = named.map(({ text }) =>
-    /^\$\{?GITHUB_EVENT_PATH/.test(text) ? fromEventFile(call) : workspace.contentOf(resolve(folder, text)),
-  );
+  const contents = filesReadBy(call, name, operands);
   const line = [name, ...args.map(({ text }) => text)].join(" ");
   const listed = programs.FILE_LISTERS.test(line) ? namesListedBy(call, operands) : [];
   const read = union(stdin, carried(args), ...contents, listed);
@@ -53,14 +46,27 @@ export function invoke(call: Invocation): Mark[] {
   if (name === "patch") applyPatch(call);
   if (name === "git") return git(call);
   if (/^(gh|curl|wget)$/.test(name)) return request(call);
-  const left = name === "jq" ? jq(call, union(stdin, ...contents)) : read;
+  const output = name === "jq" ? jq(call, union(stdin, ...contents)) : read;
   return filtered(
     name,
     args.map(({ text }) => text),
-    left,
+    output,
   );
 }
 
+/** The marks of each file that a command such as `cat` or `grep` reads. */
+function filesReadBy(call: Invocation, name: string, operands: Piece[]): Mark[][] {
+  if (!programs.FILE_READERS.has(name) || name === "tr") return [];
+  // The first operand of `grep`, `sed` and the like is a pattern or a program.
+  const files = /^(cat|head|tail|sort|get-content)$/.test(name) ? operands : operands.slice(1);
+  const looksLikePath = ({ text }: Piece): boolean => /^[\w./${}*-]+$/.test(text) && !/^\d+$/.test(text);
+  return files.filter(looksLikePath).map(({ text }) => {
+    if (/^\$\{?GITHUB_EVENT_PATH/.test(text)) return fromEventFile(call);
+    return call.step.runner.workspace.contentOf(resolve(call.folder, text));
+  });
+}
+
+/** Reports an outsider's text that is run as code, as in `bash -c "$TITLE"`, or that chooses the command itself. */
 function reportEvaluation(call: Invocation, name: string): void {
   const { step, program, args } = call;
   const evaluated = ofKind(codeGivenTo(call, name), "text");

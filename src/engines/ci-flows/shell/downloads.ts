@@ -1,4 +1,4 @@
-// Commands that fetch a fork's code by its address, or unpack what was fetched.
+// Models the commands that fetch a fork's code by its address, or unpack what was fetched.
 import path from "node:path";
 import { and } from "../../../solver/index.js";
 import { reach } from "../run.js";
@@ -54,7 +54,7 @@ export function saveDownload({ step, program, args, folder }: Invocation, conten
   return [];
 }
 
-/** An archive of a fork is as good as a checkout. */
+/** Models `tar` and `unzip`. Unpacking a fork's archive counts as checking it out. */
 export function extractArchive({ step, program, args, stdin, folder }: Invocation): void {
   const { workspace, trace } = step.runner;
   const isTar = nameOf(program) !== "unzip";

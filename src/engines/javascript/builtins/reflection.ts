@@ -1,4 +1,4 @@
-// Asking an object what it is, and listing the keys that `Object.keys` leaves out.
+// Models `Reflect.ownKeys`, `Object.getOwnPropertyNames` and the like, and the functions of `reflect-metadata`.
 import { arrayOf } from "../language/arrays.js";
 import { ownKeys } from "../language/enumerate.js";
 import { raise } from "../language/errors.js";

@@ -1,4 +1,7 @@
-// Strings that are repeated, padded, trimmed, recased or encoded.
+// Models the methods that repeat, pad, trim, recase or encode a string.
+//
+// The solver has no such operations. So each result is a new symbol, with facts that describe it. For `trim`, the text
+// is leading blanks, then the result, then trailing blanks, and the result has no blank at either end.
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
 import { textOf, toWhole } from "../language/convert.js";
@@ -93,7 +96,10 @@ const trim =
     return v.string(core);
   };
 
-/** Outside ASCII a change of case can change the length, so less is known. */
+/**
+ * Models `toLowerCase` or `toUpperCase`, which changes the letters from `first` to `last`. Outside ASCII the length can
+ * change too, so less is known.
+ */
 const recased =
   (name: string, first: string, last: string): Method =>
   (m, _, text, length) => {
@@ -114,7 +120,7 @@ const recased =
     return v.string(result);
   };
 
-/** It throws on half a surrogate pair. */
+/** Models `encodeURI` or `encodeURIComponent`, which throws on half a surrogate pair. */
 const encoded =
   (name: string): BuiltIn =>
   (m, [value]) => {

@@ -21,7 +21,7 @@ export const isList = (object: Obj): boolean => object.class === "Array" || obje
 export const arrayOf = (m: Machine, items: Seq | readonly Value[], kind: Obj["class"] = "Array"): Value =>
   of(m.allocate(kind, { items: "length" in items && "most" in items ? items : listed(items) }));
 
-/** With the bound on its length that this path gives. */
+/** The sequence, with the tighter bound on its length that the current path implies. */
 export function tightened(m: Machine, seq: Seq): Seq {
   if (seq.items) return seq;
   const { lo, hi } = m.path.bounds(seq.length);
@@ -42,7 +42,7 @@ const hasHole = (value: Value): boolean => value.some(({ atom }) => atom.kind ==
 export const filled = (value: Value): Value =>
   hasHole(value) ? mapCases(value, (atom) => (atom.kind === "unset" ? UNDEFINED : of(atom))) : value;
 
-/** An element for a method that would skip a hole. */
+/** An element that must not be a hole. Methods such as `map` skip holes, which is not modelled. */
 export function solid(m: Machine, value: Value): Value {
   if (value.length === 0) m.abandon();
   if (!hasHole(value)) return refine(m.path, value);

@@ -11,7 +11,7 @@ const MAX_BITS = 100_000n;
 const MAX_SYMBOLIC_POWER = 8n;
 const MAX_LISTED_EXPONENTS = 128;
 
-/** `make` of each value that a small exponent or shift can have. */
+/** Case-splits on an exponent or a shift count, which must have few possible values, and applies `make` to each. */
 function byCount(m: Machine, count: Term, op: string, make: (count: bigint) => Term): Term {
   if (typeof count.value === "bigint")
     return count.value > MAX_BITS || count.value < -MAX_BITS ? m.giveUp("so large a bigint") : make(count.value);

@@ -1,4 +1,4 @@
-// Reading a member, and the call expression.
+// Evaluates member reads and call expressions, including optional chains and `super`.
 import type { Argument, Expr } from "../../../ir/syntax.js";
 import { FALSE } from "../../../solver/index.js";
 import { splitOffArrays } from "../outside/array-views.js";
@@ -36,10 +36,10 @@ import { readCell } from "./variables.js";
 
 type Member = Expr & { kind: "member" };
 
-export const CUT_SHORT: unique symbol = Symbol("optional chain");
+export const SHORT_CIRCUIT: unique symbol = Symbol("optional chain");
 
 function unlessNullish(m: Machine, value: Value, optional: boolean | undefined): Value {
-  if (optional) m.branch(v.holds(value, v.isNullish), () => m.leave("break", UNDEFINED, CUT_SHORT));
+  if (optional) m.branch(v.holds(value, v.isNullish), () => m.leave("break", UNDEFINED, SHORT_CIRCUIT));
   return optional ? refine(m.path, v.pruned(value.filter(({ atom }) => !v.isNullish(atom)))) : value;
 }
 

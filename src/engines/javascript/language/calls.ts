@@ -1,4 +1,4 @@
-// Calling and constructing any value, and the call expression.
+// Calls or constructs a value, whether it is a function of the program, a built-in or an outside value.
 
 import * as t from "../../../solver/index.js";
 import { callBuiltIn, constructBuiltIn } from "../builtins/table.js";
@@ -23,7 +23,10 @@ function trailOf(fn: Obj, names: Guarded<Name>): Trail {
   return { names: unite([names, fn.trail?.names ?? NO_NAMES]), places: NO_NAMES as never };
 }
 
-/** `console` belongs to the host, so any pattern may speak of it. A policy may also speak of `JSON.parse` or `RegExp`. */
+/**
+ * The name under which the spec's call patterns see a built-in. Any pattern can match `console`, and a policy can also
+ * match `JSON.parse` or `RegExp`.
+ */
 function nativeTrail(m: Machine, name: string): Trail | undefined {
   const isHost = name.startsWith("console.");
   if (!isHost && (!boundaryOf(m).watchedCode || name.includes(".prototype."))) return undefined;

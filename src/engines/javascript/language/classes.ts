@@ -1,4 +1,4 @@
-// Classes.
+// Evaluates a class: its constructor function, prototype, fields and decorators.
 
 import type { ClassMember, Expr } from "../../../ir/syntax.js";
 import { targetsOf, walk } from "../../../ir/walk.js";
@@ -82,10 +82,10 @@ export function defineClass(m: Machine, node: Expr & { kind: "class" }, outer: S
   const parent = node.parent && fixedAs("function", m.language.evaluate(m, node.parent, scope));
   if (parent && !v.isCallable(parent)) m.giveUp("extending what is no class");
   const prototype = m.allocate("Object", {}, parent && fixedAs("object", getNamed(m, of(parent), "prototype")));
-  const maker = functionObject(m, node.construct, parent);
-  define(m, maker, v.textAtom("prototype"), of(prototype), true);
-  define(m, prototype, v.textAtom("constructor"), of(maker), true);
-  if (node.name) initialise(m, scope, node.name, of(maker), true);
+  const classObject = functionObject(m, node.construct, parent);
+  define(m, classObject, v.textAtom("prototype"), of(prototype), true);
+  define(m, prototype, v.textAtom("constructor"), of(classObject), true);
+  if (node.name) initialise(m, scope, node.name, of(classObject), true);
   scope.capture();
   const fields: Field[] = [];
   const statics: Field[] = [];
@@ -99,14 +99,14 @@ export function defineClass(m: Machine, node: Expr & { kind: "class" }, outer: S
       const name = v.nameOf(field.key);
       return field.isFixed && name ? [[name, initialValue(m, field, self, scope, prototype)]] : [];
     });
-  Object.assign(maker, { declares: { syntax: node, keys, variable, methods }, steady: node.steady });
+  Object.assign(classObject, { declares: { syntax: node, keys, variable, methods }, steady: node.steady });
   prototype.steady = node.steady;
-  scope.owner = { maker, prototype };
+  scope.owner = { maker: classObject, prototype };
   const decorated: [member: ClassMember, home: Obj, key: Atom, fn?: Obj][] = [];
   for (const member of node.members) {
     const written = asName(m, fixed(toKey(m, m.language.evaluate(m, member.key, scope))));
     const key = member.private ? v.textAtom(keys.get(v.nameOf(written) as string) as string) : written;
-    const home = member.static ? maker : prototype;
+    const home = member.static ? classObject : prototype;
     if (member.kind === "field") {
       const isArrow = member.value?.kind === "function" && member.value.fn.arrow;
       const isFixed = (isArrow || member.isConstant === true) && !variable.has(v.nameOf(written));
@@ -117,8 +117,8 @@ export function defineClass(m: Machine, node: Expr & { kind: "class" }, outer: S
     if (fn) defineFunction(m, member, home, key, fn);
     if (member.decorators) decorated.push([member, home, key, fn]);
   }
-  maker.call = () => raise(m, "TypeError");
-  maker.construct = (args, target) => {
+  classObject.call = () => raise(m, "TypeError");
+  classObject.construct = (args, target) => {
     const frame: Frame = { self: m.cell("this", UNSET), home: prototype, target: of(target) };
     const start = (self: Value): Value => {
       raiseIf(
@@ -144,14 +144,14 @@ export function defineClass(m: Machine, node: Expr & { kind: "class" }, outer: S
     return orInstance(m, returned, () => readCell(m, frame.self));
   };
   // Static fields may name a top-level class before its declaration has ended.
-  if (m.origin?.syntax === node) m.origin.value = of(maker);
+  if (m.origin?.syntax === node) m.origin.value = of(classObject);
   const decoration = new Decoration(m, node, scope);
   for (const [member, home, key, fn] of decorated) {
     const replacement = decoration.member(member, home, key, fn);
     if (replacement && replacement !== fn) defineFunction(m, member, home, key, replacement);
   }
-  addFields(m, statics, of(maker), scope, maker);
-  return of(decoration.finish(maker, prototype));
+  addFields(m, statics, of(classObject), scope, classObject);
+  return of(decoration.finish(classObject, prototype));
 }
 
 function defineFunction(m: Machine, { kind }: ClassMember, home: Obj, key: Atom, fn: Obj): void {
@@ -159,10 +159,13 @@ function defineFunction(m: Machine, { kind }: ClassMember, home: Obj, key: Atom,
   else define(m, home, key, of(fn), true);
 }
 
-/** Makes an argument an instance. The methods and constants that its fields would hold lie between it and the class's prototype. */
-export function makeInstance(m: Machine, object: Obj, maker: Atom | undefined, prototype: Obj): void {
+/**
+ * Turns an input object into an instance. Its arrow-function and constant fields go on an extra prototype, in front of
+ * the class's own.
+ */
+export function makeInstance(m: Machine, object: Obj, classObject: Atom | undefined, prototype: Obj): void {
   const { serial } = m;
-  const classes = chainOf(maker).flatMap(({ declares }) => declares ?? []);
+  const classes = chainOf(classObject).flatMap(({ declares }) => declares ?? []);
   const methods = classes
     .toReversed()
     .flatMap((each) => each.methods(of(object)))

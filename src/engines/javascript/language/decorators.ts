@@ -1,8 +1,9 @@
-// Decorators, legacy and standard. One that is assumed harmless is left out, and a tracked one is run. Any other may
-// have replaced what it stands on, so using that is a gap whose help holds the `assume` lines to add.
+// Applies decorators, both legacy and standard. One that is assumed harmless is skipped, and one from the project's own
+// code is run. Any other might replace what it decorates. Using that member is then a gap, whose help lists the
+// `assume` lines to add.
 import { coverageOfDecorator, type DecoratorCoverage } from "../../../ir/decorators.js";
 import { printPattern } from "../../../ir/print.js";
-import type { ClassMember, Decorator, Expr } from "../../../ir/syntax.js";
+import type { Class, ClassMember, Decorator, Expr } from "../../../ir/syntax.js";
 import * as t from "../../../solver/index.js";
 import { boundaryOf } from "../outside/boundary.js";
 import type { CallEvent, Machine } from "../state/machine.js";
@@ -14,10 +15,9 @@ import { call } from "./calls.js";
 import { functionObject } from "./functions.js";
 import { getNamed } from "./properties.js";
 
-type Class = Expr & { kind: "class" };
 type Missing = DecoratorCoverage["missing"];
 
-/** What a decorator stands on. */
+/** What a decorator decorates. */
 interface Subject {
   kind: "class" | ClassMember["kind"];
   /** The class or its prototype. */
@@ -35,10 +35,10 @@ export class Decoration {
   readonly #m: Machine;
   readonly #node: Class;
   readonly #scope: Scope;
-  /** By the line to add. They are reported together, so that one edit of the spec is enough. */
+  /** The `assume` lines to add. They are reported together, so that one edit of the spec is enough. */
   readonly #lines = new Set<string>();
   /** Something other than a method has a decorator that is not covered. */
-  #isSpoilt = false;
+  #hasUncoveredDecorator = false;
   #metadata: Value | undefined;
 
   constructor(m: Machine, node: Class, scope: Scope) {
@@ -51,7 +51,7 @@ export class Decoration {
   member(member: ClassMember, home: Obj, key: Atom, value: Obj | undefined): Obj | undefined {
     const result = this.#applyAll(member.decorators, { kind: member.kind, home, key, value, member });
     if (result) return result.value;
-    this.#isSpoilt ||= !value;
+    this.#hasUncoveredDecorator ||= !value;
     const refuse = (): never => this.#refuse(member.key);
     return value && Object.assign(functionObject(this.#m, undefined), { call: refuse, spread: refuse, steady: true });
   }
@@ -60,14 +60,14 @@ export class Decoration {
   finish(maker: Obj, prototype: Obj): Obj {
     const all = this.#node.decorators ?? [];
     for (const { field, ...decorator } of all.filter((each) => each.field !== undefined))
-      this.#isSpoilt ||= !this.#applyAll([decorator], {
+      this.#hasUncoveredDecorator ||= !this.#applyAll([decorator], {
         kind: "field",
         home: prototype,
         key: v.textAtom(field as string),
       });
     const own = all.filter(({ field }) => field === undefined);
     const result = this.#applyAll(own, { kind: "class", home: maker, value: maker });
-    return result?.value && !this.#isSpoilt ? result.value : this.#refuse(this.#node);
+    return result?.value && !this.#hasUncoveredDecorator ? result.value : this.#refuse(this.#node);
   }
 
   #refuse({ at }: Expr): never {
@@ -88,9 +88,9 @@ export class Decoration {
     let subject = start;
     let isCovered = true;
     for (const decorator of decorators.filter(({ unused }) => !unused).toReversed()) {
-      const standing = coverageOfDecorator(decorator.expr, program?.bindings ?? {}, assumptions);
-      for (const assumption of standing.used) used.add(assumption);
-      const outcome = standing.isFollowed ? this.#follow(decorator, subject, standing.missing) : standing.missing;
+      const coverage = coverageOfDecorator(decorator.expr, program?.bindings ?? {}, assumptions);
+      for (const assumption of coverage.used) used.add(assumption);
+      const outcome = coverage.isFollowed ? this.#follow(decorator, subject, coverage.missing) : coverage.missing;
       if (!Array.isArray(outcome)) subject = outcome;
       else
         for (const pattern of outcome) {
@@ -101,7 +101,10 @@ export class Decoration {
     return isCovered ? subject : undefined;
   }
 
-  /** Runs a tracked decorator. If that does not give one sure result, it is undone, and what to assume is returned. */
+  /**
+   * Runs a decorator of the project. Unless that gives exactly one known result, it is undone, and the patterns to
+   * assume are returned.
+   */
   #follow(decorator: Decorator, subject: Subject, ownName: Missing): Subject | Missing {
     const m = this.#m;
     const { state } = m;

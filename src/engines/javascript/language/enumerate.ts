@@ -34,7 +34,10 @@ function knownKey(m: Machine, { entries, base, baseKey, size }: Table, name: str
   return sources.reduce((rest, key, i) => v.merge(m.symbol(`${name}.from${i}`, t.BOOL, [index]), key, rest));
 }
 
-/** The keys of a table in some order: each is present, none repeats, and every key that the run has asked for is there. */
+/**
+ * Models the keys of a table whose order is unknown. The solver is told that each listed key is present, that none
+ * repeats, and that every key which the run looked up and found is listed.
+ */
 function keysInSomeOrder(m: Machine, table: Table, keyType: Type, foreign = false): Seq {
   const known = m.own(enumerations).get(table);
   if (known && m.path.descendsFrom(known.path)) return known.keys;

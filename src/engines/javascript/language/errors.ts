@@ -1,4 +1,4 @@
-// The errors that the engine itself throws.
+// Throws the errors that JavaScript itself throws, such as a `TypeError` for a read from `undefined`.
 
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";

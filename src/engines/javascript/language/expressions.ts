@@ -17,7 +17,7 @@ import { refine } from "../state/state.js";
 import * as v from "../state/value.js";
 import { of, UNDEFINED, type Value } from "../state/value.js";
 import { arrayOf } from "./arrays.js";
-import { CUT_SHORT, callExpression, evaluateList, fixedCount, member } from "./call-expressions.js";
+import { callExpression, evaluateList, fixedCount, member, SHORT_CIRCUIT } from "./call-expressions.js";
 import { construct } from "./calls.js";
 import { defineClass } from "./classes.js";
 import { concatenate, toKey, toNumeric } from "./convert.js";
@@ -76,7 +76,7 @@ function compute(m: Machine, expr: Expr, scope: Scope): Value {
       return evaluateCall(m, expr, scope, false);
     case "chain":
       return m.catching(
-        ({ label }) => label === CUT_SHORT,
+        ({ label }) => label === SHORT_CIRCUIT,
         () => value(expr.expr),
       );
     case "new":

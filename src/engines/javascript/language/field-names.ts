@@ -1,6 +1,7 @@
-// The further names of an outside value that a field or a module's object holds. `this.tokens` is also `prisma.token`
-// if the class says so, even where `this` is an argument that no constructor has filled.
-import type { Expr } from "../../../ir/syntax.js";
+// Finds the other names of an outside value that is held in a field, so that call patterns match it. If a class assigns
+// `this.tokens = prisma.token`, then `this.tokens.delete` also matches `prisma.token.delete`. This is read from the
+// class's text, since a method is proved without running the constructor.
+import type { Class, Expr } from "../../../ir/syntax.js";
 import { namesOf as localsOf, targetsOf, walk } from "../../../ir/walk.js";
 import { boundaryOf } from "../outside/boundary.js";
 import { packageName } from "../outside/names.js";
@@ -8,8 +9,6 @@ import type { Machine } from "../state/machine.js";
 import type { Scope } from "../state/scope.js";
 import { always, type Guarded, Name } from "../state/trail.js";
 import { chainOf } from "../state/value.js";
-
-type Class = Expr & { kind: "class" };
 
 const NONE: Guarded<Name> = new Map();
 const MAX_ALIASES = 4;

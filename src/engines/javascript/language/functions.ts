@@ -1,4 +1,4 @@
-// Functions written in the program.
+// Creates and invokes the program's own functions.
 
 import type { Fn, Steady } from "../../../ir/syntax.js";
 import { arityOf, mentionsThis, parametersOf } from "../../../ir/walk.js";
@@ -23,7 +23,7 @@ const MAX_DEPTH = 120;
 /** A recursion that branches can double at every level. */
 const MAX_BRANCHING_DEPTH = 12;
 
-/** Notes what is known of the syntax that has just made an object. */
+/** Marks a new object as never written to, if the analysis found that of the syntax that made it. */
 export function markSteady(made: Value, syntax: Steady | undefined): Value {
   (v.only(made) as Obj).steady = syntax?.steady;
   return made;

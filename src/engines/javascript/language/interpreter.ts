@@ -1,4 +1,5 @@
-// Makes a machine, and hands it the interpreter's entry points.
+// Creates a machine. The interpreter's functions are passed in, so that lower modules can call them without an import
+// cycle.
 import { callOutside } from "../outside/calls.js";
 import { contentNow, valueNow, writeAndNotify } from "../outside/contents.js";
 import { runCallback } from "../outside/later.js";

@@ -1,4 +1,4 @@
-// What `for...of`, spreading and array patterns see of a value. Only the library's own iterables are followed.
+// Iterates over a value, for `for...of`, spreads and array patterns. Only built-in iterables are supported.
 
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";

@@ -1,4 +1,5 @@
-// Top-level names. Each is evaluated once, when it is first read, as its module would have done on loading.
+// Evaluates top-level names. Each is evaluated once, when it is first read, as if its module were loading then. One
+// that cannot be evaluated, such as a database client, becomes an outside value.
 
 import type { Binding, ClassMember, Expr, Program } from "../../../ir/syntax.js";
 import { namedNumber } from "../numbers/arbitrary.js";
@@ -95,7 +96,7 @@ class Loader {
     return early || m.giveUp(`\`${nameOf(id)}\`, which is read while it is being made,`);
   }
 
-  /** Runs an initialiser apart from the run, at a time of its own. */
+  /** Runs an initialiser on a path of its own, with the clock set to long before the call. */
   private initialise(origin: Origin, value: Expr): Aside {
     const { m } = this;
     const { origin: outer, probes } = m;
@@ -138,7 +139,8 @@ class Loader {
         return assumedConstant(m, value);
       };
     };
-    // What the outside gave a module as it loaded goes by the name alone, which is right only for the same code.
+    // When two versions are compared, outside values from loading are matched by name. That is right only if the
+    // initialiser is unchanged.
     const isChanged = boundaryOf(m).comparing && !boundaryOf(m).unchanged?.has(id);
     const refuse = (): Value => m.gap({ reason: `\`${name}\` is set up in another way, with state or outside calls` });
     if (makesPrismaClient(this.program, binding.value)) return isChanged ? refuse : singleton(true);

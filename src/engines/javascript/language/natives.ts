@@ -1,5 +1,5 @@
-// The shape of the standard library, read from this engine's own: which names exist, and what inherits from what.
-// What its functions do is in `builtins/`.
+// The structure of the standard library, read from the running Node: which names exist, and what inherits from what.
+// What the functions do is modelled in `builtins/`.
 import { METADATA_FUNCTION } from "../../../ir/syntax.js";
 import { type Atom, of, type Primitive, primitive, type Value } from "../state/value.js";
 

@@ -1,4 +1,4 @@
-// Places that can be assigned, and destructuring into them.
+// Assignment targets and destructuring.
 
 import type { Expr, Pattern } from "../../../ir/syntax.js";
 import * as t from "../../../solver/index.js";

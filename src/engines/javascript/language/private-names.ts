@@ -1,4 +1,7 @@
-// `#private` names. Each is a hidden property, under a key that no ancestor of its class uses.
+// Models `#private` names as hidden properties.
+//
+// A class and its parent may both declare `#x`, and those are different fields. So the subclass's key gets a prime:
+// `#x'`.
 
 import type { ClassMember } from "../../../ir/syntax.js";
 import * as t from "../../../solver/index.js";

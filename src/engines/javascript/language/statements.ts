@@ -82,22 +82,22 @@ function run(m: Machine, statement: Statement, scope: Scope, labels: string[]): 
 function loop(m: Machine, node: Node<"loop">, outer: Scope, labels: string[]): undefined {
   const first = openScope(m, outer, declaredIn(node.init));
   execute(m, node.init, first);
-  /** Closures keep the variables of the iteration that made them. */
+  /** Each iteration gets a copy of the loop's variables, since a closure keeps those of the iteration that made it. */
   const copy = (from: Scope): Scope => {
     const scope = openScope(m, outer, [...from.cells.keys()]);
     for (const [name, cell] of from.cells) initialise(m, scope, name, m.read(cell), cell.constant);
     return scope;
   };
-  const carrier = first.captured ? copy(first) : first;
-  const closes = carrier.cells.size > 0 && makesClosures(node);
+  const loopScope = first.captured ? copy(first) : first;
+  const needsCopies = loopScope.cells.size > 0 && makesClosures(node);
   const test = (scope: Scope): void => {
     if (node.test) m.branch(t.not(v.truthy(evaluate(m, node.test, scope))), () => m.leave("break"));
   };
   const phase = (work: (scope: Scope) => void): void => {
-    const scope = closes ? copy(carrier) : carrier;
+    const scope = needsCopies ? copy(loopScope) : loopScope;
     work(scope);
-    if (closes)
-      for (const [name, cell] of carrier.cells)
+    if (needsCopies)
+      for (const [name, cell] of loopScope.cells)
         if (!cell.constant) m.write(cell, m.read(scope.cells.get(name) ?? cell));
   };
   const step = (): void => {
@@ -108,9 +108,9 @@ function loop(m: Machine, node: Node<"loop">, outer: Scope, labels: string[]): u
     });
     const { update } = node;
     if (update && makesClosures(update)) m.giveUp("a function in a loop's update");
-    if (update) evaluate(m, update, carrier);
+    if (update) evaluate(m, update, loopScope);
   };
-  return usingScope(carrier, () => repeat(m, { at: node.at, hints: node.hints, scope: carrier, step }));
+  return usingScope(loopScope, () => repeat(m, { at: node.at, hints: node.hints, scope: loopScope, step }));
 }
 
 const closureMakers = new WeakMap<object, boolean>();

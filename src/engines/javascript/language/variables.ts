@@ -39,7 +39,8 @@ export function usingScope<T>(scope: Scope, run: (scope: Scope) => T): T {
 
 export function initialise(m: Machine, scope: Scope, name: string, value: Value, constant = false): void {
   const cell = scope.cells.get(name) as Cell;
-  // A first value needs no place in the store, unless another path could see the variable without passing here.
+  // The first value can be kept on the cell instead of in the store, unless another path could see the variable without
+  // passing here.
   const unseen = !scope.branching && !cell.readEarly && (scope.path === m.path || !scope.captured);
   if (unseen && cell.constant === undefined) cell.initial = value;
   else m.write(cell, value);

@@ -1,4 +1,4 @@
-// Outside values that the code uses as arrays.
+// Treats an outside value as an array, where the code indexes it, iterates over it or calls an array method on it.
 
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term } from "../../../solver/index.js";
@@ -39,7 +39,7 @@ export function arrayView(m: Machine, outside: Outside): Obj {
 
 type Use = "array" | "date" | "promise";
 
-/** How the code has used what lies at each place, which shapes a counterexample's stand-ins. */
+/** How the code has used the value at each place. A counterexample's stubs take their shape from this. */
 export const usedAs = (): Map<Place, Set<Use>> => new Map();
 
 export function noteUse(m: Machine, { trail }: Outside, use: Use): void {
@@ -47,7 +47,7 @@ export function noteUse(m: Machine, { trail }: Outside, use: Use): void {
   for (const place of trail.places.keys()) uses.set(place, (uses.get(place) ?? new Set<Use>()).add(use));
 }
 
-/** Tells apart, among the outside values, those that are arrays. */
+/** Splits each outside value into two cases: it is an array, or it is not. */
 export function splitOffArrays(m: Machine, value: Value): Value {
   const apart = (outside: Outside, cases: Value): Value =>
     m.branch(
@@ -72,10 +72,10 @@ export function asIterable(m: Machine, value: Value): Value {
   return splitOutside(m, value, items, (others) => others);
 }
 
-/** The slices of outside values, each with the guess that made it an array. */
+/** The results of `.slice()` on outside values, each with the guess that the receiver was an array. */
 export const slices = (): Map<Atom, string> => new Map();
 
-/** A slice into which the code writes numbers may be a view of a `Buffer`, so it is no copy. */
+/** Writing numbers into a slice suggests a `Buffer`, whose slices share memory. The guess is then withdrawn. */
 export function noteElementWrite(m: Machine, list: Atom, value: Value): void {
   const guess = m.own(slices).get(list);
   if (guess && value.every(({ atom }) => atom.kind === "number")) learn(m, guess);

@@ -1,4 +1,4 @@
-// Outside values whose type is known: `process.env`, and the constants that an `assume` declares.
+// Gives a type to the outside values that have one: `process.env`, and the constants that an `assume` declares.
 
 import type { Assumption } from "../../../ir/calls.js";
 import type { Type } from "../../../ir/type.js";

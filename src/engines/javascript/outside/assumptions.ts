@@ -1,4 +1,4 @@
-// What the spec's `assume`s say of a call or a constant, and what is known without one.
+// Applies the spec's `assume` declarations to an outside call: which effects it lacks, and what holds of its result.
 import type { Assumption } from "../../../ir/calls.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term } from "../../../solver/index.js";
@@ -34,7 +34,7 @@ export function effectsOf(assumed: readonly Assumption[]): Effects {
   return { readOnly, isQuiet, neverFails: isQuiet, isDeterministic, isHarmless };
 }
 
-/** When one of the assumptions that `wanted` accepts applies to a call of these names. */
+/** The condition under which an assumption that passes `wanted` applies to a call with these names. */
 export function whenAssumed(m: Machine, names: Guarded<Name>, wanted: (each: Assumption) => boolean): Term {
   const assumptions = boundaryOf(m).assumptions.filter((each) => !each.constant && wanted(each));
   return m.decide(t.anyOf(assumptions.map(({ pattern }) => whenMatched(pattern, names))));
@@ -63,7 +63,7 @@ function boundArguments(m: Machine, { signature }: Assumption, args: Seq): [stri
   ]);
 }
 
-/** When a call's arguments fit an assumed signature, which says nothing of other calls. */
+/** The condition under which the arguments fit an assumed signature. It says nothing about other calls. */
 export function whenFitting(m: Machine, assumption: Assumption, args: Seq): Term {
   const values = boundArguments(m, assumption, args);
   const types = assumption.signature?.params.map(({ type }) => type) ?? [];

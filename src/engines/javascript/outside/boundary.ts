@@ -6,6 +6,15 @@
 //     send(box);      // `box` is exposed at time 0, and the clock moves on to 1
 //     return box.n;   // last known at time 0, so it reads as some outside value
 //
+// Words used in this folder:
+//
+// - An object is *exposed* once the outside can reach it, usually because it was passed to an outside call.
+// - The outside *has a turn* at each outside call and each `await`. The *clock* counts turns.
+// - An exposed object is *stale* if the outside has had a turn since we last knew its contents.
+// - An *answer* is what an outside call returns.
+// - A *place* is where an outside value came from, such as `req.body.id`. Its *trail* is its places and its names.
+// - A *lesson* is something that a run found out too late, such as a wrong guess. The run then restarts knowing it.
+//
 // `values.ts` makes outside values, `exposure.ts` and `contents.ts` track what the outside can reach and has changed,
 // `calls.ts` makes a call, `rules.ts` holds it against the spec, `later.ts` runs callbacks and tasks, and `skip.ts`
 // covers code that cannot be followed. This file holds what they share during one run.
@@ -37,7 +46,9 @@ export interface Settings {
   ruleScope?: Scope;
   /** The patterns of `called(...)`. */
   counted: readonly CallPattern[];
-  /** Two programs run against this outside, so an answer depends only on how many steps came before it. */
+  /**
+   * Two versions are being compared. So that both get the same answers, an answer depends only on the call's position.
+   */
   comparing?: boolean;
   /** What earlier runs of the same code found out too late to act on. */
   lessons: Set<string>;
@@ -46,7 +57,10 @@ export interface Settings {
   unchanged?: ReadonlySet<string>;
   /** In a comparison: what another call of the same code may change during a wait. */
   written?: WrittenNames & InstanceUse;
-  /** Even the methods of outside data are outside calls, which is all that a comparison needs where both sides make them. */
+  /**
+   * Even methods such as `.map` on outside data count as outside calls. That is enough if both versions make the same
+   * ones.
+   */
   isShallow?: boolean;
   /** Told of each call that is not harmless, before it takes effect. */
   onCall?(call: CallEvent): void;
@@ -67,7 +81,7 @@ export interface Boundary extends Settings {
   outsideWrites: Cell;
   /** Counts the steps, in a comparison. */
   position: Cell;
-  /** Something can tell whether the outside has had a turn. Until then the clock stands still, which keeps loops simple. */
+  /** Something has been exposed, so turns matter. Until then the clock stands still, which keeps loops simple. */
   isObserved: boolean;
   /** A clause of the spec is being evaluated, which makes no outside call and skips nothing. */
   inClause: boolean;
@@ -81,7 +95,9 @@ export interface Boundary extends Settings {
   exposedArguments: Obj[];
   /** Some call has been given a typed argument. */
   sharesArguments: boolean;
-  /** By the name of a call, whether it changes what it was handed. A proof leaves these open; an explanation tries them. */
+  /**
+   * For each call's name, a Boolean for "it changes what it was given". Proofs leave it open; explanations try false.
+   */
   suspects: Map<string, Term>;
   used: Set<Assumption>;
   /** The functions that have been run, if some code is watched. */
@@ -163,7 +179,7 @@ export function increment(m: Machine, counter: Cell): void {
 /** Some number of calls or turns. */
 export const someCount = (m: Machine, term: Term): n.Num => n.whole(m.bounded(term, { lo: 0, hi: n.SAFE }), 0, n.SAFE);
 
-/** The time for tracked objects, which the outside's own objects may alias. */
+/** The clock plus the number of writes to outside objects, since any such write may hit an exposed object of ours. */
 export const momentOf = (m: Machine): n.Num => plus(m.count(m.clock), m.count(boundaryOf(m).outsideWrites));
 
 /**

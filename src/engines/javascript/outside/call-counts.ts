@@ -1,4 +1,4 @@
-// The counters behind `called(...)`.
+// Counts matching calls, for `called(...)` in a clause.
 
 import type { CallPattern } from "../../../ir/calls.js";
 import type { Term } from "../../../solver/index.js";
@@ -15,7 +15,7 @@ import { samePattern } from "./names.js";
 interface Count {
   pattern: CallPattern;
   made: Cell;
-  /** How many of those an unfinished task has made, so that they may not have happened yet. */
+  /** How many of them an unawaited task made. Those may not really have happened yet. */
   late: Cell;
 }
 export const counts = (): Count[] => [];
@@ -33,7 +33,7 @@ const numberIn = (value: Value): n.Num => (v.only(value) as { num: n.Num }).num;
 export function callsSoFar(m: Machine, pattern: CallPattern): Value {
   const { made, late } = countOf(m, pattern);
   const counted = numberIn(m.read(made));
-  // Code that runs late is run early here, so it has not seen the calls that come between.
+  // Deferred code is executed early here, so any number of further calls may come before it really runs.
   const most = isLate(m) ? plus(counted, someCount(m, m.fresh("between", t.INT))) : counted;
   const unsure = m.count(late);
   if (unsure.known === 0) return v.number(most);

@@ -1,4 +1,5 @@
-// One call across the boundary.
+// Models one call to the outside. `perform` records the call, exposes its arguments, runs any callbacks among them,
+// advances the clock, branches on failure, and makes a fresh value for the result.
 
 import { bare } from "../../../ir/bare-type.js";
 import type { Assumption } from "../../../ir/calls.js";
@@ -23,7 +24,7 @@ import { failure, failureFlags } from "./failures.js";
 import { leadsToWatchedCall } from "./hidden-calls.js";
 import { runCallback } from "./later.js";
 import { endsProcess, withPlatformKnowledge } from "./platform.js";
-import { observed } from "./rules.js";
+import { checkedCall } from "./rules.js";
 import {
   changeLinkedObjects,
   changeOwnedAnswers,
@@ -59,7 +60,7 @@ export interface Call {
   };
 }
 
-/** Names the parts of a call's outcome. */
+/** The name and arguments of the solver symbols for a call's outcome. Calls with equal namings have equal outcomes. */
 interface Naming {
   name: string;
   args: Term[];
@@ -152,7 +153,7 @@ function withOwnIdentity(m: Machine, call: Call, type: Type, trail: Trail, given
   return m.branch(v.holds(given, v.isObject), another, () => given);
 }
 
-/** The answer to a call that has not failed at once, as its type and the assumptions about it have it. */
+/** The result of a call that did not throw, constrained by its type and by the assumptions about it. */
 function answer(m: Machine, call: Call, assumed: Assumption[], effects: Effects, trail: Trail, naming: Naming): Value {
   const isPassed = call.known?.source === "passed";
   const typed = (full: Type, ensuring: Assumption[]): Value => {
@@ -188,10 +189,10 @@ function answer(m: Machine, call: Call, assumed: Assumption[], effects: Effects,
   return m.branch(whenFitting(m, first, call.args), () => typed(result, [first, ...unsigned]), otherwise);
 }
 
-/** How each promise that a call gave settles, for a counterexample. */
+/** How each promise returned by a call settles. A counterexample needs this. */
 export const typedPromises = (): Map<Obj, Seq> => new Map();
 
-/** Those that clauses make are among these too. A counterexample's functions are written from them. */
+/** The calls of `pure` functions, including those in clauses. A counterexample's stubs are written from them. */
 export const deterministicCalls = (): CallEvent[] => [];
 
 function perform(m: Machine, call: Call, assumed: Assumption[]): Value {
@@ -281,7 +282,7 @@ export function callOutside(m: Machine, call: Call): Value {
     if (boundary.inClause) m.giveUp(`a call of \`${shownName(names)}\` in a clause`);
     meetOutside(m, `a call of \`${shownName(names)}\``);
   }
-  return observed(m, call, () =>
+  return checkedCall(m, call, () =>
     withAssumptions(m, names, (assumed) => perform(m, withZodKnowledge(m, withPlatformKnowledge(call)), assumed)),
   );
 }
@@ -305,5 +306,5 @@ export function callTracked(m: Machine, call: Call, follow: () => Value): Value 
     });
     return follow();
   };
-  return observed(m, call, () => withAssumptions(m, call.callee.names, run));
+  return checkedCall(m, call, () => withAssumptions(m, call.callee.names, run));
 }

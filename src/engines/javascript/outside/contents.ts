@@ -1,4 +1,7 @@
-// Reading and writing what the outside can reach. Once it has had a turn, the contents are those of a new version.
+// Reads and writes the objects and variables that the outside can reach.
+//
+// After the outside has had a turn, their contents are unknown. They are then read from a new *version*: an arbitrary
+// value that depends on the object's identity and on the clock. So two reads between the same turns agree.
 
 import type { Type } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
@@ -53,7 +56,7 @@ function anyContents(m: Machine, like: Obj, version: Term, trail: Trail): Conten
 /** The outside arguments of a run, any of which may be another. */
 export const aliasedArguments = (): { outside: Outside; place: Place }[] => [];
 
-/** When what lies at a place may have changed. */
+/** The condition under which the value at a place may have changed. */
 function whenChanged(m: Machine, place: Place): Term {
   const now = m.count(m.clock);
   const { changedBy, related = [], borrowed = [], twins = [], isConstant } = place.root;
@@ -77,7 +80,7 @@ function whenChanged(m: Machine, place: Place): Term {
   );
 }
 
-/** When an argument or an outside object may have changed. */
+/** The condition under which an argument or an outside object may have changed. */
 function whenInputChanged(m: Machine, object: Obj): Term {
   // A module may have loaded long ago, so what it read then tells nothing of now.
   if (m.origin && object.input?.isOutside && !rootsOf(object.trail).every(({ isConstant }) => isConstant)) return TRUE;
@@ -97,7 +100,7 @@ const versions = (): Map<Obj | Outside, Map<Term, Obj[]>> => new Map();
 
 const rounds = (): Map<Obj, Map<unknown, Obj>> => new Map();
 
-/** A typed argument as other calls of the same code have left it, which is with other contents of its type. */
+/** A typed argument after concurrent calls of the same code have run. It may hold any other contents of its type. */
 function afterOtherCalls(m: Machine, object: Obj): Obj {
   const { input, initial } = object;
   const round = m.count(m.rounds);
@@ -119,7 +122,7 @@ function afterOtherCalls(m: Machine, object: Obj): Obj {
   return current;
 }
 
-/** An input that holds what the outside left in another, and to which the logged writes are then applied. */
+/** The input with the contents that the outside left in it. The function's own logged writes are applied on top. */
 export function currentVersion(m: Machine, object: Obj): Obj {
   const changed = whenInputChanged(m, object);
   const typed = afterOtherCalls(m, object);

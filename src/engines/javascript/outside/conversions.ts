@@ -1,5 +1,5 @@
-// Conversions of outside values. Taking their nine kinds one by one would multiply the cases, so each converts to one
-// string and one number, which are functions of its identity.
+// Converts outside values to strings and numbers. Splitting into their nine possible kinds would multiply the cases. So
+// each converts to one string and one number, which are uninterpreted functions of its identity.
 
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
@@ -14,7 +14,7 @@ import { atomOf, isKind, numberOf, stringOf } from "./values.js";
 
 export const isOf = (cases: Value, kind: Atom["kind"]): Term => v.holds(cases, (atom) => atom.kind === kind);
 
-/** What the conversions of a value are functions of: an object's change with its contents. */
+/** The argument of those functions: the value's identity, or for an object its current version. */
 export function converted(m: Machine, outside: Outside): Term {
   const object = atomOf(outside, "object") as Obj;
   const past = pastOf(m, object);

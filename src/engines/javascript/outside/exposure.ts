@@ -1,4 +1,5 @@
-// What the outside can reach. Handing a value to a call exposes every object that it holds, for good.
+// Tracks what the outside can reach. Passing a value to an outside call exposes every object inside it, for the rest of
+// the run.
 import { bare } from "../../../ir/bare-type.js";
 import type { Type } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
@@ -103,7 +104,7 @@ export const exposedBefore = (by: string): Exposure => ({ since: bookkeepingCell
 
 const isVague = (target: Exposable): boolean => "vague" in target && target.vague === true && !target.input;
 
-/** Whether the outside has had a turn since it could reach something, and since that was last known. */
+/** The condition under which the outside may have changed something since we last knew its contents. */
 export function isStale(m: Machine, exposure: Exposure | undefined, now: n.Num): Term {
   if (!exposure) return FALSE;
   const differs = (atom: v.Atom): Term | boolean => atom.kind === "number" && t.not(n.equals(atom.num, now));
@@ -205,7 +206,7 @@ export function expose(m: Machine, target: Exposable, by: string): void {
   }
 }
 
-/** Gives the outside a turn, in which it may change all that it can reach. */
+/** Gives the outside a turn: the clock moves on, so everything exposed becomes stale. */
 export function advance(m: Machine): void {
   const { rewritten, isObserved } = boundaryOf(m);
   if (!isObserved) return;

@@ -1,4 +1,4 @@
-// What an outside call throws, and what an outside promise rejects with.
+// Makes the values that an outside call throws, and that an outside promise rejects with.
 
 import type { Term } from "../../../solver/index.js";
 import type { Machine } from "../state/machine.js";
@@ -7,7 +7,7 @@ import type { Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { outsideAt } from "./values.js";
 
-/** Failures share two places, so that joining many of them costs little. */
+/** All failures share two places, so that merging many of them costs little. */
 const failurePlaces = (): Record<"passed" | "other", Place> => {
   const place = (label: string): Place => new Place({ kind: "answer", label, serial: 0 });
   return { passed: place("failure of an argument"), other: place("failure") };
@@ -19,11 +19,13 @@ export function failure(m: Machine, id: Term, isPassed: boolean): Value {
   return outsideAt(m, id, { names: new Map(), places: always([place]) }).cases;
 }
 
-/** When a thrown value is the failure of a function or a promise that was passed in. */
+/** The condition under which a thrown value is the failure of a function or a promise that was passed in. */
 export function whenPassedFailure(m: Machine, thrown: Value): Term {
   const { passed } = m.own(failurePlaces);
   return v.holds(thrown, ({ outside }) => !!outside && some(outside.trail.places, (place) => place === passed));
 }
 
-/** Each says that some call fails. A counterexample reads best with none of them true. */
+/**
+ * The key of a run's conditions that each say "this call fails". A counterexample reads best with none of them true.
+ */
 export const failureFlags = (): Term[] => [];

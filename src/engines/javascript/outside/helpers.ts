@@ -1,5 +1,6 @@
-// Which of a module's own functions a run enters. One call in a service can lead to thousands of lines that the claim
-// does not depend on. Such a function is taken for an outside call, and a costly singleton for an outside value.
+// Decides which of the project's own functions a run enters. One call in a service can lead to thousands of lines that
+// the claim does not depend on. Such a function is treated as an outside call instead, and a costly initialiser as an
+// outside value.
 import { printPattern } from "../../../ir/print.js";
 import type { Span } from "../../../ir/span.js";
 import type { Fn } from "../../../ir/syntax.js";
@@ -34,7 +35,7 @@ export function enterOrSkip(m: Machine, helper: Helper, self: Value, args: Seq, 
   return unlessCostly(m, "call", fn.at, enter, factor) ?? callUnentered(m, helper, self, args);
 }
 
-/** Runs the code at a place. Gives nothing if an earlier run has found that it meets the outside and is costly. */
+/** Runs the code, with a limit on the terms that it builds. Returns undefined if an earlier run hit that limit here. */
 export function unlessCostly<T>(
   m: Machine,
   kind: "call" | "initialiser",

@@ -1,5 +1,5 @@
-// A hidden call is one that the spec speaks of, and that code which the run does not follow could make. No clause about
-// such calls is proved on a path that has one.
+// Records hidden calls. A hidden call is one that a clause of the spec is about, and that might be made by code which
+// the run does not follow. No such clause is proved on a path that has one.
 
 import type { CallPattern } from "../../../ir/calls.js";
 import { printPattern } from "../../../ir/print.js";

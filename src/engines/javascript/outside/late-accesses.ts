@@ -55,15 +55,19 @@ export function keyOf({ site }: Tracker, target: Exposable): string {
 export const existed = (target: Exposable, { serial }: Tracker): boolean =>
   target instanceof Place ? target.root.serial <= serial : existedAt(target, serial);
 
-export const isRecord = (target: Exposable, ...roles: Cell["role"][]): target is Cell =>
+/**
+ * Whether it is one of the prover's own cells, and not a variable of the code. With `roles`, it must have one of them.
+ */
+export const isBookkeeping = (target: Exposable, ...roles: Cell["role"][]): target is Cell =>
   "role" in target && (roles.length === 0 || roles.includes(target.role));
 
 export const isLate = (m: Machine): boolean => m.own(lateCode).running.some((tracker) => tracker.isLate);
 
+/** Records a read by each callback or task that may be running late. */
 export function noteRead(m: Machine, target: Exposable): void {
   const { running } = m.own(lateCode);
   for (const tracker of running.length > 0 && !boundaryOf(m).readsCallee ? running : [])
-    if (tracker.isLate && !isRecord(target) && existed(target, tracker)) tracker.reads.add(target);
+    if (tracker.isLate && !isBookkeeping(target) && existed(target, tracker)) tracker.reads.add(target);
 }
 
 /** A write to an outside object counts as one to its places. */
@@ -77,9 +81,13 @@ function readsThatSee({ reads }: Tracker, written: Exposable): Exposable[] {
   return reads.has(written) ? [written] : [];
 }
 
+/**
+ * Records a write. If a pending callback has read the same thing, it may really see this write, so the next run exposes
+ * it.
+ */
 export function noteWrite(m: Machine, target: Exposable): void {
   const timing = m.own(lateCode);
-  if (timing.running.length + timing.pending.length === 0 || isRecord(target, "clock", "exposure")) return;
+  if (timing.running.length + timing.pending.length === 0 || isBookkeeping(target, "clock", "exposure")) return;
   for (const written of touchedBy(target)) {
     for (const tracker of timing.running) if (tracker.isLate) tracker.writes.add(written);
     for (const tracker of timing.pending) {

@@ -1,8 +1,10 @@
-// Code that runs at a time which is not known: a callback that the outside holds, and what an `async` call does after
-// it first waits, when nobody awaits it at once. Such code is run here and now. That gives the real result if nothing
-// which it reads changes before it would really run, and nothing sees what it writes too early. So what it writes is
-// exposed, and reads as arbitrary from then on. If what it reads is written afterwards, the whole run starts again,
-// and this time that is exposed first.
+// Runs deferred code: a callback that the outside holds, or the rest of an `async` call that nobody awaits at once.
+//
+// We do not know when such code really runs, so it is executed right away. That is correct on two conditions:
+//
+// 1. Nothing may see its writes too early. So whatever it writes is exposed, and reads as arbitrary from then on.
+// 2. Nothing that it reads may change before it really runs. If the function later writes such a thing, the whole run
+// restarts, and this time exposes that thing first.
 
 import type { Fn, Pattern } from "../../../ir/syntax.js";
 import * as t from "../../../solver/index.js";
@@ -19,7 +21,7 @@ import { counts } from "./call-counts.js";
 import { advance, type Exposable, expose, handOver, isExposed } from "./exposure.js";
 import { mayMakeWatchedCall } from "./hidden-calls.js";
 import type { Tracker } from "./late-accesses.js";
-import { existed, isRecord, keyOf, lateCode, siteOf, touchedBy } from "./late-accesses.js";
+import { existed, isBookkeeping, keyOf, lateCode, siteOf, touchedBy } from "./late-accesses.js";
 import { noteMiddleware } from "./self-changing.js";
 import { exposeMentioned } from "./stranded.js";
 import { exposeShared, step } from "./trace.js";
@@ -121,7 +123,7 @@ export function runCallback(m: Machine, fn: Obj, by: string, traits: Traits = {}
   };
   if (code) timing.callbacks.push(code.fn);
   try {
-    const isShared = (written: Exposable): boolean => !isRecord(written, "outcome") && !isLateCount(m, written);
+    const isShared = (written: Exposable): boolean => !isBookkeeping(written, "outcome") && !isLateCount(m, written);
     const { trial, tracker } = runUntilStable(m, { by, startsLate: true }, siteOf(code?.fn.at ?? m.at), run, isShared);
     const writes = trial.writes.filter(({ target }) => "input" in target);
     // The caller goes on whatever happens in the callback, so it cannot recover from a gap in it.
@@ -141,9 +143,9 @@ export function runTask(m: Machine, run: () => Value): Value {
   const lateBefore = m.own(counts).map(({ late }) => m.count(late));
   const { state: before, path } = m;
   const firstStep = v.number(m.count(boundaryOf(m).position));
-  // What it hands on is merely exposed too early, which is safe.
+  // What the task only passes to outside calls is exposed too early, which is safe.
   const isShared = (written: Exposable): boolean =>
-    !isRecord(written) && !isLateCount(m, written) && !(written.exposure && handedOn.has(written));
+    !isBookkeeping(written) && !isLateCount(m, written) && !(written.exposure && handedOn.has(written));
   const handedOn = new Set<Exposable>();
   const start = (): Value => {
     const promise = run();
@@ -160,8 +162,8 @@ export function runTask(m: Machine, run: () => Value): Value {
   // The steps since its first wait are really taken later, so both sides have to set the same ones aside.
   step(m, "task", [firstStep, promise]);
 
-  // What it has found out counts only once it has been awaited.
-  const outcomes = [...tracker.writes].filter((target) => isRecord(target, "outcome"));
+  // A guard that the task called counts as done only once the task has been awaited.
+  const outcomes = [...tracker.writes].filter((target) => isBookkeeping(target, "outcome"));
   const reached = outcomes.map((cell) => m.storedValue(cell));
   for (const cell of outcomes) m.write(cell, (before.store.get(cell) as Value | undefined) ?? cell.initial);
   const lateCalls = m.own(counts).map(({ late }, i) => t.sub(m.count(late).value, lateBefore[i]?.value ?? n.ZERO));

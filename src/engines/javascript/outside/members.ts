@@ -1,4 +1,4 @@
-// The properties of outside values.
+// Reads and writes the properties of outside values.
 
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term } from "../../../solver/index.js";
@@ -68,7 +68,7 @@ export function memberOf(m: Machine, outside: Outside, key: Atom): Slot {
   const present = t.or(own.present, inherited);
   const now = (value: Value): Slot => ({ present, value: afterOtherWrites(m, outside, name, value) });
   if (own === original) return now(liveValue(m, outside, name, assumedConstant(m, original.value)));
-  // Deleting a property lays bare whatever the object inherits.
+  // Deleting an own property uncovers whatever the object inherits.
   const below = props.base === base ? original.value : inheritedValue(m, outside, name);
   return now(v.merge(own.present, own.value, below));
 }

@@ -1,5 +1,6 @@
-// Calling a method of an outside value. Where the code uses the value as an array, a string, a date or a promise, that
-// is the built-in method. Any other is an outside call.
+// Calls a method of an outside value. If the name and the arguments fit a built-in method, as in `rows.map(f)`, we
+// guess that it is the built-in. Any other method is an outside call. If later code contradicts a guess, the run
+// restarts without it.
 
 import type { Span } from "../../../ir/span.js";
 import type { Expr } from "../../../ir/syntax.js";
@@ -177,7 +178,7 @@ export function extendChain(m: Machine, chain: Chain, expr: Expr & { kind: "memb
   return { value: unobserved(m, () => memberOf(m, outside, key).value), isBroken };
 }
 
-/** Which function a service has is not something that late code can find changed, since any call may do anything. */
+/** Reads without recording the read. Replacing a service's method changes nothing, since any call may do anything. */
 function unobserved<T>(m: Machine, read: () => T): T {
   const boundary = boundaryOf(m);
   boundary.readsCallee = true;
@@ -188,7 +189,9 @@ function unobserved<T>(m: Machine, read: () => T): T {
   }
 }
 
-/** Ends a chain at the function that is called. If that is assumed never to fail, so is the way to it. */
+/**
+ * Ends a chain at the function that is called. If that is assumed never to fail, no link before it is missing either.
+ */
 export function endChain(m: Machine, chain: Chain): void {
   const names = onlyOutside(chain.value)?.trail.names ?? new Map();
   const neverFails = whenAssumed(m, names, ({ pure, harmless }) => pure || harmless);

@@ -1,4 +1,4 @@
-// Which names a pattern of the spec matches.
+// Matches the spec's call patterns against the names of values.
 import { endsInBeginning, expandBraces, isBeginning, matchesEnd, matchesWhole } from "../../../ir/call-pattern.js";
 import type { CallPattern } from "../../../ir/calls.js";
 import { printPattern } from "../../../ir/print.js";

@@ -1,4 +1,4 @@
-// Values as they were in an earlier state: the arguments of an earlier call, or an outside value on entry.
+// Views of values as they were in an earlier state, for `old(…)` and for the arguments of an earlier call.
 import type { Content } from "../state/content.js";
 import type { Machine } from "../state/machine.js";
 import { mapped } from "../state/sequence.js";

@@ -1,10 +1,12 @@
-// What is known of a few functions of Node and of the web platform.
+// Gives result types to a few functions of Node and of the web platform.
+//
+// An outside call may normally return anything. With this table, `path.join(a, b)` is known to return a string.
 import type { Type } from "../../../ir/type.js";
 import { TRUE } from "../../../solver/index.js";
 import { rootsOf, type Trail } from "../state/trail.js";
 import type { Call } from "./calls.js";
 
-const RESULTS: [name: RegExp, type: Type][] = [
+const RESULT_TYPES: [name: RegExp, type: Type][] = [
   [/^(crypto\.randomUUID|process\.cwd|atob|btoa)$/, { kind: "string" }],
   [/^path\.(join|resolve|normalize|relative|basename|dirname|extname)$/, { kind: "string" }],
   [/^(crypto\.timingSafeEqual|path\.isAbsolute|Buffer\.isBuffer)$/, { kind: "boolean" }],
@@ -12,13 +14,22 @@ const RESULTS: [name: RegExp, type: Type][] = [
   [/^performance\.now$/, { kind: "number" }],
 ];
 
-/** Such as `crypto.randomUUID`, whether that is the global or is imported from Node. */
+/** The callee's name, such as `crypto.randomUUID`, if it is certainly a global or an export of a module. Otherwise "". */
 function platformName(callee: Trail): string {
-  const [[name, when] = []] = callee.names;
-  if (!name || when !== TRUE || name.isResult || !rootsOf(callee).every(({ isImport }) => isImport)) return "";
-  if (!name.exported) return rootsOf(callee).every(({ label }) => label.startsWith("global:")) ? name.text : "";
-  if (name.exported.module.includes("/")) return "";
-  return [name.exported.module.replace(/^node:/, ""), ...name.exported.path].join(".");
+  // A callee may have several names, each under a condition. Only one that holds on every path will do.
+  const [first] = callee.names;
+  if (!first) return "";
+  const [name, condition] = first;
+  const roots = rootsOf(callee);
+  if (condition !== TRUE || name.isResult || !roots.every(({ isImport }) => isImport)) return "";
+  if (!name.exported) {
+    const isGlobal = roots.every(({ label }) => label.startsWith("global:"));
+    return isGlobal ? name.text : "";
+  }
+  const { module, path } = name.exported;
+  // A module with a slash in its name is a file of the project, or a part of a package.
+  if (module.includes("/")) return "";
+  return [module.replace(/^node:/, ""), ...path].join(".");
 }
 
 export const endsProcess = (callee: Trail): boolean => platformName(callee) === "process.exit";
@@ -26,7 +37,7 @@ export const endsProcess = (callee: Trail): boolean => platformName(callee) === 
 /** The same call, with the type of its result if that is known. */
 export function withPlatformKnowledge(call: Call): Call {
   const name = call.known || call.constructs ? "" : platformName(call.callee);
-  const [, result] = RESULTS.find(([pattern]) => pattern.test(name)) ?? [];
+  const [, result] = RESULT_TYPES.find(([pattern]) => pattern.test(name)) ?? [];
   // With a callback, `randomInt` gives nothing.
   const takesCallback = call.args.items?.some((arg) => arg.some(({ atom }) => "code" in atom && atom.code));
   return result && !takesCallback ? { ...call, known: { source: "outside", result } } : call;

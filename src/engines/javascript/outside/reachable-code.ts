@@ -1,13 +1,12 @@
-// What some code may do together with all that it reaches by name. This is asked of code that a run does not enter.
+// Answers questions about code that a run does not enter, from its text and that of everything it names: may it make a
+// matching call, and may it loop forever?
 import { expandBraces, matchesWhole } from "../../../ir/call-pattern.js";
 import type { CallPattern } from "../../../ir/calls.js";
 import type { Span } from "../../../ir/span.js";
-import type { Binding, ClassMember, ExportPath, Expr, Program } from "../../../ir/syntax.js";
+import type { Binding, Class, ClassMember, ExportPath, Program } from "../../../ir/syntax.js";
 import { type Boundary, containsRange } from "./boundary.js";
 import { canonicalModule, matches, trackedName } from "./names.js";
 import { ANY_USE, type Mentions, mentionsIn } from "./syntax.js";
-
-type Class = Expr & { kind: "class" };
 
 type Setting = Pick<Boundary, "program" | "assumptions">;
 

@@ -1,4 +1,8 @@
-// Holds calls against the spec: `at` with its `when`, `after` and `must`, and the counts of `called(...)`.
+// Checks each call against the spec's rules about calls (`at`, with `when`, `after` and `must`), and counts it for
+// `called(...)`.
+//
+// Every call that matches an `after` is remembered. At a call that matches the rule, `must` has to hold for at least
+// one combination of such earlier calls.
 
 import {
   type CallPattern,
@@ -34,8 +38,8 @@ import { strandedCalls } from "./stranded.js";
 
 type Bound = [name: string, value: Value];
 
-/** A call that an `after` may be matched by. */
-interface Witness {
+/** An earlier call that matches an `after`. */
+interface GuardCall {
   after: EarlierCall;
   args: Bound[];
   /** What the call gave, once it has finished without failing. It is unset until then. */
@@ -44,7 +48,7 @@ interface Witness {
   promise?: Cell;
 }
 
-const witnesses = (): Witness[] => [];
+const guardCalls = (): GuardCall[] => [];
 
 const MAX_COMBINATIONS = 64;
 
@@ -63,7 +67,7 @@ function ownNames(m: Machine, { params, signature }: CallRule, { self, args }: C
   return [["this", self], ...named];
 }
 
-/** When all of some clauses hold without throwing, on the present path. */
+/** The condition under which all the clauses hold without throwing, on the present path. */
 function whenAllHold(m: Machine, clauses: readonly Clause[], bound: Bound[], gaps: Gap[]): Term {
   const { path } = m;
   const run = (): undefined => {
@@ -77,7 +81,10 @@ function whenAllHold(m: Machine, clauses: readonly Clause[], bound: Bound[], gap
   return trial.end ? trial.end.state.path.since(path) : FALSE;
 }
 
-/** When one of some clauses is false or throws. Unlike the negation of the above, it holds on no path that is lost. */
+/**
+ * The condition under which some clause is false or throws. It is not the negation of the above: both are false on a
+ * path that was dropped.
+ */
 function whenSomeFails(
   m: Machine,
   rule: CallRule,
@@ -103,10 +110,10 @@ function whenSomeFails(
 function combinationsFor(m: Machine, rule: CallRule): { when: Term; bound: Bound[] }[] {
   let combinations = [{ when: TRUE, bound: [] as Bound[] }];
   for (const after of rule.after) {
-    const options = m.own(witnesses).flatMap((witness) => {
-      const result = witness.after === after ? m.storedValue(witness.result) : v.UNSET;
+    const options = m.own(guardCalls).flatMap((guardCall) => {
+      const result = guardCall.after === after ? m.storedValue(guardCall.result) : v.UNSET;
       const given = result.filter(({ atom }) => atom.kind !== "unset");
-      const bound: Bound[] = [...witness.args, [after.result ?? "", v.pruned(given)]];
+      const bound: Bound[] = [...guardCall.args, [after.result ?? "", v.pruned(given)]];
       return given.length > 0 ? [{ when: v.holds(result, ({ kind }) => kind !== "unset"), bound }] : [];
     });
     const extend = (earlier: (typeof combinations)[number]): typeof combinations =>
@@ -140,7 +147,7 @@ function check(m: Machine, rule: CallRule, call: Call, matched: Term): void {
     // The guard may have been called in code that was skipped, or in an iteration that a loop's summary has forgotten.
     const mayMissGuard =
       m.own(strandedCalls).size > 0 ||
-      (m.met.has("summarised") && m.own(witnesses).length > 0 && combinations.length === 0);
+      (m.met.has("summarised") && m.own(guardCalls).length > 0 && combinations.length === 0);
     m.events.push({
       kind: "check",
       rule,
@@ -163,18 +170,18 @@ const mayBePending = (atom: v.Atom): boolean =>
   atom.kind === "object" && (atom.class === "Promise" || (atom.class === "opaque" && !atom.outside?.isAwaited));
 
 /** Records that a call has returned. With `await`, and for an `async` function, that is not yet the end of it. */
-function noteReturn(m: Machine, witness: Witness, matched: Term, result: Value): void {
+function noteReturn(m: Machine, guardCall: GuardCall, matched: Term, result: Value): void {
   const isTrackedPromise = result.every(({ atom }) => atom.kind === "object" && atom.class === "Promise");
-  const waits = witness.after.awaited || isTrackedPromise;
+  const waits = guardCall.after.awaited || isTrackedPromise;
   const atOnce = waits ? result.filter(({ atom }) => !mayBePending(atom) && !atom.outside) : result;
   const isDone = t.and(
     matched,
     v.holds(result, (atom) => atOnce.some((one) => one.atom === atom)),
   );
-  if (isDone !== FALSE) m.write(witness.result, v.merge(isDone, asOf(m, m.state, v.pruned(atOnce)), v.UNSET));
+  if (isDone !== FALSE) m.write(guardCall.result, v.merge(isDone, asOf(m, m.state, v.pruned(atOnce)), v.UNSET));
   if (atOnce.length === result.length) return;
-  witness.promise = bookkeepingCell("outcome", v.UNSET, witness.result.serial);
-  m.write(witness.promise, v.merge(matched, result, v.UNSET));
+  guardCall.promise = bookkeepingCell("outcome", v.UNSET, guardCall.result.serial);
+  m.write(guardCall.promise, v.merge(matched, result, v.UNSET));
 }
 
 /** Records that awaiting a promise or an outside value has given this value. */
@@ -185,7 +192,7 @@ export function noteFulfilment(m: Machine, awaited: Obj | Outside, value: Value)
     const shared = some(trail.places, (place) => awaited.trail.places.get(place) ?? FALSE);
     return t.and(shared, t.eq(id, awaited.id));
   };
-  for (const { promise, result } of m.own(witnesses)) {
+  for (const { promise, result } of m.own(guardCalls)) {
     const when = promise ? m.decide(v.holds(m.storedValue(promise), isSame)) : FALSE;
     if (when !== FALSE) m.write(result, v.merge(when, asOf(m, m.state, value), m.storedValue(result)));
   }
@@ -215,8 +222,8 @@ function hideCallsOfStored(m: Machine, { callee }: Call): void {
   }
 }
 
-/** Makes a call with `run`, and holds it against all that the spec says of calls. */
-export function observed(m: Machine, call: Call, run: () => Value): Value {
+/** Makes a call with `run`, and checks it against everything that the spec says of calls. */
+export function checkedCall(m: Machine, call: Call, run: () => Value): Value {
   const { rules, counted, inClause: isClause } = boundaryOf(m);
   if (m.origin || isClause || (rules.length === 0 && counted.length === 0)) return run();
   const { names } = call.callee;
@@ -242,12 +249,12 @@ export function observed(m: Machine, call: Call, run: () => Value): Value {
     return t.or(whenMatching(pattern), m.decide(isMember));
   };
   const matching = rules.flatMap(({ after }) => after).filter(({ pattern }) => whenGuarding(pattern) !== FALSE);
-  const started = matching.map((after): Witness => {
+  const started = matching.map((after): GuardCall => {
     const args = boundTo(m, after.params, call.args).map(([name, value]): Bound => [name, asOf(m, m.state, value)]);
     return { after, args, result: bookkeepingCell("outcome", v.UNSET, ++m.serial) };
   });
-  m.own(witnesses).push(...started);
+  m.own(guardCalls).push(...started);
   const result = run();
-  for (const witness of started) noteReturn(m, witness, whenGuarding(witness.after.pattern), result);
+  for (const guardCall of started) noteReturn(m, guardCall, whenGuarding(guardCall.after.pattern), result);
   return result;
 }

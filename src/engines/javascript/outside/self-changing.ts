@@ -1,4 +1,5 @@
-// An outside value reads the same until it is handed on. These are the ways in which ordinary code breaks that rule.
+// The prover assumes that an outside value does not change until it is passed to an outside call. This file models the
+// common exceptions:
 //
 //     await sleep(); signal.aborted;   // the platform sets it
 //     await next(); ctx.status;        // `next` already knows `ctx`
@@ -63,7 +64,10 @@ function isSameValue(a: Value, b: Value): boolean {
   return id ? id === onlyOutside(b)?.id : strictlyEqual(a, b) === t.TRUE;
 }
 
-/** Two calls such as `cache.get("k")` may give one object, which then changes if either answer is handed on. */
+/**
+ * Links the results of two equal calls, such as `cache.get("k")`. They may be one object, so a change to either changes
+ * both.
+ */
 export function noteLookup(m: Machine, args: readonly Value[], place: Place): void {
   for (const earlier of m.own(lookups)) {
     const isRepeated =

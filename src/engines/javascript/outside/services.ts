@@ -1,4 +1,4 @@
-// The outside values that exist before the function is called: packages, host globals and modules' singletons.
+// Models the outside values that exist before the function is called: packages, host globals and modules' singletons.
 import type { Expr, Fn, Program } from "../../../ir/syntax.js";
 import * as t from "../../../solver/index.js";
 import { raiseIf } from "../language/errors.js";
@@ -11,7 +11,10 @@ import { boundaryOf, meetOutside } from "./boundary.js";
 import { canonicalModule, packageName, trackedName } from "./names.js";
 import { isKind, outsideAt } from "./values.js";
 
-/** By what a replay calls them: `package:lodash#clamp`, `global:fetch`, or a top-level name's id. */
+/**
+ * The key of a run's services. Each has the name that a replay uses: `package:lodash#clamp`, `global:fetch`, or a
+ * top-level name's id.
+ */
 export const services = (): Map<string, Outside> => new Map();
 
 export function service(m: Machine, key: string, names: Name[], traits: Partial<Root> = {}): Value {
@@ -57,6 +60,7 @@ export function hostGlobal(m: Machine, name: string, mayBeAbsent: boolean): Valu
   return assumedConstant(m, value);
 }
 
+/** The expressions that a function's top-level `return`s give, looking through local variables. */
 function resultsOf({ body }: Fn): Expr[] {
   const returned = body.flatMap((statement) => (statement.kind === "return" && statement.value) || []);
   const declared = (name: string): Expr[] =>

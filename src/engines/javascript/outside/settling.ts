@@ -9,7 +9,7 @@ type Progress = "settles" | "leaves" | "continues";
 /** A list's method calls its callback only if the list has items. */
 const LIST_METHOD = /^(forEach|map|filter|some|every|find\w*|reduce)$/;
 /** An event that need not come, so that listening to it settles nothing. */
-const MISHAP = /^(on)?(error|abort|timeout)$/;
+const FAILURE_EVENT = /^(on)?(error|abort|timeout)$/;
 
 export const alwaysSettles = (executor: Fn): boolean => new Settling(executor).ofFunction(executor, false);
 
@@ -129,9 +129,9 @@ const isCaught = (promise: Expr): boolean => methodOf(promise) === "catch";
 function callsBack(call: Expr & { kind: "call" | "new" }): boolean {
   const method = String(methodOf(call));
   const [first] = call.args;
-  const awaitsMishap = first?.kind === "literal" && MISHAP.test(String(first.value));
+  const listensForFailure = first?.kind === "literal" && FAILURE_EVENT.test(String(first.value));
   const isStored = /^(push|unshift|add)$/.test(method);
-  return !awaitsMishap && !isStored && !LIST_METHOD.test(method);
+  return !listensForFailure && !isStored && !LIST_METHOD.test(method);
 }
 
 /** Whether code waits for a promise that may reject. */
@@ -148,5 +148,5 @@ function waits(code: unknown): boolean {
 function setsHandler({ target }: Expr & { kind: "assign" }): boolean {
   const place = target.kind === "target" ? target.target : undefined;
   const name = place?.kind === "member" && place.key.kind === "literal" ? String(place.key.value) : "";
-  return name.startsWith("on") && !MISHAP.test(name);
+  return name.startsWith("on") && !FAILURE_EVENT.test(name);
 }

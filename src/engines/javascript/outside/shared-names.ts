@@ -1,5 +1,6 @@
-// While one side of a comparison waits, other code may run. It may change all of `this` but its injected services, and in
-// any other object the properties that the compared code itself writes.
+// Models concurrency in a comparison. While the function waits, other code may run. That code may change any field of
+// `this` except the injected services. In other objects, it may change the properties that the compared code itself
+// writes. So these two lines differ:
 //
 //     this.total += await price();                  // reads `total` before the wait
 //     const n = await price(); this.total += n;     // reads it afterwards, and so may see another value

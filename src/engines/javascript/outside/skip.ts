@@ -1,4 +1,5 @@
-// Code that cannot be followed is taken for an outside call that was handed everything which the code names.
+// Recovers from code that the prover cannot follow. That code is treated as an outside call which was passed everything
+// that the code names.
 
 import type { Expr, Statement } from "../../../ir/syntax.js";
 import { namesOf } from "../../../ir/walk.js";
@@ -22,7 +23,10 @@ import { mentionsIn } from "./syntax.js";
 import { isTracing } from "./trace.js";
 import { freshOutside } from "./values.js";
 
-/** Pure code keeps its gaps at first, since most of them cannot be reached and a proof is simpler without them. */
+/**
+ * Whether to recover from gaps. In pure code we first try without, since most gaps are unreachable and the proof is
+ * simpler.
+ */
 export function mayRecover(m: Machine): boolean {
   const { inClause, comparing } = boundaryOf(m);
   return (

@@ -1,4 +1,5 @@
-// Tracked code that an outside value may be, because it was stored in a field or in module state before the call.
+// Finds the project's own code that an outside value might be, because it was stored in a field or in module state
+// before the call.
 import { listenersIn } from "../../../ir/listeners.js";
 import type { ClassMember, Expr } from "../../../ir/syntax.js";
 import { walk } from "../../../ir/walk.js";

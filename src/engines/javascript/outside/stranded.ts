@@ -19,9 +19,12 @@ import { mentionsIn } from "./syntax.js";
 /** The calls that are being judged in this way. Meeting one of them again would never end. */
 export const strandedCalls = (): Set<Expr> => new Set();
 
+/** The key of the places of the calls that a run has judged in this way. */
 export const judgedAlone = (): Span[] => [];
 
-/** Nothing if the code holds no site or way to one, or holds one that is no call. */
+/**
+ * The watched calls in some skipped code. It gives nothing if there are none, or if some watched place is not a call.
+ */
 function strandedIn(m: Machine, syntax: object): Expr[] | undefined {
   const { at } = syntax as { at?: Span };
   const places = at && !m.origin ? boundaryOf(m).watchedCode?.filter((place) => containsRange(at, place)) : undefined;

@@ -1,4 +1,5 @@
-// What a piece of code may do, as far as its text shows. It stands in for running the code.
+// Summarises what a piece of code may do, from its text alone: which names it uses and assigns, and whether it waits,
+// loops or jumps. The summary is used in place of running the code.
 
 import { meaningOf } from "../../../ir/meaning.js";
 import type { ExportPath, Expr, Pattern, Statement } from "../../../ir/syntax.js";

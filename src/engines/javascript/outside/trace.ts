@@ -17,9 +17,13 @@ import { bookkeepingCell, boundaryOf, increment } from "./boundary.js";
 import { markExposed } from "./exposure.js";
 import { mentionsIn } from "./syntax.js";
 
-/** A lesson: the function writes to its arguments, so that even a wait for nothing shows. */
+/**
+ * Learnt by one run for the next: the function writes to its arguments, so even an `await` of a plain value is a
+ * visible step.
+ */
 export const WRITES_ARGUMENTS = "writes to its arguments";
 
+/** The key of the cells that hold the name of each object or variable that has left the function. */
 const nameCells = (): Map<Cell | Obj, Cell> => new Map();
 
 /** True from a wait until the next step of another kind. */
@@ -31,7 +35,7 @@ export const finishedPromises = (): WeakSet<Atom> => new WeakSet();
 export const isTracing = (m: Machine): boolean =>
   boundaryOf(m).comparing === true && !m.origin && !boundaryOf(m).inClause;
 
-/** A number once the outside knows it, and otherwise undefined. */
+/** The name of an object or a variable, which is a number. It is `undefined` until that has left the function. */
 export function nameIn({ store }: State, m: Machine, target: Cell | Obj): Value {
   const cell = m.own(nameCells).get(target);
   return (cell && (store.get(cell) as Value | undefined)) ?? v.UNDEFINED;
@@ -95,6 +99,7 @@ export function sharedWith(m: Machine, state: State, fn: Obj): Cell[] {
   return [...cells];
 }
 
+/** Names the objects that leave the function at one step, and all that they hold. */
 class Namer {
   readonly #open = new Set<Cell | Obj>();
 
@@ -142,7 +147,7 @@ class Namer {
   }
 }
 
-/** Notes a step. Steps are alike only if `what` is the same. `written` is what it has changed. */
+/** Records a step. Two steps can be alike only if `what` is the same. `written` is what the step has changed. */
 export function step(m: Machine, what: string, values: readonly Value[], written?: Cell | Obj): void {
   if (!isTracing(m)) return;
   if (m.probes > 0) m.giveUp("comparing the outside calls that a callback makes for each item of a list");
@@ -166,7 +171,7 @@ export function exposeShared(m: Machine, fn: Obj, by: string): void {
   }
 }
 
-/** After a write to a variable or an object that the function has made, or to module state. */
+/** Records a write as a step, if the outside can see its target. */
 export function traceWrite(m: Machine, target: Cell | Obj, isExposed: boolean): void {
   if (!isTracing(m) || "role" in target) return;
   const name = nameIn(m.state, m, target);
@@ -182,7 +187,10 @@ export function traceWrite(m: Machine, target: Cell | Obj, isExposed: boolean): 
   if (!target.origin?.loaded) m.branch(isNamed, () => void step(m, "write", [name], target));
 }
 
-/** Notes a wait, and says when it gives the outside a turn. One for nothing adds nothing to the wait before it. */
+/**
+ * Records an `await`, and calls `wait` on the paths where other code gets to run. Awaiting a plain value straight after
+ * another wait changes nothing.
+ */
 export function traceWait(m: Machine, awaited: Value | undefined, wait: () => void): void {
   const isIdle = (atom: Atom): boolean =>
     atom.outside
@@ -190,14 +198,18 @@ export function traceWait(m: Machine, awaited: Value | undefined, wait: () => vo
       : !("class" in atom) || atom.class !== "Promise" || m.own(finishedPromises).has(atom);
   const isStrict = boundaryOf(m).lessons.has(WRITES_ARGUMENTS);
   const idle = awaited ? v.holds(awaited, isIdle) : t.FALSE;
-  const real = (): undefined => {
+  const waitForPromise = (): undefined => {
     step(m, "wait", awaited ? [v.pruned(awaited.filter(({ atom }) => !isIdle(atom)))] : []);
     wait();
   };
-  const brief = (): undefined => {
+  const waitForNothing = (): undefined => {
     if (isStrict) step(m, "wait", []);
     else m.write(m.own(hasWaited), v.boolean(true));
     wait();
   };
-  m.branch(idle, () => m.branch(v.truthy(m.storedValue(m.own(hasWaited))), () => undefined, brief), real);
+  m.branch(
+    idle,
+    () => m.branch(v.truthy(m.storedValue(m.own(hasWaited))), () => undefined, waitForNothing),
+    waitForPromise,
+  );
 }

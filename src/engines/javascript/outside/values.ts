@@ -1,4 +1,5 @@
-// Outside values: one Int that identifies the value, and a case for each kind that it may be.
+// Makes outside values. Each is one Int that identifies it, with a case for each of the nine kinds of value that it may
+// be.
 import type { Type } from "../../../ir/type.js";
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";

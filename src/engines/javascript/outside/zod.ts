@@ -1,6 +1,8 @@
-// What a zod schema guarantees of the value that `parse` gives. A schema is built by outside calls like any others,
-// but the answer of each known call is remembered with the type that it stands for. Where zod 3 and 4 differ, the
-// type is the wider of the two. A part that is not known here, such as a `transform`, may give anything.
+// Gives the result of a zod schema's `parse` the type that the schema guarantees.
+//
+// A schema is built by ordinary outside calls, such as `z.number().min(1)`. For each call that is known here, the
+// answer is remembered with the schema that it stands for. Where zod 3 and 4 differ, the wider type is used. An unknown
+// part, such as a `transform`, may give anything.
 
 import { builderAt } from "../../../ir/builder.js";
 import type { Expr } from "../../../ir/syntax.js";
@@ -97,7 +99,7 @@ const SIMPLE = new Set(["boolean", "bigint", "date", "null", "undefined", "unkno
 const TEXT_FORMATS = /^(email|url|uuid|cuid2?|ulid|nanoid|emoji|base64|datetime|ipv4|ipv6)$/;
 
 /** The schema that a function of the package itself makes, such as `z.object`. */
-function created(m: Machine, name: string, args: readonly Value[]): Schema | undefined {
+function schemaFromFunction(m: Machine, name: string, args: readonly Value[]): Schema | undefined {
   const [first, second] = args;
   const constant = first && constantData(m, first);
   if (name === "number" || name === "int") return { kind: "number", isWhole: name === "int", limits: [] };
@@ -107,7 +109,7 @@ function created(m: Machine, name: string, args: readonly Value[]): Schema | und
   if ((name === "enum" || name === "nativeEnum") && constant?.value)
     return unionOf(...Object.values(constant.value).map(literalOf));
   if (name === "array") return arrayOf(schemaOf(m, first));
-  if (/^(optional|nullable|nullish)$/.test(name)) return refined(m, schemaOf(m, first), name, []);
+  if (/^(optional|nullable|nullish)$/.test(name)) return schemaFromMethod(m, schemaOf(m, first), name, []);
   const shape = /^(object|strictObject|looseObject)$/.test(name) ? shapeOf(m, first) : undefined;
   if (shape) return objectOf(shape);
   const members = /^(union|discriminatedUnion)$/.test(name) ? listOf(m, name === "union" ? first : second) : undefined;
@@ -133,7 +135,7 @@ const FIXED_LIMITS: Record<string, Limit> = {
   nonpositive: ["<=", 0],
   nonempty: [">=", 1],
 };
-/** These turn more inputs away, and leave the result as it is. */
+/** These methods only reject more inputs, and do not change the result. */
 const NARROWING =
   /^(describe|meta|openapi|brand|strict|strip|passthrough|finite|safe|multipleOf|regex|includes|startsWith|endsWith)$/;
 
@@ -149,7 +151,12 @@ function withLimits(schema: Limited, name: string, bound: unknown): Schema | und
   return schema.kind === "string" && TEXT_FORMATS.test(name) ? schema : undefined;
 }
 
-function reshaped(m: Machine, shape: Map<string, Schema>, name: string, args: readonly Value[]): Schema | undefined {
+function schemaFromObjectMethod(
+  m: Machine,
+  shape: Map<string, Schema>,
+  name: string,
+  args: readonly Value[],
+): Schema | undefined {
   const [first] = args;
   const mask = first && (constantData(m, first)?.value as Record<string, unknown> | undefined);
   const entries = [...shape];
@@ -177,7 +184,7 @@ function onlyReads(check: Value | undefined): boolean {
 }
 
 /** The schema that a method of another gives. */
-function refined(m: Machine, schema: Schema, name: string, args: readonly Value[]): Schema | undefined {
+function schemaFromMethod(m: Machine, schema: Schema, name: string, args: readonly Value[]): Schema | undefined {
   const [first] = args;
   const constant = first && constantData(m, first);
   if (name === "optional") return unionOf(schema, UNDEFINED);
@@ -196,7 +203,7 @@ function refined(m: Machine, schema: Schema, name: string, args: readonly Value[
   }
   if (NARROWING.test(name)) return schema;
   if (/^(refine|superRefine)$/.test(name) && onlyReads(first)) return { ...schema, runsCode: true };
-  if (schema.kind === "object") return reshaped(m, schema.shape, name, args);
+  if (schema.kind === "object") return schemaFromObjectMethod(m, schema.shape, name, args);
   // A check of the user's own cannot change a number or a string.
   if (name === "refine" && (schema.kind === "number" || schema.kind === "string")) return { ...schema, runsCode: true };
   return "limits" in schema ? withLimits(schema, name, constant?.value) : undefined;
@@ -204,7 +211,7 @@ function refined(m: Machine, schema: Schema, name: string, args: readonly Value[
 
 const NOWHERE = { file: "zod", line: 1, column: 1, start: 0, end: 0 };
 
-function limited(base: Type, schema: Limited): Type {
+function typeWithLimits(base: Type, schema: Limited): Type {
   const { local, literal, member, binary, logical, call, global } = builderAt(NOWHERE);
   const it = local("it");
   const size = schema.kind === "number" ? it : member(it, "length");
@@ -239,11 +246,11 @@ function typeOf(schema: Schema): Type {
     case "typed":
       return schema.type;
     case "number":
-      return limited({ kind: schema.isWhole && isSafe(schema) ? "int" : "number" }, schema);
+      return typeWithLimits({ kind: schema.isWhole && isSafe(schema) ? "int" : "number" }, schema);
     case "string":
-      return limited({ kind: "string" }, schema);
+      return typeWithLimits({ kind: "string" }, schema);
     case "array":
-      return limited({ kind: "array", element: typeOf(schema.element) }, schema);
+      return typeWithLimits({ kind: "array", element: typeOf(schema.element) }, schema);
     case "union": {
       const members = schema.members.map(typeOf);
       if (members.length === 0 || members.some(({ kind }) => kind === "unknown")) return UNKNOWN;
@@ -301,7 +308,7 @@ export function withZodKnowledge(m: Machine, call: Call): Call {
     return { ...call, isMissing: undefined, known: { source: "outside", result, ...effects } };
   }
   const name = place.root.isImport ? packageFunction(call.callee) : undefined;
-  const schema = receiver ? refined(m, receiver, place.key, args) : name && created(m, name, args);
+  const schema = receiver ? schemaFromMethod(m, receiver, place.key, args) : name && schemaFromFunction(m, name, args);
   if (!schema) return call;
   const onAnswer = (answer: Place): void => void m.own(schemas).set(answer, schema);
   const effects = { readOnly: true, isQuiet: true, isInert: true, neverFails: true, isFresh: true };

@@ -12,8 +12,8 @@ const WORK_PER_TERM = 15;
 export class Budget {
   private steps = 0;
   private terms = 0;
-  /** The count of all terms at the last look, unless this run has waited since: other runs build terms meanwhile. */
-  private seen: number | undefined;
+  /** How many terms existed at the last `spend`. It is reset at an `await`, during which other runs build terms too. */
+  private termsAtLastSpend: number | undefined;
 
   private readonly maxTerms: number;
   private allowance: { kind: string; end: number; onExcess(): void } | undefined;
@@ -22,7 +22,10 @@ export class Budget {
     this.maxTerms = maxTerms;
   }
 
-  /** Calls `onExcess` at each step after `run` has built this many terms. Of one kind, the outermost allowance counts. */
+  /**
+   * Runs `run`, calling `onExcess` at each step once it has built this many terms. Of nested calls of one kind, the
+   * outermost counts.
+   */
   allowing<T>(kind: string, terms: number, run: () => T, onExcess: () => void): T {
     const outer = this.allowance;
     if (outer?.kind === kind) return run();
@@ -37,15 +40,15 @@ export class Budget {
 
   spend(steps: number): void {
     const made = termsMade();
-    if (this.seen === undefined)
+    if (this.termsAtLastSpend === undefined)
       queueMicrotask(() => {
-        this.seen = undefined;
+        this.termsAtLastSpend = undefined;
       });
-    const terms = made - (this.seen ?? made);
+    const terms = made - (this.termsAtLastSpend ?? made);
     charge(steps * WORK_PER_STEP + terms * WORK_PER_TERM);
     stopIfOutOfWork();
     this.terms += terms;
-    this.seen = made;
+    this.termsAtLastSpend = made;
     this.steps += steps;
     if (this.allowance && this.terms > this.allowance.end) this.allowance.onExcess();
     if (this.steps > MAX_STEPS) throw new Exhausted(`following it takes more than the limit of ${MAX_STEPS} steps`);

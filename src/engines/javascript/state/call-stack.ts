@@ -1,4 +1,4 @@
-// The calls that a run is inside, and how often it has waited.
+// The calls that a run is inside, and how often it has met an `await`.
 
 import type { Span } from "../../../ir/span.js";
 import type { Fn } from "../../../ir/syntax.js";

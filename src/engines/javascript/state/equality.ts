@@ -1,4 +1,5 @@
-// JavaScript's three notions of sameness.
+// JavaScript's three kinds of equality, as conditions on symbolic values: `===`, `Object.is`, and SameValueZero, which
+// `Map` and `includes` use.
 import { bare } from "../../../ir/bare-type.js";
 import type { Type } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
@@ -27,15 +28,17 @@ function disjoint(first: Type, second: Type): boolean {
   );
 }
 
-/** Whether two objects that existed before the call are one. */
+/** The condition that two objects which existed before the call are the same object. */
 export function aliases(a: Obj, b: Obj): Term {
   if (!a.input || !b.input || isCallable(a) !== isCallable(b)) return FALSE;
   if ((a.input.isApart && !b.input.isOutside) || (b.input.isApart && !a.input.isOutside)) return FALSE;
   return disjoint(a.input.type, b.input.type) ? FALSE : t.eq(a.input.id, b.input.id);
 }
 
-/** A caller may pass in an object that a module made as it loaded, and a call may give back one that it was handed. */
-function isTracked({ input }: Obj, other: Obj): Term {
+/**
+ * The condition that an input is an object which the run made: one that a module exports, or that a call was handed.
+ */
+function isMadeObject({ input }: Obj, other: Obj): Term {
   const isKnownOutside = other.origin?.loaded || (input?.isOutside && other.sharedAt !== undefined);
   if (!input || other.input || !isKnownOutside) return FALSE;
   return t.eq(input.id, t.variable(`id of object ${other.serial}`, t.INT));
@@ -45,7 +48,7 @@ function identical(a: Obj, b: Obj): Term {
   if (a.past || b.past) return identical(a.past?.of ?? a, b.past?.of ?? b);
   if (a === b) return TRUE;
   if (a.class !== b.class && a.class !== "opaque" && b.class !== "opaque") return FALSE;
-  if (!a.vague && !b.vague) return t.or(aliases(a, b), isTracked(a, b), isTracked(b, a));
+  if (!a.vague && !b.vague) return t.or(aliases(a, b), isMadeObject(a, b), isMadeObject(b, a));
   return t.variable(`same?#${Math.min(a.serial, b.serial)}#${Math.max(a.serial, b.serial)}`, t.BOOL);
 }
 

@@ -1,6 +1,9 @@
-// What is true of the names that execution invents. Each fact holds in every real run, whatever path that takes, so
-// leaving one out can lose a proof but never make one. A query gets the facts about the terms that it mentions.
-// Statements about every index are instantiated here, so that the solver sees no quantifier.
+// Keeps the facts about the fresh terms that a run makes, such as the range of a length. Each fact holds in every real
+// run, so leaving one out can lose a proof but never makes a false one. A query gets only the facts about the terms
+// that it mentions.
+//
+// A statement about every index is instantiated here, so that Z3 sees no quantifier. If it speaks of `item(xs, k)` and
+// the query mentions `item(xs, i + 1)`, it is stated for `k = i + 1`. This is a simple form of E-matching.
 
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
@@ -27,23 +30,27 @@ function headOf(term: Term): string | undefined {
 }
 
 export class Facts {
-  private readonly plain = new Map<Term, Term[]>();
-  private readonly late = new Map<Term, (() => Term[])[]>();
+  private readonly bySubject = new Map<Term, Term[]>();
+  private readonly deferred = new Map<Term, (() => Term[])[]>();
   private readonly universals = new Map<Term, Universal[]>();
   private readonly doubles = new Map<Term, { subject: Term; when: Term[] }>();
   private readonly constants = new Map<number, Term>();
 
+  /** Records a fact that is needed whenever a query mentions `subject`. */
   about(subject: Term, fact: Term): void {
-    if (fact !== t.TRUE && subject.value === undefined && !this.plain.get(subject)?.includes(fact))
-      append(this.plain, subject, fact);
+    if (fact !== t.TRUE && subject.value === undefined && !this.bySubject.get(subject)?.includes(fact))
+      append(this.bySubject, subject, fact);
   }
 
   /** Facts that depend on what has happened by the time of the query. */
   later(subject: Term, facts: () => Term[]): void {
-    append(this.late, subject, facts);
+    append(this.deferred, subject, facts);
   }
 
-  /** `sample` holds what an instance at the variable `index` reads, which shows what to look for. */
+  /**
+   * Records that `instance` holds of every index. The triggers are taken from `sample`, its terms at the variable
+   * `index`.
+   */
   always(subject: Term, index: Term, sample: Term[], instance: (index: Term) => Term): void {
     const triggers = t
       .subterms(sample, (sub) => sub.id < index.id)
@@ -57,9 +64,11 @@ export class Facts {
     else this.doubles.set(value, { subject, when: [when, ...(this.doubles.get(value)?.when.slice(-3) ?? [])] });
   }
 
-  /** The facts that bear on these terms. */
+  /**
+   * The facts that bear on these terms, and on the terms of those facts in turn. `further` has more facts, by subject.
+   */
   closure(roots: readonly Term[], further: ReadonlyMap<Term, readonly Term[]>): Term[] {
-    const about = (term: Term): readonly Term[] => [...(this.plain.get(term) ?? []), ...(further.get(term) ?? [])];
+    const about = (term: Term): readonly Term[] => [...(this.bySubject.get(term) ?? []), ...(further.get(term) ?? [])];
     const facts = new Set<Term>();
     const seen = new Set<Term>();
     let instances = 0;
@@ -70,7 +79,7 @@ export class Facts {
       const applications = new Map<string | undefined, Term[]>();
       for (const term of seen) if (headOf(term)) append(applications, headOf(term), term);
       for (const subject of [...seen]) {
-        for (const produce of this.late.get(subject) ?? []) for (const fact of produce()) facts.add(fact);
+        for (const produce of this.deferred.get(subject) ?? []) for (const fact of produce()) facts.add(fact);
         for (const universal of this.universals.get(subject) ?? [])
           for (const index of indicesFor(universal, applications)) {
             const size = facts.size;
@@ -91,19 +100,20 @@ export class Facts {
       .map((value) => [value, t.TRUE]);
     for (const [value, { subject, when }] of this.doubles)
       if (seen.has(subject) && anchors.length < MAX_ANCHORS) anchors.push([value, t.anyOf(when)]);
-    const keeps = (x: Term, rounded: Term, y: Term, other: Term): Term =>
+    const keepsOrder = (x: Term, rounded: Term, y: Term, other: Term): Term =>
       t.and(t.implies(atMost(x, y), atMost(rounded, other)), t.implies(atMost(y, x), atMost(other, rounded)));
     return roundings.flatMap((rounded, i) => {
       const exact = rounded.args[0] as Term;
       const fixed = anchors.filter(([value]) => value !== rounded && (rounded.sort === t.REAL || value.id > 0));
       return [
-        ...fixed.map(([value, when]) => t.implies(when, keeps(exact, rounded, value, value))),
-        ...roundings.slice(0, i).map((other) => keeps(exact, rounded, other.args[0] as Term, other)),
+        ...fixed.map(([value, when]) => t.implies(when, keepsOrder(exact, rounded, value, value))),
+        ...roundings.slice(0, i).map((other) => keepsOrder(exact, rounded, other.args[0] as Term, other)),
       ];
     });
   }
 }
 
+/** The indices at which a universal statement's triggers match applications in the query. */
 function indicesFor({ index, triggers }: Universal, applications: Map<string | undefined, Term[]>): Term[] {
   const found = new Map<unknown, Term>();
   const mayEqual = (a: Term, b: Term): boolean => t.same(a, b) || (a.args.length > 0 && b.args.length > 0);

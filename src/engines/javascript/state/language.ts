@@ -1,3 +1,4 @@
+// The interface through which the machine calls back into the interpreter.
 import type { BinaryOperator, Expr, Statement } from "../../../ir/syntax.js";
 import type { Call } from "../outside/calls.js";
 import type { Content } from "./content.js";

@@ -1,6 +1,9 @@
-// One symbolic run. Both sides of a branch are executed and their states are joined. A path that ends abruptly
-// leaves an `Exit` for whoever handles it; one that meets something unmodelled leaves a `Gap`, and no proof is
-// complete until every gap is shown to be unreachable.
+// One symbolic run. Both sides of a branch are executed, and their states are then joined.
+//
+// For `if (x < 0) return 0; y = x`, `branch` runs each side under its own path condition. The first side calls `leave`,
+// which records an `Exit` and unwinds by throwing `ENDED`. The run goes on with the other side, and the function's
+// caller later joins the exits with `catching`. A path that meets something with no model records a `Gap` instead, and
+// no proof is complete until every gap is shown to be unreachable.
 
 import type { Span } from "../../../ir/span.js";
 import * as t from "../../../solver/index.js";
@@ -57,7 +60,7 @@ export class Machine {
   writes: Write[] = [];
   summaries: Summary[] = [];
   events: Event[] = [];
-  /** Counts the turns that the outside has had, which are its calls and the waits. */
+  /** Counts the chances that the outside has had to change things: its calls, and each `await`. */
   readonly clock: Cell = { kind: "cell", serial: 0, name: "clock", initial: number(0), role: "clock" };
   /** Counts the waits at which another call of the same code may have run. */
   readonly rounds: Cell = { kind: "cell", serial: 0, name: "rounds", initial: number(0), role: "clock" };
@@ -67,16 +70,21 @@ export class Machine {
   readonly met: Set<"rounding" | "unrolled" | "summarised" | "outside" | "costly"> = new Set();
   /** Pairs of numbers that were compared or added, from which invariants are guessed. */
   operands: { op: "compare" | "add"; a: Num; b: Num }[] = [];
-  /** The run is only being looked at: nothing that it leaves behind will be checked. */
+  /** This part of the run only explores, as when a guess is evaluated. Nothing that it records will be checked. */
   speculative = false;
-  /** Each says why, from here on, a write to something cannot be followed. */
+  /** Each is asked before a write, and gives a description of the target if writing to it cannot be followed. */
   readonly refusals: ((target: Cell | Obj) => string | false)[] = [];
   /** The top-level name that is being initialised. */
   origin: Origin | undefined;
-  /** How many callbacks are being run on a stand-in for any index. Names made meanwhile depend on it, and hold a `?`. */
+  /**
+   * How many callbacks are being run on a placeholder index. A name made meanwhile depends on that index, and has a
+   * `?`.
+   */
   probes = 0;
+  /** The last number given to an object, a variable or a fresh name. */
   serial = 0;
   private store: Store = new Map();
+  /** Whether the store may be changed in place. It is copied on the first write after a snapshot. */
   private ownsStore = false;
   private log: Log | undefined;
   /** Counts the paths that ended with no exit. */
@@ -132,6 +140,7 @@ export class Machine {
     this.facts.about(subject, t.implies(this.path.term, fact));
   }
 
+  /** Notes that an arbitrary value was used in place of the real one, so a model may not replay. */
   approximate(what: string): void {
     this.approximations.push({ reason: what, at: this.at });
   }
@@ -205,7 +214,7 @@ export class Machine {
     this.log = logged(this.log, { ...write, ...stamps, when: TRUE });
   }
 
-  /** What this is, if a write to it cannot be followed. */
+  /** A description of the target if writing to it cannot be followed, and otherwise nothing. */
   refusal(target: Cell | Obj): string | undefined {
     const own = isModuleState(target) ? undefined : target.readOnly;
     return own ?? (this.refusals.map((rule) => rule(target)).find(Boolean) || undefined);
@@ -247,7 +256,7 @@ export class Machine {
     throw ENDED;
   }
 
-  /** Ends this path and forgets it. */
+  /** Ends this path without an exit, so that nothing goes on from it. */
   abandon(): never {
     this.losses++;
     throw ENDED;
@@ -271,12 +280,12 @@ export class Machine {
     return this.abandon();
   }
 
-  /** `what` names a construct. */
+  /** Ends this path with a gap. `what` completes the sentence "… is beyond the prover". */
   giveUp(what: string, help?: string): never {
     return this.gap({ reason: `${what} is beyond the prover`, help });
   }
 
-  /** Undefined if every path through it ended. */
+  /** Runs something, and returns its value and final state. Returns nothing if every path through it ended. */
   attempt(run: () => Value | undefined): Outcome | undefined {
     try {
       const value = run() ?? UNDEFINED;
@@ -287,7 +296,7 @@ export class Machine {
     }
   }
 
-  /** Goes on from the meeting of paths that exclude each other. */
+  /** Merges outcomes whose paths exclude each other, and goes on from the result. */
   join(outcomes: readonly (Outcome | undefined)[]): Value {
     const live = outcomes.filter((outcome) => outcome !== undefined);
     if (live.length === 0) throw ENDED;
@@ -368,7 +377,7 @@ export class Machine {
     });
   }
 
-  /** Runs something from a state and comes back, handing over all that it left behind. */
+  /** Runs something from the given state without affecting this run, and returns all that it recorded. See `adopt`. */
   aside(from: State, run: () => Value | undefined, speculative: boolean = this.speculative): Aside {
     const { state, at, exits, gaps, writes, summaries, events, losses, speculative: was } = this;
     const empty = { exits: [], gaps: [], writes: [], summaries: [], events: [], losses: 0 };
@@ -389,7 +398,7 @@ export class Machine {
     }
   }
 
-  /** Makes what an aside did part of this run, apart from its end. */
+  /** Adds what a call of `aside` recorded to this run. The state stays as it is. */
   adopt({ exits = [], gaps = [], writes = [], summaries = [], events = [], losses = 0 }: Partial<Aside>): void {
     for (const exit of exits) this.exits.push(exit);
     for (const gap of gaps) this.gaps.push(gap);

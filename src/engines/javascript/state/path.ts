@@ -1,9 +1,13 @@
-// The condition under which execution has reached a point, and what follows from it without a solver.
-// Knowing more here only makes terms smaller and loops shorter; whatever it claims must be implied by the condition.
+// The path condition, and a cheap test of what follows from it without a solver.
+//
+// After `i < 10`, `decide` answers that `i < 20` is true, so that branch need not be split. It knows the conditions
+// that were taken, and an interval for each number. Deciding less only makes terms larger, but whatever it decides must
+// really follow.
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
 import { EVERYTHING, hull, magnitude, nearest, type Range, SAFE } from "../numbers/num.js";
 
+/** A bound that a comparison has put on a term: `other` is its upper or lower limit. */
 interface Limit {
   path: Path;
   other: Term;
@@ -19,8 +23,8 @@ interface Knowledge {
   ranges: Map<Term, Range>;
 }
 
-const DEPTH = 3;
-/** A wider part of a condition is the record of a long path, which is dear to look through and seldom settled. */
+const MAX_DEPTH = 3;
+/** A wider conjunction or disjunction is usually a whole earlier path. It is costly to search, and seldom decided. */
 const MAX_NESTED_WIDTH = 12;
 const unwrapped = (term: Term): Term => (term.op === "to_real" ? (term.args[0] as Term) : term);
 
@@ -69,13 +73,13 @@ export class Path {
   }
 
   /** The condition, or a constant if the path settles it. */
-  decide(condition: Term, depth: number = DEPTH): Term {
+  decide(condition: Term, depth: number = MAX_DEPTH): Term {
     if (condition.value !== undefined) return condition;
     if (condition.op === "not") return t.not(this.decide(condition.args[0] as Term, depth));
     const known = this.knowledge.literals.get(condition)?.find(({ path }) => this.descendsFrom(path));
     if (known) return t.bool(known.holds);
     if (depth > 0 && (condition.op === "and" || condition.op === "or")) {
-      if (depth < DEPTH && condition.args.length > MAX_NESTED_WIDTH) return condition;
+      if (depth < MAX_DEPTH && condition.args.length > MAX_NESTED_WIDTH) return condition;
       const parts = condition.args.map((part) => this.decide(part, depth - 1));
       if (parts.every((part, i) => part === condition.args[i])) return condition;
       return condition.op === "and" ? t.allOf(parts) : t.anyOf(parts);
@@ -99,7 +103,7 @@ export class Path {
   }
 
   /** Bounds on the double nearest to an Int or Real term. */
-  bounds(wrapped: Term, depth: number = DEPTH): Range {
+  bounds(wrapped: Term, depth: number = MAX_DEPTH): Range {
     const term = unwrapped(wrapped);
     if (term.value !== undefined) return { lo: nearest(term.value), hi: nearest(term.value) };
     let { lo, hi } = this.knowledge.ranges.get(term) ?? this.structural(term, depth);
@@ -113,6 +117,7 @@ export class Path {
     return { lo, hi };
   }
 
+  /** Bounds that follow from a term's operator and the bounds of its operands. */
   private structural(term: Term, depth: number): Range {
     if (term.op === "str.len") return { lo: 0, hi: Infinity };
     if (depth <= 0 || term.sort !== t.INT || !["+", "-", "ite"].includes(term.op)) return EVERYTHING;

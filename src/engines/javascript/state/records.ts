@@ -1,4 +1,5 @@
-// What a run leaves behind, apart from its state.
+// What a run records besides its state: exits, gaps, writes, calls and loop summaries. The prover builds its queries
+// from these.
 import type { CallPattern, CallRule } from "../../../ir/calls.js";
 import type { Span } from "../../../ir/span.js";
 import type { Hint } from "../../../ir/syntax.js";
@@ -9,6 +10,7 @@ import type { Cell, Outcome, State } from "./state.js";
 import type { Trail } from "./trail.js";
 import type { Obj, Value } from "./value.js";
 
+/** A path that has left by `return`, `throw`, `break` or `continue`, and has not been caught yet. */
 export interface Exit extends Outcome {
   kind: "return" | "throw" | "break" | "continue";
   label?: unknown;
@@ -20,6 +22,7 @@ export interface Remark {
   help?: string;
 }
 
+/** A path that met something with no model. `when` is its path condition. */
 export interface Gap extends Remark {
   when: Term;
   /** A loop or recursion was cut here. */
@@ -165,6 +168,7 @@ export interface Steps {
   hint?: Hint;
 }
 
+/** What `Machine.aside` returns. `end` is absent if no path reached the end. */
 export interface Aside {
   end: Outcome | undefined;
   exits: Exit[];

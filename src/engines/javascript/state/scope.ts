@@ -1,4 +1,5 @@
-// Lexical scopes.
+// The variables that are in scope while a function is interpreted. Each name leads to a `Cell`, whose value is in the
+// store.
 import type { Machine } from "./machine.js";
 import type { Path } from "./path.js";
 import type { Cell } from "./state.js";

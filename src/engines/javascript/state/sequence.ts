@@ -1,4 +1,5 @@
-// The elements of an array, as an immutable function from index to value.
+// The elements of an array, as a length and an immutable function from index to value. Slicing or joining only wraps
+// that function, so it works for any length.
 
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
@@ -93,7 +94,7 @@ export function mapped(seq: Seq, change: (value: Value, index: Term) => Value): 
   return sequence(seq.length, seq.most, (i) => change(seq.at(i), i));
 }
 
-/** The values whose conditions hold, in order. */
+/** The sequence of those values whose conditions hold, in order. */
 export function compacted(options: readonly (readonly [Term, Value])[]): Seq {
   const live = options.filter(([present]) => present !== t.FALSE);
   if (live.every(([present]) => present === t.TRUE)) return listed(live.map(([, value]) => value));

@@ -1,4 +1,8 @@
-// A snapshot of execution, and how two are joined where their paths meet.
+// A snapshot of a run, and how two snapshots are joined where their paths meet.
+//
+// A state has a path condition and two kinds of memory. Variables, and objects that the run made, are in the `store`.
+// Objects that existed before the call may be aliases of each other, so writes to them go into a `log`. Reading such an
+// object applies each logged write under the condition that its target is that object.
 
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term } from "../../../solver/index.js";
@@ -86,10 +90,12 @@ export function contentIn({ store, log }: Omit<State, "path">, object: Obj): Con
   return content;
 }
 
-/** The same object under an open identity, which shows every write that may have reached one of its type. */
+/**
+ * A copy of an argument object with an arbitrary identity, so that it shows every write that may have reached its type.
+ */
 export const standIn = (object: Obj, id: Term): Obj => ({ ...object, input: object.input && { ...object.input, id } });
 
-/** An object for each write of a loop that reaches any number of them. */
+/** The targets of logged writes that stand for a loop's writes to any number of objects. */
 export function scatteredIn({ log }: State): Obj[] {
   const targets: Obj[] = [];
   for (let write = log; write; write = write.previous) if (write.reaches) targets.push(write.target);
@@ -178,7 +184,9 @@ export function joined(a: Outcome, b: Outcome): Outcome {
   return { state, value: merge(test, refine(a.state.path, a.value), refine(b.state.path, b.value)) };
 }
 
-/** An argument's parts are made on demand, but were there all along. */
+/**
+ * Whether something existed when the run was at this serial. An argument's parts did, although they are made on demand.
+ */
 export const existedAt = (target: Cell | Obj, serial: number): boolean => target.serial <= serial || "input" in target;
 
 /** Whether a module made it as it loaded, and other code may have changed it since. */

@@ -45,6 +45,7 @@ export function tableOf(values: Record<string, Value>, hidden = false): Table {
   };
 }
 
+/** The first slot where it is present, and otherwise the second. */
 export function over(top: Slot, under: Slot): Slot {
   if (top.present === FALSE) return under;
   return { present: t.or(top.present, under.present), value: merge(top.present, top.value, under.value) };
@@ -104,7 +105,7 @@ export function byKey(compute: (key: Atom) => Slot): (key: Atom) => Slot {
   };
 }
 
-/** A table with another's unlisted keys laid over it. */
+/** The table with `top` laid over it: a key that `top` has takes its value from there. */
 export function overlaid(table: Table, top: (key: Atom) => Slot): Table {
   return {
     entries: table.entries.map((entry) => ({ ...entry, value: over(top(entry.key), entry).value })),

@@ -1,4 +1,5 @@
-// Looking into terms, and rewriting them.
+// Searches and rewrites solver terms. A term's `id` is larger than those of its parts, so a search can skip all older
+// terms.
 
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";

@@ -1,4 +1,8 @@
-// How a value was reached: its names, which patterns match, and its places, which say whether it was handed on.
+// Records how an outside value was reached. Its `Trail` has two parts.
+//
+// Its `Name`s, such as `prisma.token.delete`, are what the spec's patterns match. Its `Place`s are positions in a tree
+// of outside data, and remember whether that part has been handed to a call that may change it. After a branch a value
+// may have several of each, so every one has a condition.
 import type { ExportPath } from "../../../ir/syntax.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";

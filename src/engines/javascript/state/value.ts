@@ -1,4 +1,8 @@
-// A JavaScript value is a list of guarded cases. On the path where it is used, exactly one guard holds.
+// Symbolic JavaScript values. A value is a list of cases, each with a guard and an atom of one kind. On the path where
+// it is used, exactly one guard holds.
+//
+// `found ? 3 : null` has two cases: the number 3 under `found`, and `null` otherwise. When two values are merged, atoms
+// of the same primitive kind become one atom with an `ite` in it, while different objects stay separate cases.
 import type { Expr, Fn } from "../../../ir/syntax.js";
 import type { Type } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
@@ -10,9 +14,9 @@ import type { Seq } from "./sequence.js";
 import type { State } from "./state.js";
 import type { Exposure, Trail } from "./trail.js";
 
-export type Atom = Obj | (Primordial & { outside?: Outside });
+export type Atom = Obj | (NonObject & { outside?: Outside });
 
-type Primordial =
+type NonObject =
   /** `unset` is a hole in an array, or a variable before its declaration. */
   | { kind: "undefined" }
   | { kind: "null" }
@@ -80,6 +84,7 @@ export interface Obj {
   /** The paths on which it was frozen. */
   frozen?: Term;
   /** It stands for an object that may also be known under another name. */
+  /** Its identity is not known: it may be the same object as any other. */
   vague?: boolean;
   origin?: Origin;
   /** Nothing writes to it, whatever else of its origin may change. */
@@ -94,7 +99,7 @@ export interface Obj {
   method?: { of: Atom | undefined; key: Atom };
   /** Of a regular expression. */
   pattern?: { source: string; flags: string };
-  /** Of an iterator: throws doubt on the path if its source has changed. */
+  /** Of an iterator: ends the path with a gap if its source has changed. */
   recheck?(): void;
   /** Of a function that the program made: its syntax, and the variables that it can see. */
   code?: { fn: Fn; scope: Scope };
@@ -224,7 +229,7 @@ export function truthy(value: Value): Term {
 /** Up to this many constant strings stay apart, so that tags and keys need no theory of strings. */
 const MAX_SEPARATE_STRINGS = 24;
 
-function mergeAtoms(test: Term, a: Atom, b: Atom, crowded: boolean): Atom | undefined {
+function mergeAtoms(test: Term, a: Atom, b: Atom, hasTooManyCases: boolean): Atom | undefined {
   if (a === b) return a;
   if (a.kind === "number" && b.kind === "number") {
     const outside = a.outside === b.outside ? a.outside : undefined;
@@ -234,7 +239,7 @@ function mergeAtoms(test: Term, a: Atom, b: Atom, crowded: boolean): Atom | unde
   if (a.kind !== b.kind || a.kind === "object" || a.kind === "accessor") return undefined;
   if (!("term" in a && "term" in b)) return a.outside ? { ...a, outside: undefined } : a;
   const constant = a.term.value !== undefined || b.term.value !== undefined;
-  if (a.kind === "string" && constant && !crowded && !t.same(a.term, b.term)) return undefined;
+  if (a.kind === "string" && constant && !hasTooManyCases && !t.same(a.term, b.term)) return undefined;
   return { kind: a.kind, term: t.ite(test, a.term, b.term) };
 }
 
@@ -253,7 +258,7 @@ export function outsidesIn(value: Value): readonly Outside[] {
 export const isCaseOf = (atom: Atom, outside: Outside): boolean =>
   atom.outside === outside && (atom.kind !== "object" || atom.class === "opaque");
 
-/** The same cases, said of another outside value that equals the first wherever they apply. */
+/** Replaces the cases of one outside value by the matching cases of another, which must equal it where they apply. */
 export function recast(value: Value, from: Outside, to: Outside): Value {
   const counterpart = (atom: Atom): Atom =>
     to.cases.find((one) => one.atom.kind === atom.kind && isCallable(one.atom) === isCallable(atom))?.atom ?? atom;
@@ -272,14 +277,14 @@ export function merge(test: Term, yes: Value, no: Value): Value {
 }
 
 function mergeCases(test: Term, yes: Value, no: Value): Value {
-  const crowded = yes.length + no.length > MAX_SEPARATE_STRINGS;
+  const hasTooManyCases = yes.length + no.length > MAX_SEPARATE_STRINGS;
   const whole = [...outsidesIn(yes), ...outsidesIn(no)];
   const keepsApart = (a: Atom, b: Atom): boolean =>
     a.outside !== b.outside && whole.some((outside) => outside === a.outside || outside === b.outside);
   const rest = [...no];
   const cases = yes.map(({ guard, atom }) => {
     for (const [i, other] of rest.entries()) {
-      const merged = keepsApart(atom, other.atom) ? undefined : mergeAtoms(test, atom, other.atom, crowded);
+      const merged = keepsApart(atom, other.atom) ? undefined : mergeAtoms(test, atom, other.atom, hasTooManyCases);
       if (!merged) continue;
       rest.splice(i, 1);
       return { guard: t.ite(test, guard, other.guard), atom: merged };
@@ -304,7 +309,7 @@ export function oneOf(options: readonly (readonly [Term, Value])[]): Value {
 export const mapCases = (value: Value, change: (atom: Atom) => Value): Value =>
   oneOf(value.map(({ guard, atom }) => [guard, change(atom)]));
 
-/** The terms by which a value shows in a formula. */
+/** The variables and applications that a value's terms are built from. */
 export function leavesOf(value: Value): Term[] {
   const inner = (atom: Atom): Term[] => {
     if (atom.kind === "number") return atom.num.float ? [atom.num.float] : [atom.num.value, atom.num.nan];

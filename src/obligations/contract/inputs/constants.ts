@@ -1,4 +1,4 @@
-// What the text of a contract and its function suggests about the inputs worth trying.
+// Collects hints about which inputs are worth trying: the literals in the code, and the bounds in `requires`.
 import type { Expr } from "../../../ir/syntax.js";
 import { parametersOf, walk } from "../../../ir/walk.js";
 
@@ -10,7 +10,7 @@ export interface Constants {
   patterns: string[];
 }
 
-/** The literals in any syntax, property names aside. */
+/** The literals in a piece of syntax, except those that only name a property. */
 export function constantsIn(code: unknown): Constants {
   const numbers = new Set<number>();
   const strings = new Set<string>();
@@ -42,7 +42,10 @@ export class Bounds {
     return this.#ranges.get(path) ?? { min: Number.NEGATIVE_INFINITY, max: Number.POSITIVE_INFINITY };
   }
 
-  /** Learns from a condition that holds. `paths` gives the path of each local. */
+  /**
+   * Narrows the ranges by a condition that holds. `paths` gives the path of each local. In a path, "?" means "not
+   * known".
+   */
   assume(expr: Expr, paths: ReadonlyMap<string, string>): void {
     if (expr.kind === "logical" && expr.operator === "&&")
       for (const part of [expr.left, expr.right]) this.assume(part, paths);

@@ -1,13 +1,15 @@
-// Arguments of a contract's types, drawn towards edge values and the constants that the code mentions.
+// Generates arguments of a contract's types, with fast-check.
+//
+// It favours edge values and the constants that the code mentions, since that is where faults are.
 import fc from "fast-check";
 import { evaluate } from "../../../ir/evaluate.js";
 import { inType } from "../../../ir/membership.js";
 import { printType } from "../../../ir/print.js";
 import type { Domain, Type } from "../../../ir/type.js";
 import { Bounds, type Constants, constantsIn, type Range } from "./constants.js";
-import { sourceOf, Written } from "./source.js";
+import { SourceValue, sourceOf } from "./source.js";
 
-type Any = fc.Arbitrary<unknown>;
+type AnyArbitrary = fc.Arbitrary<unknown>;
 
 const { MAX_SAFE_INTEGER, MAX_VALUE, MIN_VALUE } = Number;
 const INTEGERS = [0, 1, -1, 2, 3, -0, 10, 100, -7, 2 ** 31, -(2 ** 31), 2 ** 32, MAX_SAFE_INTEGER, -MAX_SAFE_INTEGER];
@@ -32,7 +34,7 @@ const STRINGS = [
 ];
 const CHARACTERS = [...'abcABC019 -_./,:\n"\\$*é\u{1F600}'];
 const MAX_ITEMS = 1000;
-/** Draws that a `requires` may turn away, for each one that is wanted. */
+/** How many values may be drawn for each input that is wanted, since `requires` rejects some. */
 const DRAWS_PER_INPUT = 30;
 
 /** Up to `count` different argument lists that may lie in the domain. The same seed gives the same lists. */
@@ -41,7 +43,7 @@ export function* argumentsFor(
   code: unknown,
   seed: number,
   count: number,
-  standInAt?: (path: string) => Written | undefined,
+  standInAt?: (path: string) => SourceValue | undefined,
 ): Generator<unknown[]> {
   const { params, requires } = domain;
   const arbitraries = new Arbitraries(constantsIn([requires, params, code]), standInAt);
@@ -52,8 +54,9 @@ export function* argumentsFor(
   let given = 0;
   for (let round = 0; round < DRAWS_PER_INPUT; round++) {
     let fresh = false;
-    for (const [luck, drawn] of fc.sample(lists, { seed: seed + round, numRuns: count })) {
-      const values = luck === 0 ? aliased(domain, drawn) : drawn;
+    for (const [die, drawn] of fc.sample(lists, { seed: seed + round, numRuns: count })) {
+      // One time in eight, the same object is passed for several parameters.
+      const values = die === 0 ? withSharedObjects(domain, drawn) : drawn;
       const key = `${sourceOf(values)}${values.map((value) => values.indexOf(value))}`;
       if (seen.has(key)) continue;
       seen.add(key);
@@ -66,7 +69,9 @@ export function* argumentsFor(
   }
 }
 
-/** A quick test on the host. What it cannot decide is left to the sandbox. */
+/**
+ * Rejects, without the sandbox, values that are plainly outside the domain. If it cannot tell, it lets them through.
+ */
 export function mayAdmit({ params, requires }: Domain, values: unknown[]): boolean {
   if (/=>|Promise/.test(sourceOf(values))) return true;
   const locals = Object.fromEntries(params.map(({ name }, index) => [name, values[index]]));
@@ -81,7 +86,8 @@ export function mayAdmit({ params, requires }: Domain, values: unknown[]): boole
   }
 }
 
-function aliased({ params }: Domain, values: unknown[]): unknown[] {
+/** Replaces each argument by an earlier object that fits its type, if there is one. */
+function withSharedObjects({ params }: Domain, values: unknown[]): unknown[] {
   return values.map((value, index) => {
     const type = params[index]?.type as Type;
     const fits = (other: unknown): boolean =>
@@ -98,11 +104,11 @@ class Arbitraries {
 
   constructor(
     readonly constants: Constants,
-    /** Gives what takes the place of an `unknown` at a path, if it may not be just anything. */
-    readonly standInAt?: (path: string) => Written | undefined,
+    /** Gives the value to use for an `unknown` at a path, where a random value would not do. */
+    readonly standInAt?: (path: string) => SourceValue | undefined,
   ) {}
 
-  of(type: Type, path: string): Any {
+  of(type: Type, path: string): AnyArbitrary {
     switch (type.kind) {
       case "int":
       case "number":
@@ -150,7 +156,7 @@ class Arbitraries {
         return fc.tuple(...members).map((entries) => Object.fromEntries(entries.flat()));
       }
       case "promise":
-        return this.of(type.value, "?").map((value) => new Written(`Promise.resolve(${sourceOf(value)})`));
+        return this.of(type.value, "?").map((value) => new SourceValue(`Promise.resolve(${sourceOf(value)})`));
       case "function":
         return this.#function(type);
       case "named":
@@ -201,12 +207,13 @@ class Arbitraries {
 
   #string(lengths: Range): fc.Arbitrary<string> {
     const { strings, patterns } = this.constants;
-    // Taking a text out of itself once leaves it there, as with `<<b>b>`.
+    // `<<b>b>` still contains `<b>` after one `replace` has removed it, which is a common fault.
     const nested = strings.flatMap((text) => (text.length > 1 ? text.slice(0, 1) + text + text.slice(1) : []));
     const piece = fc.constantFrom(...STRINGS, ...strings, ...strings, ...nested);
     const character = fc.constantFrom(...CHARACTERS, ...strings.flatMap((text) => [...text].slice(0, 3)));
     const matching = patterns.flatMap((pattern) => {
       try {
+        // A pattern with large or many counts would make fast-check slow.
         return /\{\d*,?\d{3}|\}.*\}.*\}.*\}/.test(pattern) || pattern.length > 200
           ? []
           : fc.stringMatching(new RegExp(pattern));
@@ -236,7 +243,7 @@ class Arbitraries {
     return weighted([4, list], [1, list.map(ascending)]);
   }
 
-  #function({ params, result }: Type & { kind: "function" }): Any {
+  #function({ params, result }: Type & { kind: "function" }): AnyArbitrary {
     const value = this.of(result, "?").map((each) => sourceOf(each).replace(/^\{.*/s, "($&)"));
     const tests = ["(x) => x ?", "(x) => x > 1 ?", '(x) => typeof x === "string" ?', "(x, y) => x < y ?"];
     const shapes = [value.map((text) => `() => ${text}`)];
@@ -246,7 +253,7 @@ class Arbitraries {
     }
     if (params[0] && !params[0].rest && printType(params[0].type) === printType(result))
       shapes.push(fc.constant("(x) => x"));
-    return fc.oneof(...shapes).map((text) => new Written(text));
+    return fc.oneof(...shapes).map((text) => new SourceValue(text));
   }
 }
 

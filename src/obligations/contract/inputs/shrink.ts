@@ -1,9 +1,11 @@
-// Makes failing arguments small and readable. It knows nothing of types: the test turns away what leaves the domain.
+// Makes failing arguments small and readable.
+//
+// It knows nothing of types. The caller rejects a candidate that leaves the domain.
 import { isPlain, sourceOf } from "./source.js";
 
 const MAX_ATTEMPTS = 400;
 
-/** Yields simpler arguments, and goes on greedily from each one of which it is told that it still fails. */
+/** Yields simpler arguments. The caller answers whether they still fail. If they do, shrinking goes on from them. */
 export function* shrinking(values: unknown[]): Generator<unknown[], void, boolean> {
   const tried = new Set<string>();
   for (let best: unknown[] | undefined = values; best; ) {

@@ -1,16 +1,16 @@
-// Generated arguments as the source text that a replay, and a reader, is given.
+// Prints generated arguments as source text, which both the sandbox and the reader of a finding are given.
 
 import type { Inputs } from "../../../engines/javascript/index.js";
 import { printKey, printValue } from "../../../ir/print.js";
 import type { Param } from "../../../ir/type.js";
 
-/** A value that only the sandbox makes: a function or a promise. */
-export class Written {
+/** A value that exists only as source text until the sandbox evaluates it: a function or a promise. */
+export class SourceValue {
   constructor(readonly text: string) {}
 }
 
 export function sourceOf(value: unknown): string {
-  if (value instanceof Written) return value.text;
+  if (value instanceof SourceValue) return value.text;
   if (Array.isArray(value)) return `[${value.map(sourceOf).join(", ")}]`;
   if (value instanceof Map || value instanceof Set) return `new ${value.constructor.name}(${sourceOf([...value])})`;
   if (!isPlain(value)) return printValue(value);
@@ -22,7 +22,7 @@ export function isPlain(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 }
 
-/** An object that is given twice is named the second time. */
+/** The source text of each argument. If an object is passed twice, the second is the name of the first parameter. */
 export function inputsOf(params: Param[], values: unknown[]): Inputs {
   return Object.fromEntries(
     params.map(({ name }, index) => {

@@ -1,7 +1,7 @@
 // Compares a function with its faulty version, as `proviso diff` does. That either proves that the fault changes
 // nothing, or gives an input on which the two differ, for the test that is missing.
 
-import { IMPATIENT, type Patience, rationed } from "../../contract/solver-budget.js";
+import { IMPATIENT, type Patience, withWorkLimit } from "../../contract/solver-budget.js";
 import type { Job } from "../../plan.js";
 import { type ChangedFunction, changedFunctions, changedIn } from "../../preserve/changed.js";
 import { type Comparison, compareVersions } from "../../preserve/compare.js";
@@ -22,7 +22,7 @@ export async function effectOf({ head, services }: Job, fault: Fault, source: st
   const files = [{ path: file, oldPath: file, status: "modified" as const }];
   const changed = await changedFunctions({ base: head, head: faulty, files }, services.cache, (each) => each === file);
   const compare = (each: ChangedFunction): Promise<Comparison> => {
-    const solver = rationed(services.solver, PATIENCE);
+    const solver = withWorkLimit(services.solver, PATIENCE);
     return compareVersions({ base: head, head: faulty, changed: each }, { ...services, solver });
   };
   // If the function that holds the fault behaves as before, so do its callers. A constant needs all that read it.
@@ -48,7 +48,7 @@ export async function isInOldBehaviour({ head, diff, services }: Job, fault: Fau
   const files = [{ path: edit.oldPath, oldPath: edit.path, status: "modified" as const }];
   const changed = changedIn({ ...sides, files }, edit.oldPath).find((each) => containsFault(each, fault));
   if (!changed) return false;
-  const solver = rationed(services.solver, PATIENCE);
+  const solver = withWorkLimit(services.solver, PATIENCE);
   return (await compareVersions({ ...sides, changed }, { ...services, solver })).status === "same";
 }
 

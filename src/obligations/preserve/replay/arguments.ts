@@ -1,36 +1,41 @@
-// The arguments on which two versions are run. Where a type says nothing, a stand-in takes the argument's place.
+// Makes the arguments on which two versions are run.
+//
+// Where a type says nothing, the argument is a stand-in: an object that makes up its properties as the code reads them.
 import { bare } from "../../../ir/bare-type.js";
 import type { Param, Type } from "../../../ir/type.js";
 import { memberShape, type Shape, type Usage } from "../../../ir/usage.js";
-import { sourceOf, Written } from "../../contract/inputs/source.js";
+import { SourceValue, sourceOf } from "../../contract/inputs/source.js";
 
 /** Gives the value for an `unknown` at a path such as `order.items[]`, if a stand-in is to take its place. */
-export type Improvised = (path: string) => Written | undefined;
+export type StandInAt = (path: string) => SourceValue | undefined;
 
 export const positionOf = (params: readonly Param[], index: number): string =>
   params[index]?.name === "this" ? "this" : `${params[0]?.name === "this" ? index - 1 : index}`;
 
-/** With `always`, no `unknown` may be just anything, since it stands for a type that could not be read. */
-export function improvisedFor(params: readonly Param[], usage: Usage, always: boolean): Improvised {
+/**
+ * By default, an `unknown` gets a stand-in only if the code reads its members. With `always` every one does, since it
+ * may be a type that could not be read.
+ */
+export function standInsFor(params: readonly Param[], usage: Usage, always: boolean): StandInAt {
   return (path) => {
     const [name = "", ...keys] = path.replaceAll("[]", ".[]").split(".");
     const index = params.findIndex((param) => param.name === name);
-    if (index < 0) return always ? new Written('"value"') : undefined;
+    if (index < 0) return always ? new SourceValue('"value"') : undefined;
     const position = positionOf(params, index);
     const shape = keys.reduce<Shape | undefined>(memberShape, usage.roots[`argument:${position}`]);
     if (!always && !shape?.members.length) return undefined;
     const steps = keys.map((key) => (key === "[]" ? "0" : key));
-    return new Written(`$outside(${[name, position, ...steps].map((word) => JSON.stringify(word)).join(", ")})`);
+    return new SourceValue(`$outside(${[name, position, ...steps].map((word) => JSON.stringify(word)).join(", ")})`);
   };
 }
 
 /** The arguments as a reader is shown them. */
 export const withoutStandIns = (source: string): string => source.replace(/\$outside\((?:"[^"]*"(?:, )?)*\)/g, "…");
 
-/** A value that a program could well meet: everything is there, and each part can be told from the others. */
-export function ordinaryValue(full: Type, path: string, improvised: Improvised): unknown {
+/** A typical value of a type: every optional part is present, and each part differs from the others. */
+export function ordinaryValue(full: Type, path: string, standInAt: StandInAt): unknown {
   const type = bare(full);
-  const inner = (part: Type, step = ""): unknown => ordinaryValue(part, path + step, improvised);
+  const inner = (part: Type, step = ""): unknown => ordinaryValue(part, path + step, standInAt);
   const name = path.replace(/^.*\./, "").replaceAll("[]", "");
   switch (type.kind) {
     case "int":
@@ -66,11 +71,11 @@ export function ordinaryValue(full: Type, path: string, improvised: Improvised):
     case "date":
       return new Date(Date.UTC(2023, 0, 15));
     case "promise":
-      return new Written(`Promise.resolve(${sourceOf(inner(type.value, ".(await)"))})`);
+      return new SourceValue(`Promise.resolve(${sourceOf(inner(type.value, ".(await)"))})`);
     case "function":
-      return new Written(`() => (${sourceOf(inner(type.result, ".()"))})`);
+      return new SourceValue(`() => (${sourceOf(inner(type.result, ".()"))})`);
     case "unknown":
-      return improvised(path) ?? name;
+      return standInAt(path) ?? name;
     default:
       return name;
   }

@@ -1,11 +1,14 @@
-// Which of the functions that two runs give away stand for each other.
+// Pairs up the callbacks of two runs.
+//
+// A function that a run passes to untracked code, such as an `onClick`, is called afterwards, and its steps are
+// recorded too. To compare those steps, each callback of the old version needs its counterpart in the new one.
 import type { Step } from "../../../engines/sandbox/index.js";
 
 type Callback = Step & { kind: "callback" };
 
 const HANDLER_NAME = /^(on([A-Z]\w*)?|once|setTimeout|setInterval|addEventListener)$/;
 
-/** Each callback with the steps that it takes. The first list is the run's own, and has no callback in front. */
+/** Splits a run's steps into sections: first those of the function itself, then one for each callback. */
 function sectionsOf(steps: Step[]): Step[][] {
   const sections: Step[][] = [[]];
   for (const step of steps) {
@@ -16,20 +19,20 @@ function sectionsOf(steps: Step[]): Step[][] {
 }
 
 /**
- * Of those that left under one name, two with the same text are a pair. The others are paired in their order if each
- * side has as many, since one more `onClick` would otherwise have each later one held against its neighbour.
+ * Two callbacks with the same name and text are a pair. The others of one name are paired in order, but only if each
+ * side has as many. Otherwise one added `onClick` would shift all the later ones.
  */
 function partnersOf(before: Callback[], after: Callback[]): Map<Callback, Callback> {
   const partners = new Map<Callback, Callback>();
-  const free = new Set(after);
+  const unpaired = new Set(after);
   for (const old of before) {
-    const twin = [...free].find(({ name, text }) => name === old.name && text === old.text);
-    if (twin && free.delete(twin)) partners.set(old, twin);
+    const twin = [...unpaired].find(({ name, text }) => name === old.name && text === old.text);
+    if (twin && unpaired.delete(twin)) partners.set(old, twin);
   }
   const changed = before.filter((old) => !partners.has(old));
   for (const old of changed) {
     const mine = changed.filter(({ name }) => name === old.name);
-    const theirs = [...free].filter(({ name }) => name === old.name);
+    const theirs = [...unpaired].filter(({ name }) => name === old.name);
     const partner = theirs[mine.indexOf(old)];
     if (partner && mine.length === theirs.length) partners.set(old, partner);
   }

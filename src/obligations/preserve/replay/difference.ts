@@ -1,13 +1,16 @@
-// The first step at which two recorded runs part.
+// Finds the first step at which two recorded runs differ, and judges whether that difference is real.
+//
+// A "query" here is a call of untracked code that only works out a value, such as `t("Save")`. Moving or repeating one
+// may not matter, so such a difference is reported as unclear.
 import type { CallStep, Recording, Step } from "../../../engines/sandbox/index.js";
 import { withPairedCallbacks } from "./callbacks.js";
 import { type Context, type Mismatch, mismatchOf } from "./mismatch.js";
 
-export interface Parting {
+export interface Divergence {
   /** The steps of each run, without the calls that are assumed to be harmless. */
   before: Step[];
   after: Step[];
-  /** Where they part. */
+  /** The index of the first step that differs. */
   index: number;
   /** Set if the two steps there are of one kind and name, and differ in a value. */
   mismatch?: Mismatch;
@@ -16,18 +19,18 @@ export interface Parting {
 /** A run that differs in a way that may not matter, and why. */
 export interface Unclear {
   reason: string;
-  parting?: Parting;
+  divergence?: Divergence;
 }
 
 export interface Rules extends Context {
   isHarmless(name: string): boolean;
   /** Each version calls an imported function that the other does not. */
   swapsImports: boolean;
-  /** Set if the runs part only because a stand-in gave a value that made no sense to the code. */
+  /** `differenceOf` sets this if the runs differ only because a stand-in gave a value that made the code throw. */
   isSpoilt?: boolean;
 }
 
-/** What these give follows from their arguments, so code that uses one may do just what other code does by itself. */
+/** Pure globals. Code that uses one may do just what the other version does by hand. */
 const PURE_GLOBAL = /^global:(URL|URLSearchParams|Intl|Text(En|De)coder|Buffer|Headers|structuredClone|atob|btoa)\b/;
 
 const isCall = (step: Step | undefined): step is CallStep => step?.kind === "call";
@@ -50,14 +53,14 @@ function valuesDiffer(a: Step, b: Step, rules: Rules): Mismatch | undefined {
 
 const areSame = (a: Step, b: Step, rules: Rules): boolean => areAlike(a, b) && !valuesDiffer(a, b, rules);
 
-function partingOf(before: Step[], after: Step[], rules: Rules): Parting | undefined {
+function divergenceOf(before: Step[], after: Step[], rules: Rules): Divergence | undefined {
   for (let index = 0; index < Math.max(before.length, after.length); index++) {
     const a = before[index] as Step;
     const b = after[index] as Step;
     if (!areAlike(a, b)) return { before, after, index };
     const mismatch = valuesDiffer(a, b, rules);
     if (!mismatch) continue;
-    // One `t("Save")` that is put in among others has not changed the arguments of the next.
+    // If a `t("Save")` was inserted among other queries, report an added call, and not a changed argument.
     const isShifted =
       isQuery(a) &&
       (after.slice(index).some((later) => areSame(a, later, rules)) ||
@@ -72,10 +75,10 @@ function onlyReordersQueries(before: Step[], after: Step[], rules: Rules): boole
   const others = (steps: Step[]): Step[] => steps.filter((step) => !isQuery(step));
   const covers = (some: Step[], all: Step[]): boolean =>
     some.filter(isQuery).every((a) => all.some((b) => areSame(a, b, rules)));
-  return !partingOf(others(before), others(after), rules) && covers(before, after) && covers(after, before);
+  return !divergenceOf(others(before), others(after), rules) && covers(before, after) && covers(after, before);
 }
 
-export function isAboutQuery({ before, after, index, mismatch }: Parting): boolean {
+export function isAboutQuery({ before, after, index, mismatch }: Divergence): boolean {
   return !mismatch && [before[index], after[index]].some((step) => step && isQuery(step));
 }
 
@@ -92,43 +95,46 @@ function hoistsCall(first: Recording, second: Recording): boolean {
   return second.loaded.some((id) => atLoad(second, id) > atLoad(first, id) && inRun(first, id) > inRun(second, id));
 }
 
-/** Nothing if the runs are alike as far as both were recorded. */
-export function differenceOf(old: Recording, now: Recording, rules: Rules): Parting | Unclear | undefined {
+/** Gives nothing if the runs are alike as far as both were recorded. */
+export function differenceOf(old: Recording, now: Recording, rules: Rules): Divergence | Unclear | undefined {
   const isKept = (step: Step): boolean =>
     step.kind === "end" || step.kind === "callback" || !rules.isHarmless(step.name);
   const [before, after] = withPairedCallbacks(old.steps.filter(isKept), now.steps.filter(isKept));
-  const parting = partingOf(before, after, rules);
-  if (!parting) return undefined;
-  const steps = [before[parting.index], after[parting.index]];
+  const divergence = divergenceOf(before, after, rules);
+  if (!divergence) return undefined;
+  const steps = [before[divergence.index], after[divergence.index]];
   const hasStopped = (step: Step | undefined, { doubt }: Recording): boolean =>
     doubt !== undefined && (!step || step.kind === "callback");
   if (hasStopped(steps[0], old) || hasStopped(steps[1], now)) return undefined;
-  const nextEnds = [before, after].map((all) => all.slice(parting.index).find(({ kind }) => kind === "end"));
+  const nextEnds = [before, after].map((all) => all.slice(divergence.index).find(({ kind }) => kind === "end"));
   rules.isSpoilt = (old.readUnpredicted || now.readUnpredicted) && nextEnds.some(throwsTypeError);
   if (rules.isSpoilt) return undefined;
-  // Looking at what is rendered in the end tells whether a component has taken over some of the calls.
+  // Comparing the final results sets `hidesComponent` if a new component may have taken over some of the calls.
   const ends = [before, after].map((all) => all.find(({ kind }) => kind === "end"));
-  if (ends[0] && ends[1] && !parting.mismatch) valuesDiffer(ends[0], ends[1], rules);
+  if (ends[0] && ends[1] && !divergence.mismatch) valuesDiffer(ends[0], ends[1], rules);
   if (rules.hidesComponent) return { reason: "it renders a component that is new or has changed" };
   if (old.approximated.join() !== now.approximated.join())
     return { reason: "the versions format or parse in other ways, whose results depend on the locale" };
   if (hoistsCall(old, now) || hoistsCall(now, old))
     return { reason: "one version makes a call once as its file loads, and the other makes it each time" };
-  const rest = [before, after].flatMap((all) => all.slice(parting.index));
+  const rest = [before, after].flatMap((all) => all.slice(divergence.index));
   const isSwap = (step: Step | undefined): boolean => isCall(step) && step.isOneSided && step.isImported;
   // The arguments of a new call may be worked out before it is made.
   const isSwapped = steps.some(isSwap) || (steps.some((step) => step && isQuery(step)) && rest.some(isSwap));
-  if (rules.swapsImports && isSwapped && !parting.mismatch)
-    return { reason: "each version calls an imported function that the other does not", parting };
+  if (rules.swapsImports && isSwapped && !divergence.mismatch)
+    return { reason: "each version calls an imported function that the other does not", divergence };
   const [helper] = steps.filter(isCall).filter((step) => step.isOneSided && PURE_GLOBAL.test(step.id));
   if (helper) return { reason: `only one version uses \`${helper.name}\`, which the sandbox does not have` };
   if ((old.doubt || now.doubt) && steps.some((step) => step && isQuery(step))) return undefined;
   if (onlyReordersQueries(before, after, rules))
-    return { reason: "it works out the same values with outside functions, but in another order", parting };
-  // A value that is merely worked out earlier or later is not the thing to tell a reviewer about.
+    return {
+      reason: "it works out the same values with outside functions, but in another order",
+      divergence,
+    };
+  // Prefer to report a difference other than a query that has moved.
   const withoutQueries = (all: Step[]): Step[] => all.filter((step) => !isQuery(step));
-  if (!isAboutQuery(parting) || old.doubt || now.doubt) return parting;
+  if (!isAboutQuery(divergence) || old.doubt || now.doubt) return divergence;
   const withoutNewQueries = (all: Step[]): Step[] => all.filter((step) => !isNewQuery(step));
-  const next = partingOf(withoutNewQueries(before), withoutNewQueries(after), rules);
-  return next?.mismatch ? next : (partingOf(withoutQueries(before), withoutQueries(after), rules) ?? parting);
+  const next = divergenceOf(withoutNewQueries(before), withoutNewQueries(after), rules);
+  return next?.mismatch ? next : (divergenceOf(withoutQueries(before), withoutQueries(after), rules) ?? divergence);
 }

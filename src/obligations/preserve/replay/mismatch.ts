@@ -1,4 +1,6 @@
-// Where the values of two runs differ.
+// Finds the first place at which two recorded values differ.
+//
+// JSX elements are compared by what they would show, and not by their structure.
 import type { Graph, WireObject, WireValue } from "../../../engines/sandbox/index.js";
 
 /** The first place at which two values differ. `path` leads there from the root at `root`. */
@@ -14,9 +16,11 @@ export interface Context {
   given: number;
   /** Whether a top-level function is the same in both versions. */
   isUnchanged(id: string): boolean;
-  /** Set if a component is rendered that a run does not look into, and that may make up for what else differs. */
+  /**
+   * The comparison sets this if it meets a new or changed component, whose output may make up for other differences.
+   */
   hidesComponent?: boolean;
-  /** Set if an error has another message, which does not count. */
+  /** The comparison sets this if only the message of an error differs, which does not count. */
   isReworded?: boolean;
   /** The result is an exported table. A key that it gains or loses is like an export that comes or goes. */
   isTable?: boolean;
@@ -39,7 +43,7 @@ export function isElement(object: WireObject | undefined): boolean {
 const isFragment = (object: WireObject | undefined): boolean =>
   isElement(object) && propertyOf(object, "type") === "<>";
 
-/** What some JSX children show: lists and fragments are flat, empty values are gone, and neighbouring texts are one. */
+/** Normalises JSX children: flattens lists and fragments, drops empty values, and joins neighbouring texts. */
 function rendered(graph: Graph, value: Child, shown: Child[] = []): Child[] {
   const object = objectAt(graph, value);
   const text = Array.isArray(value) && value[0] === "number" ? value[1] : value;
@@ -132,21 +136,27 @@ class Matcher {
   }
 
   #contents(x: WireObject, y: WireObject, path: string, isNew: boolean): Omit<Mismatch, "root"> | undefined {
-    const mine = new Map(x.properties);
-    const theirs = new Map(y.properties);
-    const keys = new Set([...mine.keys(), ...theirs.keys()]);
+    const oldProperties = new Map(x.properties);
+    const newProperties = new Map(y.properties);
+    const keys = new Set([...oldProperties.keys(), ...newProperties.keys()]);
     if (x.type === "error") {
-      this.context.isReworded ||= mine.get("message") !== theirs.get("message");
+      this.context.isReworded ||= oldProperties.get("message") !== newProperties.get("message");
       keys.delete("message");
-    } else if (isNew && x.label && y.label && (keys.size > mine.size || keys.size > theirs.size))
+    } else if (isNew && x.label && y.label && (keys.size > oldProperties.size || keys.size > newProperties.size))
       // A class that has changed which fields it keeps may use them all differently.
       return undefined;
     for (const key of keys) {
       if (x.lazy.includes(key) || y.lazy.includes(key)) continue;
-      if (this.context.isTable && path === "" && x.type === "object" && mine.has(key) !== theirs.has(key)) continue;
+      if (
+        this.context.isTable &&
+        path === "" &&
+        x.type === "object" &&
+        oldProperties.has(key) !== newProperties.has(key)
+      )
+        continue;
       const found = this.find(
-        mine.get(key),
-        theirs.get(key),
+        oldProperties.get(key),
+        newProperties.get(key),
         x.type === "array" ? `${path}[${key}]` : `${path}.${key}`,
       );
       if (found) return found;

@@ -1,6 +1,8 @@
-// Runs two versions of a function side by side, and looks for a run on which they differ. The search is guided by
-// coverage: a run that reaches new code is kept, and each choice that the outside made in it is then made otherwise,
-// as is each part of its arguments.
+// Runs two versions of a function side by side, and looks for a run on which they differ.
+//
+// A run is given its arguments and its "choices": what each call of untracked code returns, or whether it fails. The
+// search is guided by coverage. A run that reaches new code is kept, and further runs are made from it by changing one
+// choice or one part of an argument.
 
 import type { TestCase } from "../../../base/findings/behaviour.js";
 import { stopIfOutOfWork } from "../../../base/platform/work.js";
@@ -24,16 +26,16 @@ import { shrinking } from "../../contract/inputs/shrink.js";
 import { inputsOf } from "../../contract/inputs/source.js";
 import type { Effort } from "../../contract/search.js";
 import { admits, unlessUnevaluable } from "../../contract/trial.js";
-import { type Improvised, improvisedFor, ordinaryValue, positionOf } from "./arguments.js";
+import { ordinaryValue, positionOf, type StandInAt, standInsFor } from "./arguments.js";
 import { differenceOf, isAboutQuery, type Rules } from "./difference.js";
 import { testCaseOf } from "./test-case.js";
 import { Variants } from "./variants.js";
-import { describeStep, type Story, storyOf } from "./wording.js";
+import { type Description, describeDifference, describeStep } from "./wording.js";
 
 const MAX_CALLS_LISTED = 12;
 /** A version that needs this many times the steps in which the other has ended is taken not to end. */
 const HANG_FACTOR = 40;
-/** The search ends when this many runs in a row have told nothing, since something stops them all. */
+/** The search ends after this many inconclusive runs in a row, since something then stops them all. */
 const MAX_FAILED_RUNS = 24;
 /**
  * It also ends when the runs since the last that reached new code have cost this much. A run costs one for each step
@@ -41,7 +43,7 @@ const MAX_FAILED_RUNS = 24;
  */
 const MAX_IDLE_COST = 3000;
 
-export interface Stage {
+export interface ReplaySetup {
   bundles: [Bundle, Bundle];
   usage: Usage;
   domain: Domain;
@@ -55,17 +57,20 @@ export interface Stage {
 }
 
 /** A run on which the versions differ. */
-export interface Found extends Story {
+export interface Found extends Description {
   inputs: Inputs;
-  /** All that differs is that a value is worked out, which a reviewer cares for less than for what comes of it. */
+  /** The only difference is in a query. The search goes on, in the hope of finding what that leads to. */
   isSlight: boolean;
-  /** It needs a part of an argument whose type is not known to be missing, or to be a text that the code does not name. */
+  /**
+   * The difference needs a part of an untyped argument to be missing, or to be an unusual text. Its real type may rule
+   * that out.
+   */
   needsTypes: boolean;
   /** Why it may not matter. */
   doubt?: string;
   /** The outside calls of each version, where they call different imported functions. */
   calls?: { before: string[]; after: string[] };
-  /** Absent if it needs stand-ins for something that was not passed in. */
+  /** Makes a test that shows the difference. It is absent if the test would have to mock an import. */
   test?(name: string): TestCase | undefined;
 }
 
@@ -116,19 +121,23 @@ export class Replay {
   isReworded = false;
   /** Some run has called the outside. */
   callsOut = false;
-  /** Why the first run that said nothing did so. */
+  /** The reason for the first inconclusive run. */
   obstacle: string | undefined;
-  readonly #stage: Stage;
+  readonly #setup: ReplaySetup;
   readonly #sandboxes: [Sandbox, Sandbox];
-  readonly #improvised: Improvised;
+  readonly #improvised: StandInAt;
   readonly #changed: Set<number>;
   readonly #swapsImports: boolean;
   readonly #covered = new Set<number>();
   readonly #flipped = new Set<string>();
   readonly #tried = new Set<string>();
+  /** The runs that reached new code. */
   readonly #corpus: Trial[] = [];
+  /** Runs to try next: kept runs with one choice changed. */
   readonly #queue: Trial[] = [];
-  /** The kept runs with one part of their arguments changed, those of the first to reach the change in front. */
+  /**
+   * Kept runs with one part of their arguments changed. Those of the first run to reach the changed code come first.
+   */
   readonly #varied: Trial[] = [];
   readonly #variants: Variants;
   readonly #values = new WeakMap<Inputs, unknown[]>();
@@ -136,12 +145,12 @@ export class Replay {
   #failedRuns = 0;
   #idleCost = 0;
 
-  constructor(stage: Stage) {
-    const { bundles, usage, domain, isWidened } = stage;
-    this.#stage = stage;
+  constructor(setup: ReplaySetup) {
+    const { bundles, usage, domain, isWidened } = setup;
+    this.#setup = setup;
     this.#sandboxes = [new Sandbox(bundles[0], { usage }), new Sandbox(bundles[1], { usage })];
-    this.#improvised = improvisedFor(domain.params, usage, isWidened);
-    this.#variants = new Variants(stage.code, this.#improvised);
+    this.#improvised = standInsFor(domain.params, usage, isWidened);
+    this.#variants = new Variants(setup.code, this.#improvised);
     this.#changed = changedProbes(bundles);
     this.#swapsImports = swapsImports(usage);
     const values = domain.params.map(({ name, type }) => ordinaryValue(type, name, this.#improvised));
@@ -154,7 +163,7 @@ export class Replay {
 
   /** Goes on from where the last search ended. */
   async search(effort: Effort): Promise<Found | undefined> {
-    const { domain, code } = this.#stage;
+    const { domain, code } = this.#setup;
     const seed = Number.parseInt(hashOf(withoutSpans([domain, code]), effort).slice(0, 7), 16);
     const generated = argumentsFor(domain, code, seed, effort.inputs, this.#improvised);
     let slight: [Trial, Result] | undefined;
@@ -177,10 +186,10 @@ export class Replay {
     return this.transient || this.#failedRuns > MAX_FAILED_RUNS || this.#idleCost > MAX_IDLE_COST;
   }
 
-  /** Runs the arguments that the solver suggests, in each of the worlds that have reached new code. */
+  /** Runs the arguments that the solver suggests, with each set of choices that has reached new code. */
   async confirm(inputs: Inputs): Promise<Found | undefined> {
-    const worlds = new Map([{}, ...this.#corpus.map(({ choices }) => choices)].map((each) => [hashOf(each), each]));
-    for (const choices of worlds.values()) {
+    const choiceSets = new Map([{}, ...this.#corpus.map(({ choices }) => choices)].map((each) => [hashOf(each), each]));
+    for (const choices of choiceSets.values()) {
       const found = (await this.#run(inputs, choices, true))?.found;
       if (found && !found.doubt) return found;
       this.doubted ??= found;
@@ -192,18 +201,19 @@ export class Replay {
     const varied = turn % 4 === 1 ? this.#varied.shift() : undefined;
     if (varied) return varied;
     const next = generated.next();
-    const world = this.#corpus[(turn >> 1) % Math.max(1, this.#corpus.length)];
-    return next.done ? this.#varied.shift() : { values: next.value, choices: world?.choices ?? {} };
+    const kept = this.#corpus[(turn >> 1) % Math.max(1, this.#corpus.length)];
+    return next.done ? this.#varied.shift() : { values: next.value, choices: kept?.choices ?? {} };
   }
 
   #vary({ values, choices }: Trial): Trial[] {
-    const { domain } = this.#stage;
+    const { domain } = this.#setup;
     const lists = domain.params.flatMap(({ name, type }, index) =>
       this.#variants.of(type, values[index], name).map((value) => values.with(index, value)),
     );
     return lists.filter((each) => mayAdmit(domain, each)).map((each) => ({ values: each, choices }));
   }
 
+  /** Keeps a run if it reached new code, and queues its variations. */
   #learn(trial: Trial, { reached, consulted, cost }: Result): void {
     const reachesChange = reached.some((probe) => this.#changed.has(probe));
     const isNew = reached.some((probe) => !this.#covered.has(probe));
@@ -215,8 +225,8 @@ export class Replay {
     const flips: Trial[] = [];
     const failures: Trial[] = [];
     for (const { id, subject, options } of consulted) {
-      if (id.endsWith(" fails") && this.#stage.isHarmless(subject.replaceAll("`", ""))) continue;
-      // A choice is made otherwise once on the way to the change, and once more with each new piece of the change.
+      if (id.endsWith(" fails") && this.#setup.isHarmless(subject.replaceAll("`", ""))) continue;
+      // Each choice is flipped once before the changed code is reached, and once more for each new piece of it.
       const key = `${id} ${reachesChange && isNew ? this.#corpus.length : ""}`;
       if (this.#flipped.has(key)) continue;
       this.#flipped.add(key);
@@ -229,9 +239,9 @@ export class Replay {
     this.#queue.push(...failures);
   }
 
-  /** Takes back each choice that the difference does not need. Arguments shrink only where no call depends on them. */
+  /** Undoes each choice that the difference does not need, and then makes the arguments smaller. */
   async #shrink(trial: Trial, result: Result, steps: number): Promise<Found | undefined> {
-    const { domain } = this.#stage;
+    const { domain } = this.#setup;
     let { found } = result;
     let { choices } = trial;
     const stillDiffers = async (values: unknown[], fewer: Choices): Promise<boolean> => {
@@ -251,13 +261,13 @@ export class Replay {
     return found;
   }
 
-  /** Whether shrunk arguments still have their types, which the host cannot tell of those that hold code. */
+  /** Whether shrunk arguments are plain data. The types of functions, promises and stand-ins cannot be checked here. */
   #fits(values: unknown[]): boolean {
-    return !/=>|Promise|\$outside/.test(Object.values(inputsOf(this.#stage.domain.params, values)).join());
+    return !/=>|Promise|\$outside/.test(Object.values(inputsOf(this.#setup.domain.params, values)).join());
   }
 
   #inputsOf(values: unknown[]): Inputs {
-    const inputs = inputsOf(this.#stage.domain.params, values);
+    const inputs = inputsOf(this.#setup.domain.params, values);
     this.#values.set(inputs, values);
     return inputs;
   }
@@ -269,7 +279,7 @@ export class Replay {
     this.#tried.add(key);
     const result = await this.#run(inputs, choices, false, steps);
     // A contract's `requires` may turn most inputs away, which is no sign of an obstacle.
-    if ((result && !result.isCut) || this.#stage.domain.requires.length > 0) this.#failedRuns = 0;
+    if ((result && !result.isCut) || this.#setup.domain.requires.length > 0) this.#failedRuns = 0;
     else if (this.obstacle) this.#failedRuns++;
     const reachesChange = this.#changed.size === 0 || result?.reached.some((probe) => this.#changed.has(probe));
     if (result && !result.found && !result.isCut && reachesChange) this.runs++;
@@ -299,7 +309,7 @@ export class Replay {
   }
 
   #record(sandbox: Sandbox, inputs: Inputs, choices: Choices, steps?: number): ReturnType<Sandbox["record"]> {
-    const { params } = this.#stage.domain;
+    const { params } = this.#setup.domain;
     const recorded = params.map(({ name }, index) => {
       const source = inputs[name] as string;
       const labels = [positionOf(params, index), name].map((text) => JSON.stringify(text));
@@ -309,7 +319,7 @@ export class Replay {
   }
 
   #isAdmitted(inputs: Inputs): boolean | Inconclusive {
-    const { domain } = this.#stage;
+    const { domain } = this.#setup;
     const start = this.#sandboxes[0].prepare(domain.params, inputs);
     return "doubt" in start ? start : unlessUnevaluable(() => admits(domain, start) === true);
   }
@@ -320,7 +330,7 @@ export class Replay {
     mayBeIllTyped: boolean,
     steps?: number,
   ): Result | Inconclusive | undefined {
-    const { domain, usage, isHarmless, isUnchanged, isTable } = this.#stage;
+    const { domain, usage, isHarmless, isUnchanged, isTable } = this.#setup;
     const admitted = mayBeIllTyped || domain.requires.length > 0 ? this.#isAdmitted(inputs) : true;
     if (admitted !== true) return admitted || undefined;
     const old = this.#record(this.#sandboxes[0], inputs, choices, steps);
@@ -353,8 +363,8 @@ export class Replay {
       (old.usedClockOrRandom || now.usedClockOrRandom)
     )
       return { doubt: "it draws a random number" };
-    const parting = "reason" in difference ? difference.parting : difference;
-    if (!parting) return { doubt: (difference as { reason: string }).reason };
+    const divergence = "reason" in difference ? difference.divergence : difference;
+    if (!divergence) return { doubt: (difference as { reason: string }).reason };
     const setting = { params: domain.params, start: old.start, consulted, choices };
     const guess = consulted.find(({ id, options }) => options[choices[id] ?? 0]?.isGuess);
     const guessed = guess && `it differs only if ${guess.subject} a text that the code does not name`;
@@ -369,8 +379,8 @@ export class Replay {
       Object.values(inputs).join().includes("=>") && consulted.some(({ id }) => id.endsWith(" fails") && choices[id]);
     const isSelfContained = mocks && !failsGiven;
     const found: Found = {
-      ...storyOf(parting, setting),
-      isSlight: isAboutQuery(parting),
+      ...describeDifference(divergence, setting),
+      isSlight: isAboutQuery(divergence),
       needsTypes: consulted.some(({ id, options }) => {
         const { isGuess, text = "" } = options[choices[id] ?? 0] ?? {};
         return id.startsWith("argument:") && !id.includes("#") && (isGuess || /^(null|undefined)$/.test(text));

@@ -1,10 +1,12 @@
-// A witness as the makings of a test, where it needs no stand-in or only functions that are passed in.
+// Turns a run that shows a difference into the parts of a unit test: the call, and what the old version did.
+//
+// That is possible only if everything which must be mocked is passed in as an argument.
 
 import type { TestCase } from "../../../base/findings/behaviour.js";
 import type { Inputs } from "../../../engines/javascript/index.js";
 import { type Graph, type Step, Values, type WireValue } from "../../../engines/sandbox/index.js";
 import type { Param } from "../../../ir/type.js";
-import { callOf, sourceOf, Written } from "../../contract/inputs/source.js";
+import { callOf, SourceValue, sourceOf } from "../../contract/inputs/source.js";
 
 const WRITABLE = /^(object|array|map|set|date|bytes)$/;
 
@@ -12,7 +14,7 @@ const UNWRITABLE = "$unwritable";
 
 type Mocks = Record<string, string>;
 
-/** The graph with a text in the place of each stand-in, which says which it was. */
+/** The graph with each stand-in replaced by the text `$mock <id>`. */
 function withMarks({ roots, objects }: Graph): Graph {
   const marked = (value: WireValue): WireValue =>
     typeof value === "number" && objects[value]?.type === "outside" ? `$mock ${value}` : value;
@@ -53,8 +55,8 @@ function sourcesOf(original: Graph, count: number, mocks: Mocks): string[] | und
 
 /** The same arguments, in which each function notes its calls. */
 function spied(value: unknown, path: string): unknown {
-  if (value instanceof Written && value.text.includes("=>"))
-    return new Written(`(...args) => (calls.push([${JSON.stringify(path)}, ...args]), (${value.text})(...args))`);
+  if (value instanceof SourceValue && value.text.includes("=>"))
+    return new SourceValue(`(...args) => (calls.push([${JSON.stringify(path)}, ...args]), (${value.text})(...args))`);
   if (Array.isArray(value)) return value.map((item, index) => spied(item, `${path}.${index}`));
   if (typeof value !== "object" || value === null || Object.getPrototypeOf(value) !== Object.prototype) return value;
   return Object.fromEntries(Object.entries(value).map(([key, held]) => [key, spied(held, `${path}.${key}`)]));

@@ -1,16 +1,18 @@
-// The arguments that differ from some others in one part. A branch such as `if (origin === "*" && credentials)` is
-// rarely met by arguments drawn at random, but is one step from those that met its first half.
+// Makes arguments that differ from given ones in a single part.
+//
+// Random arguments rarely meet a condition such as `origin === "*" && credentials`. But arguments that meet its first
+// half are only one step away.
 import { bare } from "../../../ir/bare-type.js";
 import type { Type } from "../../../ir/type.js";
 import { walk } from "../../../ir/walk.js";
 import { type Constants, constantsIn } from "../../contract/inputs/constants.js";
-import { Written } from "../../contract/inputs/source.js";
-import { type Improvised, ordinaryValue } from "./arguments.js";
+import { SourceValue } from "../../contract/inputs/source.js";
+import { ordinaryValue, type StandInAt } from "./arguments.js";
 
 const MAX_CONSTANTS = 8;
 const MAX_DEPTH = 3;
 
-/** The constants in these are the likeliest to lead to another branch. */
+/** The comparisons in some code. Their constants are the likeliest to lead to another branch. */
 function comparisonsIn(code: unknown): unknown[] {
   const comparisons: unknown[] = [];
   walk(code, (expr) => {
@@ -22,16 +24,16 @@ function comparisonsIn(code: unknown): unknown[] {
 
 export class Variants {
   readonly #constants: Constants;
-  readonly #improvised: Improvised;
+  readonly #improvised: StandInAt;
 
-  constructor(code: unknown, improvised: Improvised) {
+  constructor(code: unknown, improvised: StandInAt) {
     this.#constants = constantsIn([comparisonsIn(code), code]);
     this.#improvised = improvised;
   }
 
   /** Other values of a type. `path` leads to the value from its parameter. */
   of(full: Type, value: unknown, path: string): unknown[] {
-    if (value instanceof Written || path.split(/[.[]/).length > MAX_DEPTH + 1) return [];
+    if (value instanceof SourceValue || path.split(/[.[]/).length > MAX_DEPTH + 1) return [];
     const type = bare(full);
     switch (type.kind) {
       case "boolean":

@@ -1,4 +1,4 @@
-// A difference in a reviewer's words.
+// Describes the difference between two runs in one sentence, for a reviewer.
 import {
   type Choice,
   type Choices,
@@ -9,7 +9,7 @@ import {
   type WireValue,
 } from "../../../engines/sandbox/index.js";
 import type { Param } from "../../../ir/type.js";
-import { areAlike, type Parting } from "./difference.js";
+import { areAlike, type Divergence } from "./difference.js";
 import { isElement, type Mismatch } from "./mismatch.js";
 
 const MAX_VALUE_LENGTH = 80;
@@ -18,17 +18,17 @@ const MAX_CONDITIONS = 3;
 
 type End = Step & { kind: "end" };
 
-export interface Story {
+export interface Description {
   /** One line, such as "no longer throws when `team.findFirst` returns null, and goes on to call `token.delete`". */
   summary: string;
-  /** What each version does at the step where they part. */
+  /** What each version does at the first step that differs. */
   before: string;
   after: string;
-  /** What the outside has to do for it, beyond answering in the ordinary way. */
+  /** What untracked code must do to bring the difference about, such as "`findFirst` returns null". */
   when: string[];
 }
 
-export interface Setting {
+export interface RunDetails {
   params: Param[];
   /** The arguments before the call. */
   start: Graph;
@@ -51,7 +51,7 @@ function verbOf({ ending, awaited }: End): string {
 }
 
 /** `returns undefined and leaves xs = []`. */
-function outcomeOf(end: End, { params, start }: Setting): string {
+function outcomeOf(end: End, { params, start }: RunDetails): string {
   // `this` gets its class only as the call begins, which is no change.
   const stateOf = ({ objects }: Graph, id: number): string => {
     const object = objects[id];
@@ -67,21 +67,24 @@ function outcomeOf(end: End, { params, start }: Setting): string {
   return `${verbOf(end)} ${show(end.args, end.args.roots[0])}${leaves}`;
 }
 
-export function describeStep(step: Step | undefined, setting: Setting): string {
+export function describeStep(step: Step | undefined, run: RunDetails): string {
   if (!step || step.kind === "callback") return "does nothing more";
-  if (step.kind === "end") return outcomeOf(step, setting);
+  if (step.kind === "end") return outcomeOf(step, run);
   if (step.kind === "settle") return `waits for ${step.name}`;
   const values = step.args.roots.map((root) => show(step.args, root)).join(", ");
   if (step.kind === "write") return `sets ${step.name} to ${values}`;
   return `calls ${step.receiver === "new" ? "new " : ""}${step.name}(${values})`;
 }
 
-function conditionsOf({ consulted, choices }: Setting): string[] {
+function conditionsOf({ consulted, choices }: RunDetails): string[] {
   const taken = consulted.filter(({ id }) => (choices[id] ?? 0) > 0);
   return [...new Set(taken.map(({ id, subject, options }) => `${subject} ${options[choices[id] as number]?.text}`))];
 }
 
-/** Two texts that begin alike for so long that the place where they differ would be cut off. */
+/**
+ * If two long texts differ only after the point where they would be cut off, gives the part of each around the
+ * difference.
+ */
 function endsOfTexts(before: unknown, after: unknown): [string, string] | undefined {
   if (typeof before !== "string" || typeof after !== "string") return undefined;
   let shared = 0;
@@ -96,7 +99,7 @@ function endsOfTexts(before: unknown, after: unknown): [string, string] | undefi
 }
 
 /** What is different about one value. */
-function changeOf(old: Step, now: Step, { root, path, before, after }: Mismatch, { params }: Setting): string {
+function changeOf(old: Step, now: Step, { root, path, before, after }: Mismatch, { params }: RunDetails): string {
   if (!("args" in old) || !("args" in now)) return "";
   const [was, is] = endsOfTexts(before, after) ?? [brief(old.args, before), brief(now.args, after)];
   const key = path.replace(/^\./, "");
@@ -115,53 +118,56 @@ function changeOf(old: Step, now: Step, { root, path, before, after }: Mismatch,
 
 const actionOf = (step: Step & { name: string }): string =>
   `${step.kind === "write" ? "set" : "call"} \`${step.name}\``;
-const acts = (step: Step | undefined): step is Step & { name: string } =>
+const isAction = (step: Step | undefined): step is Step & { name: string } =>
   step?.kind === "call" || step?.kind === "write";
 const throws = (step: Step | undefined): boolean => step?.kind === "end" && step.ending === "threw";
 const does = (step: Step & { name: string }): string => actionOf(step).replace(" ", "s ");
 
 /** The two halves of the summary, between which its conditions stand. */
-function headline({ before, after, index, mismatch }: Parting, setting: Setting): [string, string?] {
+function headline({ before, after, index, mismatch }: Divergence, run: RunDetails): [string, string?] {
   const old = before[index];
   const now = after[index];
-  if (old && now && mismatch) return [changeOf(old, now, mismatch, setting)];
+  if (old && now && mismatch) return [changeOf(old, now, mismatch, run)];
   const result = (end: End): string => `${verbOf(end)} ${brief(end.args, end.args.roots[0])}`;
   if (throws(old) && !throws(now)) {
-    if (acts(now)) return ["no longer throws", `goes on to ${actionOf(now)}`];
+    if (isAction(now)) return ["no longer throws", `goes on to ${actionOf(now)}`];
     return ["no longer throws", now?.kind === "end" ? result(now) : undefined];
   }
   if (throws(now) && !throws(old))
-    return [`now ${result(now as End)}`, acts(old) ? `no longer ${does(old)}` : undefined];
+    return [`now ${result(now as End)}`, isAction(old) ? `no longer ${does(old)}` : undefined];
   if (old?.kind === "end" && now?.kind === "end") return [`${result(now)} where it ${result(old)}`];
   if (old?.kind === "settle" && now?.kind !== "settle") {
-    const next = acts(now) ? does(now) : "ends";
+    const next = isAction(now) ? does(now) : "ends";
     return [`no longer waits for \`${old.name}\` before it ${next}`];
   }
-  if (now?.kind === "settle") return [`now waits for \`${now.name}\` before it ${acts(old) ? does(old) : "goes on"}`];
+  if (now?.kind === "settle")
+    return [`now waits for \`${now.name}\` before it ${isAction(old) ? does(old) : "goes on"}`];
   const comesLater = (step: Step, steps: Step[]): boolean => steps.slice(index).some((each) => areAlike(step, each));
-  const isDropped = acts(old) && !comesLater(old, after);
-  const isAdded = acts(now) && !comesLater(now, before);
+  const isDropped = isAction(old) && !comesLater(old, after);
+  const isAdded = isAction(now) && !comesLater(now, before);
   if (isDropped && isAdded)
     return [old.name === now.name ? `${does(now)} on another object` : `${does(now)} instead of \`${old.name}\``];
   if (isDropped) return [`no longer ${does(old)}`];
   if (isAdded) return [`now ${does(now)}`];
-  return [acts(now) && acts(old) ? `now ${does(now)} before it ${does(old)}` : "takes its steps in another order"];
+  return [
+    isAction(now) && isAction(old) ? `now ${does(now)} before it ${does(old)}` : "takes its steps in another order",
+  ];
 }
 
-export function storyOf(parting: Parting, setting: Setting): Story {
-  const { before, after, index, mismatch } = parting;
-  const when = conditionsOf(setting);
-  const [first, second] = headline(parting, setting);
+export function describeDifference(divergence: Divergence, run: RunDetails): Description {
+  const { before, after, index, mismatch } = divergence;
+  const when = conditionsOf(run);
+  const [first, second] = headline(divergence, run);
   const callback = before.slice(0, index).findLast((step) => step.kind === "callback");
   const later = callback && (callback.id === "again" ? "on a second call, " : `in the \`${callback.name}\` callback, `);
   const conditions = when.length > 0 ? ` when ${when.slice(0, MAX_CONDITIONS).join(" and ")}` : "";
   const sentence = `${later ?? ""}${first}${conditions}${second ? `, and ${second}` : ""}`;
   // A parameter that is taken apart has no name that a reader would know.
   const summary = sentence.replace(/`arg\d+\./g, "`");
-  const old = describeStep(before[index], setting);
-  const now = describeStep(after[index], setting);
+  const old = describeStep(before[index], run);
+  const now = describeStep(after[index], run);
   if (old !== now) return { summary, before: old, after: now, when };
-  const given = Object.keys(setting.start.objects).length;
+  const given = Object.keys(run.start.objects).length;
   const originOf = (value: WireValue | undefined): string =>
     typeof value === "number" && value < given ? "an object that it was given" : "an object of its own";
   const was = originOf(mismatch?.before);

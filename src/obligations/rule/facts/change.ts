@@ -1,3 +1,4 @@
+// The fact `change`: the changed files and the commits, as rules see them.
 import { once } from "../../../base/once.js";
 import type { LinearRegex } from "../../../engines/regex/index.js";
 import type { ChangedFile, Commit, LineChanges } from "../../../repo/change.js";

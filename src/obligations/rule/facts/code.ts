@@ -95,7 +95,10 @@ function callsIn(job: Job, index: CodeIndex, file: string): object[] {
   });
 }
 
-/** Stands for whatever a file that does not parse holds: only its `file` is known. An edit to it is no old debt. */
+/**
+ * A placeholder for the contents of a file that does not parse. Only its `file` can be read, and any edit makes it a
+ * new failure.
+ */
 function hiddenIn(job: Job, file: string, fault: NonNullable<CodeFacts["fault"]>, fields: string[]): object {
   const entry = unknowable({ file: fileEntry(job, file) }, fields, `\`${file}\` ${fault.reason}`);
   return described(entry, () => ({

@@ -1,3 +1,4 @@
+// The fact `files`: each file's path, component, length, exports and text, as rules see them.
 import { once } from "../../../base/once.js";
 import { isFullOfNuls } from "../../../base/text/decode.js";
 import type { CodeIndex } from "../../../code/facts/code-index.js";

@@ -1,3 +1,4 @@
+// The fact `imports`: one entry for each import and what it leads to.
 import type { FileImports, ImportEdge } from "../../../code/imports/graph.js";
 import type { Job } from "../../plan.js";
 import { componentsMoved, fileEntry, readsContent } from "./files.js";
@@ -19,7 +20,7 @@ function entryOf(
   );
 }
 
-/** Stands for whatever a file that does not parse imports: only its `from` is known. */
+/** A placeholder for the imports of a file that does not parse. Reading any field but `from` makes the rule unknown. */
 function hiddenIn(job: Job, { file, fault }: FileImports): object {
   const reason = `\`${file}\` does not parse, so its imports are not known`;
   const entry = unknowable({ from: fileEntry(job, file) }, ["to", "package", "typeOnly", "dynamic"], reason);

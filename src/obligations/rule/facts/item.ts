@@ -1,4 +1,4 @@
-// What the entries of every fact have in common.
+// What the entries of all facts share: a description for findings, and the interface by which a fact is loaded.
 
 import type { Location } from "../../../base/findings/finding.js";
 import { FULL_OF_NULS } from "../../../base/text/decode.js";
@@ -35,7 +35,10 @@ export function aboutOf(value: unknown): About | undefined {
 
 const listings = new WeakMap<object, (...args: never) => string[]>();
 
-/** A method that only tells a rule whether it finds something. Old debt also needs to know how much, which `all` lists. */
+/**
+ * Registers a method such as `contains`. A rule only sees `any`, but old debt is compared by the matches that `all`
+ * lists.
+ */
 export function searching<Args extends unknown[]>(
   any: (...args: Args) => boolean,
   all: (...args: Args) => string[],
@@ -49,7 +52,7 @@ export function matchesOf(method: unknown, args: unknown[]): string[] | undefine
   return listings.get(method as object)?.(...(args as never));
 }
 
-/** Thrown on reading a field that the repository does not give away, such as the imports of a file that does not parse. */
+/** Thrown when a rule reads a field that cannot be known, such as the imports of a file that does not parse. */
 export class Unknowable extends Error {}
 
 export function refuseGarbled(path: string): never {

@@ -1,4 +1,4 @@
-// What a changed file does to the project's settings and scripts.
+// The fields of a changed file that are about settings: `settings`, `calledBy` and `overrides`.
 import path from "node:path";
 import { once } from "../../../base/once.js";
 import { globMatcher } from "../../../base/text/glob.js";

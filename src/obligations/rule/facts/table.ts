@@ -1,3 +1,4 @@
+// The table of facts that rules can read.
 import type { Fact } from "../../../dsl/spec.js";
 import { CHANGE } from "./change.js";
 import { CALLS, FUNCTIONS } from "./code.js";

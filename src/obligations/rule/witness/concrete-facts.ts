@@ -1,4 +1,7 @@
-// A witness: plain data that a model gave, turned into the facts that the evaluator reads, and made easy to read.
+// Turns a model from Z3 into a witness: an example change, in the form that the rule evaluator reads.
+//
+// The model gives a "sketch", which is plain data with gaps. This file fills the gaps, and simplifies the sketch so
+// that a person can read it.
 import { CALL, FACT_TYPES, FILE, FUNCTION, SETTING } from "../../../dsl/facts.js";
 import type { Spec, Value } from "../../../dsl/spec.js";
 import type { LinearRegex } from "../../../engines/regex/index.js";
@@ -47,7 +50,7 @@ function changedFileOf(data: FileData, spec: Spec): { added: number; removed: nu
   const oldPath = status === "renamed" ? (data.oldPath ?? `old/${path}`) : path;
   const file = { path, oldPath, status, ...counts, component: componentOf(spec, path) };
   Object.defineProperties(file, {
-    settings: { value: (data.settings ?? []).map((setting) => completed(setting, SETTING, spec)) },
+    settings: { value: (data.settings ?? []).map((setting) => withDefaults(setting, SETTING, spec)) },
     calledBy: { value: data.calledBy ?? [] },
     overrides: { value: () => false },
   });
@@ -65,33 +68,33 @@ function fileOf(data: { path?: string; lines?: number; exports?: string[]; text?
   return described(file, () => aboutFile(path));
 }
 
-function completed(data: unknown, type: Type, spec: Spec): unknown {
+function withDefaults(data: unknown, type: Type, spec: Spec): unknown {
   if (type === FILE) return fileOf(data ?? {}, spec);
   if (type === FUNCTION && type.kind === "named") {
-    const fields = completed({ lines: 1, ...(data as Data) }, type.type, spec) as Data;
+    const fields = withDefaults({ lines: 1, ...(data as Data) }, type.type, spec) as Data;
     return { ...fields, calls: matchingNames(() => listIn<string>(data, "called")) };
   }
   if (type === CALL && type.kind === "named") {
-    const fields = completed({ name: "f", ...(data as Data) }, type.type, spec) as { name: string };
+    const fields = withDefaults({ name: "f", ...(data as Data) }, type.type, spec) as { name: string };
     return { ...fields, matches: matchingNames(() => [fields.name, ...listIn<string>(data, "otherNames")]) };
   }
   if (typeof data !== "object" && data !== undefined) return data;
   switch (type.kind) {
     case "named":
     case "where":
-      return completed(data, type.kind === "named" ? type.type : type.base, spec);
+      return withDefaults(data, type.kind === "named" ? type.type : type.base, spec);
     case "union":
       return data === null || (data === undefined && type.members.some(({ kind }) => kind === "undefined"))
         ? data
-        : completed(data, type.members[0] as Type, spec);
+        : withDefaults(data, type.members[0] as Type, spec);
     case "array":
-      return Array.isArray(data) ? data.map((item) => completed(item, type.element, spec)) : [];
+      return Array.isArray(data) ? data.map((item) => withDefaults(item, type.element, spec)) : [];
     case "object": {
       const fields = type.properties.filter(
         ({ name, optional }) => !optional || (data as Data | undefined)?.[name] !== undefined,
       );
       return Object.fromEntries(
-        fields.map(({ name, type }) => [name, completed((data as Data | undefined)?.[name], type, spec)]),
+        fields.map(({ name, type }) => [name, withDefaults((data as Data | undefined)?.[name], type, spec)]),
       );
     }
     case "literal":
@@ -101,7 +104,7 @@ function completed(data: unknown, type: Type, spec: Spec): unknown {
   }
 }
 
-/** What the sketch leaves out is as plain as can be. */
+/** The facts of a sketch. What the sketch leaves out gets the plainest value of its type. */
 export function factsOf(sketch: Sketch, spec: Spec, values: Value[]): Locals {
   const change = (sketch.change ?? {}) as Data;
   const files = listIn<FileData>(change, "files").map((file) => changedFileOf(file, spec));
@@ -110,7 +113,7 @@ export function factsOf(sketch: Sketch, spec: Spec, values: Value[]): Locals {
     trailer: (name: string) => (commit.trailers as Data | undefined)?.[name.toLowerCase()],
   }));
   const others = Object.entries(FACT_TYPES).flatMap(([name, type]) =>
-    name === "change" ? [] : [[name, completed(sketch[name], type, spec)]],
+    name === "change" ? [] : [[name, withDefaults(sketch[name], type, spec)]],
   );
   return {
     ...sketch,
@@ -121,7 +124,7 @@ export function factsOf(sketch: Sketch, spec: Spec, values: Value[]): Locals {
       added: files.reduce((sum, file) => sum + file.added, 0),
       removed: files.reduce((sum, file) => sum + file.removed, 0),
     },
-    ...Object.fromEntries(values.map((value) => [value.name, completed(sketch[sourceOf(value)], value.type, spec)])),
+    ...Object.fromEntries(values.map((value) => [value.name, withDefaults(sketch[sourceOf(value)], value.type, spec)])),
   };
 }
 
@@ -157,7 +160,7 @@ const RENUMBERINGS: ((path: string, n: number) => string)[] = [
   (path, n) => `${path}${n}`,
 ];
 
-/** A real, readable sketch for which `confirm` holds, starting from a model's. */
+/** Makes a sketch from a model realistic and short, while `confirm` still holds of it. */
 export function tidied(raw: Sketch, confirm: (sketch: Sketch) => boolean): Sketch | undefined {
   for (const renumber of RENUMBERINGS) {
     const sketch = structuredClone(raw);

@@ -1,4 +1,4 @@
-// Asks whether any change or repository makes a formula true.
+// Asks Z3 whether any change or repository makes a formula true, and looks for a readable example if one does.
 import type { Component } from "../../../dsl/spec.js";
 import { withRegexes } from "../../../engines/regex/index.js";
 import { type Context, type Model, TooIntricate } from "../../../engines/rule-logic/index.js";
@@ -10,16 +10,16 @@ import { type Sketch, World } from "./symbolic-facts.js";
 export interface Question {
   label: string;
   formula(world: World): Term;
-  /** Evaluates the same on a candidate. Without it, no witness is sought. */
+  /** Checks a candidate with the real evaluator. Without it, no witness is sought. */
   confirm?(sketch: Sketch): boolean;
   components?: Component[];
 }
 
-/** `open` means that the solver's model is no confirmed witness. */
+/** `open` means that the solver found a model, but no witness could be confirmed from it. */
 export type Found = { status: "impossible" } | { status: "found"; sketch: Sketch } | { status: "open" } | Undecided;
 
 const PROOF_RLIMIT = 2_000_000;
-/** The verdict is the same without a witness, so it gets less. */
+/** Looking for a witness gets less work than a proof, since the verdict is the same without one. */
 const WITNESS_RLIMIT = 400_000;
 const SECONDS = 20;
 const MAX_ROUNDS = 150;
@@ -68,8 +68,8 @@ async function searchWithinLimits(
   const attempts = [[...short, ...ordinary], ordinary, short, []].map((preferred) =>
     allOf([...context.witnessHints, ...preferred]),
   );
-  for (const wish of new Set([...attempts, TRUE])) {
-    const model = wish === TRUE ? any : await solve(context, wish, `${label} witness`, solver);
+  for (const preference of new Set([...attempts, TRUE])) {
+    const model = preference === TRUE ? any : await solve(context, preference, `${label} witness`, solver);
     const sketch = typeof model === "function" && (await withRegexes(() => tidied(world.sketch(model), confirm)));
     if (sketch) return { status: "found", sketch };
     if ("transient" in model && model.transient) return model;
@@ -77,21 +77,21 @@ async function searchWithinLimits(
   return { status: "open" };
 }
 
-/** Z3 proposes, and the strings' own check answers with lemmas, until the two agree. */
+/** Z3 proposes a model, and the string solver checks it. If it objects, its lemmas are added and Z3 is asked again. */
 async function solve(
   context: Context,
-  wish: Term,
+  preference: Term,
   label: string,
   solver: Solver,
 ): Promise<Model | { status: "impossible" } | Undecided> {
   const values = [...context.variables.values()].filter(({ sort }) => sort !== STRING);
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const assertions = [...context.assumptions, wish];
+    const assertions = [...context.assumptions, preference];
     const answer = await solver.check({
       assertions,
       values,
       label,
-      rlimit: wish === TRUE ? PROOF_RLIMIT : WITNESS_RLIMIT,
+      rlimit: preference === TRUE ? PROOF_RLIMIT : WITNESS_RLIMIT,
       seconds: SECONDS,
       tactic: QUICK_TACTIC,
     });
