@@ -128,3 +128,21 @@ export function endExpression(text: string): string | undefined {
   }
   return `(?:^|\\.)(?:${expandBraces(text).map(alternative).join("|")})$`;
 }
+
+/**
+ * The path of an export as seen from the module that a pattern names, or nothing if it is another module's. `fs/promises`
+ * is also `fs.promises`, and `lodash/merge` is also lodash's `merge`.
+ */
+export function pathFrom(
+  wanted: string,
+  { module, path }: { module: string; path: readonly string[] },
+): readonly string[] | undefined {
+  const target = wanted.replace(/^node:/, "");
+  const own = module.replace(/^node:/, "");
+  // A module that is itself called, as in `express()`, is its default export.
+  if (own === target) return path.length > 0 ? path : ["default"];
+  if (target === `${own}/promises` && path[0] === "promises") return path.slice(1);
+  if (own === `${target}/promises`) return ["promises", ...path];
+  const part = own.startsWith(`${target}/`) ? own.slice(target.length + 1).replace(/\.js$/, "") : undefined;
+  return part !== undefined && (path.length === 0 || path.join() === "default") ? [part] : undefined;
+}

@@ -21,6 +21,8 @@ export interface EarlierCall {
   /** The name of its result. */
   result?: string;
   awaited: boolean;
+  /** The last names of the guards that count only once they are awaited, although the clause does not say so. */
+  asyncNames?: string[];
   /** Its source, without the keyword. */
   text: string;
   at: Span;
@@ -77,6 +79,18 @@ export function withSameValue(root: Expr): Expr {
     });
   rewritten.set(root, result);
   return result;
+}
+
+/** Rewrites `a.b` to `a?.b`. In a `when`, a call with no `where` at all must count as one with no `where.teamId`. */
+export function withOptionalMembers(root: Expr): Expr {
+  return rewrite(root, (expr) => {
+    const call = expr.kind === "call" ? expr : undefined;
+    const member = call?.callee ?? expr;
+    if (member.kind !== "member" || member.object.kind === "global") return undefined;
+    const read = { ...member, object: withOptionalMembers(member.object), optional: true };
+    const args = call?.args.map((arg) => (arg.kind === "spread" ? arg : withOptionalMembers(arg))) ?? [];
+    return { kind: "chain", expr: call ? { ...call, callee: read, args } : read, at: expr.at };
+  });
 }
 
 /** The patterns of `called(...)` in some syntax, each once. */

@@ -14,7 +14,7 @@ export type Type =
   | { kind: "array" | "set"; element: Type }
   | { kind: "tuple"; elements: Type[] }
   /** Plain data, which may have further properties. */
-  | { kind: "object"; properties: Property[] }
+  | { kind: "object"; properties: Property[]; isExact?: boolean }
   | { kind: "record" | "promise"; value: Type }
   | { kind: "map"; key: Type; value: Type }
   /** Unless it is `pure`, it may fail, and may answer differently each time. */

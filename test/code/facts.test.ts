@@ -90,6 +90,8 @@ test.each([
   ["const both = { id, token }; log(HERE, both.id)", false],
   ["const both = { id, token }; log(HERE, both)", true],
   ["log(HERE, id as typeof token)", false],
+  ["function f(token) { const o = {}; o.t = token; log(o, HERE) }", true],
+  ["function f(token) { const o = []; o.push(token); log(o, HERE) }", true],
 ])("whether `%s` mentions `token`: %s", (source, expected) => {
   expect(marked(source)?.mentions.includes("token")).toBe(expected);
 });
@@ -219,4 +221,17 @@ test("a pattern's regular expression finds what the pattern matches", () => {
     },
   );
   fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
+test.each([
+  ["x && verify(HERE);", true],
+  ["x ? await verify(HERE) : null;", true],
+  ["verify(HERE) && go();", undefined],
+])("whether nothing reads the result in `%s`", (source, expected) => expect(marked(source)?.dropped).toBe(expected));
+
+test.each([
+  'import { handlers } from "auth"; export const { POST } = handlers;',
+  "const make = () => () => 1; export const POST = make();",
+])("a route's handler is a function however it is made: %s", (source) => {
+  expect(indexOf({ "a.ts": source }).functionsIn("a.ts")).toContainEqual(expect.objectContaining({ name: "POST" }));
 });

@@ -3,7 +3,7 @@ import type { CallExpression, Node } from "oxc-parser";
 import { chainOf, descend, unwrapped } from "../nodes.js";
 import { type CallFact, COMPUTED } from "./facts.js";
 import { type Part, partsOf } from "./names.js";
-import { segmentOf, sourcesOf, type Variables } from "./variables.js";
+import { segmentOf, sourcesOf, type Variables, valuesInside } from "./variables.js";
 
 const MAX_KEYS = 80;
 /** These calls give their argument back as text, so a variable that holds their result still holds the argument. */
@@ -44,6 +44,10 @@ export function namesReadBy(variables: Variables, args: Node[]): Pick<CallFact, 
         // An object literal may be asked for several of its properties.
         const mayRecur = source.path.length > 0 && isLiteral(source.value) && pending.length <= MAX_PARTS;
         if (!mayRecur) followed.add(source.value);
+      }
+      for (const inner of variable?.kind === "local" ? valuesInside(variable, path) : []) {
+        if (!followed.has(inner)) pending.push({ value: inner, path: [], isHeld: true });
+        followed.add(inner);
       }
     } else if (node.type === "MemberExpression") {
       const key = segmentOf(node.property, node.computed);

@@ -5,7 +5,15 @@ import type { Snapshot } from "../../repo/snapshot.js";
 import { resolverOfGraph } from "../imports/graph.js";
 import { languageOf } from "../imports/scan.js";
 import { isSourceFile } from "../resolve/paths.js";
-import { type CallFact, type CodeFacts, type FunctionFact, NO_FACTS, type Origin, type Reached } from "./facts.js";
+import {
+  type CallFact,
+  type CodeFacts,
+  type FunctionFact,
+  HTTP_METHOD,
+  NO_FACTS,
+  type Origin,
+  type Reached,
+} from "./facts.js";
 import { scanCode } from "./scanner.js";
 
 const SPACE = "code-facts";
@@ -230,7 +238,7 @@ export class CodeIndex {
     return found;
   }
 
-  /** An alias takes on the wrappers of the function that it names, and is nothing if it names none. */
+  /** An alias takes on the wrappers of the function that it names, and is nothing if it names none and is no route. */
   #settled(file: string, fact: FunctionFact, seen: Set<FunctionFact>): FunctionFact | undefined {
     if (!fact.aliasOf) return fact;
     if (seen.has(fact)) return undefined;
@@ -244,7 +252,7 @@ export class CodeIndex {
       const options = [...fact.options, ...target.options];
       return { ...fact, wrappers: [...fact.wrappers, ...target.wrappers], options };
     }
-    return undefined;
+    return HTTP_METHOD.test(fact.name ?? "") ? fact : undefined;
   }
 
   #keyOf(file: string): string {

@@ -7,6 +7,9 @@ export const COMPUTED = "[…]";
 /** The first segment of a name that starts at no variable, as in `[1, 2].map`. */
 export const NAMELESS = "(…)";
 
+/** An export of such a name is the handler of a route, however it was made. */
+export const HTTP_METHOD: RegExp = /^(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)$/;
+
 /** A path from a module's exports. A default import starts with `default`, and a namespace import with nothing. */
 export interface Origin {
   /** As it was written. Absent for one of the file's own top-level variables, with which `path` then starts. */

@@ -5,7 +5,7 @@ import { chainOf, unwrapped } from "../nodes.js";
 import { type NodePath, outermost } from "../scopes.js";
 import { keysOf } from "./arguments.js";
 import { commonJsName, type Export } from "./exports.js";
-import type { DecoratorFact, FunctionFact, Origin } from "./facts.js";
+import { type DecoratorFact, type FunctionFact, HTTP_METHOD, type Origin } from "./facts.js";
 import { reachedOf, shortNameOf } from "./names.js";
 import type { FileContext } from "./scanner.js";
 import { isFunction, segmentOf, sourcesOf } from "./variables.js";
@@ -122,9 +122,10 @@ export function aliasesAmong(file: FileContext, exports: Export[], known: Functi
     if (named.has(name)) return [];
     const found = origin ? { aliasOf: origin, ...UNWRAPPED } : value && aliasedBy(file, value, named, new Set());
     const isOwnDefault = name === "default" && found?.wrappers.length === 0 && found.aliasOf.specifier === undefined;
-    if (!found || isOwnDefault) return [];
+    const known = HTTP_METHOD.test(name) && (value || origin) ? (found ?? UNWRAPPED) : found;
+    if (!known || isOwnDefault) return [];
     const range = file.rangeOf(node, node);
-    return { ...range, name, exported: true, lines: file.linesOf(node), decorators: [], classDecorators: [], ...found };
+    return { ...range, name, exported: true, lines: file.linesOf(node), decorators: [], classDecorators: [], ...known };
   });
 }
 

@@ -2,7 +2,7 @@
 // that are still to be taken from it. For `t.delete` after `const t = db.token`, that is `t` with `delete`, then
 // `db.token` with `delete`, then the import `db` with `token.delete`.
 import type { Node } from "oxc-parser";
-import { stringOf, unwrapped } from "../nodes.js";
+import { chainOf, stringOf, unwrapped } from "../nodes.js";
 import { NAMELESS, type Origin, type Reached } from "./facts.js";
 import { mayBeSameKey, segmentOf, sourcesOf, type Variable, type Variables } from "./variables.js";
 
@@ -82,6 +82,15 @@ class Naming {
     else if (node.type === "Super") this.#name("super", path);
     else if (node.type === "MemberExpression")
       this.read(node.object, [segmentOf(node.property, node.computed), ...path]);
+    else if (node.type === "CallExpression" && chainOf(node.callee).join(".") === "Promise.all" && path.length > 0)
+      for (const list of node.arguments) this.read(list, path);
+    // In `const load = () => import("a")`, a call of `load` gives the module.
+    else if (
+      node.type === "ArrowFunctionExpression" &&
+      unwrapped(node.body).type === "ImportExpression" &&
+      path.length > 0
+    )
+      this.read(node.body, path);
     else if (node.type === "CallExpression" || node.type === "NewExpression") this.read(unbound(node.callee), path);
     else if (node.type === "TaggedTemplateExpression") this.read(node.tag, path);
     else for (const part of partsOf(node, path) ?? []) this.read(part.value, part.path);

@@ -141,7 +141,6 @@ function callAt({ variables, rangeOf }: FileContext, place: NodePath): CallFact 
   const { callee, args, form } = parts;
   const user = outermost(place).parent;
   const awaited = user?.node.type === "AwaitExpression";
-  const statement = awaited ? outermost(user).parent : user;
   const keys = args.map((argument) => keysOf(variables, argument));
   return {
     ...rangeOf(place.node, shownPartOf(callee)),
@@ -151,12 +150,19 @@ function callAt({ variables, rangeOf }: FileContext, place: NodePath): CallFact 
     args: args.map(dottedNameOf),
     keys: keys.flat().some((key) => key !== "*") ? keys : undefined,
     awaited: awaited || undefined,
-    dropped: (statement && dropsItsOperand(statement.node)) || undefined,
+    dropped: isDropped(place) || undefined,
   };
 }
 
-function dropsItsOperand(node: Node): boolean {
-  return node.type === "ExpressionStatement" || (node.type === "UnaryExpression" && node.operator === "void");
+/** Whether nothing reads a value, as in `verify(x);` and `x && verify(x);`. */
+function isDropped(from: NodePath): boolean {
+  const { key, parent } = outermost(from);
+  const node = parent?.node;
+  if (!parent || !node) return false;
+  if (node.type === "ExpressionStatement" || (node.type === "UnaryExpression" && node.operator === "void")) return true;
+  const isChosen =
+    node.type === "LogicalExpression" ? key === "right" : node.type === "ConditionalExpression" && key !== "test";
+  return (isChosen || node.type === "AwaitExpression") && isDropped(parent);
 }
 
 export function calleeAndArguments({

@@ -93,6 +93,10 @@ function variableOf({ name, isTopLevel, bindings, references }: Declared): Varia
   const pattern = first && climbPattern(first);
   if (pattern?.root.key !== "params") return { name, kind: isTopLevel ? "top-level" : "local", sources };
   const call = pattern.root.parent?.parent?.node;
+  const callee = call?.type === "CallExpression" ? call.callee : undefined;
+  // In `import("a").then((module) => …)`, the parameter is the module.
+  if (callee?.type === "MemberExpression" && callee.object.type === "ImportExpression")
+    sources.push({ at: [], value: callee.object, taken: pattern.taken });
   const isClient = call?.type === "CallExpression" && /^\$?transaction$/.test(chainOf(call.callee).at(-1) ?? "");
   return { name, kind: "parameter", sources, keys: pattern.taken, isClient };
 }
@@ -142,6 +146,9 @@ function sourcesAt(from: NodePath): Source[] {
     at.push(segmentOf(target.parent.node.property, target.parent.node.computed));
     target = outermost(target.parent);
   }
+  const call = target.key === "callee" ? target.parent?.node : undefined;
+  if (call?.type === "CallExpression" && at.at(-1) === "push")
+    return call.arguments.map((value) => ({ at: at.with(-1, COMPUTED), value, taken: [] }));
   const { root, taken, defaults } = climbPattern(target);
   const sources = defaults.map((source) => ({ ...source, at }));
   const writer = root.parent?.node;
@@ -160,6 +167,13 @@ export function sourcesOf({ sources }: Variable, path: string[]): { value: Node;
   return sources
     .filter(({ at }) => at.length <= path.length && at.every((key, index) => mayBeSameKey(key, path[index])))
     .map(({ at, value, taken }) => ({ value, path: [...taken, ...path.slice(at.length)] }));
+}
+
+/** The values that were written into the object which `variable.path` holds. */
+export function valuesInside({ sources }: Variable, path: string[]): Node[] {
+  return sources
+    .filter(({ at }) => at.length > path.length && path.every((key, index) => mayBeSameKey(key, at[index])))
+    .map(({ value }) => value);
 }
 
 export function mayBeSameKey(written: string, read: string | undefined): boolean {

@@ -95,6 +95,8 @@ function nameOf(name: TS.Identifier | TS.JsxNamespacedName): string {
 
 function typeOf(tag: TS.JsxTagNameExpression): Part {
   if (ts.isJsxNamespacedName(tag)) return nameOf(tag);
+  const last = ts.isPropertyAccessExpression(tag) ? tag.name : tag;
+  if (ts.isIdentifier(last) && last.text === "Fragment") return FRAGMENT;
   return ts.isIdentifier(tag) && /^[a-z]|-/.test(tag.text) ? tag.text : tag;
 }
 

@@ -1,7 +1,13 @@
 // Checks a contract's `at` rules against the calls that one replay recorded, and puts those calls into words.
 import type { CallStory } from "../../base/findings/finding.js";
 import { type Graph, type RecordedCall, type Sandbox, show, type Values } from "../../engines/sandbox/index.js";
-import { type CallPattern, type CallRule, type EarlierCall, withSameValue } from "../../ir/calls.js";
+import {
+  type CallPattern,
+  type CallRule,
+  type EarlierCall,
+  withOptionalMembers,
+  withSameValue,
+} from "../../ir/calls.js";
 import type { Host, Locals } from "../../ir/evaluate.js";
 import { patternKey, SCRIPTED_FAILURE } from "../../ir/script.js";
 import type { Expr } from "../../ir/syntax.js";
@@ -62,7 +68,11 @@ export function firstBreakingCall(
     const own = { ...scope.locals, ...bind(rule.params, call.args), [ORIGINAL_OF]: identity };
     const holds = ({ expr }: Clause, locals: Locals): boolean =>
       truthOf(comparingIdentities(withSameValue(withCounts(expr, earlier))), locals, scope.host) === true;
-    if (!rule.when.every((clause) => holds(clause, own))) continue;
+    const exempts = ({ expr }: Clause): boolean => {
+      const lenient = withOptionalMembers(withSameValue(withCounts(expr, earlier)));
+      return truthOf(comparingIdentities(lenient), own, scope.host) === false;
+    };
+    if (rule.when.some(exempts)) continue;
     // The calls that match an `after` and had finished before this call, each as the names that it binds.
     const matchesBefore = (after: EarlierCall): Locals[] =>
       earlier.flatMap((each) => {

@@ -1,10 +1,12 @@
 // Judges the sites of one function: by itself first, and then from each of its callers, up to the entries.
+
 import { once } from "../../base/once.js";
 import type { CallGraph } from "../../code/facts/call-graph.js";
 import type { Policy } from "../../dsl/spec.js";
 import type { Breach, Doubt } from "../../engines/javascript/index.js";
 import { describeAssumption } from "../contract/assumes.js";
 import type { Job } from "../plan.js";
+import { withAsyncGuards } from "./async-guards.js";
 import { type Caller, callersOf, isEntryByItself } from "./callers.js";
 import { MAX_CALLER_DEPTH, MAX_WAYS } from "./limits.js";
 import { holds, proveFrom } from "./prove.js";
@@ -35,10 +37,11 @@ export interface Verdict {
 export async function judgeSites(
   job: Job,
   graph: CallGraph,
-  policy: Policy,
+  declared: Policy,
   sites: Site[],
   findsAll: boolean,
 ): Promise<Verdict[]> {
+  const policy = withAsyncGuards(declared, graph, job.head);
   const verdicts = sites.map(
     (site): Verdict => ({
       site,

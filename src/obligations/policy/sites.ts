@@ -5,7 +5,14 @@ import type { Linked } from "../../code/facts/code-index.js";
 import { COMPUTED } from "../../code/facts/facts.js";
 import { CLIENT } from "../../code/facts/uses.js";
 import { importWord, importWordsFor } from "../../code/facts/words.js";
-import { endsInBeginning, expandBraces, isBeginning, matchesEnd, matchesWhole } from "../../ir/call-pattern.js";
+import {
+  endsInBeginning,
+  expandBraces,
+  isBeginning,
+  matchesEnd,
+  matchesWhole,
+  pathFrom,
+} from "../../ir/call-pattern.js";
 import type { CallPattern } from "../../ir/calls.js";
 
 export interface Site extends Reference {
@@ -92,10 +99,10 @@ export function suspectsAmong(graph: CallGraph, file: string, members: ClientMem
 /** The names of a reference that a pattern is held against. */
 function pathsOf({ names, modules }: Linked, { module }: CallPattern): string[][] {
   if (module === undefined) return names.map((name) => name.split("."));
-  const plain = (specifier: string): string => specifier.replace(/^node:/, "");
-  return modules
-    .filter((each) => plain(each.module) === plain(module))
-    .map(({ path }) => (path.length > 0 ? path : ["default"]));
+  return modules.flatMap((each) => {
+    const path = pathFrom(module, each);
+    return path ? [[...path]] : [];
+  });
 }
 
 /** A base class may call `this.model.findMany`, where only a subclass says that `model = prisma.token`. */

@@ -1,13 +1,22 @@
 // Finds changes to what happens when a file loads, which no comparison of a function would show: its directives, its
 // imports for effect, its re-exports, and the order of its statements.
 import { hashOf } from "../../base/text/hash.js";
-import type { Module } from "../../code/functions/module.js";
+import type { Import, Module } from "../../code/functions/module.js";
 import { statementName } from "../../code/functions/parts.js";
 import type { Statement } from "../../ir/syntax.js";
-import { withoutSpans } from "../../ir/walk.js";
+import { nodesIn, withoutSpans } from "../../ir/walk.js";
 import { subjectsOf, TEST_FILE } from "./subjects.js";
 import { directivesAmong, traitChange } from "./traits.js";
 import type { Version, Versions } from "./versions.js";
+
+const ROUTE_FILE = /(?:^|\/)(?:page|layout|route|middleware|proxy|\+\w+(?:\.server)?)\.\w+$|(?:^|\/)pages\//;
+const ROUTE_SETTING = /^(?:config|dynamic|dynamicParams|revalidate|fetchCache|runtime|maxDuration|prerender|ssr|csr)$/;
+const PUBLIC_VARIABLE = /\bprocess\.env\.((?:NEXT_PUBLIC|REACT_APP|EXPO_PUBLIC)_\w+)/g;
+
+interface Load {
+  name: string;
+  hasEffects: boolean;
+}
 
 const statementsOf = ({ units }: Module): Statement[][] =>
   units.flatMap(({ names, effects }) => {
@@ -15,9 +24,67 @@ const statementsOf = ({ units }: Module): Statement[][] =>
     return names.length === 0 && effects.length > 0 && !isDirective ? [effects] : [];
   });
 
-function preludesOf({ modules }: Version, file: string): string[] {
-  const { preludes } = modules.get(file);
-  return preludes.map((each) => `imports \`${modules.fileFor(file, each) ?? each.specifier}\` for its effects`);
+const callsAsItLoads = (module: Module): boolean =>
+  statementsOf(module).some(([first]) => first?.kind === "expression" && /^(call|await)$/.test(first.expr.kind));
+
+/** The modules that a file loads at its start, in order. Those with `hasEffects` do more than define names. */
+function loadsOf({ modules }: Version, file: string): Load[] {
+  const { imports, preludes } = modules.get(file);
+  const text = modules.snapshot.text(file) ?? "";
+  const positionOf = ({ specifier }: Import): number =>
+    Math.max(...["'", '"'].map((quote) => text.indexOf(quote + specifier + quote)));
+  const loads = [...preludes, ...imports.values()].filter(({ inline }) => inline !== "function");
+  return loads
+    .toSorted((a, b) => positionOf(a) - positionOf(b))
+    .map((each) => {
+      const tracked = modules.fileFor(file, each);
+      const hasEffects = preludes.includes(each) || (tracked !== undefined && callsAsItLoads(modules.get(tracked)));
+      return { name: tracked ?? each.specifier, hasEffects };
+    });
+}
+
+/** Whether a module with effects, such as `dotenv/config`, now loads on the other side of a tracked one or of another such. */
+function loadsInAnotherOrder({ before, after }: Versions, old: Load[], now: Load[]): boolean {
+  const namesOf = (loads: Load[], pair: string[]): string[] =>
+    loads.map(({ name }) => name).filter((name) => pair.includes(name));
+  const maySee = ({ name, hasEffects }: Load): boolean => hasEffects || before.has(name) || after.has(name);
+  const pairs = old.flatMap((one) => (one.hasEffects ? old.filter(maySee).map((other) => [one.name, other.name]) : []));
+  return pairs.some((pair) => isReordered(namesOf(old, pair), namesOf(now, pair)));
+}
+
+/** What a framework or a bundler reads from a file's text, without running it. */
+function staticTraits({ modules }: Version, file: string): string[] {
+  const text = modules.snapshot.text(file) ?? "";
+  const { exports, definitions } = modules.get(file);
+  const settings = [...exports.keys()].filter((name) => ROUTE_SETTING.test(name) && ROUTE_FILE.test(file));
+  const isLiteral = (name: string): boolean =>
+    !nodesIn(definitions.get(name)?.value).some(({ kind }) => kind === "binding");
+  return [
+    ...settings.map((name) => `${isLiteral(name) ? "spells out" : "works out"} the setting \`${name}\``),
+    ...Array.from(text.matchAll(/@jsx\w*\s+[^\s*]+/g), ([pragma]) => `has \`${pragma}\``),
+  ];
+}
+
+/** The forms of imports and of reads that differ between the versions, among the names that both have. */
+function changedForms({ before, after }: Versions, oldFile: string, file: string): string[] {
+  const [old = "", now = ""] = [before.modules.snapshot.text(oldFile), after.modules.snapshot.text(file)];
+  const { imports } = after.modules.get(file);
+  const reshaped = [...before.modules.get(oldFile).imports].filter(([local, { name, specifier, style }]) => {
+    const next = imports.get(local);
+    return style === "import" && next?.specifier === specifier && [name, next.name].sort().join() === "*,default";
+  });
+  // A bundler fills in such a variable only where the whole of `process.env.NAME` is written.
+  const spelt = Array.from(old.matchAll(PUBLIC_VARIABLE)).filter(
+    ([whole, name = ""]) => now.includes(name) && !now.includes(whole),
+  );
+  const attributed = Array.from(old.matchAll(/(["'][^"'\n]+["'])\s+with\s*\{/g)).filter(
+    ([whole, name = ""]) => now.includes(name) && !now.includes(whole),
+  );
+  return [
+    ...reshaped.map(([local]) => `imports \`${local}\` in the same form`),
+    ...spelt.map(([whole]) => `spells out \`${whole}\``),
+    ...attributed.map(([, name]) => `imports ${name} with attributes`),
+  ];
 }
 
 /** Whether the items that both lists have stand in another order. */
@@ -69,14 +136,20 @@ export function loadingChange(versions: Versions, oldFile: string, file: string)
   const countIn = (names: string[], name: string): number => names.filter((each) => each === name).length;
   const added = newNames.filter((name) => countIn(newNames, name) > countIn(oldNames, name));
   const directivesOf = ({ units }: Module): string[] => directivesAmong(units.flatMap(({ effects }) => effects));
-  const oldPreludes = preludesOf(before, oldFile);
-  const newPreludes = preludesOf(after, file);
+  const oldLoads = loadsOf(before, oldFile);
+  const newLoads = loadsOf(after, file);
+  const effectsOf = (loads: Load[]): string[] =>
+    loads.flatMap(({ name, hasEffects }) => (hasEffects ? `imports \`${name}\` for its effects` : []));
+  const lost = [...lostExports(versions, oldFile, file), ...changedForms(versions, oldFile, file)];
+  const further = added.map((name) => `runs a further \`${name.replaceAll("`", "")}\``);
   const change = traitChange(
-    [...directivesOf(old), ...oldPreludes, ...lostExports(versions, oldFile, file)],
-    [...directivesOf(now), ...newPreludes, ...added.map((name) => `runs a further \`${name.replaceAll("`", "")}\``)],
+    [...directivesOf(old), ...effectsOf(oldLoads), ...staticTraits(before, oldFile), ...lost],
+    [...directivesOf(now), ...effectsOf(newLoads), ...staticTraits(after, file), ...further],
   );
   const textsOf = (module: Module): string[] => statementsOf(module).map((each) => hashOf(withoutSpans(each)));
   const isMoved =
-    isReordered(oldPreludes, newPreludes) || isReordered(oldNames, newNames) || isReordered(textsOf(old), textsOf(now));
+    loadsInAnotherOrder(versions, oldLoads, newLoads) ||
+    isReordered(oldNames, newNames) ||
+    isReordered(textsOf(old), textsOf(now));
   return change ?? (isMoved ? "its top-level statements run in another order" : undefined);
 }

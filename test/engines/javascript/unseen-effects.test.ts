@@ -316,6 +316,18 @@ describe("the calls that an `at` covers", () =>
       ),
       'f(): void {{ may throw  at "ext.take"(a, b) { must typeof a === "string" && typeof b === "string" } }}',
     ],
+    "one with a key that a schema strips": [
+      "proved",
+      code('import { z } from "zod"; const S = z.object({}); export function f(body) { ext.take(S.parse(body)); }'),
+      'f(body: unknown): void {{ may throw  at "ext.take"(data) { must data.role === undefined } }}',
+    ],
+    "but not if it passes keys through": [
+      "refuted",
+      code(
+        'import { z } from "zod"; const S = z.object({}).passthrough(); export function f(body) { ext.take(S.parse(body)); }',
+      ),
+      'f(body: unknown): void {{ may throw  at "ext.take"(data) { must data.role === undefined } }}',
+    ],
     "one with a value that a refined schema gave": [
       "proved",
       code(`import { z } from "zod"; const S = z.object({ team: z.literal(1), n: z.number() }).refine((s) => s.n > 0);

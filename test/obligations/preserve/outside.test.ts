@@ -399,6 +399,35 @@ test.each([
   expect(await compared(code)).toMatchObject([{ status: "unknown" }]);
 });
 
+describe("how a file loads", () => {
+  const others = {
+    "db.ts": "export const db = 1",
+    "routes.ts": 'import { app } from "web"; app.use(1); export const n = 1',
+  };
+  const [ENV, DATABASE] = ['import "dotenv/config";', 'import { db } from "./db";'];
+
+  test.each([
+    ["in another order", `«${ENV} ${DATABASE}|${DATABASE} ${ENV}» export const f = () => db`],
+    ["imports `routes.ts` for its effects", '«import { n } from "./routes";|» export const f = () => «n|1»'],
+    ["imports `day` in the same form", 'import «day|* as day» from "dayjs"; export const f = () => day()'],
+    ["the setting `config`", 'export function f() {} «|export const config = { matcher: "/a" }»'],
+    ["spells out", "export const f = () => «process.env.NEXT_PUBLIC_A|({ ...process.env }).NEXT_PUBLIC_A»"],
+  ])("%s", async (reason, code) => {
+    const listed = await compared({ "middleware.ts": code, ...others });
+    expect(listed).toContainEqual(expect.objectContaining({ reason: expect.stringContaining(reason) }));
+  });
+
+  test("sorting imports that only define names changes nothing", async () => {
+    const code = `«import { a } from "a"; ${DATABASE}|${DATABASE} import { a } from "a";» export const f = () => a(db)`;
+    expect(await compared({ "f.ts": code, ...others })).toEqual([]);
+  });
+});
+
+test("a fragment is the same in its short form", async () => {
+  const code = 'import React from "react"; export const F = () => «<React.Fragment><b /></React.Fragment>|<><b /></>»';
+  expect((await compared(code)).filter(({ status }) => status !== "same")).toEqual([]);
+});
+
 test("the size of a made-up list agrees with its items", async () => {
   const code = "export function f() { const b = db.bytes(); send(«b.byteLength|[...b].length», b[0]) }";
   expect(await compared(app(code))).toMatchObject([{ status: "unknown" }]);

@@ -248,6 +248,7 @@ function contentOf(m: Machine, object: Obj, type: Type, outer: Source): Content 
       const find = (key: Atom): Slot => {
         const named = type.properties.find(({ name }) => name === v.nameOf(key));
         if (named) return field(named);
+        if (type.isExact && v.nameOf(key) !== undefined) return ABSENT;
         if (object.proto.kind === "object" && isMember(m, object.proto, key)) return ABSENT;
         const [place] = outer.isOutside ? [] : (outer.trail?.places.keys() ?? []);
         const name = v.nameOf(key);

@@ -1,5 +1,12 @@
 // Matches the spec's call patterns against the names of values.
-import { endsInBeginning, expandBraces, isBeginning, matchesEnd, matchesWhole } from "../../../ir/call-pattern.js";
+import {
+  endsInBeginning,
+  expandBraces,
+  isBeginning,
+  matchesEnd,
+  matchesWhole,
+  pathFrom,
+} from "../../../ir/call-pattern.js";
 import type { CallPattern } from "../../../ir/calls.js";
 import { printPattern } from "../../../ir/print.js";
 import type { ExportPath } from "../../../ir/syntax.js";
@@ -26,15 +33,7 @@ export const samePattern = (a: CallPattern, b: CallPattern): boolean => a.text =
 function segmentsFor({ module }: CallPattern, { segments, exported, isBuiltIn }: Name): readonly string[] | undefined {
   if (isBuiltIn) return undefined;
   if (module === undefined) return segments;
-  if (!exported) return undefined;
-  // Node offers `fs/promises` as `fs.promises` too.
-  const own = canonicalModule(exported.module);
-  const wanted = canonicalModule(module);
-  if (wanted === `${own}/promises` && exported.path[0] === "promises") return exported.path.slice(1);
-  if (own === `${wanted}/promises`) return ["promises", ...exported.path];
-  if (own !== wanted) return undefined;
-  // A module that is itself called, as in `express()`, is its default export.
-  return exported.path.length > 0 ? exported.path : ["default"];
+  return exported && pathFrom(module, exported);
 }
 
 /** The same, and for what tracked code gave that was not followed, as `connect().token` is, the path from its export. */

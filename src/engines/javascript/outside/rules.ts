@@ -9,6 +9,7 @@ import {
   type CallRule,
   type EarlierCall,
   type Precondition,
+  withOptionalMembers,
   withSameValue,
 } from "../../../ir/calls.js";
 import { printPattern } from "../../../ir/print.js";
@@ -31,6 +32,8 @@ import { bookkeepingCell, boundaryOf, inClause, isAtSite } from "./boundary.js";
 import { count } from "./call-counts.js";
 import type { Call } from "./calls.js";
 import { hideCallsIn, noteHiddenCall, watchedPatterns } from "./hidden-calls.js";
+import { lateCode } from "./late-accesses.js";
+import { gapIfWritten, markWrites, namesComparedWhole, type WriteMark } from "./later-writes.js";
 import { matchesMembers, mayMatch, whenMatched } from "./names.js";
 import { asOf } from "./past.js";
 import { codeInFields, isStoredFunction, listenersOf } from "./stored-code.js";
@@ -46,6 +49,8 @@ interface GuardCall {
   result: Cell;
   /** What it gave at once, if that has to fulfil first. It is unset on paths where the call was not made. */
   promise?: Cell;
+  /** Where the list of writes stood when it returned. */
+  returnedAt?: WriteMark;
 }
 
 const guardCalls = (): GuardCall[] => [];
@@ -67,12 +72,20 @@ function ownNames(m: Machine, { params, signature }: CallRule, { self, args }: C
   return [["this", self], ...named];
 }
 
-/** The condition under which all the clauses hold without throwing, on the present path. */
-function whenAllHold(m: Machine, clauses: readonly Clause[], bound: Bound[], gaps: Gap[]): Term {
+/** When a rule's `when` clauses do not exempt a call. One that throws exempts nothing. */
+function whenApplies(m: Machine, clauses: readonly Clause[], bound: Bound[], gaps: Gap[]): Term {
   const { path } = m;
   const run = (): undefined => {
     const scope = scopeOf(m, bound, boundaryOf(m).ruleScope);
-    for (const { expr } of clauses) m.assume(v.truthy(m.language.evaluate(m, withSameValue(expr), scope)));
+    for (const { expr } of clauses) {
+      const meets = (): undefined =>
+        void m.assume(v.truthy(m.language.evaluate(m, withOptionalMembers(withSameValue(expr)), scope)));
+      m.catching(
+        ({ kind }) => kind === "throw",
+        meets,
+        () => undefined,
+      );
+    }
   };
   const trial = inClause(m, () => m.aside(m.state, run));
   m.adopt({ summaries: trial.summaries });
@@ -123,15 +136,34 @@ function combinationsFor(m: Machine, rule: CallRule): { when: Term; bound: Bound
   return combinations;
 }
 
+/** The doubts about objects that a guard was given or gave, that the rule compares, and that have been written since. */
+function writtenSinceGuards(m: Machine, rule: CallRule): Gap[] {
+  const compared = namesComparedWhole(rule);
+  return m.own(guardCalls).flatMap(({ after, args, result, returnedAt }) => {
+    const stored = m.storedValue(result);
+    if (!returnedAt || !rule.after.includes(after) || stored.every(({ atom }) => atom.kind === "unset")) return [];
+    const bound: Bound[] = [...args, [after.result ?? "", stored]];
+    return bound.flatMap(([name, value]) => (compared.has(name) ? gapIfWritten(m, name, value, returnedAt) : []));
+  });
+}
+
+/** These finish what they are handed before they fulfil, which the run does not see. */
+const AWAITS_ITS_ARGUMENT = /(transaction|allSettled)$/i;
+
 function check(m: Machine, rule: CallRule, call: Call, matched: Term): void {
   const { callee } = call;
   const { at } = m;
   const stack = m.own(callStack).stack.flatMap(({ from }) => from ?? []);
+  const written = writtenSinceGuards(m, rule);
+  const isGuardWrapped =
+    m.own(guardCalls).length > 0 &&
+    m.own(lateCode).callbacks.length === 0 &&
+    m.events.some((event) => event.kind === "call" && AWAITS_ITS_ARGUMENT.test(shownName(event.callee.names)));
   const judge = (): undefined => {
     m.assume(matched);
     const gaps: Gap[] = [];
     const own = ownNames(m, rule, call);
-    m.assume(t.or(whenAllHold(m, rule.when, own, gaps), ...gaps.map(({ when }) => when)));
+    m.assume(t.or(whenApplies(m, rule.when, own, gaps), ...gaps.map(({ when }) => when)));
     const combinations = combinationsFor(m, rule);
     const failures = combinations.map(({ when, bound }) => {
       const fails = (): Value => v.boolean(whenSomeFails(m, rule, rule.must, [...own, ...bound], gaps));
@@ -143,9 +175,11 @@ function check(m: Machine, rule: CallRule, call: Call, matched: Term): void {
       return v.truthy(m.branch(latest?.when ?? FALSE, fails, () => v.boolean(false)));
     });
     const when = m.path.term;
+    gaps.push(...written.map((gap) => ({ ...gap, when: t.and(when, gap.when) })));
     const unmatched = t.and(when, ...combinations.map((each) => t.not(each.when)));
     // The guard may have been called in code that was skipped, or in an iteration that a loop's summary has forgotten.
     const mayMissGuard =
+      isGuardWrapped ||
       m.own(strandedCalls).size > 0 ||
       (m.met.has("summarised") && m.own(guardCalls).length > 0 && combinations.length === 0);
     m.events.push({
@@ -170,10 +204,17 @@ const mayBePending = (atom: v.Atom): boolean =>
   atom.kind === "object" && (atom.class === "Promise" || (atom.class === "opaque" && !atom.outside?.isAwaited));
 
 /** Records that a call has returned. With `await`, and for an `async` function, that is not yet the end of it. */
-function noteReturn(m: Machine, guardCall: GuardCall, matched: Term, result: Value): void {
-  const isTrackedPromise = result.every(({ atom }) => atom.kind === "object" && atom.class === "Promise");
-  const waits = guardCall.after.awaited || isTrackedPromise;
-  const atOnce = waits ? result.filter(({ atom }) => !mayBePending(atom) && !atom.outside) : result;
+function noteReturn(m: Machine, guardCall: GuardCall, { callee }: Call, matched: Term, result: Value): void {
+  guardCall.returnedAt = markWrites(m);
+  const { awaited, asyncNames = [] } = guardCall.after;
+  const isAsync = asyncNames.includes(shownName(callee.names).split(".").at(-1) ?? "");
+  // Prisma sends a query only when it is awaited.
+  const isLazy = rootsOf(callee).some(({ isPrismaClient }) => isPrismaClient);
+  const isPending = (atom: v.Atom): boolean =>
+    awaited || isAsync || isLazy
+      ? mayBePending(atom) || atom.outside !== undefined
+      : atom.kind === "object" && atom.class === "Promise";
+  const atOnce = result.filter(({ atom }) => !isPending(atom));
   const isDone = t.and(
     matched,
     v.holds(result, (atom) => atOnce.some((one) => one.atom === atom)),
@@ -255,6 +296,6 @@ export function checkedCall(m: Machine, call: Call, run: () => Value): Value {
   });
   m.own(guardCalls).push(...started);
   const result = run();
-  for (const guardCall of started) noteReturn(m, guardCall, whenGuarding(guardCall.after.pattern), result);
+  for (const guardCall of started) noteReturn(m, guardCall, call, whenGuarding(guardCall.after.pattern), result);
   return result;
 }

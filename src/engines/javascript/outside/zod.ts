@@ -25,7 +25,7 @@ type Schema = (
   | { kind: "number"; isWhole?: boolean; limits: Limit[] }
   | { kind: "string"; limits: Limit[] }
   | { kind: "array"; element: Schema; limits: Limit[] }
-  | { kind: "object"; shape: Map<string, Schema> }
+  | { kind: "object"; shape: Map<string, Schema>; isOpen?: boolean }
   | { kind: "union"; members: Schema[] }
   | { kind: "typed"; type: Type }
 ) & {
@@ -111,7 +111,7 @@ function schemaFromFunction(m: Machine, name: string, args: readonly Value[]): S
   if (name === "array") return arrayOf(schemaOf(m, first));
   if (/^(optional|nullable|nullish)$/.test(name)) return schemaFromMethod(m, schemaOf(m, first), name, []);
   const shape = /^(object|strictObject|looseObject)$/.test(name) ? shapeOf(m, first) : undefined;
-  if (shape) return objectOf(shape);
+  if (shape) return { ...objectOf(shape), ...(name === "looseObject" && { isOpen: true }) };
   const members = /^(union|discriminatedUnion)$/.test(name) ? listOf(m, name === "union" ? first : second) : undefined;
   return members && unionOf(...members);
 }
@@ -201,9 +201,14 @@ function schemaFromMethod(m: Machine, schema: Schema, name: string, args: readon
       runsCode: schema.runsCode || !constant,
     };
   }
+  if (name === "passthrough" && schema.kind === "object") return { ...schema, isOpen: true };
   if (NARROWING.test(name)) return schema;
   if (/^(refine|superRefine)$/.test(name) && onlyReads(first)) return { ...schema, runsCode: true };
-  if (schema.kind === "object") return schemaFromObjectMethod(m, schema.shape, name, args);
+  if (schema.kind === "object") {
+    const next = schemaFromObjectMethod(m, schema.shape, name, args);
+    // A merged schema treats unknown keys as the other one does.
+    return next?.kind === "object" ? { ...next, isOpen: schema.isOpen || name === "merge" } : next;
+  }
   // A check of the user's own cannot change a number or a string.
   if (name === "refine" && (schema.kind === "number" || schema.kind === "string")) return { ...schema, runsCode: true };
   return "limits" in schema ? withLimits(schema, name, constant?.value) : undefined;
@@ -262,7 +267,7 @@ function typeOf(schema: Schema): Type {
         const parts = type.kind === "union" ? type.members : [type];
         return { name, type, optional: parts.some(({ kind }) => kind === "undefined" || kind === "unknown") };
       };
-      return { kind: "object", properties: [...schema.shape].map(property) };
+      return { kind: "object", properties: [...schema.shape].map(property), isExact: !schema.isOpen };
     }
   }
 }
