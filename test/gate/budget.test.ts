@@ -104,6 +104,23 @@ test("a hook defers the search for far calls by name, and a check without a budg
   blocks(await gate(repo), { kind: "policy", file: "src/z.ts" });
 });
 
+test("a change too large to search from still has the calls in its own files judged", async () => {
+  const filler = Array.from({ length: 8 }, (_, n) => [
+    `src/a${n}.ts`,
+    `// ${"words ".repeat(9).concat("\n// ").repeat(1000)}`,
+  ]);
+  const repo = new Scratch()
+    .commit({ "spec/a.proviso": 'policy tenant { at "token.delete"(query)  must query.isOwn }' })
+    .stage({
+      ...Object.fromEntries(filler),
+      "src/z.ts": 'import { db } from "orm";\nexport const POST = () => db.token.delete({ isOwn: false });',
+    });
+  const report = await gate(repo, within(500_000));
+  blocks(report, { kind: "policy", file: "src/z.ts" });
+  has(report, { id: "policy:tenant:further", status: "deferred" });
+  expect(deferredIn(await gate(repo, within(1e9)))).toEqual([]);
+});
+
 test("finding out whether a change reaches a contract counts towards the budget, and is done once", async () => {
   const repo = new Scratch()
     .commit({

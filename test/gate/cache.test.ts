@@ -26,6 +26,18 @@ async function verdictOf(repo: Scratch, options = {}) {
   return [exit, ...JSON.parse(stdout).obligations.map(({ id, status }) => `${id} ${status}`)];
 }
 
+test("a proof is reused in another worktree, on a commit that edits other code in its file", async () => {
+  const fee = (more: string) => ({ "src/fee.ts": `export const fee = (n: number) => n + 1;\n${more}` });
+  const spec = 'contract fee(n: int): int in "src/fee.ts" { requires n >= 0 && n < 9  ensures result > n }';
+  const repo = new Scratch().commit({ "spec/a.proviso": spec, ...fee("") });
+  const cachedIn = async (cwd: string) =>
+    new Set((await gate(repo, { all: true, cwd })).obligations.map(({ cached }) => cached));
+  expect(await cachedIn(repo.dir)).toEqual(new Set([false]));
+  const linked = path.join(temporaryFolder(), "linked");
+  repo.commit(fee("export const other = 2;\n")).git("worktree", "add", "-q", "--detach", linked);
+  expect(await cachedIn(linked)).toEqual(new Set([true]));
+});
+
 test("over random edits, a cached check equals an uncached one", async () => {
   const repo = richProject();
   let served = 0;

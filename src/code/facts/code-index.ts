@@ -1,5 +1,6 @@
 // The functions, calls and exports of a snapshot. Each file is scanned once for each blob, and a name that starts at
 // an import is then followed into the file that exports it, through any re-exports.
+import { charge, stopIfOutOfWork } from "../../base/platform/work.js";
 import type { Cache } from "../../repo/cache.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 import { resolverOfGraph } from "../imports/graph.js";
@@ -19,6 +20,8 @@ import { scanCode } from "./scanner.js";
 const SPACE = "code-facts";
 /** Files are read this many at a time, which bounds memory. */
 const BATCH = 256;
+/** In units of work: to scan a byte, and to load a file's facts and follow the names in them. */
+const WORK = { byte: 1, file: 1500 } as const;
 const MAX_EXPORTS_FOLLOWED = 200;
 
 /** What a pattern with `in "module"` is matched against. */
@@ -74,7 +77,10 @@ export class CodeIndex {
       const batch = unscanned.slice(at, at + BATCH);
       const blobs = this.#snapshot.readMany(batch);
       for (const [index, file] of batch.entries()) {
-        const facts = scanCode(file, blobs[index] ?? new Uint8Array());
+        const bytes = blobs[index] ?? new Uint8Array();
+        stopIfOutOfWork();
+        charge(bytes.length * WORK.byte);
+        const facts = scanCode(file, bytes);
         this.#cache.set(SPACE, this.#keyOf(file), facts);
         this.#facts.set(file, facts);
       }
@@ -261,6 +267,7 @@ export class CodeIndex {
 
   #recall(file: string): boolean {
     if (this.#facts.has(file)) return true;
+    charge(WORK.file);
     const isScanned = isSourceFile(file) && this.#snapshot.entry(file)?.kind === "file";
     const facts = isScanned ? this.#cache.get<CodeFacts>(SPACE, this.#keyOf(file)) : NO_FACTS;
     if (facts) this.#facts.set(file, facts);

@@ -17,6 +17,8 @@ export type BudgetSize = { work: number; later: string };
 const MAX_SHARE = 2 / 3;
 /** Checking whether a failure is old debt gets this share on top, so that a spent budget cannot hide a new failure. */
 const SHARE_FOR_OLD_DEBT = 1 / 3;
+/** However much the planning took, this much is left for the functions that the change edits. */
+const SHARE_KEPT_FOR_PROOFS = 0.4;
 
 export class Budget {
   readonly size: BudgetSize;
@@ -31,6 +33,14 @@ export class Budget {
   get forOldDebt(): Budget {
     this.#forOldDebt ??= new Budget({ ...this.size, work: this.size.work * SHARE_FOR_OLD_DEBT });
     return this.#forOldDebt;
+  }
+
+  /** Finding what to prove is never cut short from here, but what it takes is no longer there for the proofs. */
+  async plan<T>(planner: () => Promise<T>): Promise<T> {
+    const meter: Meter = { allowance: Number.POSITIVE_INFINITY, spent: 0 };
+    const tasks = await metered(meter, planner);
+    this.#left = Math.max(this.#left - meter.spent, Math.min(this.#left, this.size.work * SHARE_KEPT_FOR_PROOFS));
+    return tasks;
   }
 
   /** A result that is in the cache costs nothing, so it is given even when nothing is left. */

@@ -49,7 +49,8 @@ export async function discharge(job: Job, kinds: KindEntry[], schedule: Schedule
   const results = new Map<Task, Finding[]>();
 
   const plan = async ({ kind, load }: KindEntry): Promise<Task[]> => {
-    const tasks = await services.timed(kind, async () => (await load()).plan(job));
+    const planner = (): Promise<Task[]> => services.timed(kind, async () => (await load()).plan(job));
+    const tasks = await (budget ? budget.plan(planner) : planner());
     const own = tasks.filter(({ key, dividesItself }) => dividesItself || inShard(`${kind}:${key}`, job.shard));
     progress.expect(kind, own);
     return own;

@@ -4,6 +4,7 @@
 // That search starts at the change. From a helper that everything uses, or a call of a method named `create`, it would
 // read most of a repository. It then stops early, and `leads-to-change.ts` searches the other way, from each site.
 
+import { withinAllowance, workLeft } from "../../base/platform/work.js";
 import { hashOf } from "../../base/text/hash.js";
 import { filesWithOtherFacts } from "../../code/facts/affected.js";
 import { type CallGraph, callGraphOf, membersNamedBy, type Reference, type Unit } from "../../code/facts/call-graph.js";
@@ -47,6 +48,15 @@ const NEAR_DEPTH = 2;
 export const roomOf = ({ budget = Number.POSITIVE_INFINITY }: Job): number =>
   Math.max(MIN_FILES, budget / WORK_PER_FILE);
 
+/** The shares of a hook's budget that the search from the change may take, and its part beyond the edits' own calls. */
+const SHARE_FOR_SEARCH = 0.5;
+const SHARE_FOR_USERS = 0.2;
+/** However small the budget, either may do this much work. */
+const MIN_WORK = 300_000;
+
+const allowanceOf = ({ budget = Number.POSITIVE_INFINITY }: Job, share: number): number =>
+  Math.max(MIN_WORK, budget * share);
+
 function meaningOf({ names, modules, isCall, isWritten }: Reference): string {
   return JSON.stringify([names, modules, isCall, isWritten]);
 }
@@ -81,7 +91,7 @@ function spread(units: Set<Unit>, times: number, next: (unit: Unit) => Unit[]): 
 
 type UnitKey = [file: string, key: string];
 type Stored = Omit<Affected, "units" | "frontier"> & {
-  units: UnitKey[];
+  units?: UnitKey[];
   frontier?: Omit<Frontier, "changed" | "called"> & { changed: UnitKey[]; called: UnitKey[] };
 };
 
@@ -89,7 +99,9 @@ type Stored = Omit<Affected, "units" | "frontier"> & {
 export async function affectedBy(job: Job, diff: NonNullable<Job["diff"]>): Promise<Affected> {
   const { head, services, budget } = job;
   const key = hashOf(head.prefix, diff.base.at("").id, head.at("").id, budget);
-  const stored = services.cache.get<Stored>("affected", key) ?? (await search(job, diff));
+  const searched = async (): Promise<Stored> =>
+    (await withinAllowance(allowanceOf(job, SHARE_FOR_SEARCH), () => search(job, diff))) ?? editedFiles(diff);
+  const stored = services.cache.get<Stored>("affected", key) ?? (await searched());
   services.cache.set("affected", key, stored);
   const graph = callGraphOf(head, services.cache);
   const unitsOf = (keys: UnitKey[]): Set<Unit> =>
@@ -97,12 +109,15 @@ export async function affectedBy(job: Job, diff: NonNullable<Job["diff"]>): Prom
   const { units, frontier } = stored;
   return {
     ...stored,
-    units: unitsOf(units),
+    units: units && unitsOf(units),
     frontier: frontier && { ...frontier, changed: unitsOf(frontier.changed), called: unitsOf(frontier.called) },
   };
 }
 
 const keysOf = (units: Iterable<Unit>): UnitKey[] => [...units].map(({ file, key }) => [file, key]);
+
+/** A change that is too large to compare within the budget still has the calls in its own files judged. */
+const editedFiles = ({ change }: NonNullable<Job["diff"]>): Stored => ({ files: [...change.touched], isPartial: true });
 
 async function search(job: Job, { base, change }: NonNullable<Job["diff"]>): Promise<Stored> {
   const { head, services } = job;
@@ -180,27 +195,33 @@ async function search(job: Job, { base, change }: NonNullable<Job["diff"]>): Pro
     const count = Math.max(read.size, after.index.size - known);
     return count <= roomOf(job) && (count <= MIN_FILES_FROM_CHANGE || count <= after.fileCount / 2);
   };
-  spread(changed, MAX_HELPER_DEPTH, ({ file, method, declares }) => {
-    const names = declares.filter((name) => name !== "default");
-    if (!hasRoomFor([]) || !hasRoomFor(after.filesMentioning(file, names))) return [];
-    const siblings =
-      method === undefined ? [] : after.referencesIn(file, ({ names }) => names.includes(`this.${method}`));
-    return [...siblings.map((each) => each.unit), ...(declares.length > 0 ? usersOf(file, declares) : [])];
-  });
-  const hasAllUsers = hasRoomFor([]);
+  let hasAllUsers = false;
+  const searchFurther = async (): Promise<Set<Unit> | undefined> => {
+    spread(changed, MAX_HELPER_DEPTH, ({ file, method, declares }) => {
+      const names = declares.filter((name) => name !== "default");
+      if (!hasRoomFor([]) || !hasRoomFor(after.filesMentioning(file, names))) return [];
+      const siblings =
+        method === undefined ? [] : after.referencesIn(file, ({ names }) => names.includes(`this.${method}`));
+      return [...siblings.map((each) => each.unit), ...(declares.length > 0 ? usersOf(file, declares) : [])];
+    });
+    hasAllUsers = hasRoomFor([]);
 
-  // An entry answers for itself, whoever calls it.
-  const methodsCalledBy = (references: Reference[]): Unit[] =>
-    hasRoomFor([]) && hasRoomFor(references.flatMap(membersNamedBy).flatMap((name) => after.filesDeclaring(name)))
-      ? references.flatMap((reference) => after.methodsNamedBy(reference)).filter(({ isEntry }) => !isEntry)
-      : [];
-  const units = new Set([...changed, ...called, ...methodsCalledBy(editedCalls)]);
-  spread(units, MAX_CALLER_DEPTH, (unit) =>
-    hasRoomFor([unit.file]) ? [...functionsCalledIn(after, unit), ...methodsCalledBy(after.referencesOf(unit))] : [],
-  );
+    // An entry answers for itself, whoever calls it.
+    const methodsCalledBy = (references: Reference[]): Unit[] =>
+      hasRoomFor([]) && hasRoomFor(references.flatMap(membersNamedBy).flatMap((name) => after.filesDeclaring(name)))
+        ? references.flatMap((reference) => after.methodsNamedBy(reference)).filter(({ isEntry }) => !isEntry)
+        : [];
+    const reached = new Set([...changed, ...called, ...methodsCalledBy(editedCalls)]);
+    spread(reached, MAX_CALLER_DEPTH, (unit) =>
+      hasRoomFor([unit.file]) ? [...functionsCalledIn(after, unit), ...methodsCalledBy(after.referencesOf(unit))] : [],
+    );
+    return hasRoomFor([]) ? reached : undefined;
+  };
+  // This part has to run out before the whole search does, so that what has been found so far is kept.
+  const units = await withinAllowance(Math.min(allowanceOf(job, SHARE_FOR_USERS), workLeft() - 1), searchFurther);
 
   const found = { files, isPartial: importers.length > roomOf(job) };
-  if (hasRoomFor([])) return { ...found, units: keysOf(new Set([...near, ...units])) };
+  if (units) return { ...found, units: keysOf(new Set([...near, ...units])) };
   const methods = [...new Set(editedCalls.flatMap(membersNamedBy))];
   const frontier = { changed: keysOf(changed), called: keysOf(new Set(called)), hasAllUsers, methods };
   return { ...found, units: keysOf(near), frontier };

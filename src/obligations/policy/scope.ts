@@ -57,6 +57,11 @@ class SiteFinder {
     const graph = this.#graph;
     if (!affected) return this.#raised(this.#job.focus?.files ?? this.#candidates(), () => true);
     const { files, units, frontier } = affected;
+    if (!units && affected.isPartial) {
+      const spelling = new Set(graph.filesSpelling(wordsFor(this.#policy.rule.pattern) ?? ["*"]));
+      const likely = files.filter((file) => spelling.has(file));
+      return { ...this.#raised(likely, () => true), isPartial: true };
+    }
     if (!units) return this.#raised(files, () => true);
     const near = [...files, ...[...units].map(({ file }) => file)];
     const regained = this.#withOtherClients(files);
