@@ -9,7 +9,7 @@ import { judgeIn } from "../../src/gate/judge.js";
 import { withSession } from "../../src/gate/session.js";
 import { edit, richProject } from "../support/edits.js";
 import { blocks, gate } from "../support/gate.js";
-import { BIN, type Scratch, temporaryFolder } from "../support/scratch.js";
+import { BIN, Scratch, temporaryFolder } from "../support/scratch.js";
 import { brokenFee, FEE, LAYERS, shop, trespass } from "../support/shop.js";
 
 const findingsOf = (report) => [report.verdict, ...report.obligations.map(({ cached: _, ...rest }) => rest)];
