@@ -30,9 +30,11 @@ const languageOf = (tests: Test[]): Language =>
 export class Strings {
   readonly #context: Context;
   readonly #known = new Map<Term, StringQuestions>();
+  /** For each Boolean that says that two strings are equal, those two strings. */
   readonly #equations = new Map<Term, [Term, Term]>();
   /** Strings that should differ from each other in a witness where possible, such as the paths of files. */
   readonly distinct: Set<Term> = new Set();
+  /** For each language of exactly one string, that string. */
   readonly #constants = new Map<Language, string>();
 
   constructor(context: Context) {
@@ -47,15 +49,15 @@ export class Strings {
 
   matches(text: Term, language: Language): Term {
     if (typeof text.value === "string") return smt.bool(accepts(language, text.value));
-    const atom = this.#context.variable(
-      `${text.name ?? text.id} in ${this.#context.key("language", `${language.id}`)}`,
-    );
+    const languageName = this.#context.key("language", `${language.id}`);
+    const atom = this.#context.variable(`${text.name ?? text.id} in ${languageName}`);
     this.#questionsAbout(text).tests.set(language, atom);
     return atom;
   }
 
   equal(a: Term, b: Term): Term {
     if (a === b || (a.value !== undefined && b.value !== undefined)) return smt.eq(a, b);
+    // One order for both `a === b` and `b === a`, so that they share a variable.
     if (a.id < b.id) return this.equal(b, a);
     if (typeof b.value === "string") {
       this.#constants.set(exactly(b.value), b.value);
@@ -81,42 +83,51 @@ export class Strings {
 
   /** Lemmas that need no model: a string that equals a constant passes exactly the tests that the constant passes. */
   plainLemmas(): Term[] {
-    return [...this.#known.values()].flatMap(({ tests }) =>
-      [...tests].flatMap(([language, atom]) => {
-        const value = this.#constants.get(language);
-        if (value === undefined) return [];
-        return smt.implies(
-          atom,
-          smt.allOf([...tests].map(([other, test]) => (accepts(other, value) ? test : smt.not(test)))),
-        );
-      }),
-    );
+    const lemmas: Term[] = [];
+    for (const { tests } of this.#known.values()) {
+      for (const [language, equalsConstant] of tests) {
+        const constant = this.#constants.get(language);
+        if (constant === undefined) continue;
+        const outcomes = [...tests].map(([other, test]) => (accepts(other, constant) ? test : smt.not(test)));
+        lemmas.push(smt.implies(equalsConstant, smt.allOf(outcomes)));
+      }
+    }
+    return lemmas;
   }
 
   /** Returns lemmas that rule the model out. If there are none, `values` holds strings that agree with the model. */
   check(model: Model): { lemmas: Term[]; values: Map<Term, string> } {
     const lemmas: Term[] = [];
     const values = new Map<Term, string>();
-    const equations = [...this.#equations];
+    const falseEquations = [...this.#equations].filter(([atom]) => !model(atom));
     for (const start of this.#known.keys()) {
       if (values.has(start)) continue;
       const { group, links } = this.#equalStrings(start, model);
-      const unequal = equations.filter(([atom, sides]) => !model(atom) && sides.some((side) => group.has(side)));
-      for (const [atom, sides] of unequal)
-        if (sides.every((side) => group.has(side))) lemmas.push(smt.implies(smt.allOf([...links]), atom));
-      const mustDiffer = [...unequal.flatMap(([, sides]) => sides), ...(this.distinct.has(start) ? this.distinct : [])];
+      const isInGroup = (text: Term): boolean => group.has(text);
+      const linked = smt.allOf([...links]);
+      const unequal = falseEquations.filter(([, sides]) => sides.some(isInGroup));
+      // Equality is transitive, so two members of the group cannot differ.
+      for (const [atom, sides] of unequal) if (sides.every(isInGroup)) lemmas.push(smt.implies(linked, atom));
+
+      const mustDiffer = unequal.flatMap(([, sides]) => sides);
+      if (this.distinct.has(start)) mustDiffer.push(...this.distinct);
       const taken = mustDiffer.flatMap((other) => values.get(other) ?? []);
-      const found = this.#example([...group], smt.allOf([...links]), taken, model);
+      const found = this.#example([...group], linked, taken, model);
       if (typeof found !== "string") lemmas.push(...found);
       for (const member of group) values.set(member, typeof found === "string" ? found : "");
     }
-    for (const [atom, sides] of equations) {
-      const index = sides.findIndex(({ op }) => op === "str.++");
-      const joined = sides[index];
-      if (!joined || !model(atom)) continue;
-      values.set(sides[1 - index] as Term, joined.args.map((part) => part.value ?? values.get(part) ?? "").join(""));
-    }
+    this.#fillConcatenations(values, model);
     return { lemmas, values };
+  }
+
+  /** A string that the model makes equal to a concatenation takes its value from the parts. */
+  #fillConcatenations(values: Map<Term, string>, model: Model): void {
+    for (const [atom, [left, right]] of this.#equations) {
+      const concatenation = [left, right].find(({ op }) => op === "str.++");
+      if (!concatenation || !model(atom)) continue;
+      const parts = concatenation.args.map((part) => part.value ?? values.get(part) ?? "");
+      values.set(concatenation === left ? right : left, parts.join(""));
+    }
   }
 
   /** The strings that the model makes equal to one, and the equations that link them. */
@@ -146,16 +157,21 @@ export class Strings {
     const language = languageOf(tests);
     const shortest = exampleOf(language);
     if (shortest === undefined) return this.#refutations(tests, linked);
-    const given = smt.and(linked, ...tests.map(({ literal }) => literal));
-    const [length, ...others] = known.flatMap(({ length }) => length ?? []);
-    const differing = length && others.find((other) => model(other) !== model(length));
+    const premise = smt.and(linked, ...tests.map(({ literal }) => literal));
+
+    // Equal strings have one length.
+    const [length, ...otherLengths] = known.flatMap(({ length }) => length ?? []);
+    const differing = length && otherLengths.find((other) => model(other) !== model(length));
     if (differing) return [smt.implies(linked, smt.eq(length, differing))];
-    const wanted = length && Number(model(length));
-    const fresh = intersection(language, ...taken.map((text) => complement(exactly(text))));
-    if (!length || wanted === undefined || wanted > MAX_EXAMPLE_LENGTH) return exampleOf(fresh) ?? shortest;
-    if (wanted < shortest.length) return [smt.implies(given, smt.ge(length, smt.int(shortest.length)))];
-    const longer = exampleOf(fresh, wanted) ?? exampleOf(language, wanted);
-    return longer ?? [smt.implies(given, smt.not(smt.eq(length, smt.int(wanted))))];
+
+    const untaken = intersection(language, ...taken.map((text) => complement(exactly(text))));
+    const ofAnyLength = (): string => exampleOf(untaken) ?? shortest;
+    if (!length) return ofAnyLength();
+    const wanted = Number(model(length));
+    if (wanted > MAX_EXAMPLE_LENGTH) return ofAnyLength();
+    if (wanted < shortest.length) return [smt.implies(premise, smt.ge(length, smt.int(shortest.length)))];
+    const ofWantedLength = exampleOf(untaken, wanted) ?? exampleOf(language, wanted);
+    return ofWantedLength ?? [smt.implies(premise, smt.not(smt.eq(length, smt.int(wanted))))];
   }
 
   /**
@@ -163,10 +179,12 @@ export class Strings {
    * tests.
    */
   #refutations(tests: Test[], linked: Term): Term[] {
-    const core = tests.reduce((needed, test) => {
-      const rest = needed.filter((other) => other !== test);
-      return exampleOf(languageOf(rest)) === undefined ? rest : needed;
-    }, tests);
+    let core = tests;
+    for (const test of tests) {
+      const rest = core.filter((other) => other !== test);
+      const isStillImpossible = exampleOf(languageOf(rest)) === undefined;
+      if (isStillImpossible) core = rest;
+    }
     const elsewhere = [...this.#known.values()].flatMap(({ tests: atoms }) => {
       if (!core.every(({ language }) => atoms.has(language))) return [];
       const denials = core.map(({ language, holds }) => {

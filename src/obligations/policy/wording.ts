@@ -1,4 +1,4 @@
-// A site's verdict as a finding.
+// Words the verdict on a site as a finding. A site is one call, or one other use of a name, that a policy covers.
 import type { Finding, Location, PathStep } from "../../base/findings/finding.js";
 import { placeOf } from "../../base/findings/location.js";
 import type { CodeFacts } from "../../code/facts/facts.js";
@@ -18,8 +18,23 @@ function locate(file: string, { line, column, endColumn }: Omit<Location, "file"
   return { file, line, column, endColumn };
 }
 
-const describe = ({ name, unit, isSuspect }: Site): string =>
-  `the ${isSuspect ? "use" : "call"} of \`${name}\` ${unit.declares.length + Number(unit.kind !== "statement") > 0 ? `in \`${unit.name}\`` : "at the top level"}`;
+function describe({ name, unit, isSuspect }: Site): string {
+  const isNamed = unit.kind !== "statement" || unit.declares.length > 0;
+  const where = isNamed ? `in \`${unit.name}\`` : "at the top level";
+  return `the ${isSuspect ? "use" : "call"} of \`${name}\` ${where}`;
+}
+
+function provedMessage(policy: Policy, { site, callers, isReached }: Verdict): string {
+  if (!isReached) return `${describe(site)} is never made as a call that \`${policy.name}\` speaks of`;
+  const keeps = `${describe(site)} keeps \`${policy.name}\``;
+  if (callers === 0) return keeps;
+  return callers === 1 ? `${keeps}, by way of its caller` : `${keeps}, by way of its ${callers} callers`;
+}
+
+function statusOfBreach({ level }: Policy, isSure: boolean): Finding["status"] {
+  if (level === "review") return "needs-approval";
+  return isSure ? "refuted" : "unknown";
+}
 
 export function unparsedFinding(
   policy: Policy,
@@ -41,19 +56,17 @@ export function unparsedFinding(
 }
 
 export function siteFinding(policy: Policy, id: string, verdict: Verdict): Finding {
-  const { site, failures, callers, assumptions, cached } = verdict;
+  const { site, failures, assumptions, cached } = verdict;
   const common = { ...commonTo(policy), id, location: locate(site.unit.file, site), cached };
   const failure = failures.find(({ outcome }) => outcome.status === "broken") ?? failures[0];
   if (!failure) {
-    const how = callers > 0 ? `, by way of ${callers === 1 ? "its caller" : `its ${callers} callers`}` : "";
-    const message = verdict.isReached
-      ? `${describe(site)} keeps \`${policy.name}\`${how}`
-      : `${describe(site)} is never made as a call that \`${policy.name}\` speaks of`;
+    const message = provedMessage(policy, verdict);
     return { ...common, status: "proved", message, assumptions: assumptions.size > 0 ? [...assumptions] : undefined };
   }
   const { outcome } = failure;
   const path = pathOf(site, failure);
-  const others = [...new Set(failures.map(({ way }) => way[0]?.unit))].filter((unit) => unit !== failure.way[0]?.unit);
+  const entries = new Set(failures.map(({ way }) => way[0]?.unit));
+  const others = [...entries].filter((unit) => unit !== failure.way[0]?.unit);
   const details = [
     ...path.map(({ message, location }) => `${location.file}:${location.line}: ${message}`),
     ...others.slice(0, MAX_OTHER_ENTRIES).map((unit) => `also from \`${unit?.name}\` (${unit?.file}:${unit?.line})`),
@@ -73,7 +86,7 @@ export function siteFinding(policy: Policy, id: string, verdict: Verdict): Findi
   const verb = isSure ? "breaks" : "may break";
   return {
     ...failed,
-    status: policy.level === "review" ? "needs-approval" : isSure ? "refuted" : "unknown",
+    status: statusOfBreach(policy, isSure),
     message: `${describe(site)} ${verb} \`${policy.name}\`: ${missing}${isSure ? "" : doubtAbout(outcome)}`,
     help: outcome.blame?.help ?? policy.help ?? policy.title,
     clause: clause ? `must ${clause.text}` : after.map(({ text }) => `after ${text}`).join("  "),
@@ -92,6 +105,7 @@ function doubtAbout({ blame, unfollowed = [] }: Breach): string {
   return `, unless ${cause} rules that out`;
 }
 
+/** The steps from the entry to the site: each function on the way, the branches that it takes, and its call of the next. */
 function pathOf(site: Site, { way, outcome, entry }: Failure): PathStep[] {
   const branches: Breach["branches"] = outcome.status === "broken" ? outcome.branches : [];
   const steps: PathStep[] = [];
@@ -105,8 +119,8 @@ function pathOf(site: Site, { way, outcome, entry }: Failure): PathStep[] {
     const subject = unit.kind === "statement" ? "this statement" : `\`${unit.name}\``;
     if (index === 0) steps.push({ message: `${subject} ${entry ?? "is called"}`, location: locate(file, unit) });
     const calls = outcome.status === "broken" ? outcome.calls : [];
-    const onward =
-      ways.find(({ end }) => calls.some((call) => call.file === file && call.end === end)) ?? ways[0] ?? site;
+    const taken = ways.find(({ end }) => calls.some((call) => call.file === file && call.end === end));
+    const onward = taken ?? ways[0] ?? site;
     for (const { at, isTrue } of branches)
       if (at.file === file && unit.start <= at.start && at.end <= onward.start)
         steps.push({ message: `this condition is ${isTrue}`, location: placeOf(at) });

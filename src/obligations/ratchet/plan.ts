@@ -39,6 +39,7 @@ export function plan(job: Job): Task[] {
   const sealed = new Set(
     [...declarationsOf(baseSpec), ...declarationsOf(spec)].flatMap(({ sealed, key }) => (sealed ? key : [])),
   );
+  // All that a comparison depends on, for the key of its cached result.
   const situation = hashOf(baseSpec.id, spec.id, sides.nested, [...renames]);
 
   const tasks = revisions.map((revision) => {
@@ -68,6 +69,7 @@ async function compare(
 ): Promise<Comparison> {
   const known = services.cache.get<Comparison>("ratchet", key);
   if (known) return known;
+  // The finding names the engine that decided it, so the solver is wrapped to notice whether it is asked anything.
   let engine: Engine = "fold";
   const noted = <T>(answer: T): T => {
     engine = "z3";
@@ -88,11 +90,40 @@ const ASK =
   "Mend the code instead. If the spec itself is wrong, ask an owner: add the trailer `Needs-Approval: reason` to the commit.";
 const SEALED = "Nobody can approve this. Put the declaration back as it was, and mend the code.";
 
+/** Weakenings with a counterexample come first, and undecided ones last. */
+function rankOf({ undecided, counterexample }: Weakening): number {
+  if (undecided) return 2;
+  return counterexample ? 0 : 1;
+}
+
+/** What an approval records of one side, so that it lapses if that side is edited again. */
+function stateOf(side: Declared | undefined): string {
+  if (!side) return "";
+  return side.sealed ? `${side.fingerprint} sealed` : side.fingerprint;
+}
+
+function subjectOf({ noun, before, after }: Revision): string {
+  const { name } = (after ?? before) as Declared;
+  return `${noun} \`${name}\``;
+}
+
+/** The verdict on a revision that weakens nothing. It may still take a seal away. */
+function verdictWithoutWeakening(revision: Revision): Pick<Finding, "status" | "message" | "help"> {
+  const { before, after } = revision;
+  const subject = subjectOf(revision);
+  if (!after) return { status: "proved", message: `${subject} is gone, which loosens nothing` };
+  if (!before) return { status: "proved", message: `${subject} is new, which loosens nothing` };
+  const isUnsealed = before.sealed && !after.sealed;
+  if (!isUnsealed) return { status: "proved", message: `${subject} is at least as strict as before` };
+  if (before.fingerprint === after.fingerprint)
+    return { status: "needs-approval", message: `${subject} is unsealed`, help: ASK };
+  return { status: "refuted", message: `${subject} is unsealed and edited in one change`, help: SEALED };
+}
+
+/** `sealed` has the key of each declaration that is sealed on either side. */
 function findingsOf(revision: Revision, { weakenings, engine }: Comparison, sealed: Set<string>): Finding[] {
-  const { noun, before, after } = revision;
+  const { before, after } = revision;
   const { key, name, at } = (after ?? before) as Declared;
-  const subject = `${noun} \`${name}\``;
-  const state = (side?: Declared): string => (side ? `${side.fingerprint}${side.sealed ? " sealed" : ""}` : "");
   const common = {
     id: `ratchet:${key}`,
     kind: "ratchet",
@@ -100,36 +131,23 @@ function findingsOf(revision: Revision, { weakenings, engine }: Comparison, seal
     engine,
     location: placeOf(at),
     declaration: (before ?? (after as Declared)).key,
-    covers: { before: state(before), after: state(after) },
+    covers: { before: stateOf(before), after: stateOf(after) },
   } as const;
+  const [first, ...others] = weakenings.toSorted((a, b) => rankOf(a) - rankOf(b));
+  if (!first) return [{ ...common, ...verdictWithoutWeakening(revision) }];
 
-  // Weakenings with a counterexample come first, and undecided ones last.
-  const rank = ({ undecided, counterexample }: Weakening): number => {
-    if (undecided) return 2;
-    return counterexample ? 0 : 1;
-  };
-  const [first, ...others] = weakenings.toSorted((a, b) => rank(a) - rank(b));
-  if (!first && before?.sealed && after && !after.sealed) {
-    if (before.fingerprint === after.fingerprint)
-      return [{ ...common, status: "needs-approval", message: `${subject} is unsealed`, help: ASK }];
-    return [{ ...common, status: "refuted", message: `${subject} is unsealed and edited in one change`, help: SEALED }];
-  }
-  if (!first) {
-    const outcome =
-      before && after ? "is at least as strict as before" : `is ${after ? "new" : "gone"}, which loosens nothing`;
-    return [{ ...common, status: "proved", message: `${subject} ${outcome}` }];
-  }
-
+  // An edit can break its own declaration's seal, or that of another which it loosens, as a waiver does.
   const isWaiver = key.startsWith("waive:");
   const loosened = isWaiver ? (after as Waiver).targets : weakenings.flatMap(({ loosens }) => loosens ?? []);
-  const brokenSeal = loosened.find((target) => sealed.has(target));
-  const broken = (!isWaiver && before?.sealed) || brokenSeal !== undefined;
+  const sealedTarget = loosened.find((target) => sealed.has(target));
+  const breaksOwnSeal = !isWaiver && before?.sealed;
+  const broken = breaksOwnSeal || sealedTarget !== undefined;
   // The owners of the declaration that is loosened decide, and its seal rules out an override.
-  const decidedAs = isWaiver || before?.sealed ? undefined : (brokenSeal ?? first.loosens);
-  const sentence =
-    before && after && !isWaiver
-      ? `${subject} ${first.undecided ? "may be" : "is"} weaker: ${first.message}`
-      : first.message;
+  const decidedAs = isWaiver || breaksOwnSeal ? undefined : (sealedTarget ?? first.loosens);
+
+  const isEdited = before && after && !isWaiver;
+  const verb = first.undecided ? "may be" : "is";
+  const sentence = isEdited ? `${subjectOf(revision)} ${verb} weaker: ${first.message}` : first.message;
   const details = [
     ...(first.details ?? []),
     ...others.flatMap(({ message, details = [] }) => [`also: ${message}`, ...details]),

@@ -1,5 +1,5 @@
 // Turns a Z3 model into a script for the sandbox: what each outside call returns, and what each imported value holds.
-// With it, a counterexample can be replayed against stand-ins. It reads in two phases, as `readback.ts` explains.
+// With it, a counterexample can be replayed against stand-ins. It reads in two phases, as `value-reader.ts` explains.
 import { printPattern } from "../../../ir/print.js";
 import type { Script, ScriptedCall } from "../../../ir/script.js";
 import { patternKey, SCRIPTED_FAILURE } from "../../../ir/script.js";
@@ -22,7 +22,7 @@ import { COMPUTED, ELEMENT, type Name, type Place, shownName, type Trail } from 
 import type { Obj, Outside, Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { keysAsked } from "./fresh.js";
-import type { Model, Read, Reading } from "./readback.js";
+import type { Model, Read, Reading } from "./value-reader.js";
 
 const MAX_MEMBERS = 24;
 const MAX_COMPUTED_KEYS = 3;

@@ -1,6 +1,10 @@
 // Settles the goals of one symbolic run: each is proved, refuted, or left open with the likeliest reason.
+//
+// A goal is proved if the solver shows that neither its violation nor any of its gaps can be reached. It is refuted
+// only by an input that fails when it is run.
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
+import type { Answer } from "../../../solver/runner.js";
 import type { Gap, Remark } from "../state/machine.js";
 import type { Value } from "../state/value.js";
 import { blameOutside, missingFields } from "./blame.js";
@@ -9,13 +13,20 @@ import type { Goal, Problem, RankedDoubt, Result } from "./goal.js";
 import { settleInvariants } from "./invariants.js";
 import type { Session } from "./session.js";
 
+const LOOP_HELP =
+  "State what holds at the start of each iteration in a `// @invariant` comment above the loop, or bound the input with `requires`.";
+const GUARD_HELP =
+  "The prover sees a path on which the clause may fail, so first check the guards on the way to the call.";
+
+/** The conditions that have to be unreachable for a goal to be proved. */
 const doubtsOf = ({ violation, gaps }: Goal): Term[] => [violation, ...gaps.map(({ when }) => when)];
 
 export class Attempt<Witness> {
   private readonly session: Session;
   private readonly problem: Problem<Witness>;
   private readonly counterexamples: Counterexamples<Witness>;
-  private hints: Remark[] = [];
+  /** What is wrong with those of the user's `// @invariant` hints that were not proved. */
+  private failedHints: Remark[] = [];
 
   constructor(session: Session, problem: Problem<Witness>, args: Value[]) {
     this.session = session;
@@ -25,109 +36,108 @@ export class Attempt<Witness> {
 
   async settle(goals: Map<number, Goal>): Promise<Map<number, Result<Witness>>> {
     const { session } = this;
-    if (t.anyOf([...goals.values()].flatMap(doubtsOf)) !== t.FALSE) this.hints = await settleInvariants(session);
+    const allDoubts = (): Term[] => [...goals.values()].flatMap(doubtsOf);
+    if (t.anyOf(allDoubts()) !== t.FALSE) this.failedHints = await settleInvariants(session);
     for (const goal of goals.values()) Object.assign(goal, await goal.sharpen?.(session));
-    const doubts = [...goals.values()].flatMap(doubtsOf);
-    const several = new Set(doubts.filter((term) => term !== t.FALSE)).size > 1;
-    const together = several && !session.isSlow && (await session.ask(t.anyOf(doubts), "invariant")).status === "unsat";
+    const areAllProved = await this.rulesOutTogether(allDoubts());
+
     const results = new Map<number, Result<Witness>>();
     for (const [index, each] of goals) {
       const goal = { ...each, index };
-      const outcome: Result<Witness> = together ? { status: "proved" } : await this.settleOne(goal);
-      const final = (outcome.status !== "refuted" && (await this.counterexamples.inTrials(goal))) || outcome;
-      if (final.status === "refuted") this.problem.onRefuted?.(final.inputs, final.witness);
-      results.set(index, final);
+      let result: Result<Witness> = areAllProved ? { status: "proved" } : await this.settleOne(goal);
+      if (result.status !== "refuted") result = (await this.counterexamples.inTrials(goal)) ?? result;
+      if (result.status === "refuted") this.problem.onRefuted?.(result.inputs, result.witness);
+      results.set(index, result);
     }
     return results;
   }
 
+  /** Most goals hold, so one cheap query about all of them usually saves a query for each. */
+  private async rulesOutTogether(doubts: Term[]): Promise<boolean> {
+    const distinct = new Set(doubts.filter((term) => term !== t.FALSE));
+    if (distinct.size <= 1 || this.session.isSlow) return false;
+    const answer = await this.session.ask(t.anyOf(doubts), "invariant");
+    return answer.status === "unsat";
+  }
+
   private async settleOne(goal: NumberedGoal): Promise<Result<Witness>> {
-    const { session } = this;
-    const { violation, gaps } = goal;
-    const answer = await session.ask(violation, "proof", session.isSlow ? this.counterexamples.reader?.terms : []);
-    const found = answer.status === "unsat" ? undefined : await this.counterexamples.under(goal, violation, answer);
-    if (found) return found;
-    const whens = gaps.map(({ when }) => when);
-    const open = await session.ask(t.anyOf(whens), "proof", whens);
-    if (open.status !== "unsat") {
-      const { reason, at, help, cut } =
-        (open.status === "sat" && gaps.find((_, i) => open.values[i])) || (gaps[0] as Gap);
-      const beyond =
-        cut || session.isSlow ? undefined : await this.counterexamples.under(goal, t.anyOf(whens), open, 0);
-      return (
-        beyond ??
-        this.blamedOnHint(cut) ?? {
-          status: "unknown",
-          reason,
-          at,
-          help,
-          rank: cut && !session.m.strategy.summarise ? "cut" : "construct",
-          hasNoModel: answer.status !== "sat",
-        }
-      );
+    const { session, counterexamples } = this;
+    const termsToRead = session.isSlow ? counterexamples.reader?.terms : [];
+    const answer = await session.ask(goal.violation, "proof", termsToRead);
+    if (answer.status !== "unsat") {
+      const found = await counterexamples.under(goal, goal.violation, answer);
+      if (found) return found;
     }
-    if (answer.status === "unsat") return { status: "proved" };
-    const blamed =
-      this.blamedOnHint(false) ??
-      (answer.status === "sat" || goal.causes ? await this.blamedOnOutside(goal) : undefined);
-    const doubt = blamed ?? this.explain(answer.status === "unknown" ? answer.reason : undefined);
+    const atGap = await this.settleGaps(goal, answer);
+    if (atGap) return atGap;
+    return answer.status === "unsat" ? { status: "proved" } : this.likeliestDoubt(goal, answer);
+  }
+
+  /** Returns nothing if no gap can be reached. `violated` is what the solver said of the goal's violation. */
+  private async settleGaps(goal: NumberedGoal, violated: Answer): Promise<Result<Witness> | undefined> {
+    const { session } = this;
+    const conditions = goal.gaps.map(({ when }) => when);
+    const answer = await session.ask(t.anyOf(conditions), "proof", conditions);
+    if (answer.status === "unsat") return undefined;
+    const reached = answer.status === "sat" ? goal.gaps.find((_, i) => answer.values[i]) : undefined;
+    const { reason, at, help, cut } = reached ?? (goal.gaps[0] as Gap);
+    // The sandbox can run what the prover cannot follow, so an input that reaches the gap may still refute the goal.
+    if (!cut && !session.isSlow) {
+      const found = await this.counterexamples.under(goal, t.anyOf(conditions), answer, 0);
+      if (found) return found;
+    }
+    const ofHint = cut ? undefined : this.blamedOnHint();
+    if (ofHint) return ofHint;
+    const rank = cut && !session.m.strategy.summarise ? "cut" : "construct";
+    return { status: "unknown", reason, at, help, rank, hasNoModel: violated.status !== "sat" };
+  }
+
+  /** Why the violation was not ruled out, although no input was found that fails. */
+  private async likeliestDoubt(goal: Goal, answer: Answer): Promise<RankedDoubt> {
+    const hasModel = answer.status === "sat";
+    let doubt = this.blamedOnHint();
+    if (hasModel || goal.causes) doubt ??= await this.blamedOnOutside(goal);
+    doubt ??= this.blamedOnProver(answer.status === "unknown" ? answer.reason : undefined);
     // A dropped guard looks just like this when a replay cannot get as far as the call.
-    const advice =
-      "The prover sees a path on which the clause may fail, so first check the guards on the way to the call.";
-    return goal.speaksOfCalls && answer.status === "sat"
-      ? { ...doubt, help: `${advice} ${doubt.help ?? ""}`.trim() }
-      : doubt;
+    if (goal.speaksOfCalls && hasModel) return { ...doubt, help: `${GUARD_HELP} ${doubt.help ?? ""}`.trim() };
+    return doubt;
   }
 
   private async blamedOnOutside({ violation, causes = [] }: Goal): Promise<RankedDoubt | undefined> {
     const { session } = this;
     if (this.problem.comparing && causes.length === 0) return undefined;
-    for (const { when, ...remark } of causes)
-      if ((await session.ask(when, "invariant")).status !== "unsat")
-        return { status: "unknown", ...remark, rank: "outside" };
-    const blame = await blameOutside(
-      session,
-      violation,
-      session.m.summaries.length > 0 ? undefined : this.counterexamples.reader,
-    );
+    for (const { when, ...remark } of causes) {
+      const answer = await session.ask(when, "invariant");
+      if (answer.status !== "unsat") return { status: "unknown", ...remark, rank: "outside" };
+    }
+    const hasSummarisedLoop = session.m.summaries.length > 0;
+    const reader = hasSummarisedLoop ? undefined : this.counterexamples.reader;
+    const blame = await blameOutside(session, violation, reader);
     return blame && { status: "unknown", ...blame, rank: "outside" };
   }
 
-  private blamedOnHint(cut: boolean | undefined): RankedDoubt | undefined {
-    return this.hints[0] && !cut ? { status: "unknown", ...this.hints[0], rank: "hint" } : undefined;
+  private blamedOnHint(): RankedDoubt | undefined {
+    const [hint] = this.failedHints;
+    return hint && { status: "unknown", ...hint, rank: "hint" };
   }
 
-  private explain(undecided: string | undefined): RankedDoubt {
-    const { summaries, approximations } = this.session.m;
-    const [loop] = summaries;
-    const [rough] = approximations;
-    const fields = missingFields(this.session.m);
+  /** Blames a loop's summary, an approximation or the solver. `undecided` is the solver's reason for giving up. */
+  private blamedOnProver(undecided: string | undefined): RankedDoubt {
+    const { m } = this.session;
+    const [loop] = m.summaries;
+    const [approximation] = m.approximations;
+    const fieldsHelp = missingFields(m);
     if (loop) {
-      const help =
-        "State what holds at the start of each iteration in a `// @invariant` comment above the loop, or bound the input with `requires`.";
-      return {
-        status: "unknown",
-        reason: "no invariant was found for the loop that is strong enough",
-        at: loop.at,
-        help: fields ?? help,
-        rank: "loop",
-      };
+      const reason = "no invariant was found for the loop that is strong enough";
+      return { status: "unknown", reason, at: loop.at, help: fieldsHelp ?? LOOP_HELP, rank: "loop" };
     }
-    if (rough)
-      return {
-        status: "unknown",
-        reason: `it depends on ${rough.reason}`,
-        at: rough.at,
-        help: fields,
-        rank: "approximation",
-      };
+    if (approximation) {
+      const reason = `it depends on ${approximation.reason}`;
+      return { status: "unknown", reason, at: approximation.at, help: fieldsHelp, rank: "approximation" };
+    }
     const failure = this.problem.comparing ? "on which the two differ" : "that fails when it is run";
     const reason = undecided ?? `the solver found neither a proof nor an input ${failure}`;
-    return {
-      status: "unknown",
-      reason,
-      help: fields ?? "Narrow the inputs with `requires`, or split the clause.",
-      rank: "solver",
-    };
+    const help = fieldsHelp ?? "Narrow the inputs with `requires`, or split the clause.";
+    return { status: "unknown", reason, help, rank: "solver" };
   }
 }

@@ -1,4 +1,8 @@
 // The claim that a function ends: each loop and each recursion has a measure, and no input overflows the stack.
+//
+// A measure is something that gets better in every step and cannot do so for ever, as `loops/measures.ts` explains.
+// A recursion has three sources of them: a `// @decreases` hint, an argument that becomes a part of itself, and the
+// sizes of the arguments.
 
 import type { Param } from "../../../ir/type.js";
 import { parametersOf } from "../../../ir/walk.js";
@@ -13,24 +17,26 @@ import { inClause } from "../outside/boundary.js";
 import { endless } from "../outside/endless.js";
 import { skipped } from "../outside/skip.js";
 import type { Machine, Measure, Remark, Steps } from "../state/machine.js";
-import { some } from "../state/trail.js";
+import { type Place, some } from "../state/trail.js";
 import type { Obj, Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import type { Goal } from "./goal.js";
 import type { Session } from "./session.js";
 
+/** It accounts for no step. */
+const USELESS: Measure = { worsens: t.TRUE, improves: FALSE };
+
 /** An outside value is finite data, so going to a part of it cannot go on for ever. */
-function structural(before: Value, after: Value): Measure[] {
+function structuralMeasure(before: Value, after: Value): Measure {
   const [whole] = v.outsidesIn(before);
-  const roots = [...(whole?.trail.places.keys() ?? [])];
-  if (!whole) return [];
+  if (!whole) return USELESS;
+  const roots = [...whole.trail.places.keys()];
+  const isBelowRoot = ({ parent }: Place): boolean => roots.some((root) => parent?.holders.includes(root));
   const isPart = (atom: v.Atom): Term | boolean =>
-    atom.outside
-      ? some(atom.outside.trail.places, ({ parent }) => !!parent && roots.some((root) => parent.holders.includes(root)))
-      : !v.isObject(atom);
+    atom.outside ? some(atom.outside.trail.places, isBelowRoot) : !v.isObject(atom);
   const isSame = v.holds(after, (atom) => atom.outside === whole);
   const improves = t.and(v.holds(before, v.isObject), v.holds(after, isPart));
-  return [{ improves, worsens: t.not(t.or(improves, isSame)) }];
+  return { improves, worsens: t.not(t.or(improves, isSame)) };
 }
 
 /** The value of a function's `// @decreases` hint for these arguments. */
@@ -56,8 +62,6 @@ export interface RecursiveCall {
   hinted: Measure;
 }
 
-const USELESS: Measure = { worsens: t.TRUE, improves: FALSE };
-
 export function recursiveCall(
   m: Machine,
   fn: Obj,
@@ -65,11 +69,30 @@ export function recursiveCall(
   outer: Value[],
   inner: Value[],
 ): RecursiveCall {
-  const own = (args: Value[]): Value[] => (params[0]?.name === "this" ? args.slice(1) : args);
-  const [hinted = USELESS] = hintedMeasure(hintedFor(m, fn, own(outer)), hintedFor(m, fn, own(inner)));
+  const withoutThis = (args: Value[]): Value[] => (params[0]?.name === "this" ? args.slice(1) : args);
+  const hintBefore = hintedFor(m, fn, withoutThis(outer));
+  const hintAfter = hintedFor(m, fn, withoutThis(inner));
+  const [hinted = USELESS] = hintedMeasure(hintBefore, hintAfter);
   const before = outer.map((arg) => quantityOf(m, arg));
   const after = inner.map((arg) => quantityOf(m, arg));
   return { at: m.at, when: m.path.term, outer, inner, before, after, hinted };
+}
+
+/** Given a term for each recursive call, it gives the term of the call that is made. */
+type Chooser = (terms: Term[]) => Term;
+
+/** How one argument's size changes. Returns nothing unless every call passes a size of the same kind. */
+function changeOfSize(
+  before: Quantity | undefined,
+  afters: (Quantity | undefined)[],
+  ofChosenCall: Chooser,
+): Change | undefined {
+  if (!before) return undefined;
+  const alike = afters.filter((after): after is Quantity => after?.kind === before.kind);
+  if (alike.length < afters.length) return undefined;
+  const size = ofChosenCall(alike.map((after) => after.size));
+  const isMissing = ofChosenCall(alike.map((after) => after.isMissing));
+  return { before, after: { ...before, size, isMissing }, bounds: [] };
 }
 
 /** One measure has to serve every recursive call, so the calls are taken for one step that may go to any of them. */
@@ -78,34 +101,35 @@ function stepsOfRecursion(m: Machine, calls: readonly RecursiveCall[]): Steps[] 
   if (!first) return [];
   const choice = m.fresh("recursive call", t.INT);
   const isChosen = (i: number): Term => t.eq(choice, t.int(i));
-  const either = (terms: Term[]): Term => terms.reduce((rest, term, i) => n.pick(isChosen(i), term, rest));
+  const ofChosenCall: Chooser = (terms) => terms.reduce((rest, term, i) => n.pick(isChosen(i), term, rest));
   const joined = (measures: Measure[]): Measure => ({
-    worsens: either(measures.map(({ worsens }) => worsens)),
-    improves: either(measures.map(({ improves }) => improves)),
+    worsens: ofChosenCall(measures.map(({ worsens }) => worsens)),
+    improves: ofChosenCall(measures.map(({ improves }) => improves)),
   });
-  const changes = first.before.flatMap((before, i): Change[] => {
-    const sizes = calls.flatMap(({ after }) => (after[i]?.kind === before?.kind && after[i]) || []);
-    if (!before || sizes.length < calls.length) return [];
-    const size = either(sizes.map((each) => each.size));
-    return [
-      { before, after: { ...before, size, isMissing: either(sizes.map(({ isMissing }) => isMissing)) }, bounds: [] },
-    ];
+
+  const changes = first.before.flatMap((before, i) => {
+    const afters = calls.map(({ after }) => after[i]);
+    return changeOfSize(before, afters, ofChosenCall) ?? [];
   });
-  const kept = changes.filter(({ before, after }) => t.same(before.size, after.size) && after.isMissing === FALSE);
-  const bounds = kept.map(({ before }) => before.size);
-  const parts = first.outer.map((whole, i) =>
-    joined(calls.map(({ inner }) => structural(whole, inner[i] as Value)[0] ?? USELESS)),
+  // An argument that every call passes on unchanged may be the bound that another one moves towards.
+  const unchanged = changes.filter(({ before, after }) => t.same(before.size, after.size) && after.isMissing === FALSE);
+  const bounds = unchanged.map(({ before }) => before.size);
+  const boundedChanges = changes.map((change) => ({ ...change, bounds }));
+
+  const ofParts = first.outer.map((whole, i) =>
+    joined(calls.map(({ inner }) => structuralMeasure(whole, inner[i] as Value))),
   );
-  const inferred = measuresFrom(
-    changes.map((change) => ({ ...change, bounds })),
-    () => true,
-  );
-  const measures = [joined(calls.map(({ hinted }) => hinted)), ...parts, ...inferred];
+  const ofSizes = measuresFrom(boundedChanges, () => true);
+  const ofHint = joined(calls.map(({ hinted }) => hinted));
+  const measures = [ofHint, ...ofParts, ...ofSizes];
   const when = t.anyOf(calls.map((call, i) => t.and(isChosen(i), call.when)));
   return [{ at: first.at, when, measures, what: "recursion" }];
 }
 
-/** The steps that no measure accounts for. */
+/**
+ * The steps that no measure accounts for. A measure that never worsens in the remaining steps accounts for those in
+ * which it improves. That leaves fewer steps, so the other measures are then tried again.
+ */
 async function unaccounted(session: Session, { when, measures }: Steps): Promise<Term> {
   const cannotHold = async (condition: Term): Promise<boolean> =>
     (await session.ask(condition, "invariant")).status === "unsat";
@@ -127,7 +151,8 @@ async function unaccounted(session: Session, { when, measures }: Steps): Promise
 function remarkOn({ what, at, hint }: Steps): Remark {
   const step = what === "loop" ? "each iteration of the loop" : "each recursive call";
   const reason = hint ? `\`${hint.text}\` may not decrease in ${step}` : `nothing was found that decreases in ${step}`;
-  const help = `If it does end, write what decreases in a \`// @decreases\` comment above the ${what === "loop" ? "loop" : "function"}. If it need not, say \`may hang\` in the contract.`;
+  const place = what === "loop" ? "loop" : "function";
+  const help = `If it does end, write what decreases in a \`// @decreases\` comment above the ${place}. If it need not, say \`may hang\` in the contract.`;
   return { reason, at, help };
 }
 
@@ -142,15 +167,19 @@ function deepInputs(calls: readonly RecursiveCall[]): Term[][] {
   const sizes = calls[0]?.before.flatMap((quantity) => (quantity ? [quantity.size] : [])) ?? [];
   const distances = sizes.flatMap((a, i) => sizes.slice(0, i).map((b) => n.minus(a, b)));
   const recurs = t.anyOf(calls.map(({ when }) => when));
-  const about = (size: Term, lo: number): Term =>
-    t.and(recurs, t.or(n.between(size, { lo, hi: lo + 100 }), n.between(t.neg(size), { lo, hi: lo + 100 })));
+  const isNear = (size: Term, depth: number): Term => {
+    const range = { lo: depth, hi: depth + 100 };
+    return t.or(n.between(size, range), n.between(t.neg(size), range));
+  };
+  // The depth of a recursion usually follows one argument, or the distance between two.
   return [...sizes, ...distances].flatMap((size) =>
-    DEEP_INPUTS.map((limits) => limits.map((limit) => about(size, limit))),
+    DEEP_INPUTS.map((depths) => depths.map((depth) => t.and(recurs, isNear(size, depth)))),
   );
 }
 
 export function endsGoal(m: Machine, calls: readonly RecursiveCall[]): Goal {
-  const all = [...m.summaries.flatMap((summary) => summary.steps() ?? []), ...stepsOfRecursion(m, calls)];
+  const stepsOfLoops = m.summaries.flatMap((summary) => summary.steps() ?? []);
+  const all = [...stepsOfLoops, ...stepsOfRecursion(m, calls)];
   return {
     violation: t.anyOf(all.map(({ when }) => when)),
     gaps: [...m.own(skipped).filter(({ mayHang }) => mayHang), ...m.own(endless)],

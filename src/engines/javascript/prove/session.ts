@@ -1,4 +1,5 @@
-// Asking the solver about one run.
+// Asks the solver about one symbolic run. Each query gets the facts that it needs, a budget of work and a tactic.
+// Cheaper forms of it are tried first: a slice of it, then one without nonlinear arithmetic, then one without strings.
 
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
@@ -11,6 +12,7 @@ import { withoutStrings } from "./string-free.js";
 
 /** Z3's units of work. */
 const BUDGETS = { proof: 3_000_000, invariant: 600_000, tidying: 300_000 } as const;
+type Purpose = keyof typeof BUDGETS;
 /** A unit of bit-blasting is much quicker than most, and a unit of nonlinear arithmetic much slower. */
 const FLOAT_FACTOR = 12;
 const NONLINEAR_FACTOR = 0.4;
@@ -37,8 +39,24 @@ function priceOf(parts: Term[]): number {
   return parts.some(({ op }) => op.startsWith("str.")) ? PRICES.strings : USUAL_PRICE;
 }
 
-const isPlain = (term: Term): boolean =>
-  [t.BOOL, t.INT, t.REAL].includes(term.sort) && !isNonlinear(term) && !["to_int", "div", "mod"].includes(term.op);
+function budgetFactorOf(parts: Term[]): number {
+  if (parts.some(({ sort }) => sort === t.FLOAT)) return FLOAT_FACTOR;
+  return parts.some(isNonlinear) ? NONLINEAR_FACTOR : 1;
+}
+
+function isLinearArithmetic(term: Term): boolean {
+  if (![t.BOOL, t.INT, t.REAL].includes(term.sort)) return false;
+  return !isNonlinear(term) && !["to_int", "div", "mod"].includes(term.op);
+}
+
+const canBeBitBlasted = ({ sort, op }: Term): boolean => ![t.INT, t.REAL, t.STRING].includes(sort) && op !== "call";
+
+function tacticFor(parts: Term[], isSifting: boolean): string {
+  const hasFloats = parts.some(({ sort }) => sort === t.FLOAT);
+  if (hasFloats && parts.every(canBeBitBlasted)) return FLOAT_TACTIC;
+  if (isSifting && parts.every(isLinearArithmetic)) return SIMPLEX_TACTIC;
+  return QUICK_TACTIC;
+}
 
 /** Treats products and quotients of unknowns as arbitrary functions, which is enough where both sides do the same. */
 function linearised(terms: readonly Term[]): Term[] {
@@ -80,16 +98,19 @@ export class Session {
   }
 
   /** Whether the condition can hold. Only `unsat` is to be believed. */
-  async ask(condition: Term, purpose: keyof typeof BUDGETS, values: readonly Term[] = []): Promise<Answer> {
+  async ask(condition: Term, purpose: Purpose, values: readonly Term[] = []): Promise<Answer> {
     if (condition === t.FALSE) return { status: "unsat" };
     if (this.isTired && purpose !== "proof")
       return { status: "unknown", reason: "the solver could not decide it within its budget" };
     const facts = this.m.facts.closure([condition, ...values], this.invariants);
-    const answer = purpose === "proof" ? await this.askOfSlice(condition, facts) : undefined;
-    return answer?.status === "unsat" ? answer : this.askOf([condition, ...facts], purpose, values);
+    if (purpose === "proof") {
+      const ofSlice = await this.askOfSlice(condition, facts);
+      if (ofSlice?.status === "unsat") return ofSlice;
+    }
+    return this.askOf([condition, ...facts], purpose, values);
   }
 
-  /** A query of its own pays only if what it leaves out is dear. */
+  /** Asks about the part of the query that bears on the claim. That pays only if what it leaves out is costly. */
   private async askOfSlice(condition: Term, facts: Term[]): Promise<Answer | undefined> {
     if (condition.op !== "and") return undefined;
     const { slice, rest } = sliceOf(condition, facts);
@@ -98,20 +119,20 @@ export class Session {
     return pays ? this.askOf(slice, "invariant", []) : undefined;
   }
 
-  private async askOf(assertions: Term[], purpose: keyof typeof BUDGETS, values: readonly Term[]): Promise<Answer> {
+  private async askOf(assertions: Term[], purpose: Purpose, values: readonly Term[]): Promise<Answer> {
     if (this.comparing && purpose !== "tidying" && t.subterms(assertions).some(isNonlinear)) {
       const terms = linearised([...assertions, ...values]);
-      const answer = await this.check(terms.slice(0, assertions.length), purpose, terms.slice(assertions.length));
+      const linearAssertions = terms.slice(0, assertions.length);
+      const linearValues = terms.slice(assertions.length);
+      const answer = await this.check(linearAssertions, purpose, linearValues);
       if (answer.status === "unsat" || purpose === "invariant") return answer;
     }
-    const numbered = this.needsNoStrings ? withoutStrings([...values, ...assertions]) : undefined;
-    if (numbered) {
-      const { terms, facts, isExact } = numbered;
-      const answer = await this.check(
-        [...terms.slice(values.length), ...facts],
-        purpose,
-        terms.slice(0, values.length),
-      );
+    const stringFree = this.needsNoStrings ? withoutStrings([...values, ...assertions]) : undefined;
+    if (stringFree) {
+      const { terms, facts, isExact } = stringFree;
+      const freeValues = terms.slice(0, values.length);
+      const freeAssertions = terms.slice(values.length);
+      const answer = await this.check([...freeAssertions, ...facts], purpose, freeValues);
       if (answer.status !== "sat" || isExact) return answer;
       if (t.subterms(assertions).length > MAX_TERMS_WITH_STRINGS) {
         this.m.approximate("what its operations on strings give");
@@ -121,26 +142,26 @@ export class Session {
     return this.check(assertions, purpose, values);
   }
 
-  private async check(assertions: Term[], purpose: keyof typeof BUDGETS, values: readonly Term[]): Promise<Answer> {
+  private async check(assertions: Term[], purpose: Purpose, values: readonly Term[]): Promise<Answer> {
     const parts = t.subterms(assertions);
-    const floats = parts.some(({ sort }) => sort === t.FLOAT);
-    const onlyFloats =
-      floats && parts.every(({ sort, op }) => ![t.INT, t.REAL, t.STRING].includes(sort) && op !== "call");
-    const sifting = purpose === "invariant" && values.length > 0;
+    // To sift is to ask which of the guessed invariants fail.
+    const isSifting = purpose === "invariant" && values.length > 0;
     // A run in which the invariants are too hard to sift seldom gets further by trying as hard again.
-    const budget = sifting ? BUDGETS[purpose] / (1 + this.undecided) : BUDGETS[purpose];
+    const budget = isSifting ? BUDGETS[purpose] / (1 + this.undecided) : BUDGETS[purpose];
     const answer = await this.options.solver.check({
       assertions,
       values,
-      rlimit: Math.ceil(budget * (floats ? FLOAT_FACTOR : parts.some(isNonlinear) ? NONLINEAR_FACTOR : 1)),
+      rlimit: Math.ceil(budget * budgetFactorOf(parts)),
       price: priceOf(parts),
       seconds: WATCHDOG_SECONDS,
       label: `${this.options.label ?? "claim"} ${purpose}`,
-      tactic: onlyFloats ? FLOAT_TACTIC : sifting && parts.every(isPlain) ? SIMPLEX_TACTIC : QUICK_TACTIC,
+      tactic: tacticFor(parts, isSifting),
     });
-    if (answer.status === "unknown") this.undecided++;
-    this.isRefused ||= answer.status === "unknown" && answer.isFinal === true;
-    this.transient ||= answer.status === "unknown" && answer.transient === true;
+    if (answer.status === "unknown") {
+      this.undecided++;
+      if (answer.isFinal) this.isRefused = true;
+      if (answer.transient) this.transient = true;
+    }
     return answer;
   }
 }
