@@ -49,6 +49,9 @@ test("a project with no known runner is offered nothing, and jest without its re
   expect(offer({ scripts: { test: "mocha --reporter spec --bail --check-leaks test/" } })).toContain(
     'run "mocha --check-leaks test/ --reporter xunit --reporter-option output=$PROVISO_REPORT"',
   );
+  expect(offer({ scripts: { test: "tsc; jest -t 'a||b'" } })).toContain(`run "jest -t 'a||b' --ci"`);
+  expect(offer({ scripts: { test: "(tsc && jest src)" } })).toContain('run "jest src --ci"');
+  expect(offer({ scripts: { test: "ls test | xargs mocha" } })).toContain('run "ls test | xargs mocha --reporter');
   expect(offer({ scripts: { test: "bun test --bail=2 src" } })).toContain('run "bun test src --reporter=junit --');
   expect(suggestEvidence(snapshotOf({ "package.json": "{" }))).toBeUndefined();
   expect(offer({ scripts: { test: "tsc && jest -c a.json --watch" } })).toMatch(/run "jest -c a.json --ci"\n {2}tests/);

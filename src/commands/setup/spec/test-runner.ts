@@ -1,4 +1,5 @@
 // Detects a project's test runner, and writes the `evidence` declaration that runs it.
+import { parseScript, type Script, TooDeep } from "../../../base/text/shell.js";
 import { isJson, type Json, parseSettings } from "../../../code/resolve/files.js";
 import type { Snapshot } from "../../../repo/snapshot.js";
 
@@ -39,7 +40,7 @@ function suggestionFor(manifest: Json): Suggestion | undefined {
   const scripts = isJson(manifest.scripts) ? manifest.scripts : {};
   const commands = [scripts.test, scripts["test:unit"], ...Object.values(scripts)]
     .filter((script) => typeof script === "string")
-    .flatMap((script) => script.split(/&&|\|\||;/));
+    .flatMap(commandsIn);
   const installed = (name: string): boolean =>
     [manifest.devDependencies, manifest.dependencies].some((list) => isJson(list) && Object.hasOwn(list, name));
   const vitest = {
@@ -55,6 +56,23 @@ function suggestionFor(manifest: Json): Suggestion | undefined {
   }
   if (installed("vitest")) return vitest;
   return installed("jest") ? jest("jest", installed("jest-junit")) : undefined;
+}
+
+/** The commands of a `package.json` script, as written. A pipeline such as `find … | xargs mocha` counts as one. */
+function commandsIn(script: string): string[] {
+  try {
+    return pipelinesIn(parseScript(script));
+  } catch (error) {
+    if (error instanceof TooDeep) return [];
+    throw error;
+  }
+}
+
+function pipelinesIn(script: Script): string[] {
+  return script.flatMap(({ commands }) => {
+    const body = commands.length === 1 ? commands[0]?.body : undefined;
+    return body ? pipelinesIn(body) : commands.map(({ source }) => source).join(" | ");
+  });
 }
 
 /** The project's own command is kept, since jest is often given its configuration there. */
