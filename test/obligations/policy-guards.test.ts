@@ -24,6 +24,24 @@ test.each([
     route("if («await ¦»a.can(b)) db.site.delete({});", "class Auth { async can(x) { return ext.ok(x); } }"),
   ],
   [
+    "a guard that returns a query",
+    'at "site.delete"  after ok = "can" in "src/a.ts"  must ok',
+    route("if («await ¦»can(a)) db.site.delete({});", "export const can = (id) => db.acl.findFirst({ id });"),
+  ],
+  [
+    "a helper that refuses with a response",
+    'at "site.delete"  after await "ext.check"',
+    route(
+      "const refusal = await deny(); «if (refusal) return refusal;¦» db.site.delete({});",
+      "async function deny() { try { await ext.check(); return null; } catch { return Response.json({}); } }",
+    ),
+  ],
+  [
+    "a guard that a helper runs",
+    'at "site.delete"  after await "ext.check"',
+    route("await timed(() => ext.check()); db.site.delete({});", "async function timed(f) { «await ¦»f(); }"),
+  ],
+  [
     "a query that is never sent",
     'at "site.delete"  after "audit.create"',
     route("«await¦void» db.audit.create({}); db.site.delete({});"),

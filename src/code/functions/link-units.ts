@@ -159,6 +159,7 @@ export class UnitLinker {
       starts,
       isComplete: depth > 0 && leftOut.size === 0,
       missesGuard: () =>
+        (depth === 0 && leftOut.size > 0 && someIn([...values.values()], (expr) => this.#handsOnGuard(expr))) ||
         [...leftOut].some(([code, distance]) => this.#leadsToGuard(code, MAX_LINK_DEPTH - distance)) ||
         (depth === 0 && omitted.some((statement) => this.#leadsToGuard(statement, MAX_LINK_DEPTH))),
     };
@@ -221,6 +222,11 @@ export class UnitLinker {
     const members = keys.flatMap((key) => [...own, "this"].map((owner) => [owner, key]));
     const names = [...own.map((name) => [name]), ...members];
     return patterns.some(({ text, module }) => module === undefined && names.some((name) => matchesEnd(text, name)));
+  }
+
+  /** Whether it is a call such as `timed(() => check())`, in which a tracked helper decides if the guard has finished. */
+  #handsOnGuard(expr: Expr): boolean {
+    return expr.kind === "call" && expr.callee.kind === "binding" && this.#leadsToGuard(expr.args, 0);
   }
 
   #isGuard(id: string): boolean {

@@ -52,6 +52,17 @@ function loadsInAnotherOrder({ before, after }: Versions, old: Load[], now: Load
   return pairs.some((pair) => isReordered(namesOf(old, pair), namesOf(now, pair)));
 }
 
+/** A variable that nothing uses, as in `const timer = setInterval(…)`, is there for the effect of its call. */
+function unusedCalls({ definitions, exports }: Module, text: string): string[] {
+  const exported = new Set(exports.values());
+  const words = text.split(/[^\w$]+/);
+  return [...definitions].flatMap(([name, { value }]) => {
+    const isCall = !exported.has(name) && /^(call|await)$/.test(value.kind);
+    const isUnused = isCall && words.indexOf(name) === words.lastIndexOf(name) && words.includes(name);
+    return isUnused ? `makes the call that sets \`${name}\`` : [];
+  });
+}
+
 /** What a framework or a bundler reads from a file's text, without running it. */
 function staticTraits({ modules }: Version, file: string): string[] {
   const text = modules.snapshot.text(file) ?? "";
@@ -61,6 +72,7 @@ function staticTraits({ modules }: Version, file: string): string[] {
     !nodesIn(definitions.get(name)?.value).some(({ kind }) => kind === "binding");
   return [
     ...settings.map((name) => `${isLiteral(name) ? "spells out" : "works out"} the setting \`${name}\``),
+    ...unusedCalls(modules.get(file), text),
     ...Array.from(text.matchAll(/@jsx\w*\s+[^\s*]+/g), ([pragma]) => `has \`${pragma}\``),
   ];
 }

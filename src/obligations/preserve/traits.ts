@@ -137,6 +137,19 @@ function routeOrder({ members }: Class): string[] {
   );
 }
 
+/** A package's class may read its heirs' static fields, and a field or a constructor may undo what it sets up. */
+function declarationsForParent({ modules }: Version, { members, construct, at }: Class): string[] {
+  const text = modules.snapshot.text(at.file) ?? "";
+  const fields = members.flatMap((member) => {
+    if (member.kind !== "field" || member.private || member.value?.kind === "function") return [];
+    const name = keyOf(member.key);
+    if (!member.static) return `has a field \`${name}\` that may hide its parent's`;
+    const value = member.value ? text.slice(member.value.at.start, member.value.at.end) : "undefined";
+    return `sets \`static ${name} = ${value.replace(/\s+/g, " ").replaceAll("'", '"')}\``;
+  });
+  return construct ? [...fields, "has a constructor of its own"] : fields;
+}
+
 /** An ORM or a GraphQL library names a table or a type after its class. */
 export function modelNamesIn(code: unknown): string[] {
   const isModel = (expr: Expr | undefined): boolean => {
@@ -172,6 +185,7 @@ export function classTraits(version: Version, node: Class, hasForeignParent: boo
     ...methods.map(({ key }) => `has a method \`${keyOf(key) ?? "[…]"}\` that may override its parent's`),
     ...(hasMetadata && node.decorators && node.construct ? [declaredTypes(version, node.construct)] : []),
     ...(hasMetadata ? declaredFieldTypes(version, node) : []),
+    ...(hasForeignParent ? declarationsForParent(version, node) : []),
     ...modelNamesIn(node),
     ...routeOrder(node),
     ...implicitMembers(node),

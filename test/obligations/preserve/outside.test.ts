@@ -393,6 +393,9 @@ test.each([
     "a model's name",
     'import { Model } from "orm"; class «User|Account» extends Model {} export const f = () => «User|Account».all();',
   ],
+  ["a model's static field", 'import { Base } from "orm"; export class U extends Base { static table = «"a"|"b"» }'],
+  ["a field of an heir", 'import { Base } from "orm"; export class U extends Base { «declare |»name: string }'],
+  ["a call for its effect", "«const timer = setInterval(tick);|» export const n = 1"],
   ["a write that may run a setter", 'export function f(ctx) { ctx.type = "json"; return «ctx.type|"json"» }'],
   ["a chain on a response", "export function f(res) { «res.status(400); res.json({})|res.status(400).json({})» }"],
 ])("only a package knows whether this matters: %s", async (_, code) => {
@@ -421,6 +424,11 @@ describe("how a file loads", () => {
     const code = `«import { a } from "a"; ${DATABASE}|${DATABASE} import { a } from "a";» export const f = () => a(db)`;
     expect(await compared({ "f.ts": code, ...others })).toEqual([]);
   });
+});
+
+test("in JavaScript, a default value is no type", async () => {
+  const files = { "f.js": "export function f(«a = 1|a») { return «a|a ?? 1» }" };
+  expect(await compared(files)).toMatchObject([{ status: "different" }]);
 });
 
 test("a fragment is the same in its short form", async () => {

@@ -64,7 +64,9 @@ export class Converter {
     return nodes.map((node, index) => {
       const name = ts.isIdentifier(node.name) ? node.name.text : `arg${index + 1}`;
       const annotation = node.type ?? ts.getJSDocType(node);
-      const type = annotation ? this.type(annotation, given) : this.ofValue(node.initializer);
+      // In JavaScript, a default value says nothing about what a caller may pass.
+      const inferredFrom = /\.[cm]?tsx?$/.test(node.getSourceFile().fileName) ? node.initializer : undefined;
+      const type = annotation ? this.type(annotation, given) : this.ofValue(inferredFrom);
       if (node.dotDotDotToken) {
         const isList = type.kind === "array" || type.kind === "tuple";
         return { name, type: isList ? type : { kind: "array", element: type }, rest: true };

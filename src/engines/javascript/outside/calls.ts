@@ -23,7 +23,7 @@ import { advance, handOver, type Reach } from "./exposure.js";
 import { failure, failureFlags } from "./failures.js";
 import { leadsToWatchedCall } from "./hidden-calls.js";
 import { runCallback } from "./later.js";
-import { endsProcess, withPlatformKnowledge } from "./platform.js";
+import { endsProcess, withPlatformKnowledge, withResponseKnowledge } from "./platform.js";
 import { checkedCall } from "./rules.js";
 import {
   changeLinkedObjects,
@@ -269,7 +269,7 @@ function perform(m: Machine, call: Call, assumed: Assumption[]): Value {
   if (!root.isFresh && !call.constructs) noteOwner(m, callee, given, place);
   if (assumed.length === 0) noteWrappedCode(m, callee);
   const trail = { names: mapGuarded(callee.names, (name) => name.result), places: always([place]) };
-  event.result = answer(m, call, assumed, effects, trail, naming);
+  event.result = withResponseKnowledge(m, call, answer(m, call, assumed, effects, trail, naming));
   if (!boundary.comparing) repeatRequestPart(m, call, event.result);
   return event.result;
 }

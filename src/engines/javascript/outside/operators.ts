@@ -88,10 +88,13 @@ function looselyEqual(m: Machine, left: Value, right: Value): Term {
   return t.ite(either, t.and(leftIsNullish, rightIsNullish), t.ite(alike, strictlyEqual(left, right), coerced));
 }
 
+export const isInstanceOf = (m: Machine, id: Term, maker: Outside): Term =>
+  m.symbol("is instance", t.BOOL, [id, maker.id]);
+
 /** An outside class decides for itself what its instances are. */
 export function instanceOfOutside(m: Machine, value: Value, maker: Outside): Value {
   const isInstance = (atom: Atom): Term | boolean => {
-    if (atom.kind === "object" && atom.input) return m.symbol("is instance", t.BOOL, [atom.input.id, maker.id]);
+    if (atom.kind === "object" && atom.input) return isInstanceOf(m, atom.input.id, maker);
     return v.isObject(atom) && m.fresh("is instance", t.BOOL);
   };
   m.approximate("the class of an outside value");

@@ -1,10 +1,15 @@
 // Gives result types to a few functions of Node and of the web platform.
 //
 // An outside call may normally return anything. With this table, `path.join(a, b)` is known to return a string.
+
 import type { Type } from "../../../ir/type.js";
 import { TRUE } from "../../../solver/index.js";
-import { rootsOf, type Trail } from "../state/trail.js";
+import type { Machine } from "../state/machine.js";
+import { rootsOf, shownName, type Trail } from "../state/trail.js";
+import type { Value } from "../state/value.js";
 import type { Call } from "./calls.js";
+import { isInstanceOf } from "./operators.js";
+import { asKind, onlyOutside, outsideAt } from "./values.js";
 
 const RESULT_TYPES: [name: RegExp, type: Type][] = [
   [/^(crypto\.randomUUID|process\.cwd|atob|btoa)$/, { kind: "string" }],
@@ -41,4 +46,22 @@ export function withPlatformKnowledge(call: Call): Call {
   // With a callback, `randomInt` gives nothing.
   const takesCallback = call.args.items?.some((arg) => arg.some(({ atom }) => "code" in atom && atom.code));
   return result && !takesCallback ? { ...call, known: { source: "outside", result } } : call;
+}
+
+/** A function that builds a response, in Node, Next.js or Hono. */
+const MAKES_RESPONSE = /^((Next)?Response\.(json|redirect|error|next|rewrite)|c\.(json|text|html))$/;
+const PLAIN_CLASS = /(Response|Error|Exception|URL)$/;
+
+/**
+ * A call's answer, with what is known of a response: it is an object, no promise, and an instance of its class. A helper
+ * that returns one to refuse a request is told from one that returns `null` by just that.
+ */
+export function withResponseKnowledge(m: Machine, { callee, fn, self, constructs }: Call, given: Value): Value {
+  const name = shownName(callee.names);
+  const answer = onlyOutside(given);
+  if (!answer || !(constructs ? PLAIN_CLASS : MAKES_RESPONSE).test(name)) return given;
+  const response = asKind(m, outsideAt(m, answer.id, answer.trail, { ...constructs, isAwaited: true }), "object");
+  const maker = name.startsWith("c.") ? undefined : onlyOutside((constructs ? fn : self) ?? []);
+  if (maker) m.assume(isInstanceOf(m, answer.id, maker));
+  return response;
 }
