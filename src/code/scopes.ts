@@ -120,7 +120,8 @@ function isErased(node: Node): boolean {
     );
   }
   const reexport = node.type === "ExportNamedDeclaration" && node.source !== null;
-  return ERASED.test(node.type) || declare === true || importKind === "type" || exportKind === "type" || reexport;
+  const isTypeOnly = importKind === "type" || exportKind === "type";
+  return ERASED.test(node.type) || declare === true || isTypeOnly || reexport;
 }
 
 /** The scope in which a name at this place would be declared, if it is a place for declaring. */

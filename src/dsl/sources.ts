@@ -85,21 +85,10 @@ export function gatherSources(
       }
     }
   }
-  for (const cycle of cyclesOf(edges))
-    for (const [{ name }, target] of used)
-      if (name.at.file === cycle[0] && target === cycle[1])
-        problems.push({
-          code: "circular",
-          message: `\`use\` goes round in a circle: ${cycleText(cycle)}`,
-          at: name.at,
-        });
+  problems.push(...circularUses(edges, used));
 
-  const targets = new Set(used.values());
-  const rank = ({ path }: SpecFile): number => {
-    if (path.startsWith(BUILT_IN)) return 0;
-    return targets.has(path) ? 1 : 2;
-  };
-  const ordered = [...files.values()].filter((file) => file !== undefined).sort((a, b) => rank(a) - rank(b));
+  const parsedFiles = [...files.values()].filter((file) => file !== undefined);
+  const ordered = guidebooksFirst(parsedFiles, new Set(used.values()));
   const markdown = new Map<string, string>();
   const imports = markdownImports(reader, ordered);
   const problemsBefore = problems.length;
@@ -108,9 +97,29 @@ export function gatherSources(
   const { stating, ...found } = readMarkdown([...markdown].map(([path, text]) => ({ path, text })));
   // A file that could not be read has its own error.
   const areAllRead = problems.length === problemsBefore;
-  for (const each of areAllRead ? imports : [])
-    if (!each.matched.some((file) => stating.has(file))) problems.push(noRequirements(each));
+  const empty = imports.filter(({ matched }) => !matched.some((file) => stating.has(file)));
+  if (areAllRead) for (const each of empty) problems.push(noRequirements(each));
   return { files: ordered, used, markdown, problems, ...found };
+}
+
+/** Each cycle is reported at the `use` that starts it. */
+function circularUses(edges: Map<string, string[]>, used: Sources["used"]): Problem[] {
+  const problems: Problem[] = [];
+  for (const cycle of cyclesOf(edges)) {
+    const message = `\`use\` goes round in a circle: ${cycleText(cycle)}`;
+    for (const [{ name }, target] of used)
+      if (name.at.file === cycle[0] && target === cycle[1]) problems.push({ code: "circular", message, at: name.at });
+  }
+  return problems;
+}
+
+/** The built-in guidebooks, then the files that a `use` leads to, and then the rest. */
+function guidebooksFirst(files: SpecFile[], usedFiles: Set<string>): SpecFile[] {
+  const rank = ({ path }: SpecFile): number => {
+    if (path.startsWith(BUILT_IN)) return 0;
+    return usedFiles.has(path) ? 1 : 2;
+  };
+  return files.toSorted((a, b) => rank(a) - rank(b));
 }
 
 interface MarkdownImport {

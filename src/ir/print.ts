@@ -42,31 +42,27 @@ export function printKey(name: string): string {
 
 /** A spec expression as runnable JavaScript, where `old(e)` reads as a call. */
 export function printExpr(root: Expr, options: PrintOptions = {}): string {
-  const print = (expr: Expr, minLevel = 0): string => {
-    const replaced = options.replace?.(expr, print);
-    const [text, level] = replaced === undefined ? render(expr) : [replaced, CALL];
+  return new ExprPrinter(options).print(root);
+}
+
+/** An expression's text, and the precedence level of its outermost operator. */
+type Rendered = [text: string, level: number];
+
+class ExprPrinter {
+  private readonly options: PrintOptions;
+
+  constructor(options: PrintOptions) {
+    this.options = options;
+  }
+
+  /** Adds parentheses if the expression binds less tightly than `minLevel`. */
+  print(expr: Expr, minLevel = 0): string {
+    const replaced = this.options.replace?.(expr, this.print.bind(this));
+    const [text, level] = replaced === undefined ? this.render(expr) : [replaced, CALL];
     return level < minLevel ? `(${text})` : text;
-  };
-  const list = (items: Argument[]): string =>
-    items.map((item) => (item.kind === "spread" ? `...${print(item.operand)}` : print(item))).join(", ");
-  const key = (expr: Expr): string =>
-    expr.kind === "literal" && typeof expr.value === "string" ? printKey(expr.value) : `[${print(expr)}]`;
-  const pattern = (part: Pattern | null): string => {
-    if (part === null) return "";
-    if (part.kind === "target") return print(part.target);
-    if (part.kind === "default") return `${pattern(part.pattern)} = ${print(part.value)}`;
-    const rest = part.rest ? [`...${pattern(part.rest)}`] : [];
-    if (part.kind === "array") return `[${[...part.items.map(pattern), ...rest].join(", ")}]`;
-    return `{ ${[...part.properties.map((item) => `${key(item.key)}: ${pattern(item.pattern)}`), ...rest].join(", ")} }`;
-  };
-  const arrow = (fn: Fn): string => {
-    const [statement] = fn.body;
-    if (statement?.kind !== "return" || !statement.value) throw new Error("only a spec's functions can be printed");
-    const body = print(statement.value);
-    const params = pattern({ kind: "array", items: fn.params, rest: fn.rest }).slice(1, -1);
-    return `(${params}) => ${body.startsWith("{") ? `(${body})` : body}`;
-  };
-  const render = (expr: Expr): [string, number] => {
+  }
+
+  private render(expr: Expr): Rendered {
     switch (expr.kind) {
       case "literal":
         if (typeof expr.value === "number") return [String(expr.value), UNARY];
@@ -75,14 +71,8 @@ export function printExpr(root: Expr, options: PrintOptions = {}): string {
         return [`${expr.digits}n`, UNARY];
       case "regex":
         return [`/${expr.pattern}/${expr.flags}`, CALL];
-      case "template": {
-        const texts = expr.texts.map((text) =>
-          JSON.stringify(text)
-            .slice(1, -1)
-            .replace(/`|\$(?=\{)/g, "\\$&"),
-        );
-        return [`\`${texts[0]}${expr.parts.map((part, i) => `\${${print(part)}}${texts[i + 1]}`).join("")}\``, CALL];
-      }
+      case "template":
+        return [this.template(expr), CALL];
       case "local":
       case "global":
         return [expr.name, CALL];
@@ -92,59 +82,117 @@ export function printExpr(root: Expr, options: PrintOptions = {}): string {
       case "super":
         return [expr.kind, CALL];
       case "array":
-        return [`[${list(expr.items)}]`, CALL];
-      case "object": {
-        const members = expr.members.map((member) => {
-          if (member.kind === "spread") return `...${print(member.operand)}`;
-          if (member.kind !== "property") throw new Error("an accessor is no spec expression");
-          return `${key(member.key)}: ${print(member.value)}`;
-        });
-        return [members.length > 0 ? `{ ${members.join(", ")} }` : "{}", CALL];
-      }
-      case "member": {
-        const name = expr.key.kind === "literal" && typeof expr.key.value === "string" ? expr.key.value : "";
-        const step = isIdentifier(name) ? name : `[${print(expr.key)}]`;
-        const dot = isIdentifier(name) ? "." : "";
-        return [print(expr.object, CALL) + (expr.optional ? "?." : dot) + step, CALL];
-      }
+        return [`[${this.list(expr.items)}]`, CALL];
+      case "object":
+        return [this.object(expr), CALL];
+      case "member":
+        return [this.member(expr), CALL];
       case "call":
-        return [`${print(expr.callee, CALL)}${expr.optional ? "?." : ""}(${list(expr.args)})`, CALL];
+        return [`${this.print(expr.callee, CALL)}${expr.optional ? "?." : ""}(${this.list(expr.args)})`, CALL];
       case "new":
-        return [`new ${print(expr.callee, CALL)}(${list(expr.args)})`, CALL];
+        return [`new ${this.print(expr.callee, CALL)}(${this.list(expr.args)})`, CALL];
       case "chain":
-        return [print(expr.expr), UNARY];
+        return [this.print(expr.expr), UNARY];
       case "old":
-        return [`old(${print(expr.operand)})`, CALL];
+        return [`old(${this.print(expr.operand)})`, CALL];
       case "called":
         return [`called(${printPattern(expr.pattern)})`, CALL];
-      case "unary": {
-        const operand = print(expr.operand, UNARY);
-        const gap = expr.operator.length > 1 || (expr.operator !== "!" && operand.startsWith(expr.operator));
-        return [`${expr.operator}${gap ? " " : ""}${operand}`, UNARY];
-      }
+      case "unary":
+        return [this.unary(expr), UNARY];
       case "binary":
-      case "logical": {
-        const { operator, left, right } = expr;
-        const level = levelOf(operator);
-        if (operator === "==>" && options.spec) return [`${print(left, level + 1)} ==> ${print(right, level)}`, level];
-        if (operator === "==>") return [`!${print(left, UNARY)} || ${print(right, level + 2)}`, level + 1];
-        // JavaScript refuses `-a ** b`, and `??` beside `&&` or `||`, without parentheses.
-        const isNumber = left.kind === "literal" && Number(left.value) >= 0;
-        if (operator === "**") return [`${print(left, isNumber ? 0 : CALL)} ** ${print(right, level)}`, level];
-        const repeats = left.kind === "logical" && left.operator === operator;
-        const tight = operator === "??" ? levelOf("|") : level + 1;
-        const leftLevel = repeats || expr.kind === "binary" ? level : tight;
-        return [`${print(left, leftLevel)} ${operator} ${print(right, tight)}`, level];
-      }
+      case "logical":
+        return this.infix(expr);
       case "conditional":
-        return [`${print(expr.test, 1)} ? ${print(expr.consequent)} : ${print(expr.alternate)}`, 0];
+        return [`${this.print(expr.test, 1)} ? ${this.print(expr.consequent)} : ${this.print(expr.alternate)}`, 0];
       case "function":
-        return [arrow(expr.fn), 0];
+        return [this.arrow(expr.fn), 0];
       default:
         throw new Error(`\`${expr.kind}\` is no spec expression`);
     }
-  };
-  return print(root);
+  }
+
+  private template({ texts, parts }: Expr & { kind: "template" }): string {
+    const [first, ...others] = texts.map(escapeInTemplate);
+    const rest = parts.map((part, i) => `\${${this.print(part)}}${others[i]}`);
+    return `\`${first}${rest.join("")}\``;
+  }
+
+  private object(expr: Expr & { kind: "object" }): string {
+    const members = expr.members.map((member) => {
+      if (member.kind === "spread") return `...${this.print(member.operand)}`;
+      if (member.kind !== "property") throw new Error("an accessor is no spec expression");
+      return `${this.key(member.key)}: ${this.print(member.value)}`;
+    });
+    return members.length > 0 ? `{ ${members.join(", ")} }` : "{}";
+  }
+
+  private member({ object, key, optional }: Expr & { kind: "member" }): string {
+    const name = key.kind === "literal" && typeof key.value === "string" ? key.value : "";
+    const step = isIdentifier(name) ? name : `[${this.print(key)}]`;
+    const dot = isIdentifier(name) ? "." : "";
+    return this.print(object, CALL) + (optional ? "?." : dot) + step;
+  }
+
+  private unary({ operator, operand }: Expr & { kind: "unary" }): string {
+    const text = this.print(operand, UNARY);
+    const isWord = operator.length > 1;
+    // Without a space, `- -x` would read as a decrement.
+    const wouldDouble = operator !== "!" && text.startsWith(operator);
+    return isWord || wouldDouble ? `${operator} ${text}` : `${operator}${text}`;
+  }
+
+  private infix({ kind, operator, left, right }: Expr & { kind: "binary" | "logical" }): Rendered {
+    const level = levelOf(operator);
+    if (operator === "==>") {
+      if (this.options.spec) return [`${this.print(left, level + 1)} ==> ${this.print(right, level)}`, level];
+      return [`!${this.print(left, UNARY)} || ${this.print(right, levelOf("&&"))}`, levelOf("||")];
+    }
+    // JavaScript refuses `-a ** b` without parentheses.
+    if (operator === "**") {
+      const isUnsigned = left.kind === "literal" && Number(left.value) >= 0;
+      return [`${this.print(left, isUnsigned ? 0 : CALL)} ** ${this.print(right, level)}`, level];
+    }
+    // It also refuses `??` beside `&&` or `||`.
+    const rightLevel = operator === "??" ? levelOf("|") : level + 1;
+    const repeats = left.kind === "logical" && left.operator === operator;
+    const leftLevel = repeats || kind === "binary" ? level : rightLevel;
+    return [`${this.print(left, leftLevel)} ${operator} ${this.print(right, rightLevel)}`, level];
+  }
+
+  private arrow(fn: Fn): string {
+    const [statement] = fn.body;
+    if (statement?.kind !== "return" || !statement.value) throw new Error("only a spec's functions can be printed");
+    const body = this.print(statement.value);
+    const params = this.pattern({ kind: "array", items: fn.params, rest: fn.rest }).slice(1, -1);
+    return `(${params}) => ${body.startsWith("{") ? `(${body})` : body}`;
+  }
+
+  private list(items: Argument[]): string {
+    const texts = items.map((item) => (item.kind === "spread" ? `...${this.print(item.operand)}` : this.print(item)));
+    return texts.join(", ");
+  }
+
+  private key(expr: Expr): string {
+    return expr.kind === "literal" && typeof expr.value === "string" ? printKey(expr.value) : `[${this.print(expr)}]`;
+  }
+
+  private pattern(part: Pattern | null): string {
+    if (part === null) return "";
+    if (part.kind === "target") return this.print(part.target);
+    if (part.kind === "default") return `${this.pattern(part.pattern)} = ${this.print(part.value)}`;
+    const rest = part.rest ? [`...${this.pattern(part.rest)}`] : [];
+    if (part.kind === "array") {
+      const items = part.items.map((item) => this.pattern(item));
+      return `[${[...items, ...rest].join(", ")}]`;
+    }
+    const properties = part.properties.map(({ key, pattern }) => `${this.key(key)}: ${this.pattern(pattern)}`);
+    return `{ ${[...properties, ...rest].join(", ")} }`;
+  }
+}
+
+function escapeInTemplate(text: string): string {
+  const escaped = JSON.stringify(text).slice(1, -1);
+  return escaped.replace(/`|\$(?=\{)/g, "\\$&");
 }
 
 /** A type as a spec writes it. */

@@ -109,21 +109,20 @@ export function renderObligation(item: Obligation, style: Style): string {
   const paint = painter(style);
   const { counterexample: example, location, declaredAt } = item;
   const inputs = bindings(example?.inputs ?? {});
-  const outcome = example && `${example.call ? `${example.call} ` : ""}${example.outcome}`;
+  const call = example?.call ? `${example.call} ` : "";
+  const outcome = example && `${call}${example.outcome}`;
+  const isOutcomeNews = outcome && !item.message.includes(outcome);
   const inSpec = location?.file === declaredAt?.file && location?.line === declaredAt?.line;
+  const inCode = location && !inSpec ? [place(location), item.excerpt?.trim() || undefined] : [];
+  const status = paint(item.status === "refuted" ? "red" : "yellow", item.status);
+  const headline = paint("bold", `${title(item)}: ${plainLine(item.message)}`);
   return [
-    `${paint(item.status === "refuted" ? "red" : "yellow", item.status)} ${paint("bold", `${title(item)}: ${plainLine(item.message)}`)}`,
+    `${status} ${headline}`,
     ...field("spec", [declaredAt && place(declaredAt), item.clause], paint),
     ...field("because", [item.because], paint),
-    ...(location && !inSpec
-      ? [...field("at", [place(location)], paint), ...field("", [item.excerpt?.trim() || undefined], paint)]
-      : []),
+    ...field("at", inCode, paint),
     ...field("input", [inputs || undefined], paint),
-    ...field(
-      example?.replayed ? "run" : "shows",
-      [outcome && !item.message.includes(outcome) ? outcome : undefined],
-      paint,
-    ),
+    ...field(example?.replayed ? "run" : "shows", isOutcomeNews ? [outcome] : [], paint),
     ...field("assumes", item.assumptions ?? [], paint),
     ...field("details", item.details ?? [], paint),
     ...field("next", [item.help], paint),
@@ -143,10 +142,9 @@ export function renderDiagnostic(
     const { line, column, endLine = line, endColumn = column + 1 } = location;
     const marked = excerpt.slice(column - 1, endLine === line ? endColumn - 1 : undefined);
     const margin = " ".repeat(plainLine(excerpt.slice(0, column - 1)).length);
-    lines.push(
-      `  ${line} | ${plainLine(excerpt)}`,
-      `  ${" ".repeat(String(line).length)} | ${margin}${paint(colour, "^".repeat(Math.max(1, plainLine(marked).length)))}`,
-    );
+    const gutter = " ".repeat(String(line).length);
+    const underline = "^".repeat(Math.max(1, plainLine(marked).length));
+    lines.push(`  ${line} | ${plainLine(excerpt)}`, `  ${gutter} | ${margin}${paint(colour, underline)}`);
   }
   for (const [index, line] of (help?.split("\n") ?? []).entries())
     lines.push(`  ${index === 0 ? "help:" : "     "} ${plainLine(line)}`);

@@ -24,11 +24,18 @@ function unify(
     const x = a[i];
     const y = b[j];
     if (x === undefined && y === undefined) return [];
-    const skipped = (x === many ? from(i + 1, j) : undefined) ?? (y === many ? from(i, j + 1) : undefined);
-    if (skipped || x === undefined || y === undefined || (x === many && y === many)) return skipped;
+    // A wildcard for many items may match none.
+    const withoutX = x === many ? from(i + 1, j) : undefined;
+    if (withoutX) return withoutX;
+    const withoutY = y === many ? from(i, j + 1) : undefined;
+    if (withoutY) return withoutY;
+    if (x === undefined || y === undefined) return undefined;
+    if (x === many && y === many) return undefined;
+    // Both take one item. A wildcard for many stays in place, to take more.
     const item = meet(x === many ? any : x, y === many ? any : y);
-    const rest = item === undefined ? undefined : from(x === many ? i : i + 1, y === many ? j : j + 1);
-    return rest && item !== undefined ? [item, ...rest] : undefined;
+    if (item === undefined) return undefined;
+    const rest = from(x === many ? i : i + 1, y === many ? j : j + 1);
+    return rest && [item, ...rest];
   };
   return from(0, 0);
 }

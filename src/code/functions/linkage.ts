@@ -34,8 +34,9 @@ const textOf = (node: TS.Node): string => (ts.isStringLiteralLike(node) ? node.t
 function readImport({ importClause: clause, moduleSpecifier }: TS.ImportDeclaration, module: Module): void {
   const from = (name: string): Import => ({ specifier: textOf(moduleSpecifier), name, style: "import" });
   const named = clause?.namedBindings;
-  if (!clause || (!clause.name && named && ts.isNamedImports(named) && named.elements.length === 0))
-    module.preludes.push(from("*"));
+  const hasEmptyBraces = named && ts.isNamedImports(named) && named.elements.length === 0;
+  const isOnlyForEffect = !clause || (!clause.name && hasEmptyBraces);
+  if (isOnlyForEffect) module.preludes.push(from("*"));
   if (!clause || clause.phaseModifier === ts.SyntaxKind.TypeKeyword) return;
   if (clause.name) module.imports.set(clause.name.text, from("default"));
   if (named && ts.isNamespaceImport(named)) module.imports.set(named.name.text, from("*"));

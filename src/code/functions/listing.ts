@@ -89,7 +89,8 @@ function methodOf(modules: Modules, member: ObjectMember | ClassMember, locals: 
   const fn = "fn" in member ? member.fn : heldFunction;
   if (fn && member.kind !== "set" && /^[\w$]+$/.test(name)) return [{ name, static: isStatic, fn }];
   // The constructor's comparison covers the fields of an instance.
-  return fn || (value && isStatic && mayHoldCode(modules, value)) ? [{ name, static: isStatic }] : [];
+  const holdsCode = fn || (value && isStatic && mayHoldCode(modules, value));
+  return holdsCode ? [{ name, static: isStatic }] : [];
 }
 
 function methodsOf(modules: Modules, written: Expr, steps = MAX_STEPS): Method[] {

@@ -19,49 +19,94 @@ export interface Markup {
   imports: Found[];
 }
 
+/** An attribute's name, and its value in double quotes, in single quotes or bare. */
 const ATTRIBUTE = /([^\s=/>"']+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?/g;
+/** `import(` or `require(`. Group 3 is its argument if that is a plain string, and group 4 if it is a template. */
 const CALL = /(?<![\w$.])(import|require)\s*\(\s*(?:(["'`])([^"'`$\\\n]*)\2\s*[,)]|`([^`\\\n]*)`\s*[,)])?/g;
+/** The values of a script's `type` under which it is code. */
 const SCRIPT_TYPE = /^$|module|script|babel|^ts$/i;
+/** The elements in whose content `<` starts no tag. */
 const RAW_TEXT = /^(?:script|style|textarea)$/;
 
 export function splitComponent(text: string, language: "vue" | "svelte"): Markup {
-  const scripts: Script[] = [];
-  const imports: Found[] = [];
-  const next = /<!--|<(\/template|[a-z][\w:.-]*)|\{/gi;
-  const search = (start: number, end: number, find = callsIn): void => {
-    for (const found of find(text.slice(start, end))) imports.push(shifted(found, start));
-  };
-  let templates = 0;
-  for (let match = next.exec(text); match; match = next.exec(text)) {
-    const { 0: opener, index } = match;
-    const name = match[1]?.toLowerCase();
-    if (opener === "<!--") next.lastIndex = after(text, /-->/g, index + 2);
-    else if (name === "/template") templates = Math.max(0, templates - 1);
-    else if (name === undefined) {
-      if (language === "vue" && (text[index + 1] !== "{" || templates === 0)) continue;
-      next.lastIndex = language === "vue" ? after(text, /\}\}|(?=<\/template)/g, index) : endOf(text, index + 1, "}");
-      search(index, next.lastIndex);
-    } else {
-      const body = endOf(text, next.lastIndex, ">");
-      const attributes = attributesOf(text.slice(next.lastIndex, body - 1));
-      const isOpen = text[body - 2] !== "/";
-      // Every block at the top of a Vue file is raw text too, but for an HTML template.
-      const isTemplate = name === "template" && (attributes.get("lang") ?? "html") === "html";
-      const raw = RAW_TEXT.test(name) || (language === "vue" && templates === 0 && !isTemplate);
-      if (name === "template" && isOpen && !raw) templates++;
-      const end = raw && isOpen ? after(text, new RegExp(`(?=</${name}[\\s>])`, "gi"), body) : body;
-      next.lastIndex = end;
-      if (name !== "script") search(index, name === "template" ? end : body);
-      else if (!SCRIPT_TYPE.test(attributes.get("type") ?? "")) search(body, end, roughImports);
-      else {
-        const lang = attributes.get("lang") ?? attributes.get("type") ?? "";
-        scripts.push({ language: scriptLanguage(lang), start: body, end });
-      }
-      const specifier = name === "script" && language === "vue" && attributes.get("src");
-      if (specifier) imports.push({ specifier, style: "import", start: index, end: body });
-    }
+  return new ComponentReader(text, language === "vue").read();
+}
+
+class ComponentReader {
+  private readonly text: string;
+  private readonly isVue: boolean;
+  private readonly markup: Markup = { scripts: [], imports: [] };
+  /** How many `<template>` elements are open. */
+  private openTemplates = 0;
+
+  constructor(text: string, isVue: boolean) {
+    this.text = text;
+    this.isVue = isVue;
   }
-  return { scripts, imports };
+
+  /** Goes from one comment, tag or brace to the next. Each method that reads one returns where to go on. */
+  read(): Markup {
+    const { text } = this;
+    const next = /<!--|<(\/template|[a-z][\w:.-]*)|\{/gi;
+    for (let match = next.exec(text); match; match = next.exec(text)) {
+      const { 0: opener, index } = match;
+      const name = match[1]?.toLowerCase();
+      if (opener === "<!--") next.lastIndex = after(text, /-->/g, index + 2);
+      else if (name === undefined) next.lastIndex = this.readExpression(index);
+      else if (name === "/template") this.openTemplates = Math.max(0, this.openTemplates - 1);
+      else next.lastIndex = this.readElement(name, index, next.lastIndex);
+    }
+    return this.markup;
+  }
+
+  /** Reads Svelte's `{…}`, or Vue's `{{…}}`, which counts only inside a template. */
+  private readExpression(start: number): number {
+    const { text, isVue } = this;
+    const isInterpolation = text[start + 1] === "{" && this.openTemplates > 0;
+    if (isVue && !isInterpolation) return start + 1;
+    const end = isVue ? after(text, /\}\}|(?=<\/template)/g, start) : endOf(text, start + 1, "}");
+    this.search(start, end, callsIn);
+    return end;
+  }
+
+  /** Reads an opening tag, and also the element's content if that is raw text. */
+  private readElement(name: string, start: number, nameEnd: number): number {
+    const { text } = this;
+    const tagEnd = endOf(text, nameEnd, ">");
+    const attributes = attributesOf(text.slice(nameEnd, tagEnd - 1));
+    const hasContent = text[tagEnd - 2] !== "/";
+    const isRaw = this.holdsRawText(name, attributes);
+    if (name === "template" && hasContent && !isRaw) this.openTemplates++;
+    const end = isRaw && hasContent ? after(text, new RegExp(`(?=</${name}[\\s>])`, "gi"), tagEnd) : tagEnd;
+    if (name !== "script") {
+      // A template in another language, such as Pug, is searched whole.
+      this.search(start, name === "template" ? end : tagEnd, callsIn);
+      return end;
+    }
+    this.addScript(attributes, tagEnd, end);
+    const specifier = this.isVue && attributes.get("src");
+    if (specifier) this.markup.imports.push({ specifier, style: "import", start, end: tagEnd });
+    return end;
+  }
+
+  /** Every block at the top of a Vue file is raw text, but for an HTML template. */
+  private holdsRawText(name: string, attributes: Map<string, string>): boolean {
+    if (RAW_TEXT.test(name)) return true;
+    const isHtmlTemplate = name === "template" && (attributes.get("lang") ?? "html") === "html";
+    return this.isVue && this.openTemplates === 0 && !isHtmlTemplate;
+  }
+
+  /** A script of an unknown type cannot be parsed, so its text is only searched. */
+  private addScript(attributes: Map<string, string>, start: number, end: number): void {
+    const type = attributes.get("type") ?? "";
+    const language = scriptLanguage(attributes.get("lang") ?? type);
+    if (SCRIPT_TYPE.test(type)) this.markup.scripts.push({ language, start, end });
+    else this.search(start, end, roughImports);
+  }
+
+  private search(start: number, end: number, find: (code: string) => Found[]): void {
+    for (const found of find(this.text.slice(start, end))) this.markup.imports.push(shifted(found, start));
+  }
 }
 
 function scriptLanguage(attribute: string): Script["language"] {
@@ -104,9 +149,13 @@ export function endOf(text: string, from: number, closer: ">" | "}"): number {
   let quote = "";
   for (let match = token.exec(text); match; match = token.exec(text)) {
     const [character] = match;
-    if (character === "\n" || (character === closer && depth === 0 && !quote)) return token.lastIndex;
-    if (quote) quote = character === quote && text[match.index - 1] !== "\\" ? "" : quote;
-    else if (character === "{") depth++;
+    const isAtScript = character === "\n";
+    const closes = character === closer && depth === 0 && !quote;
+    if (isAtScript || closes) return token.lastIndex;
+    if (quote) {
+      const isEscaped = text[match.index - 1] === "\\";
+      if (character === quote && !isEscaped) quote = "";
+    } else if (character === "{") depth++;
     else if (character === "}") depth = Math.max(0, depth - 1);
     else if (character !== ">") quote = character;
   }

@@ -10,6 +10,10 @@ const MAX_SHOWN_LENGTH = 80;
 /** Where `require` may stand without being handed to code that could call it. */
 const HARMLESS_PARENTS = /^(?:Unary|Binary|Member)Expression$|^IfStatement$|^TS(?!As|Satisfies|NonNull|TypeAssertion)/;
 
+/** In an AMD list of dependencies, these name no module. */
+const AMD_BUILT_INS = new Set(["require", "exports", "module"]);
+
+/** The objects that have `require` as a property. */
 const HOLDERS = ["module", "require.main", "process.mainModule", "import.meta", "globalThis", "global", "window"];
 
 type Visit = [node: Node, parent: Node, key: string];
@@ -39,9 +43,13 @@ export function importsInTree(program: Program, text: string): Found[] {
     const [first, second] = call.arguments;
     const name = dottedName(call.callee);
     const list = [first, second].find((argument) => argument?.type === "ArrayExpression");
-    if (list && ((name === "define" && !ownsDefine) || (name === "require" && list === first))) {
-      const ids = list.elements.filter((id) => id && !/^(?:require|exports|module)$/.test(stringOf(id) ?? ""));
-      for (const id of ids) if (id && (name === "require" || stringOf(id) !== undefined)) add(call, id, "require");
+    const isAmdDefine = name === "define" && !ownsDefine;
+    const isAmdRequire = name === "require" && list === first;
+    if (list && (isAmdDefine || isAmdRequire)) {
+      for (const id of list.elements) {
+        if (!id || AMD_BUILT_INS.has(stringOf(id) ?? "")) continue;
+        if (isAmdRequire || stringOf(id) !== undefined) add(call, id, "require");
+      }
     } else if (loaders.is(call.callee) || /(?:^|\.)getBuiltinModule$/.test(name)) add(call, first, "require");
     else if (/^import\.meta\.glob|^Astro\.glob$/.test(name)) computed(call, "dynamic", globPatterns(call));
     else if (name === "require.context") computed(call, "dynamic", contextPatterns(call));

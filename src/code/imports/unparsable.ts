@@ -2,6 +2,7 @@
 // import.
 import type { Found } from "./scan.js";
 
+/** One of four things: a line of a comment, the start of an import of types, a keyword with its specifier, or a `;`. */
 const COMMENT_OR_IMPORT =
   /^[ \t]*(?:\/\/|\/?\*).*|\b(import|export)\s+type(?:of)?\s+(?!from\b)|\b(from|import|require)(\s*\()?\s*(["'`])([^"'`$\\\n]+)\4|;/gm;
 

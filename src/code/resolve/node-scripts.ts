@@ -12,16 +12,21 @@ const NOT_IN_PRODUCTION =
   /(?:^|\/)(?:node_modules|tests?|__tests__|__mocks__|e2e|cypress|fixtures|\.storybook)\/|[._-](?:test|spec|stories|bench)\.\w+$|(?:^|\/)(?:vitest|jest)\.[^/]*$/;
 /** From a package's own folder. */
 const RUN_BY_PLACE = /^(?:(?:scripts?|bin|migrations|seeds?)\/|(?:server|gatsby-node|[^/]*\.config)\.\w+$)/;
+/** Folders whose files are usually bundled. */
 const APPLICATION = /^(?:src|app|pages|components|composables|plugins|hooks|lib|utils|client|public|static|assets)\//;
+/** A path with one of these words in it is worth reading, to see whether the file starts by itself. */
 const MAY_BE_RUN = /(?:^|[/.])(?:scripts?|bin|cli|tools|tasks|jobs|workers?|migrations|migrate|seeds?|server)[/.]/;
 
 const STARTS_BY_ITSELF = /^#!|\bprocess\.argv\b|\brequire\.main\b|\bimport\.meta\.main\b/;
 const EXPORTS = /^\s*export\b|\bexports\b/m;
 
+/** Files in which a command may start a script. */
 const HOLDS_COMMANDS =
   /(?:^|\/)(?:package\.json|Procfile|Makefile|[^/]*Dockerfile[^/]*|[^/]*\.sh|[^/]*compose[^/]*\.ya?ml)$|^\.github\/.*\.ya?ml$/;
+/** A runtime and its arguments, as in `node dist/main.js` or `CMD ["tsx", "main.ts"]`, but not `bun build`. */
 const COMMAND = /(?<![\w./-])(?:node|tsx|ts-node|nodemon|esno|jiti|bun|deno)["',]* (?! *build\b)[^\n&|;]{1,300}/g;
 const NAMED_SCRIPT = /[\w./-]+\.[cm]?[jt]sx?\b/g;
+/** What a file imports, and which of its imports are only of types. It serves to notice that these have changed. */
 const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*["'`][^"'`\n]*|\b(?:import|export)\s+type\s*(?=[{*]|\w+ from)/g;
 
 export function nodeScriptsOf(whole: Snapshot): string[] {

@@ -392,5 +392,6 @@ function percentDecoded(specifier: string): string {
 /** The one tracked file that a resolution leads to. A workspace package that is built runs what its source says. */
 export function trackedFileOf({ targets, guessed, workspace }: Resolution): string | undefined {
   const [only, ...others] = targets.filter((target) => target.kind !== "declaration");
-  return only?.kind === "file" && others.length === 0 && (!guessed || workspace) ? only.name : undefined;
+  if (only?.kind !== "file" || others.length > 0) return undefined;
+  return guessed && !workspace ? undefined : only.name;
 }

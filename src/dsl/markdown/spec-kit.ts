@@ -88,8 +88,9 @@ function entryAt(lines: ProseLine[], index: number): Entry | undefined {
   let blank = false;
   const rest = until(lines, index, (line) => {
     const outdented = line.text !== "" && line.at.column - 1 <= item.indent;
-    const ends =
-      !!line.heading || !!itemOf(line) || (outdented && (blank || /^\s*(?:[-*+|]|\d+[.)]\s)/.test(line.text)));
+    const startsBlock = /^\s*(?:[-*+|]|\d+[.)]\s)/.test(line.text);
+    const leavesItem = outdented && (blank || startsBlock);
+    const ends = !!line.heading || !!itemOf(line) || leavesItem;
     blank = line.text === "";
     return ends;
   });
@@ -103,6 +104,8 @@ function itemOf(line: ProseLine | undefined): Entry | undefined {
   const bold = mark === "**" || mark === "__";
   const colon = /^\s*(?:[([][^)\]]{0,80}[)\]]\s*)?[:：]/.test(text);
   // A wrapped sentence may happen to start with a number.
-  if (bullet ? !bold && !colon : !(colon && (bold || space === ""))) return undefined;
+  const isLabel = colon && (bold || space === "");
+  const isItem = bullet ? bold || colon : isLabel;
+  if (!isItem) return undefined;
   return { id, indent: space.length, texts: [text], plain: bold && colon };
 }

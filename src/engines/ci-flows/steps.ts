@@ -110,34 +110,28 @@ export function runSteps(
 
     const id = part.get("id")?.text.toLowerCase();
     if (id === undefined) continue;
-    const outcomeIf = (passes: Term): Value =>
-      choose(
-        ran,
-        choose(
-          and(passes, anyBoolean()),
-          constant("success"),
-          choose(anyBoolean(), constant("failure"), constant("cancelled")),
-        ),
-        constant("skipped"),
-      );
-    const outputs = choose(
-      ran,
-      object(
-        remembered((name) => (name === "*" ? unknown(marks) : labelled(output(name), `steps.${id}.outputs.${name}`))),
-        () => marks,
-      ),
-      record(new Map()),
-    );
-    done.set(
-      id,
-      record(
-        new Map(
-          Object.entries({ outputs, outcome: outcomeIf(survives), conclusion: outcomeIf(or(survives, tolerated)) }),
-        ),
-      ),
-    );
+    done.set(id, contextOfStep(id, ran, { output, marks, survives }, tolerated));
   }
   return { scope: scopeWith(jobEnvironment()), survives: alive };
+}
+
+/** What later steps read as `steps.ID`. With `continue-on-error`, a step's `conclusion` passes where its `outcome` fails. */
+function contextOfStep(id: string, ran: Term, { output, marks, survives }: StepOutcome, tolerated: Term): Value {
+  const outputNamed = (name: string): Value =>
+    name === "*" ? unknown(marks) : labelled(output(name), `steps.${id}.outputs.${name}`);
+  const ownOutputs = object(remembered(outputNamed), () => marks);
+  const outputs = choose(ran, ownOutputs, record(new Map()));
+  const outcome = statusOfStep(ran, survives);
+  const conclusion = statusOfStep(ran, or(survives, tolerated));
+  return record(new Map(Object.entries({ outputs, outcome, conclusion })));
+}
+
+/** A step that can pass may still fail or be cancelled, for reasons that are not modelled. */
+function statusOfStep(ran: Term, canPass: Term): Value {
+  const passes = and(canPass, anyBoolean());
+  const success = constant("success");
+  const noSuccess = choose(anyBoolean(), constant("failure"), constant("cancelled"));
+  return choose(ran, choose(passes, success, noSuccess), constant("skipped"));
 }
 
 /** Names the variable of an unknown output after that output, so that a counterexample can show its value. */
@@ -149,7 +143,11 @@ function labelled(value: Value, name: string): Value {
 /** An output is the same each time that it is read. */
 function remembered(output: (name: string) => Value): (name: string) => Value {
   const known = new Map<string, Value>();
-  return (name) => known.get(name) ?? (known.set(name, output(name)).get(name) as Value);
+  return (name) => {
+    const value = known.get(name) ?? output(name);
+    known.set(name, value);
+    return value;
+  };
 }
 
 function runStep(step: Step, defaults: Defaults): StepOutcome {

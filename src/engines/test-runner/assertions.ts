@@ -21,6 +21,7 @@ export interface Assertion {
 const EXACT = 6;
 const PARTIAL = 4;
 const WEAK = 2;
+/** The matchers that fix a value exactly. */
 const EQUALITY =
   /^(?:toBe|to(?:Strict)?Equal|toBe(?:Null|Undefined|NaN)|\w*Snapshot|(?:deep|strict|deepStrict)?[eE]quals?|eql|is|same|true|false|null|toHaveBeen\w*CalledWith)$/;
 const EXISTENCE =
@@ -198,8 +199,9 @@ function assertionAt(
   const isUncalled = node.type === "MemberExpression" && (isPlain || /^to[A-Z]/.test(matcher));
   const isTautology = subject && expected && sourceOf(subject) === sourceOf(expected);
   const isConstant = subject && ![subject, ...given].some(dependsOnCode);
-  if (!subject || (isFluent && names.length === 1) || isUncalled || isTautology || isConstant)
-    return { strength: 0, parts: 1 };
+  const hasNoMatcher = isFluent && names.length === 1;
+  const cannotFail = hasNoMatcher || isUncalled || isTautology || isConstant;
+  if (!subject || cannotFail) return { strength: 0, parts: 1 };
   // An expected value that the same expression computed earlier shows only that nothing changed in between.
   if (expected && sourceOf(resolved(subject)) === sourceOf(resolved(expected))) return { strength: WEAK, parts: 1 };
   const parts = expected ? Math.max(1, countValues(resolved(expected))) : 1;

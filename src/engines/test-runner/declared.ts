@@ -43,7 +43,8 @@ export function declaredTests(file: string, { program, text }: Syntax): Declared
     // In `test.each(rows)("title", …)` the inner call is no declaration.
     const isTableCall =
       node.callee.type === "MemberExpression" && /^(?:each|for|skipIf|runIf)$/.test(modifiers.at(-1) ?? "");
-    if (!declares || isTableCall || !first || (rest.length === 0 && first.type !== "Literal")) return outer;
+    if (!declares || isTableCall || !first) return outer;
+    if (rest.length === 0 && first.type !== "Literal") return outer;
     // Inside a test, Playwright's `test.skip(condition, "reason")` and its like declare nothing.
     if (modifiers.length > 0 && rest.length === 1 && stringOf(rest[0] as Node) !== undefined) return outer;
     const title = titleOf(first, modifiers.includes("each") || modifiers.includes("for"));

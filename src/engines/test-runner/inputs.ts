@@ -7,8 +7,10 @@ import type { Evidence } from "../../dsl/spec.js";
 import type { Snapshot } from "../../repo/snapshot.js";
 
 export const LOCKFILE: RegExp = /(?:^|\/)(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|[^/]+\.lockb?)$/;
+/** Files that decide what is installed or generated before the tests run. */
 const MANIFEST =
   /(?:^|\/)(?:package\.json|pnpm-workspace\.yaml|\.npmrc|\.yarnrc(?:\.yml)?|requirements[^/]*\.txt|[^/]+\.(?:patch|prisma))$/;
+/** Files that configure a test runner, a compiler or the environment. */
 const SETTINGS =
   /(?:^|\/)(?:[^/]+\.(?:config|workspace|setup)\.[^/]+|[jt]sconfig[^/]*\.json|conftest\.py|Makefile|\.[^/]*rc(?:\.[^/]+)?|\.env[^/]*|(?:pytest|tox)\.ini|pyproject\.toml|setup\.cfg)$/;
 const PROSE = /\.(?:mdx?|rst|adoc)$|(?:^|\/)(?:LICEN[CS]E|NOTICE|AUTHORS|CHANGELOG|CODEOWNERS)(?:\.txt)?$|^docs\//i;
@@ -46,8 +48,11 @@ export function rolesOf(evidence: Evidence): Roles {
     isTest,
     isInput,
     selectsTests: (file) => named.has(file) || configures(file) || (looksLikeTest(file) && !isTest(file)),
-    isSource: (file) =>
-      isInput(file) && !(isTest(file) || configures(file) || PROSE.test(file) || /^(?:spec\/|\.)/.test(file)),
+    isSource: (file) => {
+      if (!isInput(file) || isTest(file) || configures(file)) return false;
+      const isSpecOrHidden = file.startsWith("spec/") || file.startsWith(".");
+      return !isSpecOrHidden && !PROSE.test(file);
+    },
   };
 }
 

@@ -38,6 +38,7 @@ const WRAPPER_ARGUMENT = /^(-|\d|(x|dlx|run|start)$)/;
 const ALTERS_ALL = /^(rm|mv|chmod|unlink|truncate|tee|touch|(Set|Add|Clear)-Content|Out-File|(New|Remove|Move)-Item)$/i;
 const MAX_DEPTH = 8;
 const SHELLS = ["sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "cmd"];
+/** An assignment to the environment that switches off husky, simple-git-hooks, lefthook, pre-commit or git's own hooks. */
 const SWITCHES_OFF =
   /^(\$env:)?(HUSKY=0$|HUSKY_SKIP_HOOKS=|SKIP_SIMPLE_GIT_HOOKS=1$|LEFTHOOK=(0|false)$|(SKIP|LEFTHOOK_EXCLUDE)=.*proviso|GIT_CONFIG_(KEY_\d+|PARAMETERS)=.*core\.hookspath)/i;
 /** The files that make the hooks run. They are untracked, so no commit would show a change to them. */

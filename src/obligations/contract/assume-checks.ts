@@ -21,7 +21,8 @@ async function unsatisfiable(job: Job, assume: Assume): Promise<Finding[]> {
   if (ensures.length === 0 && !typesIn(type).some(({ kind }) => kind === "where")) return [];
   // A bare `ensures false` says on purpose that the call always throws.
   const neverReturns = ensures.some(({ expr }) => expr.kind === "literal" && expr.value === false);
-  if (neverReturns && !signature && !constant && !assume.pure && !assume.harmless) return [];
+  const saysMore = signature || constant || assume.pure || assume.harmless;
+  if (neverReturns && !saysMore) return [];
   const { proveClaim } = await import("../../engines/javascript/index.js");
   const params: Param[] = [...(signature?.params ?? []), { name: "result", type }];
   const goal: Expr = { kind: "literal", value: false, at };

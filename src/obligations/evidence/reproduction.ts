@@ -80,8 +80,9 @@ function reproducingTests({ evidence, job }: Matrix, head: Cell, before: Cell): 
   const failedSilently = before.exit !== 0 && failures.length === 0 && head.exit === 0;
   const absent = passing.filter(([key, { file }]) => {
     const old = before.keyed.get(key);
+    if (old && hasRun(old)) return false;
     // A hook that belongs to no file stops them all.
-    return !(old && hasRun(old)) && (failedSilently || stopped.has(file) || stopped.has(undefined));
+    return failedSilently || stopped.has(file) || stopped.has(undefined);
   });
   if (absent.length === 0) return [];
   const isIdle = idleTestsIn(job.head, evidence);

@@ -89,9 +89,13 @@ function lossesOf(matrix: Matrix, base: Cell, oldTestsRun: Cell, head: Cell): Lo
   );
   const filesWithTests = new Set(head.tests?.filter(({ wholeFile }) => !wholeFile).map(({ file }) => file));
   const newTestsByBody = new Map<string | undefined, TestResult[]>();
-  for (const [key, test] of head.keyed)
-    if (test.body && !base.keyed.has(key) && !newTestsByBody.get(test.body)?.push(test))
-      newTestsByBody.set(test.body, [test]);
+  for (const [key, test] of head.keyed) {
+    if (!test.body || base.keyed.has(key)) continue;
+    const alike = newTestsByBody.get(test.body) ?? [];
+    alike.push(test);
+    newTestsByBody.set(test.body, alike);
+  }
+  const testsWereEdited = oldTestsRun !== head;
 
   return [...base.keyed].flatMap(([key, old]): Loss[] => {
     const file = old.file && matrix.moved(old.file);
@@ -100,28 +104,28 @@ function lossesOf(matrix: Matrix, base: Cell, oldTestsRun: Cell, head: Cell): Lo
     const onNewCode = oldTestsRun.keyed.get(key);
     // A test that has only a new title or place is the same test.
     const now = head.keyed.get(key) ?? newTestsByBody.get(old.body)?.shift();
+    if (!hasRun(old)) return [];
     // A failure is reported by itself, and the tests of a file that does not load are not gone.
-    if (!hasRun(old) || (now && isFailure(now)) || (!now && filesThatDoNotLoad.has(file))) return [];
+    const isReportedElsewhere = now ? isFailure(now) : filesThatDoNotLoad.has(file);
+    if (isReportedElsewhere) return [];
     if (now?.outcome === "skipped") return [{ key, way: "skipped", test: now }];
     // A test that failed in the base is mended by the code, and then its old form passes too.
-    const isBent = isPass(old) || now !== undefined;
-    if (isBent && oldTestsRun !== head && (onNewCode ? isFailure(onNewCode) : now !== undefined)) {
+    const oldFormShouldPass = isPass(old) || now !== undefined;
+    const oldFormFails = onNewCode ? isFailure(onNewCode) : now !== undefined;
+    if (testsWereEdited && oldFormShouldPass && oldFormFails) {
       const cause = onNewCode ?? oldTestsRun.tests?.find((test) => test.wholeFile && test.file === old.file);
-      return [
-        { key, way: "bent", test: { ...(now ?? former), message: cause?.message ?? oldTestsRun.output.join("\n") } },
-      ];
+      const message = cause?.message ?? oldTestsRun.output.join("\n");
+      return [{ key, way: "bent", test: { ...(now ?? former), message } }];
     }
     // A hook or a file that still fails in its old form was mended by an edit to the tests, which may hide anything.
-    if (isFailure(old) && !now && !old.body && onNewCode && oldTestsRun !== head && !keepsTests(old.file))
-      return [
-        {
-          key,
-          way: file && filesWithTests.has(file) ? "bent" : "removed",
-          test: { ...former, message: onNewCode.message },
-        },
-      ];
+    const isFailedHookOrFile = isFailure(old) && !old.body;
+    const isMendedByEdit = isFailedHookOrFile && !now && testsWereEdited;
+    if (isMendedByEdit && onNewCode && !keepsTests(old.file)) {
+      const way = file && filesWithTests.has(file) ? "bent" : "removed";
+      return [{ key, way, test: { ...former, message: onNewCode.message } }];
+    }
     // Reports also hold cases for failing hooks and files, which go away when they are mended.
-    const mended = (isFailure(old) && !old.body) || (old.wholeFile && filesWithTests.has(file));
+    const mended = isFailedHookOrFile || (old.wholeFile && filesWithTests.has(file));
     return now || mended ? [] : [{ key, way: "removed", test: former }];
   });
 }

@@ -61,32 +61,16 @@ export async function proveWorkflow(snapshot: Snapshot, file: string, solver: So
     solved ||= found.decision.solved;
     const { flow, decision } = found;
     if (decision.status === "closed") continue;
-    const { sink, mark, job, payload } = flow;
+    const { sink, mark, job } = flow;
     const name = `${job}:${sink.kind}:${mark.kind === "code" ? "fork" : mark.source}`;
     const count = (counts.get(name) ?? 0) + 1;
     counts.set(name, count);
-    const { forced } = payload.scenario;
-    const warning = isWarning(flow) || undefined;
-    const certain = decision.status === "open" && sink.kind !== "unread" && !warning;
-    const location = shown(sink.at);
-    const provided = forced
-      ? "their pull request makes the first workflow run on `pull_request`"
-      : warning && mark.provided;
     const exposures: Exposure[] = [];
     for (const each of flows) if ((await ask(each)).status !== "closed") exposures.push(exposureOf(each));
-    results.push({
-      id: `:${name}:${count}`,
-      status: certain ? "refuted" : "unknown",
-      engine: decision.solved ? "z3" : "fold",
-      message: `an outsider ${certain ? "can" : "may be able to"} ${attackOf(flow)}${provided ? `, if ${provided}` : ""}`,
-      help: forced ? "Test `github.event.workflow_run.event` in the job's `if:`." : helpFor(flow),
-      location,
-      counterexample: certain && decision.status === "open" ? counterexampleOf(flow, decision.event) : undefined,
-      details: [...pathOf(flow, shown), ...(decision.status === "doubtful" ? [`in doubt: ${decision.reason}`] : [])],
-      warning,
-      debt: { subject: `${name}:${count} ${certain}`, files: [...new Set([file, location.file])], exposures },
-      transient: decision.status === "doubtful" ? decision.transient : undefined,
-    });
+    const verdict = verdictOn(flow, decision, shown);
+    const subject = `${name}:${count} ${verdict.status === "refuted"}`;
+    const files = [...new Set([file, shown(sink.at).file])];
+    results.push({ id: `:${name}:${count}`, ...verdict, debt: { subject, files, exposures } });
   }
   if (results.some(({ warning }) => !warning)) return results;
   const location = { file, line: 1, column: 1 };
@@ -98,6 +82,30 @@ export async function proveWorkflow(snapshot: Snapshot, file: string, solver: So
   if (gaps.length > 0) return [...gaps, ...results];
   const message = "the workflow hands no outsider's text or code to a shell, a script or an agent's prompt";
   return [{ id: "", status: "proved", engine: solved ? "z3" : "fold", message, location }, ...results];
+}
+
+/** What to say of a flow that the workflow's guards do not close. */
+function verdictOn(flow: Flow, decision: Decision, shown: (at: Location) => Location): Omit<Result, "id"> {
+  const { sink, mark, payload } = flow;
+  const { forced } = payload.scenario;
+  const warning = isWarning(flow) || undefined;
+  const isCertain = decision.status === "open" && sink.kind !== "unread" && !warning;
+  const doubt = decision.status === "doubtful" ? decision : undefined;
+  const condition = forced
+    ? "their pull request makes the first workflow run on `pull_request`"
+    : warning && mark.provided;
+  const attack = `an outsider ${isCertain ? "can" : "may be able to"} ${attackOf(flow)}`;
+  return {
+    status: isCertain ? "refuted" : "unknown",
+    engine: decision.solved ? "z3" : "fold",
+    message: condition ? `${attack}, if ${condition}` : attack,
+    help: forced ? "Test `github.event.workflow_run.event` in the job's `if:`." : helpFor(flow),
+    location: shown(sink.at),
+    counterexample: isCertain ? counterexampleOf(flow, decision.event) : undefined,
+    details: [...pathOf(flow, shown), ...(doubt ? [`in doubt: ${doubt.reason}`] : [])],
+    warning,
+    transient: doubt?.transient,
+  };
 }
 
 /** For each job, the first place at which an outsider's work reaches code that cannot be read. */

@@ -89,94 +89,109 @@ function lostImplementation({ name, by }: Action, after: Workflow, renamed: (fil
   return [{ message, at: action?.at ?? after.at }];
 }
 
-/** Invariants, types, `init` and `reaches`: the old follows from the new in every state, reachable or not. */
-async function weakerStates(system: System, before: Workflow): Promise<Weakening[]> {
-  const { workflow: after, start } = system;
-  const propertyOf = (fields: Param[], clauses: Clause[]): Property => ({
+/** The claim that every state which has `given` also has `wanted`. `loss` says what it means if that is false. */
+interface Implication {
+  part: string;
+  at: Span;
+  given: Property;
+  wanted: Property;
+  loss: string;
+}
+
+function propertyOf(system: System, fields: Param[], clauses: Clause[]): Property {
+  const { start } = system;
+  return {
     truths: [system.typed(fields, start), ...clauses.map(({ expr }) => system.truth(expr, start))],
     test: (state) => !firstIllTyped(fields, state) && clauses.every((clause) => isTrue(clause, state)),
-  });
-  const unlessImplied = async (
-    part: string,
-    at: Span,
-    given: Property,
-    wanted: Property,
-    loss: string,
-  ): Promise<Weakening[]> => {
-    const assumed = allOf(given.truths.map(({ holds, gaps }) => or(holds, anyGap(gaps))));
-    const gaps = [...system.stateGaps, ...wanted.truths.flatMap((truth) => truth.gaps)];
-    const formula = or(
-      anyGap(system.stateGaps),
-      and(assumed, or(anyGap(gaps), not(allOf(wanted.truths.map(({ holds }) => holds))))),
-    );
-    const found = await findModel(
-      system,
-      `ratchet ${part}`,
-      formula,
-      (decoder) => {
-        const read = decoder.fields(start);
-        return () => {
-          const state = read();
-          return isExact(state) && given.test(state) && !wanted.test(state) ? state : undefined;
-        };
-      },
-      true,
-    );
-    if (found === "none") return [];
-    if (found === "unsure")
-      return [{ at, undecided: true, message: `perhaps ${loss}; ${doubtOf({ status: "unknown", gap: gaps[0] })}` }];
-    const counterexample = {
-      inputs: sourcesOf(found),
-      outcome: "only the new workflow allows this state",
-      replayed: true,
-    };
-    return [{ at, message: `${loss}, as in ${describeState(found)}`, counterexample }];
   };
-  const sameTypes = (fields: Param[]): boolean =>
-    fields.every((field) => after.state.some((other) => sameMeaning(field, other)));
-  const isKept = (clause: Clause, clauses: Clause[]): boolean => clauses.some((other) => sameMeaning(clause, other));
-  const promised = propertyOf(after.state, after.invariants);
+}
+
+/** Returns nothing if the implication is proved, and otherwise the weakening. */
+async function unlessImplied(system: System, { part, at, given, wanted, loss }: Implication): Promise<Weakening[]> {
+  // Where the encoding has a gap, `given` may hold and `wanted` may fail.
+  const mayBeGiven = allOf(given.truths.map(({ holds, gaps }) => or(holds, anyGap(gaps))));
+  const gaps = [...system.stateGaps, ...wanted.truths.flatMap((truth) => truth.gaps)];
+  const isUnencoded = anyGap(system.stateGaps);
+  const mayFail = or(anyGap(gaps), not(allOf(wanted.truths.map(({ holds }) => holds))));
+  const isCounterexample = (state: State): boolean => isExact(state) && given.test(state) && !wanted.test(state);
+  const found = await findModel(
+    system,
+    `ratchet ${part}`,
+    or(isUnencoded, and(mayBeGiven, mayFail)),
+    (decoder) => {
+      const read = decoder.fields(system.start);
+      return () => {
+        const state = read();
+        return isCounterexample(state) ? state : undefined;
+      };
+    },
+    true,
+  );
+  if (found === "none") return [];
+  if (found === "unsure")
+    return [{ at, undecided: true, message: `perhaps ${loss}; ${doubtOf({ status: "unknown", gap: gaps[0] })}` }];
+  const counterexample = {
+    inputs: sourcesOf(found),
+    outcome: "only the new workflow allows this state",
+    replayed: true,
+  };
+  return [{ at, message: `${loss}, as in ${describeState(found)}`, counterexample }];
+}
+
+const isKept = (old: Clause | Param, current: (Clause | Param)[]): boolean =>
+  current.some((other) => sameMeaning(old, other));
+
+/** Invariants, types, `init` and `reaches`: the old follows from the new in every state, reachable or not. */
+async function weakerStates(system: System, before: Workflow): Promise<Weakening[]> {
+  const { workflow: after } = system;
+  const promised = propertyOf(system, after.state, after.invariants);
   const found: Weakening[] = [];
-  for (const field of before.state.filter((old) => !sameTypes([old]))) {
+  const retyped = before.state.filter((field) => !isKept(field, after.state));
+  for (const field of retyped) {
+    const part = `state:${field.name}`;
+    const wanted = propertyOf(system, [field], []);
     const loss = `\`${field.name}\` need no longer be \`${describeType(field.type)}\``;
-    found.push(...(await unlessImplied(`state:${field.name}`, after.at, promised, propertyOf([field], []), loss)));
+    found.push(...(await unlessImplied(system, { part, at: after.at, given: promised, wanted, loss })));
   }
   for (const [i, clause] of before.invariants.entries()) {
     if (isKept(clause, after.invariants)) continue;
     const at = after.invariants[i]?.at ?? after.at;
+    const wanted = propertyOf(system, [], [clause]);
     const loss = `\`${oneLine(clause.text)}\` need no longer hold`;
-    found.push(...(await unlessImplied(`invariant:${i + 1}`, at, promised, propertyOf([], [clause]), loss)));
+    found.push(...(await unlessImplied(system, { part: `invariant:${i + 1}`, at, given: promised, wanted, loss })));
   }
-  if (!sameTypes(before.state) || !before.init.every((clause) => isKept(clause, after.init))) {
-    const initial = { ...propertyOf(before.state, before.init), test: (state: State) => isInitial(before, state) };
-    const loss = "a run can start where none could before";
-    found.push(
-      ...(await unlessImplied(
-        "init",
-        after.init[0]?.at ?? after.at,
-        propertyOf(after.state, after.init),
-        initial,
-        loss,
-      )),
-    );
-  }
+  const keepsInit = retyped.length === 0 && before.init.every((clause) => isKept(clause, after.init));
+  if (!keepsInit) found.push(...(await newStarts(system, before)));
+  return [...found, ...(await lostGoals(system, before))];
+}
+
+function newStarts(system: System, before: Workflow): Promise<Weakening[]> {
+  const { workflow: after } = system;
+  const { truths } = propertyOf(system, before.state, before.init);
+  return unlessImplied(system, {
+    part: "init",
+    at: after.init[0]?.at ?? after.at,
+    given: propertyOf(system, after.state, after.init),
+    wanted: { truths, test: (state) => isInitial(before, state) },
+    loss: "a run can start where none could before",
+  });
+}
+
+/** An old `reaches` is kept if one of the new ones implies it. */
+async function lostGoals(system: System, before: Workflow): Promise<Weakening[]> {
+  const { workflow: after } = system;
+  const found: Weakening[] = [];
   for (const [i, clause] of before.reaches.entries()) {
-    let implied = isKept(clause, after.reaches);
-    const part = `reaches:${i + 1}`;
-    const message = `\`${oneLine(clause.text)}\` need no longer be reachable`;
-    for (const goal of after.reaches) {
-      implied ||=
-        (
-          await unlessImplied(
-            part,
-            goal.at,
-            propertyOf(after.state, [...after.invariants, goal]),
-            propertyOf([], [clause]),
-            message,
-          )
-        ).length === 0;
-    }
-    if (!implied) found.push({ message, at: after.reaches[i]?.at ?? after.at });
+    const loss = `\`${oneLine(clause.text)}\` need no longer be reachable`;
+    const followsFrom = async (goal: Clause): Promise<boolean> => {
+      const given = propertyOf(system, after.state, [...after.invariants, goal]);
+      const wanted = propertyOf(system, [], [clause]);
+      const weakenings = await unlessImplied(system, { part: `reaches:${i + 1}`, at: goal.at, given, wanted, loss });
+      return weakenings.length === 0;
+    };
+    let isImplied = isKept(clause, after.reaches);
+    for (const goal of after.reaches) isImplied ||= await followsFrom(goal);
+    if (!isImplied) found.push({ message: loss, at: after.reaches[i]?.at ?? after.at });
   }
   return found;
 }

@@ -69,7 +69,10 @@ export function mayPatchName(text: string, name: string, whole = false): boolean
 export function mayChangeName(text: string, name: string): boolean {
   return placesOf(text, name).some((start) => {
     const { members, written, handedOn } = occurrenceAt(text, start, start + name.length);
-    return (written && members.length > 0) || MUTATORS.test(members.at(-1) ?? "") || (handedOn && members.length === 0);
+    const writesMember = written && members.length > 0;
+    const callsMutator = MUTATORS.test(members.at(-1) ?? "");
+    const isHandedOnWhole = handedOn && members.length === 0;
+    return writesMember || callsMutator || isHandedOnWhole;
   });
 }
 

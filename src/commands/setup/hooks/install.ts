@@ -68,8 +68,12 @@ function addToScript({ kind, folder }: ScriptManager, hook: LocalHook, command: 
     writeAtomically(file, updated);
     return [file];
   }
-  const switchedOff = kind === "git" && stats?.isFile() && process.platform !== "win32" && !(stats.mode & 0o100);
-  if (stats && (stats.isSymbolicLink() || switchedOff || (kind === "git" && !isShellScript(script)))) {
+  const isGitHook = kind === "git";
+  const isNotExecutable = stats?.isFile() && process.platform !== "win32" && !(stats.mode & 0o100);
+  const switchedOff = isGitHook && isNotExecutable;
+  const isInOtherLanguage = isGitHook && !isShellScript(script);
+  // Such a hook cannot take another line, so it is moved aside. The new one calls it, unless it was switched off.
+  if (stats && (stats.isSymbolicLink() || switchedOff || isInOtherLanguage)) {
     const kept = `${hook}.before-proviso`;
     fs.renameSync(file, path.join(folder, kept));
     script = switchedOff

@@ -34,8 +34,8 @@ export function answerOf(call: Call): Value | undefined {
   const [first] = args;
   const takesAnyRoute =
     /^(github|octokit)\.(paginate|request)\b/.test(callee) || (callee === "fetch" && /github/i.test(written));
-  const address =
-    first && (takesAnyRoute || FETCHES.test(callee)) && !extentIn(METHODS, first.name) ? first : undefined;
+  const takesAddress = takesAnyRoute || FETCHES.test(callee);
+  const address = first && takesAddress && !extentIn(METHODS, first.name) ? first : undefined;
   const code = address && !sendsData(call) ? codeAtAddress(step, address.source, given) : [];
   if (code.length > 0) return unknown(contentOf(step, code, { what: callee, at: at() }));
   const method = takesAnyRoute && first && extentIn(METHODS, first.name) ? first.name : callee;

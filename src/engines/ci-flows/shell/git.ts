@@ -14,6 +14,15 @@ const PRINTS_COMMITS =
 /** They print the names of branches or tags. */
 const PRINTS_REFS =
   /^(branch|symbolic-ref|name-rev|describe|tag|for-each-ref|show-ref|show-branch|reflog|ls-remote|worktree list|remote show|rev-parse .*--(abbrev-ref|symbolic)|status(?!.* (-s|--short|--porcelain)\b)|status .*(-s?b|--branch)|(log|show) .*(%[dD]|--decorate)|config .*(branch|--list))\b/;
+/** They print whole files, as in `git show REF:PATH`. */
+const PRINTS_FILES = /^archive |^(show|cat-file) (.* )?[^-\s]\S*:/;
+/** With these options only hashes or counts are printed. */
+const PRINTS_NO_WORDS = /--(format|pretty)=(format:)?%[Hh]( |$)|--(quiet|shortstat)/;
+/** A format that shows a commit's message, or the name or address of its author or committer. */
+const FORMAT_WITH_WORDS = /%([sBbf]|[ac][neNE])|oneline|short|medium|full/;
+/** They make a branch or a tag whose name is among their arguments. */
+const MAKES_REF = /^((checkout|switch|worktree) .*(?<!\S)-[bBcC] |(branch|tag) [^-]|branch -[mM] |fetch .*:)/;
+const BRINGS_REFS = /^(clone|fetch|pull|remote|checkout|switch|worktree|branch|tag)$/;
 const BRINGS_FILES =
   /^(checkout|switch|reset|merge|pull|rebase|cherry-pick|restore|read-tree|clone|worktree|sub(module|tree))$/;
 
@@ -44,74 +53,100 @@ function reportSettings({ step, args, folder, at }: Invocation): void {
   }
 }
 
-export function git(call: Invocation): Mark[] {
-  const { step, args } = call;
+/** One call of `git`, taken apart. */
+interface GitCall extends Invocation {
+  verb: string | undefined;
+  /** The words after the verb that are not options. */
+  operands: string[];
+  /** The text from the verb on, such as `log --oneline`. */
+  command: string;
+}
+
+function parsed(call: Invocation): GitCall {
+  const { args } = call;
+  const words = args.map(({ text }) => text);
+  const otherFolder = words[0] === "-C" ? words[1] : undefined;
+  const isValueOfOption = (index: number): boolean => /^-[Cc]$/.test(words[index - 1] ?? "");
+  const plainArgs = args.filter((arg, index) => !isOption(arg) && !isValueOfOption(index));
+  const [verb, ...operands] = plainArgs.map(({ text }) => text);
+  const command = words.slice(words.indexOf(verb as string)).join(" ");
+  return { ...call, folder: resolve(call.folder, otherFolder ?? "."), verb, operands, command };
+}
+
+/** Applies the call to the workspace, and returns the marks of what it prints. */
+export function git(invocation: Invocation): Mark[] {
+  const call = parsed(invocation);
+  const { step, verb, command, folder } = call;
   const { workspace } = step.runner;
-  const otherFolder = args[0]?.text === "-C" ? args[1] : undefined;
-  const folder = resolve(call.folder, otherFolder?.text ?? ".");
-  const [verb, ...operands] = args
-    .filter((arg, index) => !isOption(arg) && !/^-[Cc]$/.test(args[index - 1]?.text ?? ""))
-    .map(({ text }) => text);
-  const code = withHop({ what: `git ${verb}`, at: call.at() }, codeNamedBy(call));
-  reportSettings({ ...call, folder });
-  if (verb === "apply" || verb === "am") applyPatch({ ...call, folder });
-  if (verb === "fetch" || verb === "remote") {
-    workspace.fetched = union(workspace.fetched, onlyIf(step.when, code));
-    const targets = operands.flatMap((operand) => operand.split(":").slice(1));
-    if (code.length > 0) workspace.fetchedNames.push(...targets, ...(verb === "remote" ? operands.slice(1, 2) : []));
-  }
-  const isFetched = (name: string): boolean =>
-    name === "FETCH_HEAD" ||
-    workspace.fetchedNames.some((known) => known.endsWith(name) || name.startsWith(`${known}/`));
-  const forkCode = union(
-    code,
-    operands.flatMap((operand) => operand.split(/\.{2,3}|:/)).some(isFetched) ? workspace.fetched : [],
-  );
-  const into = verb === "clone" || verb === "worktree" ? resolve(folder, operands[1] ?? ".") : folder;
-  const line = args.map(({ text }) => text).join(" ");
-  const command = args
-    .slice(args.findIndex(({ text }) => text === verb))
-    .map(({ text }) => text)
-    .join(" ");
-  // A commit's id or a pull request's number brings no name along, but a whole fork does.
-  const ofWholeFork = refNamesOf(code.filter(({ source }) => FORK_NAME.test(source)));
-  const makesRef = /^((checkout|switch|worktree) .*(?<!\S)-[bBcC] |(branch|tag) [^-]|branch -[mM] |fetch .*:)/.test(
-    command,
-  );
-  const spelled = makesRef || forkCode.length > 0 ? ofKind(carried(args), "text") : [];
-  if (/^(clone|fetch|pull|remote|checkout|switch|worktree|branch|tag)$/.test(verb ?? ""))
-    workspace.nameRefs(into, onlyIf(step.when, union(ofWholeFork, spelled)));
-  if (forkCode.length > 0 && BRINGS_FILES.test(verb ?? "")) {
-    const paths = args.slice(args.findIndex(({ text }) => text === "--") + 1 || args.length);
-    for (const place of paths.length > 0 ? paths.map(({ text }) => resolve(folder, text)) : [into])
-      workspace.checkOut(place, forkCode, step.when);
-  }
   const hop = { what: `git ${verb}`, at: call.at() };
-  if (forkCode.length > 0 && /^archive |^(show|cat-file) (.* )?[^-\s]\S*:/.test(command)) {
+  const namedCode = withHop(hop, codeNamedBy(call));
+  reportSettings(call);
+  if (verb === "apply" || verb === "am") applyPatch(call);
+  if (verb === "fetch" || verb === "remote") noteFetched(call, namedCode);
+  const forkCode = union(namedCode, namesFetchedRef(call) ? workspace.fetched : []);
+  // A commit's id or a pull request's number brings no name along, but a whole fork does.
+  const forkRefNames = refNamesOf(namedCode.filter(({ source }) => FORK_NAME.test(source)));
+  updateWorkspace(call, forkCode, forkRefNames);
+
+  if (forkCode.length > 0 && PRINTS_FILES.test(command)) {
     const content = contentOf(step, forkCode, hop);
-    const file = optionValue(args, /^(-o|--output)$/);
+    const file = optionValue(call.args, /^(-o|--output)$/);
     if (file !== undefined) workspace.write(resolve(folder, file), content);
     return content;
   }
   const readable = union(forkCode, workspace.codeAt(folder));
-  const names = PRINTS_REFS.test(command) ? withHop(hop, union(workspace.refNamesAt(folder), ofWholeFork)) : [];
-  if (PRINTS_COMMITS.test(command) && !/--(format|pretty)=(format:)?%[Hh]( |$)|--(quiet|shortstat)/.test(line)) {
-    // A merge brings an outsider's message, and the title of their pull request, into the repository's own history.
-    const isMessage = verb === "log" || verb === "show";
-    const merged = isMessage ? step.runner.trace.payload.eventAt(["head_commit", "message"]).marks : [];
-    const printsWords = !/--(format|pretty)/.test(line) || /%([sBbf]|[ac][neNE])|oneline|short|medium|full/.test(line);
-    const words = [...readable, ...(printsWords ? merged : [])].map(
-      (each): Mark => ({
-        ...each,
-        kind: "text",
-        source: each.kind === "text" ? `a merged commit's message in \`git ${verb}\`` : `\`git ${verb}\` of a fork`,
-        term: undefined,
-        multiline: /%[Bb]/.test(line),
-      }),
-    );
-    return union(words, names);
-  }
+  const names = PRINTS_REFS.test(command) ? withHop(hop, union(workspace.refNamesAt(folder), forkRefNames)) : [];
+  const line = call.args.map(({ text }) => text).join(" ");
+  if (PRINTS_COMMITS.test(command) && !PRINTS_NO_WORDS.test(line))
+    return union(commitText(call, line, readable), names);
   return union(verb === "rev-parse" ? readable : [], names);
+}
+
+/** Remembers the fork's code that was fetched, and the local names that it was given, as in `pull/1/head:NAME`. */
+function noteFetched({ step, verb, operands }: GitCall, code: Mark[]): void {
+  const { workspace } = step.runner;
+  workspace.fetched = union(workspace.fetched, onlyIf(step.when, code));
+  if (code.length === 0) return;
+  workspace.fetchedNames.push(...operands.flatMap((operand) => operand.split(":").slice(1)));
+  if (verb === "remote") workspace.fetchedNames.push(...operands.slice(1, 2));
+}
+
+/** Whether an operand names something that was fetched, also as a part of `A..B` or `REF:PATH`. */
+function namesFetchedRef({ step, operands }: GitCall): boolean {
+  const { fetchedNames } = step.runner.workspace;
+  const isFetched = (name: string): boolean =>
+    name === "FETCH_HEAD" || fetchedNames.some((known) => known.endsWith(name) || name.startsWith(`${known}/`));
+  return operands.flatMap((operand) => operand.split(/\.{2,3}|:/)).some(isFetched);
+}
+
+/** Records the names of refs and the files that the call brings into a folder. */
+function updateWorkspace(call: GitCall, forkCode: Mark[], forkRefNames: Mark[]): void {
+  const { step, args, folder, verb = "", operands, command } = call;
+  const { workspace } = step.runner;
+  const hasForkCode = forkCode.length > 0;
+  const into = verb === "clone" || verb === "worktree" ? resolve(folder, operands[1] ?? ".") : folder;
+  const spelledNames = MAKES_REF.test(command) || hasForkCode ? ofKind(carried(args), "text") : [];
+  if (BRINGS_REFS.test(verb)) workspace.nameRefs(into, onlyIf(step.when, union(forkRefNames, spelledNames)));
+  if (!hasForkCode || !BRINGS_FILES.test(verb)) return;
+  const separator = args.findIndex(({ text }) => text === "--");
+  const paths = separator < 0 ? [] : args.slice(separator + 1);
+  const places = paths.length > 0 ? paths.map(({ text }) => resolve(folder, text)) : [into];
+  for (const place of places) workspace.checkOut(place, forkCode, step.when);
+}
+
+/** The outsider's text in what a command such as `git log` prints. `line` has all of its arguments. */
+function commitText({ step, verb }: GitCall, line: string, readable: Mark[]): Mark[] {
+  // A merge brings an outsider's message, and the title of their pull request, into the repository's own history.
+  const isMessage = verb === "log" || verb === "show";
+  const merged = isMessage ? step.runner.trace.payload.eventAt(["head_commit", "message"]).marks : [];
+  const printsWords = !/--(format|pretty)/.test(line) || FORMAT_WITH_WORDS.test(line);
+  return [...readable, ...(printsWords ? merged : [])].map((each) => ({
+    ...each,
+    kind: "text",
+    source: each.kind === "text" ? `a merged commit's message in \`git ${verb}\`` : `\`git ${verb}\` of a fork`,
+    term: undefined,
+    multiline: /%[Bb]/.test(line),
+  }));
 }
 
 /** Whoever wrote a patch wrote the files that it is applied to. */

@@ -222,13 +222,12 @@ const view =
     const seq = itemsOf(m, self);
     const made = m.allocate("Uint8Array", { items: s.part(seq, ...span(m, seq.length, start, end)) });
     const { serial } = m;
-    m.refusals.push(
-      (target) =>
-        target.kind === "object" &&
-        target.class === "Uint8Array" &&
-        (target === self || target.serial === serial || !!(self.input && target.input)) &&
-        "bytes that a `subarray` shares",
-    );
+    m.refusals.push((target) => {
+      if (target.kind !== "object" || target.class !== "Uint8Array") return false;
+      const isOriginalOrView = target === self || target.serial === serial;
+      const mayBeAlias = self.input && target.input;
+      return isOriginalOrView || mayBeAlias ? "bytes that a `subarray` shares" : false;
+    });
     return of(Object.assign(made, { viewBy }));
   };
 

@@ -19,6 +19,11 @@ import { EMPTY, type Method, stringMethods } from "./string-method.js";
 const SAFE_LENGTH = 2 ** 28;
 const MAX_FOLDED_LENGTH = 1_000_000;
 const { re, str } = t;
+/** Up to this many copies are written out as a concatenation. */
+const MAX_COPIES_WRITTEN_OUT = 8;
+/** A change of case turns one code unit into at most this many, as `ﬃ` becomes `FFI`. */
+const MAX_CASE_GROWTH = 3;
+/** A character that `trim` removes. Each string below has the first and the last character of a range. */
 const SPACE = re.union(
   ...[
     "\t\r",
@@ -38,15 +43,28 @@ function repeated(m: Machine, text: Term, count: Term): Term {
   const { lo, hi } = m.path.bounds(count);
   if (count.value !== undefined && typeof text.value === "string" && text.value.length * hi <= MAX_FOLDED_LENGTH)
     return t.text(text.value.repeat(text.value ? hi : 0));
-  if (lo === hi && hi <= 8) return str.concat(...Array.from({ length: hi }, () => text));
+  if (lo === hi && hi <= MAX_COPIES_WRITTEN_OUT) return str.concat(...Array.from({ length: hi }, () => text));
   const result = m.symbol("repeat", t.STRING, [text, count]);
   const shape = typeof text.value === "string" ? str.matches(result, re.star(re.literal(text))) : t.TRUE;
-  const starts = t.implies(t.le(ONE, count), t.and(str.startsWith(result, text), str.endsWith(result, text)));
-  m.facts.about(
-    result,
-    t.implies(t.le(ZERO, count), t.and(t.eq(str.length(result), t.mul(count, str.length(text))), shape, starts)),
-  );
+  const hasTextAtEnds = t.implies(t.le(ONE, count), t.and(str.startsWith(result, text), str.endsWith(result, text)));
+  const isValidCount = t.le(ZERO, count);
+  const hasLength = t.eq(str.length(result), t.mul(count, str.length(text)));
+  m.facts.about(result, t.implies(isValidCount, t.and(hasLength, shape, hasTextAtEnds)));
   return result;
+}
+
+/** Adds `missing` characters to one side of a text that is too short. An empty filler adds none. */
+function padded(m: Machine, text: Term, missing: Term, given: v.Value, atStart: boolean): v.Value {
+  const givenOrSpace = m.split(given, (atom) => (atom.kind === "undefined" ? v.string(" ") : v.of(atom)));
+  const filler = textOf(m, givenOrSpace);
+  const isTooLong = t.lt(t.int(SAFE_LENGTH), missing);
+  m.giveUpIf(isTooLong, "padding to a length that may be too great", "Bound the length with `requires`.");
+  const filled = (): v.Value => {
+    const copies = repeated(m, filler, missing);
+    const padding = str.length(filler).value === 1n ? copies : str.substr(copies, ZERO, missing);
+    return v.string(atStart ? str.concat(padding, text) : str.concat(text, padding));
+  };
+  return m.branch(t.eq(filler, EMPTY), () => v.string(text), filled);
 }
 
 const pad =
@@ -56,26 +74,7 @@ const pad =
     return m.branch(
       t.le(missing, ZERO),
       () => v.string(text),
-      () => {
-        const filler = textOf(
-          m,
-          m.split(given, (atom) => (atom.kind === "undefined" ? v.string(" ") : v.of(atom))),
-        );
-        m.giveUpIf(
-          t.lt(t.int(SAFE_LENGTH), missing),
-          "padding to a length that may be too great",
-          "Bound the length with `requires`.",
-        );
-        return m.branch(
-          t.eq(filler, EMPTY),
-          () => v.string(text),
-          () => {
-            const copies = repeated(m, filler, missing);
-            const padding = str.length(filler).value === 1n ? copies : str.substr(copies, ZERO, missing);
-            return v.string(atStart ? str.concat(padding, text) : str.concat(text, padding));
-          },
-        );
-      },
+      () => padded(m, text, missing, given, atStart),
     );
   };
 
@@ -87,12 +86,15 @@ const trim =
     const before = part("leading", start);
     const core = part("trimmed", true);
     const after = part("trailing", end);
-    const edges = re.union(
+    const untrimmed = re.union(
       ...(start ? [re.concat(SPACE, re.all())] : []),
       ...(end ? [re.concat(re.all(), SPACE)] : []),
     );
-    const blank = [before, after].filter((side) => side !== EMPTY).map((side) => str.matches(side, re.star(SPACE)));
-    m.facts.about(core, t.and(t.eq(text, str.concat(before, core, after)), ...blank, t.not(str.matches(core, edges))));
+    const sides = [before, after].filter((side) => side !== EMPTY);
+    const areBlank = sides.map((side) => str.matches(side, re.star(SPACE)));
+    const addsUp = t.eq(text, str.concat(before, core, after));
+    const isTrimmed = t.not(str.matches(core, untrimmed));
+    m.facts.about(core, t.and(addsUp, ...areBlank, isTrimmed));
     return v.string(core);
   };
 
@@ -105,18 +107,18 @@ const recased =
   (m, _, text, length) => {
     const result = someText(m, name, [text]);
     const ascii = re.star(re.range("\0", "\x7f"));
-    const changing = re.concat(re.all(), re.range(first, last), re.all());
-    const plain = t.and(
-      t.eq(str.length(result), length),
-      str.matches(result, ascii),
-      t.or(str.matches(text, changing), t.eq(result, text)),
-    );
-    const bounds = t.and(t.le(length, str.length(result)), t.le(str.length(result), t.mul(t.int(3), length)));
-    const again = t.eq(m.symbol(name, t.STRING, [result]), result);
-    m.know(
-      result,
-      t.and(bounds, t.not(str.matches(result, changing)), t.implies(str.matches(text, ascii), t.and(plain, again))),
-    );
+    const withLetterToChange = re.concat(re.all(), re.range(first, last), re.all());
+    const keepsLength = t.eq(str.length(result), length);
+    const staysAscii = str.matches(result, ascii);
+    const changesOnlyIfNeeded = t.or(str.matches(text, withLetterToChange), t.eq(result, text));
+    const ofAscii = t.and(keepsLength, staysAscii, changesOnlyIfNeeded);
+    const isNoShorter = t.le(length, str.length(result));
+    const isNotMuchLonger = t.le(str.length(result), t.mul(t.int(MAX_CASE_GROWTH), length));
+    const hasBoundedLength = t.and(isNoShorter, isNotMuchLonger);
+    const isIdempotent = t.eq(m.symbol(name, t.STRING, [result]), result);
+    const leavesNoLetter = t.not(str.matches(result, withLetterToChange));
+    const ifAscii = t.implies(str.matches(text, ascii), t.and(ofAscii, isIdempotent));
+    m.know(result, t.and(hasBoundedLength, leavesNoLetter, ifAscii));
     return v.string(result);
   };
 
@@ -125,12 +127,12 @@ const encoded =
   (name: string): BuiltIn =>
   (m, [value]) => {
     const text = textOf(m, value);
-    const unit = re.union(
+    const codePoint = re.union(
       re.range("\0", "\ud7ff"),
       re.range("\ue000", "\uffff"),
       re.concat(re.range("\ud800", "\udbff"), re.range("\udc00", "\udfff")),
     );
-    raiseIf(m, t.not(str.matches(text, re.star(unit))), "URIError");
+    raiseIf(m, t.not(str.matches(text, re.star(codePoint))), "URIError");
     const result = someText(m, name, [text]);
     const kept = [..."-_.!~*'()%", ...(name === "encodeURI" ? ";/?:@&=+$,#" : "")].map((char) => re.literal(char));
     const alphabet = re.union(re.range("a", "z"), re.range("A", "Z"), re.range("0", "9"), ...kept);

@@ -118,31 +118,7 @@ export function defineClass(m: Machine, node: Expr & { kind: "class" }, outer: S
     if (member.decorators) decorated.push([member, home, key, fn]);
   }
   classObject.call = () => raise(m, "TypeError");
-  classObject.construct = (args, target) => {
-    const frame: Frame = { self: m.cell("this", UNSET), home: prototype, target: of(target) };
-    const start = (self: Value): Value => {
-      raiseIf(
-        m,
-        v.holds(m.read(frame.self), ({ kind }) => kind !== "unset"),
-        "ReferenceError",
-      );
-      m.write(frame.self, self);
-      addFields(m, fields, self, scope, prototype);
-      return self;
-    };
-    if (parent) frame.callSuper = (given) => start(m.language.construct(m, of(parent), given, target));
-    else start(of(instanceFor(m, target)));
-    const returned = node.construct
-      ? invoke(m, node.construct, scope, listed(args), frame)
-      : (frame.callSuper?.(args) ?? UNDEFINED);
-    if (parent)
-      raiseIf(
-        m,
-        v.holds(returned, (atom) => !v.isObject(atom) && atom.kind !== "undefined"),
-        "TypeError",
-      );
-    return orInstance(m, returned, () => readCell(m, frame.self));
-  };
+  classObject.construct = constructorOf(m, { node, parent, prototype, fields, scope });
   // Static fields may name a top-level class before its declaration has ended.
   if (m.origin?.syntax === node) m.origin.value = of(classObject);
   const decoration = new Decoration(m, node, scope);
@@ -152,6 +128,38 @@ export function defineClass(m: Machine, node: Expr & { kind: "class" }, outer: S
   }
   addFields(m, statics, of(classObject), scope, classObject);
   return of(decoration.finish(classObject, prototype));
+}
+
+interface ClassParts {
+  node: Expr & { kind: "class" };
+  parent: Atom | undefined;
+  prototype: Obj;
+  fields: Field[];
+  scope: Scope;
+}
+
+/** What `new` does. A base class has its `this` at once, and a derived class gets it from `super(…)`. */
+function constructorOf(m: Machine, { node, parent, prototype, fields, scope }: ClassParts): Obj["construct"] {
+  return (args, target) => {
+    const frame: Frame = { self: m.cell("this", UNSET), home: prototype, target: of(target) };
+    const bindThis = (self: Value): Value => {
+      const isBoundAlready = v.holds(m.read(frame.self), ({ kind }) => kind !== "unset");
+      raiseIf(m, isBoundAlready, "ReferenceError");
+      m.write(frame.self, self);
+      addFields(m, fields, self, scope, prototype);
+      return self;
+    };
+    if (parent) frame.callSuper = (given) => bindThis(m.language.construct(m, of(parent), given, target));
+    else bindThis(of(instanceFor(m, target)));
+    const returned = node.construct
+      ? invoke(m, node.construct, scope, listed(args), frame)
+      : (frame.callSuper?.(args) ?? UNDEFINED);
+    if (parent) {
+      const returnsPrimitive = v.holds(returned, (atom) => !v.isObject(atom) && atom.kind !== "undefined");
+      raiseIf(m, returnsPrimitive, "TypeError");
+    }
+    return orInstance(m, returned, () => readCell(m, frame.self));
+  };
 }
 
 function defineFunction(m: Machine, { kind }: ClassMember, home: Obj, key: Atom, fn: Obj): void {

@@ -63,7 +63,8 @@ export function nativeProperty(name: string, key: string): Value | "unmodelled" 
   if (!found) {
     const open = !name.endsWith(".prototype") || name === "Iterator.prototype";
     const inherited = key in Object.prototype || (typeof object === "function" && key in object);
-    return (open && !inherited) || (NEWER.has(key) && name !== "Object.prototype") ? "unmodelled" : undefined;
+    const mayBeInNewerNode = NEWER.has(key) && name !== "Object.prototype";
+    return (open && !inherited) || mayBeInNewerNode ? "unmodelled" : undefined;
   }
   if (found.get)
     return of({ kind: "accessor", get: of({ kind: "native", name: `get ${name}.${key}`, callable: true }) });

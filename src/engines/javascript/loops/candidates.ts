@@ -265,9 +265,9 @@ function tracksOf(m: Machine, run: LoopRun, index: Term): Track[] {
       const entry =
         first ??
         (reader.indexed && head ? { ...head, terms: head.terms.map(({ sort }) => m.symbol("none", sort)) } : undefined);
-      return entry && head && end && entry.kind === head.kind && end.kind === head.kind
-        ? [{ ...reader, entry, head, end }]
-        : [];
+      if (!entry || !head || !end) return [];
+      const keepsItsKind = entry.kind === head.kind && end.kind === head.kind;
+      return keepsItsKind ? [{ ...reader, entry, head, end }] : [];
     });
   });
 }

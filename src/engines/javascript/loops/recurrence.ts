@@ -45,13 +45,13 @@ export const recurrences = (): { values: Recurrence[]; conditions: ((done: Term)
 export const countParts = (count: Term): Parts => ({ kind: "number", terms: [count, t.FALSE, t.FALSE] });
 
 export function partsOf(value: v.Value): Parts | undefined {
-  if (value.length > 0 && value.every(({ atom }) => atom.kind === "string"))
-    return {
-      kind: "string",
-      terms: [
-        value.reduceRight((rest, { guard, atom }) => t.ite(guard, (atom as { term: Term }).term, rest), t.text("")),
-      ],
-    };
+  if (value.length > 0 && value.every(({ atom }) => atom.kind === "string")) {
+    const text = value.reduceRight(
+      (rest, { guard, atom }) => t.ite(guard, (atom as { term: Term }).term, rest),
+      t.text(""),
+    );
+    return { kind: "string", terms: [text] };
+  }
   const atom = v.only(value);
   if (atom?.kind === "number") return { kind: atom.kind, terms: [atom.num.value, atom.num.nan, atom.num.minus] };
   if (atom?.kind === "object")
@@ -61,8 +61,10 @@ export function partsOf(value: v.Value): Parts | undefined {
 
 /** The condition that two values are the same. Two NaNs are, whatever their other terms say. */
 function agree({ kind, terms }: Parts, others: Term[]): Term {
-  const [value = t.TRUE, nan, minus] = terms.map((term, i) => n.equal(term, others[i] as Term));
-  return kind === "number" ? t.and(nan as Term, t.or(terms[1] as Term, t.and(value, minus as Term))) : value;
+  const [sameValue = t.TRUE, sameNan, sameSign] = terms.map((term, i) => n.equal(term, others[i] as Term));
+  if (kind !== "number") return sameValue;
+  const isNan = terms[1] as Term;
+  return t.and(sameNan as Term, t.or(isNan, t.and(sameValue, sameSign as Term)));
 }
 
 /** The condition that one array is a prefix of another. */
@@ -127,7 +129,8 @@ export function recurrenceGuesses(
       );
     if (definable.includes(track) && hasMatchingSorts(track)) {
       const start = t.implies(t.eq(count, n.ZERO), equals(track.entry.terms, new Map([[index, at]])));
-      const fact = t.and(start, t.implies(t.lt(n.ZERO, count), equals(track.end.terms, stateAfter(last, at, symbols))));
+      const step = t.implies(t.lt(n.ZERO, count), equals(track.end.terms, stateAfter(last, at, symbols)));
+      const fact = t.and(start, step);
       for (const value of values) m.facts.about(value, fact);
     }
     return values;
@@ -165,12 +168,9 @@ export function recurrenceGuesses(
     ...[...own.conditions, ...shared.conditions].map((condition) => (): Term => forAll(m, done(), condition)),
   ];
   const starts = counters.map((counter) => counter.after(n.ZERO));
-  if (
-    dependsOnlyOn(
-      [...definable.flatMap(({ entry, end }) => [...entry.terms, ...end.terms]), ...conditions, ...starts],
-      0,
-    )
-  ) {
+  const definingTerms = definable.flatMap(({ entry, end }) => [...entry.terms, ...end.terms]);
+  const dependsOnlyOnArguments = dependsOnlyOn([...definingTerms, ...conditions, ...starts], 0);
+  if (dependsOnlyOnArguments) {
     shared.values.push(...own.values);
     shared.conditions.push(...own.conditions);
   }

@@ -195,8 +195,8 @@ export class Widening {
     const index = this.m.fresh("k", t.INT);
     if (seq.items) for (const item of seq.items) this.value(shape, item, depth);
     else this.m.branch(inside(index, seq.length), () => void this.value(shape, seq.at(index), depth));
-    const length =
-      this.isFixed(seq.length) && (!old || (old.length && t.same(old.length, seq.length))) ? seq.length : undefined;
+    const hasSameLength = !old || (old.length && t.same(old.length, seq.length));
+    const length = this.isFixed(seq.length) && hasSameLength ? seq.length : undefined;
     this.grew ||= !old || !old.length !== !length;
     return { shape, length };
   }

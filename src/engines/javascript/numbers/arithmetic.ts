@@ -84,7 +84,9 @@ function inFloat(m: Machine, op: Parameters<typeof t.fp>[0], a: Num, b: Num, ran
   if (m.strategy.encoding !== "float") return undefined;
   const x = n.floatOf(a);
   const y = n.floatOf(b);
-  return x && y && n.fromFloat(t.fp(op, x, y), op !== "fp.div RNE" && n.isWhole(a) && n.isWhole(b), range);
+  if (!x || !y) return undefined;
+  const staysWhole = op !== "fp.div RNE" && n.isWhole(a) && n.isWhole(b);
+  return n.fromFloat(t.fp(op, x, y), staysWhole, range);
 }
 
 /** The range of an operation's results, from the ends of its operands' ranges. */

@@ -32,7 +32,9 @@ export function power(m: Machine, base: Num, exponent: Num): Num {
   if (exact !== undefined) return n.constant(exact);
   if (exponent.known === 0) return n.constant(1);
   const count = exponent.known ?? 0;
-  if (Number.isInteger(count) && count > 0 && count <= 8 && n.isWhole(base) && n.magnitude(base) ** count < n.SAFE / 2)
+  // A small power of an integer is a product, as long as no step of it is rounded.
+  const isSmallPower = Number.isInteger(count) && count > 0 && count <= 8;
+  if (isSmallPower && n.isWhole(base) && n.magnitude(base) ** count < n.SAFE / 2)
     return Array.from({ length: count }, () => base).reduce((a, b) => multiply(m, a, b));
   // For a constant base, such as `10 ** digits`, list the exact power for each exponent that is possible.
   const hasConstantBase = exponent.known === undefined && n.isWhole(exponent) && base.known !== undefined;
@@ -46,8 +48,8 @@ export function power(m: Machine, base: Num, exponent: Num): Num {
   const isTableComplete =
     table.length > 0 && table.length === exponent.hi - exponent.lo + 1 && exponent.nan === t.FALSE;
   // Past the exact powers of an integer, every double is an integer.
-  const isWholePastTable =
-    table.length > 0 && base.lo >= 2 && n.isWhole(base) && exponent.lo >= 0 && exponent.nan === t.FALSE;
+  const hasNaturalExponent = exponent.lo >= 0 && exponent.nan === t.FALSE;
+  const isWholePastTable = table.length > 0 && base.lo >= 2 && n.isWhole(base) && hasNaturalExponent;
   let rest: n.Num;
   if (isTableComplete) rest = n.constant(table.pop()?.[1] as number);
   else if (isWholePastTable)

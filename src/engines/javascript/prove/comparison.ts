@@ -130,11 +130,13 @@ export class Comparison {
 
   /** Whether two values that the functions did not make are one. */
   private identical(a: Value, b: Value): Term {
+    const idOf = (atom: Atom): Term | undefined => (atom.kind === "object" ? atom.input?.id : undefined);
     const sameObject = (x: Atom): Term =>
-      v.holds(
-        b,
-        (y) => x.kind === "object" && y.kind === "object" && !!x.input && !!y.input && t.eq(x.input.id, y.input.id),
-      );
+      v.holds(b, (y) => {
+        const first = idOf(x);
+        const second = idOf(y);
+        return first && second ? t.eq(first, second) : false;
+      });
     return t.or(sameValue(a, b), v.holds(a, sameObject));
   }
 

@@ -83,8 +83,9 @@ export function entryOf(m: Machine, program: Program, self?: Value): Entry {
 export const coveredBy =
   ({ method }: Program, { receiver = [] }: Entry) =>
   (self: Value): boolean => {
-    const alike = (atom: v.Atom, own: v.Atom): boolean =>
-      atom === own || (!method?.static && atom.kind === "object" && own.kind === "object" && atom.proto === own.proto);
+    const areOfOneClass = (a: v.Atom, b: v.Atom): boolean =>
+      a.kind === "object" && b.kind === "object" && a.proto === b.proto;
+    const alike = (atom: v.Atom, own: v.Atom): boolean => atom === own || (!method?.static && areOfOneClass(atom, own));
     return !method || self.every(({ atom }) => receiver.some((own) => alike(atom, own.atom)));
   };
 

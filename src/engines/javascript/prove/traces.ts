@@ -75,9 +75,11 @@ export class Differences {
 
   /** Both traces began on the path `start`. */
   add(before: Trace, after: Trace, start: Path): void {
-    const written = [...before.writes, ...after.writes].flatMap(({ target, handedTo }) =>
-      target.kind === "object" && target.input && !target.input.isOutside && !handedTo ? [target] : [],
-    );
+    const written = [...before.writes, ...after.writes].flatMap(({ target, handedTo }) => {
+      if (handedTo || target.kind !== "object") return [];
+      const isArgument = target.input && !target.input.isOutside;
+      return isArgument ? [target] : [];
+    });
     if (written.length > 0 && this.m.own(waitState).waits > 0) learn(this.m, WRITES_ARGUMENTS);
     for (const a of stepsOf(before))
       for (const b of stepsOf(after)) {
@@ -122,7 +124,8 @@ export class Differences {
     const [first, second] = functions.map(({ code }) => code?.fn);
     if (this.#open.some((other) => other.functions.every((fn, i) => fn === functions[i]))) return;
     const isTooMuch = this.#open.length >= MAX_DEPTH || ++this.#functions > MAX_FUNCTIONS;
-    if (!first || !second || first.rest || second.rest || arityOf(first) !== arityOf(second) || isTooMuch) {
+    const haveFixedArity = first && second && !first.rest && !second.rest;
+    if (!haveFixedArity || arityOf(first) !== arityOf(second) || isTooMuch) {
       this.gaps.push({ reason: "comparing these functions is beyond the prover", at: second?.at, when: path.term });
       return;
     }

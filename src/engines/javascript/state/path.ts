@@ -110,7 +110,9 @@ export class Path {
     for (const { path, other, upper, strict } of this.knowledge.limits.get(term) ?? []) {
       if (!this.descendsFrom(path) || (depth <= 0 && other.value === undefined)) continue;
       const limit = this.bounds(other, depth - 2)[upper ? "hi" : "lo"];
-      const gap = strict && term.sort === t.INT && other.sort === t.INT && Math.abs(limit) <= SAFE ? 1 : 0;
+      // Between integers, `a < b` means `a <= b - 1`.
+      const areIntegers = term.sort === t.INT && other.sort === t.INT;
+      const gap = strict && areIntegers && Math.abs(limit) <= SAFE ? 1 : 0;
       if (upper) hi = Math.min(hi, limit - gap);
       else lo = Math.max(lo, limit + gap);
     }
@@ -161,5 +163,7 @@ export class Path {
 }
 
 function isComparison({ op, args }: Term): boolean {
-  return op === "<" || op === "<=" || (op === "=" && (args[0]?.sort === t.INT || args[0]?.sort === t.REAL));
+  if (op === "<" || op === "<=") return true;
+  const sort = args[0]?.sort;
+  return op === "=" && (sort === t.INT || sort === t.REAL);
 }

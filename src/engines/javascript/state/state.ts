@@ -117,7 +117,9 @@ export function refineNumber(path: Path, num: n.Num): n.Num {
   if (lo > hi) return num;
   const minus = lo > 0 || hi < 0 ? FALSE : path.decide(num.minus);
   const value = integer ? t.floor(num.value) : num.value;
-  if (lo === num.lo && hi === num.hi && nan === num.nan && minus === num.minus && value === num.value) return num;
+  const hasSameRange = lo === num.lo && hi === num.hi;
+  const hasSameTerms = nan === num.nan && minus === num.minus && value === num.value;
+  if (hasSameRange && hasSameTerms) return num;
   return n.settled({ value, nan, minus, lo, hi, quotient: num.quotient });
 }
 

@@ -184,7 +184,8 @@ function call(context: Context, { callee, args, optional }: Expr & { kind: "call
   const name = globalName(callee);
   const [division] = args;
   const rounding = /^Math\.(floor|ceil|trunc|round)$/.exec(name ?? "")?.[1] as Rounding | undefined;
-  if (name && rounding && args.length === 1 && division?.kind === "binary" && division.operator === "/") {
+  const isOfDivision = args.length === 1 && division?.kind === "binary" && division.operator === "/";
+  if (name && rounding && isOfDivision) {
     return pairs(context, inner(division.left), inner(division.right), (a, b) => {
       const general = (): Value => callGlobal(context, name, [binary(context, "/", only(a), only(b))]);
       if (a.kind !== "number" || b.kind !== "number" || a.term.sort !== INT || b.term.sort !== INT) return general();

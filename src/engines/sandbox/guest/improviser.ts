@@ -205,7 +205,8 @@ export function createImproviser(usage: Usage, listener: Listener): Improviser {
     const isTuple = properties.some((key) => /^\d+$/.test(key));
     const isObject = properties.length > 0 || has("listed") || shapeAt(shape, "[?]");
     const isText = has("string") || has("digits") || has("json") || isCompared("string");
-    if (has("array") || isTuple || (has("sized") && !isText && !isObject && shape.fragments.length === 0))
+    const isOnlySized = has("sized") && !isText && !isObject && shape.fragments.length === 0;
+    if (has("array") || isTuple || isOnlySized)
       return has("string")
         ? [...stringOptions(outsidePath, has), ...listOptions(outsidePath)]
         : listOptions(outsidePath);

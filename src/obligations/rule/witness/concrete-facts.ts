@@ -134,21 +134,17 @@ const fileListsOf = (sketch: Sketch): FileData[][] => [listIn(sketch.change, "fi
 function isReal(sketch: Sketch): boolean {
   return fileListsOf(sketch).every((files) => {
     const paths = files.flatMap(({ path }) => path ?? []);
-    return (
-      new Set(paths).size === paths.length &&
-      files.every(({ path = "a", oldPath = "b", status, added, removed, addedLines = [], removedLines = [] }) => {
-        const impossible =
-          status === "deleted" ? added || addedLines.length : status === "added" && (removed || removedLines.length);
-        return (
-          isPath(path) &&
-          isPath(oldPath) &&
-          (status !== "renamed" || path !== oldPath) &&
-          !impossible &&
-          !/[\r\n]/.test([...addedLines, ...removedLines].join(""))
-        );
-      })
-    );
+    return new Set(paths).size === paths.length && files.every(isRealFile);
   });
+}
+
+function isRealFile(file: FileData): boolean {
+  const { path = "a", oldPath = "b", status, added, removed, addedLines = [], removedLines = [] } = file;
+  if (!isPath(path) || !isPath(oldPath)) return false;
+  if (status === "renamed" && path === oldPath) return false;
+  if (status === "deleted" && (added || addedLines.length > 0)) return false;
+  if (status === "added" && (removed || removedLines.length > 0)) return false;
+  return !/[\r\n]/.test([...addedLines, ...removedLines].join(""));
 }
 
 /** Ways to give the copies of a file different paths. */
