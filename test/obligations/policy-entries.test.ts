@@ -45,5 +45,12 @@ test.each([
     "another part",
     'app.post("/", async (c) => { if (await canEdit(c.req.param("id"))) db.site.delete(c.req.param("site")); });',
   ],
+  [false, "a class that is registered", SITES, 'import { Sites } from "./a"; app.register(Sites);'],
+  [
+    false,
+    "a caller behind an alias that nothing explains",
+    `export async function drop${DROP} export async function POST(id) { if (await canEdit(id)) await drop(id); }`,
+    'import { drop } from "~/a"; export const GET = (id) => drop(id);',
+  ],
   [false, "a computed call", SITES, "export const go = (sites: Sites, action, id) => sites[action](id);"],
 ])("%s: %s", async (expected, _, code, other = "") => expect(await holds(code, other)).toEqual([expected]));

@@ -42,6 +42,16 @@ test.each([
     route("await timed(() => ext.check()); db.site.delete({});", "async function timed(f) { «await ¦»f(); }"),
   ],
   [
+    "a query string that is written under another name",
+    'at "site.delete"(id)  after await "ext.check"(checked)  must id === checked',
+    route('const p = a.searchParams; await ext.check(p.get("id")); «¦p.set("id", b);» db.site.delete(p.get("id"));'),
+  ],
+  [
+    "a body that is read, and not sent",
+    'at "site.delete"  after await "ext.check"',
+    `export async function POST(c) { if (!c.text()) { ${CHECK} db.site.delete({}); } }`,
+  ],
+  [
     "a query that is never sent",
     'at "site.delete"  after "audit.create"',
     route("«await¦void» db.audit.create({}); db.site.delete({});"),

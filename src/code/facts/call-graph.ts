@@ -1,9 +1,12 @@
 // Which units of a snapshot name which. It is worked out only as far as it is asked, from the cached facts of each file.
+
 import { once } from "../../base/once.js";
 import type { Cache } from "../../repo/cache.js";
 import type { Snapshot } from "../../repo/snapshot.js";
+import { AUTOMATICALLY_IMPORTED, mayBeAliasOf } from "../functions/search/import-graph.js";
 import { answer, type Question } from "../functions/search/questions.js";
 import { remembered } from "../resolve/files.js";
+import { isInNuxtProject } from "../resolve/nuxt.js";
 import { type CodeIndex, codeIndexOf, type Linked } from "./code-index.js";
 import { type CallFact, COMPUTED, type Reached, type SourceRange, type UnitFact, type UseFact } from "./facts.js";
 import { importWordsFor, spellsAny, Words } from "./words.js";
@@ -89,6 +92,16 @@ export class CallGraph {
   /** Whether an import with a computed path, such as ``import(`./jobs/${name}.js`)``, may load a file. */
   isLoadedByPattern(file: string): boolean {
     return answer(this.#snapshot, this.#cache, { kind: "loaded by pattern", file }).length > 0;
+  }
+
+  /** The paths into a file's exports that a reference may be, by an alias that nothing explains or by Nuxt's automatic imports. */
+  unresolvedPathsTo(file: string, { names, modules }: Linked): string[][] {
+    const aliased = modules.filter(({ module, tracked }) => !tracked && mayBeAliasOf(module, file));
+    const isAutomatic =
+      modules.length === 0 &&
+      AUTOMATICALLY_IMPORTED.test(file) &&
+      isInNuxtProject((config) => this.#snapshot.entry(config) !== undefined, file);
+    return isAutomatic ? names.map((name) => name.split(".")) : aliased.map(({ path }) => path);
   }
 
   unitsIn(file: string): Unit[] {
@@ -250,9 +263,11 @@ export class CallGraph {
         stem.has(reference.unit.file) &&
         this.index.factsOf(reference.unit.file).importsLate === true &&
         names.some((name) => endsIn(reference, name) || reference.names.includes(name));
+      const isUnresolved = (reference: Reference): boolean =>
+        this.unresolvedPathsTo(file, reference).some(([name = ""]) => names.includes(name));
       const references = files.flatMap((one) => this.referencesIn(one, isSpelt));
       return {
-        references: references.filter((reference) => leadsHere(reference) || mayLeadHere(reference)),
+        references: references.filter((each) => leadsHere(each) || mayLeadHere(each) || isUnresolved(each)),
         unparsed: files.filter((one) => this.index.factsOf(one).fault),
         exports,
       };

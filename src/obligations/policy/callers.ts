@@ -16,7 +16,10 @@ export interface Caller {
 export type Callers = { entry: string } | { callers: Caller[]; unparsed: string[] };
 
 const CALLED_BY_FRAMEWORKS =
-  /^(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|ALL|loader|action|load|handle|handler|middleware|getServerSideProps|getStaticProps|generateMetadata)$/;
+  /^(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|ALL|loader|clientLoader|action|clientAction|load|handle|handler|middleware|proxy|onRequest\w*|getServerSideProps|getStaticProps|generateMetadata)$/;
+/** A class that is given to one of these is made and called by a package. One that is given to `container.get` is not. */
+const REGISTERS_CLASS = /\.(?:register\w*|expose|use|addService|serve)$/;
+const MIGRATION_STEP = /^(?:up|down|seed)$/;
 const WORKER_EVENT = /^(?:fetch|scheduled|queue|email|tail)$/;
 const ROUTE_FILE = /(?:^|\/)(?:pages|routes|api)\/|(?:^|\/)(?:page|layout|route|middleware|worker)\.[^./]+$/;
 
@@ -39,6 +42,9 @@ export function callersOf(graph: CallGraph, unit: Unit): Callers {
   const isServed = named.exports.some(({ file }) => graph.index.factsOf(file).isOnServer);
   if ((isRouted && (unit.kind === "function" || CALLED_BY_FRAMEWORKS.test(unit.method ?? ""))) || isServed)
     return { entry: "is called by a framework" };
+  const isFormAction = unit.kind === "method" && named.exports.some(({ name }) => name === "actions");
+  const isMigration = MIGRATION_STEP.test(unit.method ?? unit.name) && /migration|seed/i.test(unit.file);
+  if (isFormAction || isMigration) return { entry: "is called by a framework" };
   if (unit.kind === "function" && named.exports.length > 0 && graph.isLoadedByPattern(unit.file))
     return { entry: "may be loaded by a computed path" };
   const { references: all, unparsed } = unit.kind === "method" ? graph.callsOfMethod(unit) : named;
@@ -72,7 +78,7 @@ export function callersOf(graph: CallGraph, unit: Unit): Callers {
 function givesInstanceAway(graph: CallGraph, reference: Reference): boolean {
   const { unit, start, end } = reference;
   const made = graph.index.factsOf(unit.file).calls.find((call) => call.start === start && call.end === end);
-  if (made?.form !== "new") return false;
+  if (made?.form !== "new") return !reference.isCall && isGivenToPackage(graph, reference, REGISTERS_CLASS);
   const uses =
     unit.kind === "statement" && unit.declares.length > 0 ? graph.referrersOf(unit.file, unit.declares).references : [];
   const wholeUses = uses.filter(({ isCall, names }) => !isCall && names.some((name) => !name.includes(".")));
@@ -80,11 +86,11 @@ function givesInstanceAway(graph: CallGraph, reference: Reference): boolean {
 }
 
 /** Whether a reference is an argument of a call that is not of a tracked function, as in `server.addService(sites)`. */
-function isGivenToPackage(graph: CallGraph, { unit, start, end }: Reference): boolean {
+function isGivenToPackage(graph: CallGraph, { unit, start, end }: Reference, calleeName: RegExp = /./): boolean {
   const { calls, functions } = graph.index.factsOf(unit.file);
   const holds = (range: SourceRange): boolean => range.start <= start && end <= range.end;
   const outer = calls.findLast((call) => holds(call) && (call.start < start || call.end > end));
-  if (!outer || outer.start === start || outer.form) return false;
+  if (!outer || outer.start === start || outer.form || !calleeName.test(outer.names[0] ?? "")) return false;
   if (functions.some((each) => holds(each) && each.start > outer.start)) return false;
   const [callee] = graph.referencesIn(unit.file, (fact) => fact === outer);
   return callee !== undefined && !graph.namedBy(callee).some(({ kind }) => kind === "function");

@@ -62,7 +62,8 @@ const withoutStars = (alternative: string): string => alternative.replace(/^(?:\
 export function sitesIn(graph: CallGraph, file: string, pattern: CallPattern, wanted?: Wanted): Site[] {
   const methods = methodsMatching(graph, pattern);
   return graph.referencesIn(file, wanted).flatMap((reference) => {
-    const paths = [...pathsOf(reference, pattern), ...pathsThroughFields(graph, reference, pattern)];
+    const unresolved = pattern.module === undefined ? [] : graph.unresolvedPathsTo(pattern.module, reference);
+    const paths = [...pathsOf(reference, pattern), ...unresolved, ...pathsThroughFields(graph, reference, pattern)];
     const test = pattern.module === undefined ? matchesEnd : matchesWhole;
     const last = reference.names[0]?.split(".").at(-1) ?? "";
     const isMethod = reference.names[0] !== last && methods.includes(last);

@@ -6,7 +6,7 @@ import { statementName } from "../../code/functions/parts.js";
 import type { Statement } from "../../ir/syntax.js";
 import { nodesIn, withoutSpans } from "../../ir/walk.js";
 import { subjectsOf, TEST_FILE } from "./subjects.js";
-import { directivesAmong, traitChange } from "./traits.js";
+import { fileDirectives, folderTrait, READS_ITS_FOLDER, traitChange } from "./traits.js";
 import type { Version, Versions } from "./versions.js";
 
 const ROUTE_FILE = /(?:^|\/)(?:page|layout|route|middleware|proxy|\+\w+(?:\.server)?)\.\w+$|(?:^|\/)pages\//;
@@ -147,16 +147,18 @@ export function loadingChange(versions: Versions, oldFile: string, file: string)
   const newNames = statementsOf(now).map((each) => statementName(after.modules, each));
   const countIn = (names: string[], name: string): number => names.filter((each) => each === name).length;
   const added = newNames.filter((name) => countIn(newNames, name) > countIn(oldNames, name));
-  const directivesOf = ({ units }: Module): string[] => directivesAmong(units.flatMap(({ effects }) => effects));
   const oldLoads = loadsOf(before, oldFile);
   const newLoads = loadsOf(after, file);
   const effectsOf = (loads: Load[]): string[] =>
     loads.flatMap(({ name, hasEffects }) => (hasEffects ? `imports \`${name}\` for its effects` : []));
+  const hasMoved =
+    folderTrait(oldFile) !== folderTrait(file) && READS_ITS_FOLDER.test(before.modules.snapshot.text(oldFile) ?? "");
   const lost = [...lostExports(versions, oldFile, file), ...changedForms(versions, oldFile, file)];
+  if (hasMoved) lost.push(folderTrait(oldFile));
   const further = added.map((name) => `runs a further \`${name.replaceAll("`", "")}\``);
   const change = traitChange(
-    [...directivesOf(old), ...effectsOf(oldLoads), ...staticTraits(before, oldFile), ...lost],
-    [...directivesOf(now), ...effectsOf(newLoads), ...staticTraits(after, file), ...further],
+    [...fileDirectives(old), ...effectsOf(oldLoads), ...staticTraits(before, oldFile), ...lost],
+    [...fileDirectives(now), ...effectsOf(newLoads), ...staticTraits(after, file), ...further],
   );
   const textsOf = (module: Module): string[] => statementsOf(module).map((each) => hashOf(withoutSpans(each)));
   const isMoved =

@@ -16,7 +16,7 @@ import { inputsFor } from "./parameters.js";
 import { sameButForNames } from "./renaming.js";
 import { stopsFor } from "./shared.js";
 import type { Entry } from "./subjects.js";
-import { directivesIn, modelNamesIn, traitChange } from "./traits.js";
+import { directivesIn, fileDirectives, foldersReadBy, modelNamesIn, traitChange } from "./traits.js";
 import type { Verdict } from "./verdict.js";
 import { type Version, type Versions, versionsOf } from "./versions.js";
 
@@ -101,6 +101,9 @@ export function pairOf(
   const before = linkSide(question, "before", entries[0], stops, services);
   if (before.status !== "linked") return { status: "unknown", reason: before.reason };
 
+  // A stand-in for `__dirname` is the same in every file, so neither a proof nor a run could be trusted.
+  const moved = traitChange(foldersReadBy(before), foldersReadBy(after));
+  if (moved) return { status: "unknown", reason: moved };
   const obstacle = obstacleTo(versions, [before, after]);
   if (!obstacle && sameButForNames(before, after)) return { status: "same", engine: "fold" };
   const signature = domain ? { ...domain, widened: [] } : signatureOf(before, after.program);
@@ -160,7 +163,9 @@ function obstacleTo(versions: Versions, sides: [Linked, Linked]): string | undef
   if (unfollowed) return `it depends on changed code that is not followed: ${unfollowed}`;
   if (before.mayBeHidden || after.mayBeHidden) return "instances of its class get functions under computed names";
   if (setUpOf(before) !== setUpOf(after)) return "the module state that it reads is set up differently";
-  const traitsOf = ({ program }: Linked): string[] => [
+  const traitsOf = ({ program, modules }: Linked): string[] => [
+    // Code that leaves a `"use server"` file runs somewhere else.
+    ...Object.values(program.bindings).flatMap(({ value }) => fileDirectives(modules.get(value.at.file))),
     ...directivesIn(program.bindings),
     ...modelNamesIn(program.bindings),
   ];

@@ -5,10 +5,12 @@
 
 import { hasModifier, type TS, ts } from "../../code/functions/compiler.js";
 import { isLegacy } from "../../code/functions/decorators.js";
-import { nameOf } from "../../code/functions/module.js";
+import type { Linked } from "../../code/functions/link.js";
+import { type Module, nameOf } from "../../code/functions/module.js";
 import { keyOf } from "../../code/functions/nodes.js";
 import { Declarations } from "../../code/functions/types/declarations.js";
 import { functionAt } from "../../code/functions/types/signature.js";
+import { folderOf } from "../../code/resolve/paths.js";
 import { decoratorsIn, partsOf } from "../../ir/decorators.js";
 import { meaningOf } from "../../ir/meaning.js";
 import type { Class, ClassMember, Expr, Fn, Statement } from "../../ir/syntax.js";
@@ -33,7 +35,7 @@ export function traitChange(before: readonly string[] = [], after: readonly stri
 }
 
 /** The directives, such as `"use server"`. `"use strict"` is left out, since lowering takes account of it. */
-export function directivesAmong(statements: readonly Statement[]): string[] {
+function directivesAmong(statements: readonly Statement[]): string[] {
   return statements.flatMap((each) => {
     const text = each.kind === "expression" ? keyOf(each.expr) : undefined;
     return text?.startsWith("use ") && text !== "use strict" ? `has the directive ${JSON.stringify(text)}` : [];
@@ -149,6 +151,22 @@ function declarationsForParent({ modules }: Version, { members, construct, at }:
   });
   return construct ? [...fields, "has a constructor of its own"] : fields;
 }
+
+/** Code that finds files from where it lies: `__dirname`, `import.meta.url`, `require.resolve`, or a computed import. */
+export const READS_ITS_FOLDER: RegExp =
+  /\b__(?:dir|file)name\b|\bimport\.meta\.(?:url|dirname|filename|glob|resolve)|\brequire\.(?:resolve|context)\(|\b(?:import|require)\(\s*(?:`\.[^`]*\$\{|["']\.[^"']*["']\s*\+)/;
+
+export const folderTrait = (file: string): string => `finds files from the folder \`${folderOf(file) || "."}\``;
+
+/** One trait for each folder in which a part of a program does so. */
+export function foldersReadBy({ program, modules }: Linked): string[] {
+  return Object.values(program.bindings).flatMap(({ value: { at } }) => {
+    const source = modules.snapshot.text(at.file)?.slice(at.start, at.end) ?? "";
+    return READS_ITS_FOLDER.test(source) ? folderTrait(at.file) : [];
+  });
+}
+
+export const fileDirectives = ({ units }: Module): string[] => directivesAmong(units.flatMap(({ effects }) => effects));
 
 /** An ORM or a GraphQL library names a table or a type after its class. */
 export function modelNamesIn(code: unknown): string[] {

@@ -431,6 +431,30 @@ test("in JavaScript, a default value is no type", async () => {
   expect(await compared(files)).toMatchObject([{ status: "different" }]);
 });
 
+test.each(["t.html", "../t.html"])(
+  "code that finds files from its own folder cannot be moved unseen: %s",
+  async (path) => {
+    const helper = (file: string) => `export const read = () => new URL("${file}", import.meta.url)`;
+    const files = {
+      "f.ts": 'import { read } from "«./read|./mail/read»"; export const f = () => read()«|;»',
+      "read.ts": `«${helper("t.html")}|»`,
+      "mail/read.ts": `«|${helper(path)}»`,
+    };
+    expect(await compared(files)).toMatchObject([
+      { status: "unknown", reason: expect.stringContaining("folder `mail`") },
+    ]);
+  },
+);
+
+test("code that leaves a server's file is not the same", async () => {
+  const files = {
+    "f.ts": 'import { g } from "«./server|./plain»"; export const f = () => g()«|;»',
+    "server.ts": '"use server"; «export const g = () => 1|»',
+    "plain.ts": "«|export const g = () => 1»",
+  };
+  expect(await compared(files)).toMatchObject([{ status: "unknown", reason: expect.stringContaining("use server") }]);
+});
+
 test("a fragment is the same in its short form", async () => {
   const code = 'import React from "react"; export const F = () => «<React.Fragment><b /></React.Fragment>|<><b /></>»';
   expect((await compared(code)).filter(({ status }) => status !== "same")).toEqual([]);

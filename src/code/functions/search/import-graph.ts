@@ -20,7 +20,8 @@ const ROUTE = /(?:^|\/)(?:pages|routes)\/(?!.*__(?:tests|mocks)__)|(?:^|\/)app\/
 
 /** Such as `.`, `..` and `./index`, which do not spell the name of the folder that they lead to. */
 const NAMES_FOLDER = /^[./]*(?:index(?:\.\w+)?)?$/;
-const AUTOMATICALLY_IMPORTED = /(?:^|\/)(?:composables|utils|stores)\//;
+/** The folders whose exports Nuxt gives to every file. */
+export const AUTOMATICALLY_IMPORTED: RegExp = /(?:^|\/)(?:composables|utils|stores)\//;
 const SETTINGS = ["package.json", "tsconfig.json", "jsconfig.json"];
 
 /** One import in one file. */
@@ -215,7 +216,8 @@ function mayName(specifier: string, stem: string): boolean {
   return specifier.includes(stem) || NAMES_FOLDER.test(specifier);
 }
 
-function mayBeAliasOf(specifier: string, target: string): boolean {
+/** Whether a specifier such as `~/config`, which no setting explains, may stand for a file. */
+export function mayBeAliasOf(specifier: string, target: string): boolean {
   const [, path] = /^(?:[~@]{1,2}|[#$][\w-]*)\/(.+)$/.exec(specifier) ?? [];
   const bare = (file: string): string => `/${file}`.replace(/(?:\/index)?(?:\.[cm]?[jt]sx?)?$/, "");
   return path !== undefined && bare(target).endsWith(bare(path));

@@ -48,20 +48,23 @@ export function withPlatformKnowledge(call: Call): Call {
   return result && !takesCallback ? { ...call, known: { source: "outside", result } } : call;
 }
 
-/** A function that builds a response, in Node, Next.js or Hono. */
-const MAKES_RESPONSE = /^((Next)?Response\.(json|redirect|error|next|rewrite)|c\.(json|text|html))$/;
+const RESPONSE_FACTORY = /^(Next)?Response\.(json|redirect|error|next|rewrite)$/;
+/** Hono's take the body. With no argument, these would be the methods that read one. */
+const HONO_FACTORY = /^(c|ctx|context)\.(json|text|html)$/;
 const PLAIN_CLASS = /(Response|Error|Exception|URL)$/;
 
 /**
  * A call's answer, with what is known of a response: it is an object, no promise, and an instance of its class. A helper
  * that returns one to refuse a request is told from one that returns `null` by just that.
  */
-export function withResponseKnowledge(m: Machine, { callee, fn, self, constructs }: Call, given: Value): Value {
+export function withResponseKnowledge(m: Machine, { callee, fn, self, args, constructs }: Call, given: Value): Value {
   const name = shownName(callee.names);
   const answer = onlyOutside(given);
-  if (!answer || !(constructs ? PLAIN_CLASS : MAKES_RESPONSE).test(name)) return given;
+  const isHono = HONO_FACTORY.test(name) && (args.items?.length ?? 0) > 0;
+  const isResponse = constructs ? PLAIN_CLASS.test(name) : isHono || RESPONSE_FACTORY.test(name);
+  if (!answer || !isResponse) return given;
   const response = asKind(m, outsideAt(m, answer.id, answer.trail, { ...constructs, isAwaited: true }), "object");
-  const maker = name.startsWith("c.") ? undefined : onlyOutside((constructs ? fn : self) ?? []);
+  const maker = isHono ? undefined : onlyOutside((constructs ? fn : self) ?? []);
   if (maker) m.assume(isInstanceOf(m, answer.id, maker));
   return response;
 }

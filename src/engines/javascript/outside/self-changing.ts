@@ -7,7 +7,6 @@
 //     s = store.get(); store.set(x);   // `s` may be a part of `store`
 
 import type { Span } from "../../../ir/span.js";
-import { writtenNamesIn } from "../../../ir/written-names.js";
 import * as t from "../../../solver/index.js";
 import { strictlyEqual } from "../state/equality.js";
 import type { Machine } from "../state/machine.js";
@@ -15,7 +14,7 @@ import type { Cell } from "../state/state.js";
 import { type Name, type Place, rootsOf, shownName, stepInto, type Trail } from "../state/trail.js";
 import type { Obj, Outside, Value } from "../state/value.js";
 import * as v from "../state/value.js";
-import { bookkeepingCell, boundaryOf, changeFlag } from "./boundary.js";
+import { bookkeepingCell, boundaryOf, changeFlag, learn } from "./boundary.js";
 import type { Call } from "./calls.js";
 import { markExposed } from "./exposure.js";
 import { onlyOutside, outsideAt } from "./values.js";
@@ -153,20 +152,31 @@ export function changeLinkedObjects(m: Machine, callee: Trail, by: string): void
 }
 
 /** A request gives the same each time that it is asked for one of its parts. */
-const REQUEST_GETTER = /(?:^|\.)(?:req\.(?:param|query|header|valid)|(searchParams|formData|headers|cookies)\.get)$/;
+const REQUEST_GETTER =
+  /(?:^|\.)(?:req\.(?:param|query|header|valid)|(?:searchParams|params|formData|form|data|headers|cookies)\.get)$/;
+const PLAIN_KEY = /^[\w.-]+$/;
 
 const requestParts = (): { name: string; receiver: t.Term; key: string; id: t.Term }[] => [];
 
-/** Makes a second `c.req.param("id")` give what the first did. */
+/** A lesson: the run calls a writing method of the table at this place. */
+const writesTo = (table: Place): string => `writes to ${table.label}`;
+
+/** Makes a second `c.req.param("id")` give what the first did, unless anything may have written to what it reads. */
 export function repeatRequestPart(m: Machine, { callee, self, args }: Call, given: Value): void {
   const name = shownName(callee.names);
-  const [isGetter, table] = REQUEST_GETTER.exec(name) ?? [];
-  const key = keyIn(args.items ?? []);
-  const receiver = onlyOutside(self)?.id;
-  const id = onlyOutside(given)?.id;
-  if (!isGetter || key === undefined || !receiver || !id) return;
-  if (table && writtenNamesIn(boundaryOf(m).program?.bindings).changedInside.includes(table)) return;
+  const tables = [...callee.places.keys()].flatMap(({ parent }) => parent ?? []);
   const parts = m.own(requestParts);
+  const receiver = onlyOutside(self)?.id;
+  const wasRead = parts.some((each) => receiver !== undefined && t.same(each.receiver, receiver));
+  if (wasRead && WRITING_METHOD.test(name.slice(name.lastIndexOf(".") + 1)))
+    for (const table of tables) learn(m, writesTo(table));
+  const key = keyIn(args.items ?? []) ?? "";
+  const id = onlyOutside(given)?.id;
+  if (!REQUEST_GETTER.test(name) || !PLAIN_KEY.test(key) || !receiver || !id) return;
+  const mayHaveChanged = (table: Place): boolean =>
+    boundaryOf(m).lessons.has(writesTo(table)) || table.holders.some(({ exposure }) => exposure?.wasArgument);
+  // Hono's `req` has no method that writes.
+  if (name.endsWith(".get") && tables.some(mayHaveChanged)) return;
   const first = parts.find((each) => each.name === name && each.key === key && t.same(each.receiver, receiver));
   if (first) m.assume(t.eq(id, first.id));
   else parts.push({ name, receiver, key, id });
