@@ -2,6 +2,12 @@
 //
 // A statement matters if it feeds an argument that the rule reads, may call a guard (a call that `after` demands), or
 // decides whether an anchor is reached. Variables are told apart only by name, which errs towards keeping more.
+//
+// For a policy that reads the argument of `db.remove`, only the first line here does not matter:
+//
+//   const started = Date.now();
+//   const where = { id };
+//   db.remove(where);            // the anchor
 import type { CallRule } from "../../ir/calls.js";
 import type { Span } from "../../ir/span.js";
 import type { Argument, Expr, Fn, Statement } from "../../ir/syntax.js";
@@ -74,13 +80,16 @@ function statementsIn(code: object): Statement[] {
   return functionsIn(code).flatMap(({ body }) => body.flatMap(withDescendants));
 }
 
+const READS_EVERY_PROPERTY = /^(?:values|entries|stringify)$/;
+
 /** The properties whose values a rule reads. `Object.hasOwn` reads none. Nothing if a key is computed. */
 function keysReadBy({ when, must }: CallRule): Set<string> | undefined {
   const keys = new Set<string>();
   const readsAny = someIn([when, must], (expr) => {
     const key = expr.kind === "member" ? keyOf(expr.key) : undefined;
     if (key !== undefined) keys.add(key);
-    return (expr.kind === "member" && key === undefined) || /^(?:values|entries|stringify)$/.test(`${methodOf(expr)}`);
+    const isComputed = expr.kind === "member" && key === undefined;
+    return isComputed || READS_EVERY_PROPERTY.test(`${methodOf(expr)}`);
   });
   return readsAny ? undefined : keys;
 }
@@ -117,7 +126,7 @@ export class Relevance {
     this.#findReceivers(code);
     this.#findSources(code, statements);
     this.#findLasting(statements);
-    this.#findAnswers(statements);
+    this.#findGuardResults(statements);
     this.#findConditions(statements);
     this.#noteWhatIsRead(code, statements);
   }
@@ -141,7 +150,8 @@ export class Relevance {
    * Keeps the objects on which a guard is called. In `auth.canEdit(id)`, the call's name depends on what `auth` holds.
    */
   #findReceivers(code: object): void {
-    walk(this.#focus.rule.after.length > 0 ? code : [], (expr) => {
+    if (this.#focus.rule.after.length === 0) return;
+    walk(code, (expr) => {
       if (expr.kind !== "call" || expr.callee.kind !== "member" || !this.#focus.leadsToGuard(expr.callee.key)) return;
       for (const name of localsIn(expr.callee.object)) if (!this.#parameters.includes(name)) this.#needed.add(name);
     });
@@ -155,33 +165,42 @@ export class Relevance {
     walk(code, (expr) => {
       if (expr.kind !== "call" && expr.kind !== "new") return;
       const anchor = focus.anchors.find(({ end }) => end === expr.at.end);
-      for (const arg of anchor ? this.#readArguments(anchor, expr.args) : []) this.#need(arg, keys);
+      if (anchor) for (const arg of this.#readArguments(anchor, expr.args)) this.#need(arg, keys);
     });
     // A declaration may come before or after another that it feeds, so this goes on until nothing is added.
     for (let known = -1; known < this.#needed.size; ) {
       known = this.#needed.size;
-      for (const statement of statements) {
-        const isSource = namesWrittenBy(statement).some((name) => this.#needed.has(name));
-        const isWriter = declaresFunction(statement) && localsIn(statement).some((name) => this.#needed.has(name));
-        for (const name of isWriter ? namesWrittenBy(statement) : []) this.#needed.add(name);
-        if (isSource && statement.kind === "expression") this.#need(statement.expr, undefined);
-        if (isSource && statement.kind === "declare" && statement.value)
-          this.#need(statement.value, statement.pattern.kind === "target" ? keys : undefined);
-      }
+      for (const statement of statements) this.#needInputsOf(statement, keys);
     }
+  }
+
+  /** If a statement writes a needed variable, then what it reads is needed too. */
+  #needInputsOf(statement: Statement, keys: ReadonlySet<string> | undefined): void {
+    const isNeeded = (name: string): boolean => this.#needed.has(name);
+    const written = namesWrittenBy(statement);
+    const writesNeeded = written.some(isNeeded);
+    // A local function that names a needed variable may write to it, so its calls are kept.
+    if (declaresFunction(statement) && localsIn(statement).some(isNeeded))
+      for (const name of written) this.#needed.add(name);
+    if (!writesNeeded) return;
+    if (statement.kind === "expression") this.#need(statement.expr, undefined);
+    if (statement.kind === "declare" && statement.value)
+      this.#need(statement.value, statement.pattern.kind === "target" ? keys : undefined);
   }
 
   #findLasting(statements: Statement[]): void {
     for (const { pattern, value } of statements.filter((each) => each.kind === "declare")) {
-      const isClosure = someIn(value, (expr) => expr.kind === "function" && this.holdsAnchor(expr));
-      const isObject = value?.kind === "object";
-      for (const name of namesOf(pattern))
-        if ((isClosure && value?.kind !== "await") || (isObject && this.#needed.has(name))) this.#lasting.add(name);
+      const hasAnchorInCallback = someIn(value, (expr) => expr.kind === "function" && this.holdsAnchor(expr));
+      const holdsCallback = hasAnchorInCallback && value?.kind !== "await";
+      for (const name of namesOf(pattern)) {
+        const isNeededObject = value?.kind === "object" && this.#needed.has(name);
+        if (holdsCallback || isNeededObject) this.#lasting.add(name);
+      }
     }
   }
 
   /** Works forwards from the results of guards, to everything that is made from them. */
-  #findAnswers(statements: Statement[]): void {
+  #findGuardResults(statements: Statement[]): void {
     const focus = this.#focus;
     const guardResults = new Set<string>();
     const readsGuardResult = focus.rule.after.some(({ result }) => result !== undefined);
@@ -195,18 +214,24 @@ export class Relevance {
       if ((isDerived && isPassedOn) || this.#mayGuard(statement) || focus.leadsToGuard(statement))
         for (const name of written) guardResults.add(name);
     }
-    // In `canEdit(user, id).then((allowed) => …)`, the answer goes to a callback.
-    walk(readsGuardResult ? statements : [], (expr) => {
-      if (expr.kind !== "call" || methodOf(expr) !== "then") return;
-      const { callee, args } = expr;
-      const isGuardResult = localsIn(callee).some((name) => guardResults.has(name)) || focus.leadsToGuard(callee);
-      for (const arg of isGuardResult ? args : [])
-        for (const name of arg.kind === "function" ? parametersOf(arg.fn) : []) guardResults.add(name);
-    });
+    if (readsGuardResult) this.#addCallbackParameters(statements, guardResults);
     for (const name of guardResults) this.#needed.add(name);
     if (guardResults.size > 0) for (const key of stringsIn(focus.rule.must)) this.#keys.add(key);
   }
 
+  /** In `canEdit(user, id).then((allowed) => …)`, the guard's result goes to a callback. */
+  #addCallbackParameters(statements: Statement[], guardResults: Set<string>): void {
+    walk(statements, (expr) => {
+      if (expr.kind !== "call" || methodOf(expr) !== "then") return;
+      const { callee, args } = expr;
+      const isGuardResult = localsIn(callee).some((name) => guardResults.has(name)) || this.#focus.leadsToGuard(callee);
+      if (!isGuardResult) return;
+      const parameters = args.flatMap((arg) => (arg.kind === "function" ? parametersOf(arg.fn) : []));
+      for (const name of parameters) guardResults.add(name);
+    });
+  }
+
+  /** Works backwards through the conditions that decide whether an anchor, or a statement that matters, is reached. */
   #findConditions(statements: Statement[]): void {
     for (const statement of statements.toReversed()) {
       const condition = conditionOf(statement);
@@ -285,12 +310,13 @@ export class Relevance {
   #readArguments({ isSite }: Anchor, args: Argument[]): Argument[] {
     const { params, when, must } = this.#focus.rule;
     const read = localsIn([when, must]);
-    const last = params.findLastIndex((name) => read.includes(name));
-    if (last < 0) return [];
+    if (!params.some((name) => read.includes(name))) return [];
+    // Only at a site with no spread do the arguments line up with the rule's parameters.
     if (!isSite || args.some(({ kind }) => kind === "spread")) return args;
     return args.filter((_, position) => read.includes(params[position] ?? ""));
   }
 
+  /** Marks a value as read by the rule. Of an object literal only the properties in `keys` are, if there are `keys`. */
   #need(value: Argument, keys: ReadonlySet<string> | undefined): void {
     if (value.kind === "function" && this.holdsAnchor(value)) return;
     if (value.kind !== "object" || !keys) {

@@ -1,9 +1,12 @@
 // Finds the tracked subclasses in which a method may behave differently, because they override a member that it uses.
 //
-// A contract on the method has to hold for each of them too.
+// A contract on the method has to hold for each of them too. Here a contract on `Account.fee` is also checked for `Premium`:
+//
+//   class Account { rate() { return 2; }  fee(n) { return n * this.rate(); } }
+//   class Premium extends Account { rate() { return -1; } }
 import { partsOf } from "../../ir/decorators.js";
 import { type Span, topOfFile } from "../../ir/span.js";
-import type { Class, Expr, Program } from "../../ir/syntax.js";
+import type { Class, ClassMember, Expr, Program } from "../../ir/syntax.js";
 import { MUTATORS, targetsOf, walk } from "../../ir/walk.js";
 import { codeOf, fileOf, idOf, type Module, nameOf } from "./module.js";
 import { type Modules, NO_READING } from "./modules.js";
@@ -12,6 +15,8 @@ import { type Ask, UNCERTAIN } from "./search/questions.js";
 import { handsOnThis, lineageOf, usedOnThis } from "./shadowing.js";
 
 const MAX_SUBCLASS_FILES = 200;
+/** The kinds of expression from which code can pick a class, such as `{ Account }` or `isTest ? Fake : Account`. */
+const CHOICE_KINDS = new Set(["object", "array", "conditional", "logical"]);
 
 export interface Subclass {
   /** Absent if the method cannot be linked for it, as for a class that is made inside a function. */
@@ -31,27 +36,12 @@ export function overridingSubclasses(
   method: NonNullable<Program["method"]>,
 ): Subclass[] {
   const lineage = lineageOf(values, entry);
-  const code = lineage
-    .flatMap(({ members }) => members)
-    .filter((each) => each.kind !== "field" || each.value?.kind === "function" || each.isConstant);
-  const used = usedOnThis(lineage, method.name);
-  const names = code.flatMap(({ key }) => keyOf(key) ?? []);
-  walk(
-    code.filter(({ key }) => used.has(keyOf(key) ?? "")),
-    (expr) => {
-      // An abstract method has no code here. While the method waits, a subclass's own code may write any field.
-      const callee = expr.kind === "call" ? expr.callee : undefined;
-      if (callee?.kind === "member" && callee.object.kind === "this") names.push(keyOf(callee.key) ?? "");
-      if (expr.kind === "await" || (callee?.kind === "member" && keyOf(callee.key) === "then")) names.push(...used);
-    },
-  );
-  const overridable = new Set(names.filter((name) => used.has(name) && !name.startsWith("#")));
-  // `this.constructor.rate` reads a static member of the subclass.
-  for (const { key, static: isStatic } of used.has("constructor") ? lineage.flatMap(({ members }) => members) : [])
-    if (isStatic) overridable.add(keyOf(key) ?? "");
-  overridable.delete(method.name);
+  const overridable = overridableNames(lineage, method.name);
   if (overridable.size === 0) return [];
-  const constants = new Set(code.flatMap((each) => (each.kind === "field" && each.isConstant ? keyOf(each.key) : [])));
+  const members = lineage.flatMap((each) => each.members);
+  const constants = new Set(
+    members.flatMap((each) => (each.kind === "field" && each.isConstant ? keyOf(each.key) : [])),
+  );
   const found: Subclass[] = [];
   const parents = new Set([entry]);
   for (const parent of parents) {
@@ -59,11 +49,12 @@ export function overridingSubclasses(
     if (unreadable) return [{ name: unreadable, at: topOfFile(unreadable) }];
     for (const { node, id } of classesExtending(modules, parent)) {
       const own = namesSetBy(node);
+      // `this[key] = …` and `merge(this, options)` may write any field.
       const mayFill = own.has(undefined) || handsOnThis(node);
       const overrides = [...overridable].some((name) => own.has(name) || (mayFill && constants.has(name)));
       const replaces = own.has(method.name);
       // Its instances never run the method.
-      if (replaces && !callsSuper(node, method.name)) continue;
+      if (replaces && !mayRunInherited(node, method.name)) continue;
       if (id) parents.add(id);
       // What a mixin overrides shows only once it has been run.
       const isMixed = node.parent?.kind === "call";
@@ -72,6 +63,34 @@ export function overridingSubclasses(
     }
   }
   return found;
+}
+
+/** Whether a proof relies on what a member is declared as. Any other field is unknown to it anyway. */
+function isReliedOn(member: ClassMember): boolean {
+  return member.kind !== "field" || member.value?.kind === "function" || !!member.isConstant;
+}
+
+/** The members through which a subclass can change what `method` does, other than the method itself. */
+function overridableNames(lineage: Class[], method: string): Set<string> {
+  const members = lineage.flatMap((each) => each.members);
+  const reliedOn = members.filter(isReliedOn);
+  const used = usedOnThis(lineage, method);
+  const usedCode = reliedOn.filter(({ key }) => used.has(keyOf(key) ?? ""));
+  const names = reliedOn.flatMap(({ key }) => keyOf(key) ?? []);
+  walk(usedCode, (expr) => {
+    const callee = expr.kind === "call" && expr.callee.kind === "member" ? expr.callee : undefined;
+    // An abstract method is no member here, so only its call shows it.
+    if (callee?.object.kind === "this") names.push(keyOf(callee.key) ?? "");
+    // While the method waits, a subclass's own code may write any field.
+    const waits = expr.kind === "await" || (callee !== undefined && keyOf(callee.key) === "then");
+    if (waits) names.push(...used);
+  });
+  const overridable = new Set(names.filter((name) => used.has(name) && !name.startsWith("#")));
+  // `this.constructor.rate` reads a static member of the subclass.
+  if (used.has("constructor"))
+    for (const member of members) if (member.static) overridable.add(keyOf(member.key) ?? "");
+  overridable.delete(method);
+  return overridable;
 }
 
 /** Reads the files that may extend a class, through any barrels. Returns one that cannot be read, if there is any. */
@@ -83,7 +102,8 @@ function readImporters(modules: Modules, ask: Ask, id: string): string | undefin
     if (module.problem || modules.read.size > MAX_SUBCLASS_FILES) return file;
     const exportsIt = (name: string): boolean => {
       const meaning = modules.ultimate(modules.exported(file, name, NO_READING));
-      return meaning?.kind === "namespace" ? files.has(meaning.file) : meaning?.kind === "binding" && meaning.id === id;
+      if (meaning?.kind === "namespace") return files.has(meaning.file);
+      return meaning?.kind === "binding" && meaning.id === id;
     };
     const exported = [...new Set([...module.exports.keys(), ...names])].filter(exportsIt);
     if (exported.length === 0) continue;
@@ -98,6 +118,7 @@ function readImporters(modules: Modules, ask: Ask, id: string): string | undefin
 
 /** A class whose parent is chosen as the code runs has no `id`, since it cannot be linked as a subclass of this one. */
 function classesExtending(modules: Modules, parent: string): { node: Class; id?: string }[] {
+  /** The parent itself, or a mixin that is applied to it, as in `withAudit(Account)`. */
   const isParent = (expr: Expr): boolean => {
     const meaning = modules.aliased(expr);
     if (meaning?.kind === "binding") return meaning.id === parent;
@@ -109,7 +130,7 @@ function classesExtending(modules: Modules, parent: string): { node: Class; id?:
     walk(code, (expr) => {
       const meaning = modules.aliased(expr);
       const value = meaning?.kind === "binding" && mayFollow ? modules.definition(meaning.id).value : undefined;
-      const isTable = value !== undefined && /^(object|array|conditional|logical)$/.test(value.kind);
+      const isTable = value !== undefined && CHOICE_KINDS.has(value.kind);
       found ||= isParent(expr) || (isTable && mentionsParent(value, false));
     });
     return found;
@@ -117,11 +138,14 @@ function classesExtending(modules: Modules, parent: string): { node: Class; id?:
   const found: { node: Class; id?: string }[] = [];
   for (const module of [...modules.read.values()])
     for (const unit of module.units) {
-      const code = unit.source.includes("(") || unit.source.includes("extends") ? codeOf(module, unit) : undefined;
+      const mayExtend = unit.source.includes("(") || unit.source.includes("extends");
+      if (!mayExtend) continue;
+      const code = codeOf(module, unit);
       const extended = new Set<Expr | undefined>();
       walk(code, (node) => {
-        if (node.kind === "call" && !extended.has(node) && partsOf(node).args.some(isParent))
-          found.push(...classesMadeBy(modules, node.callee).map((made) => ({ node: made })));
+        // `const Audited = withAudit(Account)` makes a subclass with no `extends` in sight.
+        const appliesMixin = node.kind === "call" && !extended.has(node) && partsOf(node).args.some(isParent);
+        if (appliesMixin) for (const made of classesMadeBy(modules, node.callee)) found.push({ node: made });
         if (node.kind !== "class" || !node.parent) return;
         extended.add(node.parent);
         if (isParent(node.parent)) found.push({ node, id: idFor(module, node) });
@@ -146,7 +170,7 @@ function idFor({ file, definitions }: Module, node: Class): string | undefined {
   return name === undefined ? undefined : idOf(file, name);
 }
 
-/** Its members, and the fields of `this` that it writes or writes into. */
+/** Its members, and the fields of `this` that it writes or writes into. `undefined` stands for a computed name. */
 function namesSetBy(node: Class): Set<string | undefined> {
   const names = new Set(node.members.map(({ key }) => keyOf(key)));
   const note = (place: Expr): void => {
@@ -163,7 +187,8 @@ function namesSetBy(node: Class): Set<string | undefined> {
   return names;
 }
 
-function callsSuper(node: Class, name: string): boolean {
+/** Whether a class that replaces a method may still run the inherited one. It may if it only assigns `this.name`. */
+function mayRunInherited(node: Class, name: string): boolean {
   let found = !node.members.some(({ key }) => keyOf(key) === name);
   walk(node, (expr) => {
     found ||= expr.kind === "member" && expr.object.kind === "super" && keyOf(expr.key) === name;

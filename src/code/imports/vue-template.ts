@@ -1,4 +1,6 @@
 // Finds the component tags and the free names in a Vue template, for Nuxt's automatic imports.
+//
+// `<RowCard v-for="row in rows" :title="format(row)" />` uses the tag `RowCard` and the values `rows` and `format`.
 import type { FoundUse } from "./names.js";
 
 const NOT_TEMPLATE = /<!--[\s\S]*?-->|<style[\s>][\s\S]*?<\/style>/g;
@@ -7,6 +9,13 @@ const PART = /<([A-Za-z][\w-]*)|\{\{([\s\S]*?)\}\}|(?<=[\s(])((?:v-|[:@#])[^\s=<
 /** A string, which is skipped, or a name that is neither a member nor an object's key. */
 const WORD = /'[^']*'|"[^"]*"|(?<![\w$]|[^.]\.)(?!(?<=[{,]\s*)[\w$]+\s*:)([A-Za-z_$][\w$]*)/g;
 const PUG = /<template[^>]*\slang=["']?(?:pug|jade)/;
+/** In Pug a tag is the first word of its line. Its directives and interpolations are written as in HTML. */
+const PUG_TAG = /(?<=^[ \t]*|: )[A-Za-z][\w-]*/gm;
+/** `defineProps({ … })`, `defineProps<{ … }>` or `interface Props { … }`. */
+const PROPS_DECLARATION = /(?:defineProps\s*[<(]|\b(?:interface|type) \w*Props\b)[\s\S]*?(?:\}>|[}\]]\)|\n\})/g;
+/** The `title` of `title?: string` and of `["title"]`. */
+const PROP_NAME = /[\w$]+(?=\??\s*:|["']\s*[,\]])/g;
+/** The `RowCard` of `resolveComponent("RowCard")` and of `is="RowCard"`. */
 const DYNAMIC_TAG = /(?<=resolveComponent\(\s*["'`]|\sis=["'](?:vue:)?)[\w-]+/g;
 /** The elements of HTML and SVG that a component might be named after. Vue takes them for elements in lower case. */
 const ELEMENTS = new Set(
@@ -28,18 +37,17 @@ export function templateUses(text: string, scripts: { start: number; end: number
   const uses: FoundUse[] = [];
   const locals = new Set(scripts.flatMap(({ start, end }) => propsIn(text.slice(start, end))));
   markup = markup.replace(NOT_TEMPLATE, blank);
-  // In Pug a tag is the first word of its line. Its directives and interpolations are written as in HTML.
-  const pugTags = PUG.test(markup) ? markup.matchAll(/(?<=^[ \t]*|: )[A-Za-z][\w-]*/gm) : [];
+  const pugTags = PUG.test(markup) ? markup.matchAll(PUG_TAG) : [];
   for (const { 0: name, index } of [...pugTags, ...markup.matchAll(DYNAMIC_TAG)]) {
     if (isComponentTag(name)) uses.push({ name, as: "tag", start: index, end: index + name.length });
   }
   for (const match of markup.matchAll(PART)) {
-    const { 0: whole, 1: tag, 3: directive = "", index } = match;
+    const { 0: whole, 1: tag, 2: interpolated, 3: directive = "", 4: doubleQuoted, 5: singleQuoted, index } = match;
     if (tag !== undefined) {
       if (isComponentTag(tag)) uses.push({ name: tag, as: "tag", start: index + 1, end: index + whole.length });
       continue;
     }
-    const code = match[2] ?? match[4] ?? match[5] ?? "";
+    const code = interpolated ?? doubleQuoted ?? singleQuoted ?? "";
     const offset = index + whole.lastIndexOf(code);
     const declarationsEnd = endOfDeclarations(directive, code);
     for (const { 1: name, index: at } of withoutTemplateText(code).matchAll(WORD)) {
@@ -66,7 +74,6 @@ function withoutTemplateText(code: string): string {
 
 /** A template sees the component's props without any declaration of a variable. */
 function propsIn(script: string): string[] {
-  const declarations =
-    script.match(/(?:defineProps\s*[<(]|\b(?:interface|type) \w*Props\b)[\s\S]*?(?:\}>|[}\]]\)|\n\})/g) ?? [];
-  return declarations.flatMap((declaration) => declaration.match(/[\w$]+(?=\??\s*:|["']\s*[,\]])/g) ?? []);
+  const declarations = script.match(PROPS_DECLARATION) ?? [];
+  return declarations.flatMap((declaration) => declaration.match(PROP_NAME) ?? []);
 }

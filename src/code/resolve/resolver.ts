@@ -18,6 +18,17 @@ import { packageHome } from "./package-home.js";
 import { ancestors, below, child, folderOf, join, nameOf, rootedAt } from "./paths.js";
 import { filesMatching } from "./patterns.js";
 import { externalPackage, merged, type Outcome, type Request, unresolved } from "./request.js";
+import {
+  BARE_NAME,
+  installedNameIn,
+  ONLY_FOLDER,
+  plainPathOf,
+  QUERY_OR_LOADER,
+  RELATIVE,
+  SCHEME,
+  UNFOLLOWABLE_URL,
+  withoutVersion,
+} from "./specifiers.js";
 import { configPath, type Project, Projects } from "./tsconfig.js";
 import { Workspaces } from "./workspaces.js";
 
@@ -45,7 +56,6 @@ interface Importer {
   commonJs: boolean;
 }
 
-const RELATIVE = /^\.\.?(?:[/\\]|$)/;
 const HOME_MARKS = ["package.json", "deno.json", "deno.jsonc", "pnpm-workspace.yaml", "lerna.json"];
 
 const resolvers = new WeakMap<Snapshot, Resolver>();
@@ -87,7 +97,7 @@ export class Resolver {
       const from = remembered(this.#importers, importer, () => this.#importer(importer));
       const { project } = from;
       // A name leads to the same place from everywhere in a package.
-      const folder = /^[\w@#][^!]*$/.test(specifier) ? from.home : from.folder;
+      const folder = BARE_NAME.test(specifier) ? from.home : from.folder;
       const aliases = RELATIVE.test(specifier) || specifier.startsWith("node:") ? [] : this.#aliases.of(from.folder);
       const condition = style === "require" || (style === "import" && from.commonJs) ? "require" : "import";
       const key = `${folder}\0${project?.file}\0${aliases[0]?.scope}\0${condition}\0${specifier}\0${glob}`;
@@ -146,7 +156,7 @@ export class Resolver {
 
   /** The one tracked file that runs for an import, never a `.d.ts`. Returns nothing if it is a package, or if builds differ. */
   fileThatRuns(importer: string, specifier: string, style: ImportStyle = "import"): string | undefined {
-    return /.[?!]/.test(specifier) ? undefined : trackedFileOf(this.resolve(importer, specifier, style));
+    return QUERY_OR_LOADER.test(specifier) ? undefined : trackedFileOf(this.resolve(importer, specifier, style));
   }
 
   /** Whether `import { type A } from "a"` still loads `a` in this file, as it does under `verbatimModuleSyntax`. */
@@ -171,9 +181,8 @@ export class Resolver {
 
   #fromRoot(targets: Target[]): Target[] {
     const distinct = new Map<string, Target>();
-    for (const { kind, name } of targets.toSorted(
-      (a, b) => Number(a.beyondTsc ?? false) - Number(b.beyondTsc ?? false),
-    )) {
+    const tscFirst = targets.toSorted((a, b) => Number(a.beyondTsc ?? false) - Number(b.beyondTsc ?? false));
+    for (const { kind, name } of tscFirst) {
       if (!distinct.has(name)) distinct.set(name, { kind, name: kind === "package" ? name : this.#root.fromTop(name) });
     }
     return [...distinct.values()];
@@ -188,20 +197,18 @@ export class Resolver {
   #specifier(written: string, request: Request): Outcome {
     if (written.length > MAX_SPECIFIER_LENGTH) return unresolved(`is longer than ${MAX_SPECIFIER_LENGTH} characters`);
     if (request.redirects > MAX_REDIRECTS) return unresolved("leads round in a circle");
-    if (/^(?:data|file|blob):/i.test(written)) return unresolved("is a URL whose imports cannot be followed");
-    if (/^[a-z][a-z\d+.-]+:/i.test(written) && !written.includes("!")) {
+    if (UNFOLLOWABLE_URL.test(written)) return unresolved("is a URL whose imports cannot be followed");
+    if (SCHEME.test(written) && !written.includes("!")) {
       const aliased = written.startsWith("node:") ? undefined : this.#aliased(written, request);
       return aliased?.targets.length ? aliased : externalPackage(withoutVersion(written));
     }
     const outcome = this.#resolvePlain(written, request);
     // Node runs such a file as JavaScript.
-    const unread =
-      request.glob === undefined &&
-      outcome.targets.find(({ kind, name }) => kind === "file" && !nameOf(name).includes("."));
-    if (unread) return unresolved("leads to a file without an extension, whose imports are not read");
+    const lacksExtension = outcome.targets.some(({ kind, name }) => kind === "file" && !nameOf(name).includes("."));
+    if (lacksExtension && request.glob === undefined)
+      return unresolved("leads to a file without an extension, whose imports are not read");
     if (outcome.problem === undefined) return outcome;
-    // Bundlers take `loader!./a?query#part` for `./a`, and Node reads a specifier as a URL.
-    const bare = percentDecoded(written.slice(written.lastIndexOf("!") + 1).replace(/(?<=.)[?#].*/s, ""));
+    const bare = plainPathOf(written);
     return bare === written ? outcome : this.#resolvePlain(bare, request);
   }
 
@@ -213,15 +220,17 @@ export class Resolver {
     if (unread) return unresolved(`goes through an alias that ${this.#unreadAt(unread)}`);
     const named = this.#named(specifier, request, aliased !== undefined);
     if (!named) return aliased ?? this.#resolveByConvention(specifier, request);
-    return { ...named, targets: [...(named.problem ? [] : (aliased?.targets ?? [])), ...named.targets] };
+    const aliasTargets = named.problem ? [] : (aliased?.targets ?? []);
+    return { ...named, targets: [...aliasTargets, ...named.targets] };
   }
 
   #resolveRelative(specifier: string, request: Request): Outcome {
     const path = join(request.folder, specifier);
+    // `rootDirs` merges folders, so the path below the innermost of them is tried in each.
     const roots = request.project?.rootDirs ?? [];
     const rest = roots.flatMap((root) => below(root, path) ?? []).sort((a, b) => a.length - b.length)[0];
     const elsewhere = rest === undefined ? [] : roots.map((root) => join(root, rest));
-    const end = /(?:^|\/)\.{0,2}$/.test(specifier) ? "/" : "";
+    const end = ONLY_FOLDER.test(specifier) ? "/" : "";
     const paths = [path, ...elsewhere].map((candidate) => candidate + end);
     // SvelteKit generates the types of each route, and merges them in through `rootDirs`.
     if (request.project?.extendsGenerated && /\/\$types(?:\.js)?$/.test(path))
@@ -233,9 +242,7 @@ export class Resolver {
   #firstOf(paths: string[], request: Request): Outcome {
     const found: Target[] = [];
     for (const path of paths) {
-      const installed = /(?:^|\/)node_modules\/(?!\.)(?!.*\/node_modules\/)(.+)/s.exec(
-        this.files.place(path).path,
-      )?.[1];
+      const installed = installedNameIn(this.files.place(path).path);
       const redirected = { ...request, redirects: request.redirects + 1 };
       if (installed !== undefined && redirected.redirects > MAX_REDIRECTS) return unresolved("leads round in a circle");
       if (installed !== undefined) return this.#named(installed, redirected, false) ?? externalPackage(installed);
@@ -363,29 +370,13 @@ export class Resolver {
 
   #resolveByConvention(specifier: string, request: Request): Outcome {
     const manifests = this.files.manifestsAbove(request.folder);
-    const isNuxt = dependsOnAny(
-      manifests.map(({ json }) => json),
-      ["nuxt"],
-      this.#lookup.stems,
-    );
+    const contents = manifests.map(({ json }) => json);
+    const isNuxt = dependsOnAny(contents, ["nuxt"], this.#lookup.stems);
     const target = conventionalTarget(specifier, isNuxt || request.project?.extendsGenerated === true);
     if (target === undefined) return unresolved("is neither a package's name nor an alias that the gate can find");
     if (target === "package") return externalPackage(specifier);
     const paths = target.map((path) => join(manifests[0]?.folder ?? "", path));
     return { ...this.#firstOf(paths, request), guessed: true };
-  }
-}
-
-/** `npm:react@19/jsx` is `react/jsx`, and `jsr:@std/path@^1/join` is `jsr:@std/path/join`. */
-function withoutVersion(specifier: string): string {
-  return specifier.replace(/^(?:npm:|(jsr:))\/?(@?[^@]+)(?:@[^/]*)?/, "$1$2");
-}
-
-function percentDecoded(specifier: string): string {
-  try {
-    return decodeURIComponent(specifier);
-  } catch {
-    return specifier;
   }
 }
 

@@ -46,15 +46,7 @@ export function traceWorkflow(snapshot: Snapshot, file: string): Trace {
   const trace = new Trace(snapshot);
   const workflow = trace.read(file);
   if (!workflow.entries && !workflow.items && workflow.scalar === null) return trace;
-  if (!workflow.get("on")) throw new Unreadable(`\`${file}\` has no \`on\``, workflow.at);
-  for (const [event, filters] of eventsOf(workflow)) {
-    if (!EVENTS.has(event))
-      throw new Unreadable(
-        `\`${event}\` is not an event that starts a workflow`,
-        (filters ?? workflow.get("on") ?? workflow).at,
-      );
-  }
-  jobsOf(workflow);
+  checkShape(workflow, file);
   const run = (scenario: Scenario): void => {
     trace.begin(new Payload(scenario));
     runJobs(trace, workflow, {
@@ -75,6 +67,17 @@ export function traceWorkflow(snapshot: Snapshot, file: string): Trace {
   );
   trace.hasUnknownCallers = isReusable && readsText && !isCalled(snapshot, file);
   return trace;
+}
+
+/** Throws if the workflow's events or jobs are not as GitHub demands. */
+function checkShape(workflow: YamlNode, file: string): void {
+  const on = workflow.get("on");
+  if (!on) throw new Unreadable(`\`${file}\` has no \`on\``, workflow.at);
+  for (const [event, filters] of eventsOf(workflow)) {
+    if (EVENTS.has(event)) continue;
+    throw new Unreadable(`\`${event}\` is not an event that starts a workflow`, (filters ?? on).at);
+  }
+  jobsOf(workflow);
 }
 
 function isCalled(snapshot: Snapshot, file: string): boolean {
@@ -164,23 +167,17 @@ function runJob(
   Object.assign(scope.contexts, { needs: contextOf(needs), env: record(workflowEnv) });
   scope.contexts.matrix = matrixOf(job.get("strategy"), scope);
 
-  const permissions = job.get("permissions") ?? workflow.get("permissions");
   const runner: Runner = {
     trace,
     job: call.prefix + name,
     holdings: [...call.holdings, ...holdingsOf(workflow, job)],
     workspace: new Workspace(trace.payload.privileged),
     exported: new Map(),
-    writes:
-      call.writes &&
-      (!permissions || [permissions, ...(permissions.entries?.values() ?? [])].some(({ text }) => /write/.test(text))),
+    writes: call.writes && tokenMayWrite(job.get("permissions") ?? workflow.get("permissions")),
     callers: call.callers,
   };
-  const ran = and(
-    call.when,
-    trace.guarded(guardOf(job.get("if"), scope, scope.success)),
-    environmentAdmits(trace, job, scope),
-  );
+  const passesIf = trace.guarded(guardOf(job.get("if"), scope, scope.success));
+  const ran = and(call.when, passesIf, environmentAdmits(trace, job, scope));
   const uses = job.get("uses");
   const { outputs, survives } = uses
     ? callWorkflow(runner, job, uses, scope, ran)
@@ -194,6 +191,13 @@ function runJob(
   return { succeeded, failed: anyOf([scope.failure, and(ran, not(succeeded))]), context };
 }
 
+/** With no `permissions`, the repository's settings may let the token write. */
+function tokenMayWrite(permissions: YamlNode | undefined): boolean {
+  if (!permissions) return true;
+  const settings = [permissions, ...(permissions.entries?.values() ?? [])];
+  return settings.some(({ text }) => text.includes("write"));
+}
+
 /**
  * The condition that the job's environment lets it start. A required reviewer is set outside the repository, so it is a
  * doubt.
@@ -205,16 +209,21 @@ function environmentAdmits(trace: Trace, job: YamlNode, scope: Scope): Term {
   return anyOf([not(scalarValue(environment, scope).truthy), trace.doubt(reason)]);
 }
 
+/** The `matrix` context. `matrix.os` carries the marks of every value that is written for `os`. */
 function matrixOf(strategy: YamlNode | undefined, scope: Scope): Value {
   const matrix = strategy?.get("matrix");
   if (!matrix?.entries) return unknown(marksWithin(strategy, scope));
   const include = matrix.get("include");
+  // A part that is no mapping is an expression, such as `${{ fromJSON(…) }}`, which may give any key.
+  const valuesIn = (part: YamlNode, key: string): YamlNode[] => {
+    if (!part.entries) return [part];
+    return [...part.entries].filter(([name]) => name.toLowerCase() === key).map(([, value]) => value);
+  };
+  const computedInclude = include && !include.items ? [include] : [];
   const written = (key: string): YamlNode[] =>
-    [matrix, ...(include?.items ?? [])].flatMap((part) =>
-      part.entries ? [...part.entries].flatMap(([name, value]) => (name.toLowerCase() === key ? [value] : [])) : [part],
-    );
+    [matrix, ...(include?.items ?? [])].flatMap((part) => valuesIn(part, key));
   const member = (key: string): Value => {
-    const parts = key === "*" ? [matrix] : [...written(key), ...(include && !include.items ? [include] : [])];
+    const parts = key === "*" ? [matrix] : [...written(key), ...computedInclude];
     return unknown(union(...parts.map((part) => marksWithin(part, scope))));
   };
   return object(member, () => marksWithin(matrix, scope));
@@ -222,6 +231,7 @@ function matrixOf(strategy: YamlNode | undefined, scope: Scope): Value {
 
 interface Results {
   outputs: Value;
+  /** The condition that nothing in the job is known to make it fail. */
   survives: Term;
 }
 
@@ -238,41 +248,47 @@ function runOwnSteps(
     job.get("defaults", "run", "working-directory") ?? workflow.get("defaults", "run", "working-directory");
   const chosen = job.get("defaults", "run", "shell") ?? workflow.get("defaults", "run", "shell");
   const shell = chosen?.text ?? (/^windows/i.test(job.get("runs-on")?.text ?? "") ? "pwsh" : undefined);
+  reachSelfHostedRunner(runner, job, when);
+  reachContainers(runner, job, scope, when);
+  const after = runSteps(runner, job.get("steps")?.items ?? [], scope, when, { env, folder, shell });
+  return { outputs: record(bindings(job.get("outputs"), after.scope)), survives: after.survives };
+}
+
+/** Where GitHub takes the workflow from the fork, the fork can run anything on the runner. */
+function reachSelfHostedRunner(runner: Runner, job: YamlNode, when: Term): void {
   const { scenario, foreignThread } = runner.trace.payload;
-  if (scenario.trigger.confinesForks && isSelfHosted(job)) {
-    const sink = {
-      kind: "opaque",
-      what: "a self-hosted runner, whose isolation the repository does not show",
-    } as const;
-    runner.trace.reach(runner, when, { ...sink, at: job.at }, [mark("code", "a fork", { when: foreignThread })]);
-  }
-  for (const container of [job.get("container"), ...(job.get("services")?.entries?.values() ?? [])]) {
-    for (const part of container?.entries ? [container.get("image"), container.get("options")] : [container]) {
+  if (!scenario.trigger.confinesForks || !isSelfHosted(job)) return;
+  const what = "a self-hosted runner, whose isolation the repository does not show";
+  const forksCode = mark("code", "a fork", { when: foreignThread });
+  runner.trace.reach(runner, when, { kind: "opaque", what, at: job.at }, [forksCode]);
+}
+
+/** The image and the options of the job's container, and of each service, go onto Docker's command line. */
+function reachContainers(runner: Runner, job: YamlNode, scope: Scope, when: Term): void {
+  const services = job.get("services")?.entries?.values() ?? [];
+  for (const container of [job.get("container"), ...services]) {
+    const options = container?.get("options");
+    const parts = container?.entries ? [container.get("image"), options] : [container];
+    for (const part of parts) {
       if (!part) continue;
       const { marks } = scalarValue(part, scope);
       const sink = { what: "`docker create`", at: part.at };
       runner.trace.reach(runner, when, { ...sink, kind: "eval" }, ofKind(marks, "text"));
       // An image that is named after a fork or its commit was made from it.
-      if (part !== container?.get("options"))
-        runner.trace.reach(runner, when, { ...sink, kind: "code" }, ofKind(marks, "code"));
+      if (part !== options) runner.trace.reach(runner, when, { ...sink, kind: "code" }, ofKind(marks, "code"));
     }
   }
-  const after = runSteps(runner, job.get("steps")?.items ?? [], scope, when, { env, folder, shell });
-  return { outputs: record(bindings(job.get("outputs"), after.scope)), survives: after.survives };
 }
 
 function callWorkflow(runner: Runner, job: YamlNode, uses: YamlNode, scope: Scope, when: Term): Results {
   const { trace } = runner;
   const given = bindings(job.get("with"), scope, (value) => value);
   const file = uses.text.slice(2);
-  if (!/^[.$]\//.test(uses.text)) {
+  const isInThisRepository = /^[.$]\//.test(uses.text);
+  if (!isInThisRepository) {
     const marks = ofKind(record(given).marks, "text", "code");
-    trace.reach(
-      runner,
-      when,
-      { kind: "unread", what: `the workflow \`${uses.text}\` of another repository`, at: uses.at },
-      marks,
-    );
+    const what = `the workflow \`${uses.text}\` of another repository`;
+    trace.reach(runner, when, { kind: "unread", what, at: uses.at }, marks);
     return { outputs: unknown(marks), survives: TRUE };
   }
   if (!trace.snapshot.entry(file)) throw new Unreadable(`the workflow \`${uses.text}\` does not exist`, uses.at);

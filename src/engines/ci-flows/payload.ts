@@ -11,13 +11,24 @@ import { FIELDS } from "./tables/sources.js";
 import { type Mark, mark, union } from "./taint.js";
 import { boolean, choose, constant, memberOf, NULL, object, record, string, unknown, type Value } from "./value.js";
 
+/** The objects directly below `github.event`, such as `issue`. */
 const SUBJECTS = new Set([...FIELDS.keys()].map((path) => path.split(".")[0]));
+/** Every path that has fields below it, such as `pull_request` and `pull_request.head`. */
 const OBJECTS = new Set(
   [...FIELDS.keys()].flatMap((path) => [...path.matchAll(/\./g)].map(({ index }) => path.slice(0, index))),
 );
 /** Objects that a payload may lack. */
 const OPTIONAL = /^(issue\.pull_request|answer|head_commit)$|\*/;
+/** The subjects that a whole event belongs to, as a comment belongs to its issue. */
+const THREAD = /^(issue|pull_request|discussion|workflow_run|check_suite|check_run|commit)$/;
+/** The `.0` of `commits.0.message`, which the table of fields writes as `.*`. */
+const LIST_INDEX = /\.\d+(?=\.|$)/g;
+/** Such as `comment.user.login`. */
+const AUTHORS_LOGIN = /^\w+\.user\.login$/;
+const IS_FORK_FIELD = /^(pull_request\.head\.repo|workflow_run\.head_repository)\.fork$/;
 const EVENT = "github.event.";
+
+const subjectOf = (path: string): Subject => path.split(".")[0] as Subject;
 
 export class Payload {
   /** What is true of every such event. */
@@ -37,9 +48,7 @@ export class Payload {
   constructor(readonly scenario: Scenario) {
     const { trigger, actor, event, upstream } = scenario;
     this.present = [...trigger.about, ...(trigger.within ?? [])];
-    const thread = this.present.find((subject) =>
-      /^(issue|pull_request|discussion|workflow_run|check_suite|check_run|commit)$/.test(subject),
-    );
+    const thread = this.present.find((subject) => THREAD.test(subject));
     this.foreignThread = thread && upstream?.event !== "push" ? this.byOutsider(thread) : FALSE;
     this.privileged = trigger.confinesForks ? not(this.foreignThread) : TRUE;
     this.followsFork = TRIGGERS.get(upstream?.event ?? "")?.confinesForks === true;
@@ -107,11 +116,8 @@ export class Payload {
     if (key === "label" || key === "assignee") return actor === "outsider" ? NULL : unknown([], EVENT + key);
     if (key === "changes" && types.includes("edited")) {
       const [about] = this.present;
-      return unknown(
-        about
-          ? this.marksBelow(`${about}.body`).map((each) => ({ ...each, source: `${EVENT}changes`, inRecord: false }))
-          : [],
-      );
+      const marks = about ? this.marksBelow(`${about}.body`) : [];
+      return unknown(marks.map((each) => ({ ...each, source: `${EVENT}changes`, inRecord: false })));
     }
     if (key === "after" && event === "pull_request_target") return this.field("pull_request.head.sha");
     if (key === "sha" && event === "status") return this.field("commit.sha");
@@ -130,8 +136,7 @@ export class Payload {
   /** A field of the event, such as `issue.title`. `author` overrides the condition that an outsider wrote it. */
   private field(path: string, author?: Term): Value {
     const name = EVENT + path;
-    const pattern = path.replace(/\.\d+(?=\.|$)/g, ".*");
-    const subject = path.split(".")[0] as Subject;
+    const pattern = path.replace(LIST_INDEX, ".*");
     const foreign = author ?? this.foreignAt(pattern);
     const constrainedField = this.constrainedField(path, foreign);
     if (constrainedField) return constrainedField;
@@ -142,6 +147,12 @@ export class Payload {
         ? { ...unknown(marks(), name), member }
         : object(member, marks);
     }
+    return this.leafField(path, pattern, foreign);
+  }
+
+  /** A field that is no object. `pattern` is its path as the table of fields writes it. */
+  private leafField(path: string, pattern: string, foreign: Term): Value {
+    const name = EVENT + path;
     const carries = FIELDS.get(pattern);
     const term = variable(name, STRING);
     if (carries === undefined) return unknown([], name);
@@ -152,15 +163,10 @@ export class Payload {
     }
     if (carries === "name" || carries === "fork") {
       const marks = carries === "fork" ? [mark("code", name, { when: foreign })] : [];
-      const isActor =
-        /^\w+\.user\.login$/.test(path) &&
-        this.scenario.actor === "outsider" &&
-        this.scenario.trigger.about.includes(subject);
-      return choose(
-        foreign,
-        { ...outsidersName(isActor ? "github.actor" : name), marks: union(marks) },
-        string([], term),
-      );
+      const { actor, trigger } = this.scenario;
+      const isActor = AUTHORS_LOGIN.test(path) && actor === "outsider" && trigger.about.includes(subjectOf(path));
+      const ofOutsider = { ...outsidersName(isActor ? "github.actor" : name), marks: union(marks) };
+      return choose(foreign, ofOutsider, string([], term));
     }
     if (carries === "number") return unknown(union([mark("number", name, { when: foreign })]), name);
     if (carries === "code") return string(union([mark("code", name, { when: foreign })]), term);
@@ -172,7 +178,7 @@ export class Payload {
   private foreignAt(path: string): Term {
     const first = this.scenario.upstream?.event;
     if (first === undefined || this.scenario.own || first.startsWith("pull_request"))
-      return this.byOutsider(path.split(".")[0] as Subject);
+      return this.byOutsider(subjectOf(path));
     if (first === "push" || first === "merge_group") return bool(/display_title|head_commit\.(?!id)/.test(path));
     return bool(path.endsWith("display_title"));
   }
@@ -181,12 +187,12 @@ export class Payload {
   private constrainedField(path: string, foreign: Term): Value | undefined {
     const { actor, upstream } = this.scenario;
     const name = EVENT + path;
-    if (/^(pull_request\.head\.repo|workflow_run\.head_repository)\.fork$/.test(path))
-      return choose(foreign, constant(true), boolean(variable(name, BOOL)));
-    if (path === "pull_request.merged")
-      return boolean(
-        and(bool(actor === "member" || !this.scenario.trigger.about.includes("pull_request")), variable(name, BOOL)),
-      );
+    if (IS_FORK_FIELD.test(path)) return choose(foreign, constant(true), boolean(variable(name, BOOL)));
+    if (path === "pull_request.merged") {
+      // An outsider's own action on a pull request is not a merge.
+      const mayBeMerged = actor === "member" || !this.scenario.trigger.about.includes("pull_request");
+      return boolean(and(bool(mayBeMerged), variable(name, BOOL)));
+    }
     if (!upstream) return undefined;
     if (path === "workflow_run.event") return constant(upstream.event);
     if (/^workflow_run\.(triggering_)?actor$/.test(path)) return this.account(name);
@@ -197,7 +203,7 @@ export class Payload {
   /** All that an object of the event carries. */
   private marksBelow(prefix: string, author?: Term): Mark[] {
     const paths = [...FIELDS.keys()].filter((path) =>
-      prefix === "" ? this.present.includes(path.split(".")[0] as Subject) : `${path}.`.startsWith(`${prefix}.`),
+      prefix === "" ? this.present.includes(subjectOf(path)) : `${path}.`.startsWith(`${prefix}.`),
     );
     const all = union(...paths.map((path) => this.field(path, author).marks));
     // A whole object is one source, or printing the event would be a dozen findings.

@@ -1,14 +1,15 @@
 // Compares what two versions of a contract say of their function. The new one is at least as strict if it:
 //
 // - accepts all the old inputs;
-//
 // - throws on them as before;
-//
 // - writes to no more of them;
-//
 // - allows only results that were allowed before.
+//
+// Each is a question for the solver. If `ensures result > 0` becomes `ensures result >= 0`, it assumes the new clause and
+// tries to prove the old one. That fails, and `result = 0` is the "witness" of the weakening.
 
 import { bare } from "../../ir/bare-type.js";
+import type { CallRule } from "../../ir/calls.js";
 import { meaningOf } from "../../ir/meaning.js";
 import { printType } from "../../ir/print.js";
 import type { Span } from "../../ir/span.js";
@@ -95,23 +96,26 @@ function underNamesOf(before: Behaviour, after: Behaviour): Behaviour {
     throws: renamed(after.throws, names),
     ensures: renamed(after.ensures, names),
     modifies: positions.flatMap((position) => before.params[position]?.name ?? []),
-    callRules: after.callRules?.map((rule) => {
-      const bound = [...rule.params, ...rule.after.flatMap(({ params, result }) => [...params, result])];
-      // The rule's own names get a suffix, so that none can capture a parameter that is renamed.
-      const own = (name: string): string => `${name}$`;
-      const inRule = new Map([...names, ...bound.flatMap((name) => (name ? [[name, local(own(name))] as const] : []))]);
-      return {
-        ...rule,
-        params: rule.params.map(own),
-        after: rule.after.map((call) => ({
-          ...call,
-          params: call.params.map(own),
-          result: call.result && own(call.result),
-        })),
-        when: renamed(rule.when, inRule),
-        must: renamed(rule.must, inRule),
-      };
-    }),
+    callRules: after.callRules?.map((rule) => renamedCallRule(rule, names)),
+  };
+}
+
+/** The rule's own names get a suffix, so that none can capture a parameter that is renamed. */
+function renamedCallRule(rule: CallRule, names: Map<string, Expr>): CallRule {
+  const suffixed = (name: string): string => `${name}$`;
+  const ownNames = [...rule.params, ...rule.after.flatMap(({ params, result }) => [...params, result])];
+  const inRule = new Map(names);
+  for (const name of ownNames) if (name) inRule.set(name, local(suffixed(name)));
+  return {
+    ...rule,
+    params: rule.params.map(suffixed),
+    after: rule.after.map((call) => ({
+      ...call,
+      params: call.params.map(suffixed),
+      result: call.result && suffixed(call.result),
+    })),
+    when: renamed(rule.when, inRule),
+    must: renamed(rule.must, inRule),
   };
 }
 
@@ -178,6 +182,7 @@ export function settled(type: Type): Type {
   return plain.kind === "promise" ? plain.value : type;
 }
 
+/** The first old promise that the new contract does not imply. The type of the result counts as a promise. */
 async function promisesLess(pair: Pair): Promise<Weakening[]> {
   const { before, after } = pair;
   if ((bare(before.result).kind === "promise") !== (bare(after.result).kind === "promise"))
@@ -199,17 +204,27 @@ async function promisesLess(pair: Pair): Promise<Weakening[]> {
   return [];
 }
 
+/** The arguments that these clauses read, and that may hold something else after the call. */
+function changingArguments({ before, after }: Pair, clauses: Expr[], params: Param[], result: Param): Param[] {
+  // An argument that is not listed in `modifies` may be the same object as one that is.
+  const changing =
+    after.modifies.length > 0
+      ? before.params.filter(({ type }) => !isPrimitive(type))
+      : withOutsideState(clauses, params).filter((param) => param !== result);
+  return changing.filter(({ name }) => clauses.some((expr) => freeLocals(expr).has(name)));
+}
+
+/**
+ * A weakening, unless the new `ensures` imply `goal`. An argument that may change is two variables in the proof: one
+ * under its own name for before the call, and one under its `laterName` for after it.
+ */
 async function unlessPromised(pair: Pair, goal: Expr, text: string, at: Span | undefined): Promise<Weakening[]> {
   const { before, after, edit, domain } = pair;
   const result = { name: "result", type: settled(after.result) };
   const params = [...before.params.map(({ name, type }) => ({ name, type })), result];
   const promised = after.ensures.flatMap(({ expr }) => conjunctsOf(expr));
-  const modifies = after.modifies.length > 0;
-  // An argument that is not listed may be the same object as one that is.
-  const changing = modifies
-    ? before.params.filter(({ type }) => !isPrimitive(type))
-    : withOutsideState([goal, ...promised], params).filter((param) => param !== result);
-  const written = changing.filter(({ name }) => [goal, ...promised].some((expr) => freeLocals(expr).has(name)));
+  const clauses = [goal, ...promised];
+  const written = changingArguments(pair, clauses, params, result);
   const usable = promised.filter((expr) => written.length === 0 || !comparesObjectsAcrossCall(expr, params));
   const assume = [
     ...domain,
@@ -224,8 +239,10 @@ async function unlessPromised(pair: Pair, goal: Expr, text: string, at: Span | u
   );
 
   // Witnesses are sought among values of the declared kinds first, as those are the ones that mean something.
-  for (const strays of modifies && written.length > 0 ? extraKindChoices([goal, ...promised]) : [[]]) {
-    const later = written.map(({ name, type }) => ({ name: laterName(name), type: afterWrites(type, strays) }));
+  const mayWrite = after.modifies.length > 0 && written.length > 0;
+  const kindChoices = mayWrite ? extraKindChoices(clauses) : [[]];
+  for (const extraKinds of kindChoices) {
+    const later = written.map(({ name, type }) => ({ name: laterName(name), type: afterWrites(type, extraKinds) }));
     const statement = { params: [...params.slice(0, -1), ...later, result], assume, goal: afterCall(goal, written) };
     const doubted = `it was not proved to still promise \`${text}\``;
     const found = await unlessProved(statement, edit.solver, {

@@ -3,6 +3,9 @@
 //
 // For `must !files.some(f => f.lines > 400)`, a repository whose `a.ts` has 410 lines has three faults: the clause itself,
 // its culprit `a.ts`, and within that culprit the comparison, which is 10 from passing.
+//
+// That distance is the fault's "gap", and a "culprit" is an entry of a list that makes a test fail. A fault is named by
+// the path that leads to it through the clause, which `within` and `key` hold as text.
 
 import type { Rule } from "../../dsl/spec.js";
 import { HOST } from "../../engines/regex/index.js";
@@ -34,6 +37,8 @@ const COMPARISONS = new Set(["<", "<=", ">", ">=", "===", "!==", "==", "!="]);
 const SEARCHES: unknown[] = ["every", "some", "find", "findLast", "findIndex", "findLastIndex", "filter"];
 /** A position is no measure of how far a clause is from passing. */
 const POSITIONS: unknown[] = ["findIndex", "findLastIndex", "indexOf", "lastIndexOf"];
+/** Such as `["a", "b"]` or `f.path`. */
+const LIST_OR_PATH = /^\[|\b(path|name)$/;
 /** No name in a spec has a space. */
 const STAND_IN = "some entries";
 
@@ -120,7 +125,7 @@ function asksForMatch(written: Expr, wanted: boolean): boolean {
   const method = methodOf(test);
   if (method === "every") return !wanted;
   // A constant list, or a file's path, is not something that an edit adds to.
-  if (method === "includes") return wanted && !/^\[|\b(path|name)$/.test(textOf(receiverOf(test as Call)));
+  if (method === "includes") return wanted && !LIST_OR_PATH.test(textOf(receiverOf(test as Call)));
   return wanted && (seeksMatch(test) || SEARCHES.includes(method));
 }
 
@@ -177,8 +182,10 @@ class Collector {
       // The branch that is not taken counts too, or a test that always picks `false` would switch it off.
       this.visitAsItIs(expr.test, locals, within);
       for (const branch of [expr.consequent, expr.alternate]) this.visit(branch, wanted, locals, within);
-    } else
-      this.failing({ test: writtenOut(expr), wanted, locals, key: `${within} > ${wanted} ${textOf(expr)}` }, outcome);
+    } else {
+      const key = `${within} > ${wanted} ${textOf(expr)}`;
+      this.failing({ test: writtenOut(expr), wanted, locals, key }, outcome);
+    }
   }
 
   /** Any edit to what cannot be read could hide a fault, so only the very same content is old debt. */
@@ -203,6 +210,7 @@ class Collector {
       this.note(`${within} match of ${textOf(call)} ${this.tellsMatchesApart ? text : ""}`);
   }
 
+  /** An import that is loaded at run time is worse than one of types only. */
   loading(entry: unknown, within: string): void {
     if (aboutOf(entry)?.isLoaded) this.note(`${within} at run time`);
   }
@@ -218,6 +226,7 @@ class Collector {
     this.visit(condition, !resultOf(outcomeOf(condition, locals)), locals, within);
   }
 
+  /** Notes a test that is no `!`, `&&`, `||` or `?:`, and then the matches, conditions and culprits inside it. */
   private failing(failing: FailingTest, outcome: Outcome): void {
     const { test, locals, key } = failing;
     const gap = gapOf(test, locals);
@@ -228,20 +237,26 @@ class Collector {
       this.visitAsItIs(inner, locals, key);
 
     const lists = partsOf(test, (part) => isPath(part) && Array.isArray(resultOf(outcomeOf(part, locals))));
-    const threw = "error" in outcome;
+    const hasCulprits = this.noteCulprits(failing, lists, "error" in outcome);
+    if (lists.length > 0) this.noteUnexplainedValues(failing, hasCulprits || gap !== undefined);
+  }
+
+  /** Notes the entries that make a test fail, and returns whether it found any. `lists` are those that the test reads. */
+  private noteCulprits(failing: FailingTest, lists: Expr[], threw: boolean): boolean {
+    const { test } = failing;
+    const readsList = (side: Expr): boolean => partsOf(side, (part) => lists.includes(part)).length > 0;
     // Where two lists are weighed against each other, no single entry is at fault.
-    const isBalance =
-      test.kind === "binary" &&
-      [test.left, test.right].every((side) => partsOf(side, (part) => lists.includes(part)).length > 0);
-    let explained = false;
-    for (const search of searchesIn(test, !isBalance || threw))
-      explained = this.searchCulprits(failing, search, threw) || explained;
+    const isBalance = test.kind === "binary" && readsList(test.left) && readsList(test.right);
+    let found = false;
+    for (const search of searchesIn(test, !isBalance || threw)) {
+      if (this.searchCulprits(failing, search, threw)) found = true;
+    }
+    if (found || isBalance) return found;
     // Where lists are flattened, the culprits are the entries of the inner ones.
     const flattened = partsOf(test, (part) => methodOf(part) === "flatMap" || methodOf(part) === "flat");
     const sources = flattened.length > 0 ? flattened : lists;
-    if (!explained && !isBalance && new Set(sources.map(textOf)).size === 1)
-      explained = this.findLoneCulprits(failing, sources);
-    if (lists.length > 0) this.noteUnexplainedValues(failing, explained || gap !== undefined);
+    const readsOneList = new Set(sources.map(textOf)).size === 1;
+    return readsOneList && this.findLoneCulprits(failing, sources);
   }
 
   /** The entries that a search hits are culprits if the test would pass without them. */
@@ -251,6 +266,7 @@ class Collector {
     const [callback] = search.args;
     const predicate = callback && callback.kind !== "spread" && resultOf(outcomeOf(callback, locals));
     if (!Array.isArray(list) || typeof predicate !== "function") return false;
+    // A "hit" is an entry that fails the callback of `every`, or that passes the callback of any other search.
     const wanted = methodOf(search) === "every";
     const outcomes = list.map((entry, index): Outcome => {
       try {
@@ -261,9 +277,9 @@ class Collector {
     });
     const others = list.filter((_, index) => isAsWanted(outcomes[index] as Outcome, wanted));
     if (others.length === list.length) return false;
-    // Of a test that throws, it is not known which entries matter.
     const passesWith = (entries: unknown[]): boolean =>
       isAsWanted(withEntries(failing, [receiverOf(search)], entries).outcome, failing.wanted);
+    // Of a test that throws, it is not known which entries matter.
     if (!threw && !passesWith(others)) return false;
     // A count that tolerates some hits is a budget, which its gap measures.
     const firstHit = list[outcomes.findIndex((outcome) => !isAsWanted(outcome, wanted))];

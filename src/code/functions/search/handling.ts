@@ -3,29 +3,56 @@
 // They only choose the files that are worth analysing properly. So they may say yes too often, but not too seldom.
 import { MUTATORS } from "../../../ir/walk.js";
 
+// These match the text after a name.
+
 /** The end of `(x as any)` or of `x!`. */
 const CAST = String.raw`(?:\s+as\s+[^()\n]{1,80}\)|\)|!(?!=))`;
+/** `.key`, `?.key` or `[key]`. */
 const STEP = String.raw`\s*\??\.\s*[\w$#]+|\[[^\]\n]{1,80}\]`;
+/** The `.a[b].c` of `x.a[b].c`. */
 const CHAIN = new RegExp(`(?:${CAST}*(?:${STEP})){0,8}`, "y");
+/** ` =`, ` +=` or `++`. */
 const ASSIGNED = new RegExp(String.raw`${CAST}*\s*(?:[-+*/%|&?^]{0,2}=(?![=>])|\+\+|--)`, "y");
+/** What follows a value that is used whole, as in `f(x, y)` and `y = x;`. */
 const ENDS_VALUE = /(?:\s+as\s+[^(),;\n]{1,80})?[ \t]*(?:[,;)\]}\r\n]|$)/y;
+/** The rest of the list in `[x, y].forEach(`. */
+const LISTED = /[^[\]\n]{0,200}\]\s*\.(?:forEach|map)\(/y;
+/** The `.Account` of `models.Account`. */
+const CLASS_MEMBER = /\.[A-Z][\w$]*/y;
 
+// These match the text before a name.
+
+/** `delete x.a` or `++x.a`. */
 const WRITING = /(?:\bdelete\s|\+\+|--)[\s(]*$/;
+/** `y = x`, `export default x`, `export { x }` or `exports = { x }`. */
 const ALIASING = /(?:[^=!<>]=|\bexport\s+default|(?:\bexport|\bexports\s*=)\s*\{[^}]*)\s*$/;
 /** An argument of a plain function, of `Object` or `Reflect`, or of `_.assign`. Like a package, any other method is not taken to patch it. */
 const PASSING =
   /(?:(?<![.\w$@])[\w$]+|\b(?:Object|Reflect)\.\w+|\.(?:assign|merge|extend|defaults))(?:<[^()]*>)?\((?:[^()]*,)?[\s[]*$/;
 /** An item of a list that is gone through, as in `for (const each of [A, B])`. */
 const LISTING = /\bof\s*\[[^\]]*$/;
-const LISTED = /[^[\]\n]{0,200}\]\s*\.(?:forEach|map)\(/y;
 /** Matches a place in a list or an object. That is common, so it counts only if the text also replaces a function. */
 const STORING = /[[,:]\s*$/;
-const REPLACES_FUNCTION = /(?:\.[\w$]+|\])\s*=\s*(?:async\s*)?(?:function\b|(?:\([^()]*\)|[\w$]+)\s*=>)/;
+/** `extends x` or `extends mixin(x)`. */
 const EXTENDING = /\bextends\s+(?:[\w$.]+\()*$/;
-/** A parent that is worked out, as in `extends (Base as any)` and `extends bases.account`. */
-const COMPUTED_PARENT = /\bclass\b[^{\n]*\bextends\s*(?:\(|[a-z_$][\w$]*[.[])/;
 /** The first argument of a plain function whose result gets a class's name, as in `const Audited = withAudit(Base)`. */
 const MIXING = /\b[A-Z][\w$]*\s*=\s*(?:[\w$]+\()+$/;
+/** A line that starts `export const y = await x` or `export default new x`. */
+const STARTING_TOP_LEVEL_VALUE = /^(?:export\s+)?(?:default\s+|(?:const|let|var)\s[^=]*=\s*)(?:await\s+|new\s+)?$/;
+/** The name is only the end of a longer one, or is a member, as in `a.x` but not in `...x`. */
+const CONTINUING_NAME = /[\w$]$|(?<!\.)\.$/;
+
+// These match anywhere.
+
+/** One step of a chain, with a group for the name in `.key` and one for that in `["key"]`. */
+const STEP_NAME = /\.\s*([\w$#]+)|\[(?:["']([\w$]+)["']|[^\]]+)\]/g;
+/** `a.b = function` or `a[b] = () =>`. */
+const REPLACES_FUNCTION = /(?:\.[\w$]+|\])\s*=\s*(?:async\s*)?(?:function\b|(?:\([^()]*\)|[\w$]+)\s*=>)/;
+/** A parent that is worked out, as in `extends (Base as any)` and `extends bases.account`. */
+const COMPUTED_PARENT = /\bclass\b[^{\n]*\bextends\s*(?:\(|[a-z_$][\w$]*[.[])/;
+const EXTENDS_OR_EXPORTS = /\b(?:extends|exports?)\b/;
+
+/** How many characters before a name are looked at. */
 const CONTEXT_LENGTH = 120;
 
 export interface Occurrence {
@@ -40,7 +67,7 @@ export interface Occurrence {
 /** What is done with the name that stands from `start` to `end`. */
 export function occurrenceAt(text: string, start: number, end: number): Occurrence {
   const chain = matchAt(CHAIN, text, end) ?? "";
-  const steps = chain.matchAll(/\.\s*([\w$#]+)|\[(?:["']([\w$]+)["']|[^\]]+)\]/g);
+  const steps = chain.matchAll(STEP_NAME);
   const members = Array.from(steps, ([, name, quoted]) => name ?? quoted ?? "?");
   const before = text.slice(Math.max(0, start - CONTEXT_LENGTH), start);
   const after = end + chain.length;
@@ -81,9 +108,10 @@ export function mayExtendName(text: string, name: string): boolean {
   return placesOf(text, name).some((start) => {
     const before = text.slice(Math.max(0, start - CONTEXT_LENGTH), start);
     if (EXTENDING.test(before) || MIXING.test(before) || COMPUTED_PARENT.test(text)) return true;
-    const end = start + name.length + (matchAt(/\.[A-Z][\w$]*/y, text, start + name.length) ?? "").length;
+    const nameEnd = start + name.length;
+    const end = nameEnd + (matchAt(CLASS_MEMBER, text, nameEnd) ?? "").length;
     const isAliased = matchAt(ENDS_VALUE, text, end) !== undefined && ALIASING.test(before);
-    return isAliased && /\b(?:extends|exports?)\b/.test(text);
+    return isAliased && EXTENDS_OR_EXPORTS.test(text);
   });
 }
 
@@ -91,9 +119,7 @@ export function mayExtendName(text: string, name: string): boolean {
 export function isRunOnLoad(text: string, name: string): boolean {
   return placesOf(text, name).some((start) => {
     const line = text.slice(text.lastIndexOf("\n", start) + 1, start);
-    return (
-      line.endsWith("@") || /^(?:export\s+)?(?:default\s+|(?:const|let|var)\s[^=]*=\s*)(?:await\s+|new\s+)?$/.test(line)
-    );
+    return line.endsWith("@") || STARTING_TOP_LEVEL_VALUE.test(line);
   });
 }
 
@@ -101,10 +127,9 @@ export function isRunOnLoad(text: string, name: string): boolean {
 function placesOf(text: string, name: string): number[] {
   const places: number[] = [];
   for (let start = text.indexOf(name); start >= 0 && name !== ""; start = text.indexOf(name, start + name.length)) {
-    const isWord =
-      !/[\w$]$|(?<!\.)\.$/.test(text.slice(Math.max(0, start - 2), start)) &&
-      !/[\w$]/.test(text[start + name.length] ?? "");
-    if (isWord) places.push(start);
+    const before = text.slice(Math.max(0, start - 2), start);
+    const after = text[start + name.length] ?? "";
+    if (!CONTINUING_NAME.test(before) && !/[\w$]/.test(after)) places.push(start);
   }
   return places;
 }

@@ -1,7 +1,7 @@
 // Answers questions about who imports what, across a whole repository.
 //
 // It works from the text scan of `import-uses.ts`, and resolves only the imports that a question needs. Paths are from
-// the repository's top.
+// the repository's top. A file's "stem" is the name by which an import would spell it, such as `cart` for `src/cart.ts`.
 
 import type { Cache } from "../../../repo/cache.js";
 import type { Snapshot } from "../../../repo/snapshot.js";
@@ -22,6 +22,14 @@ const ROUTE = /(?:^|\/)(?:pages|routes)\/(?!.*__(?:tests|mocks)__)|(?:^|\/)app\/
 const NAMES_FOLDER = /^[./]*(?:index(?:\.\w+)?)?$/;
 /** The folders whose exports Nuxt gives to every file. */
 export const AUTOMATICALLY_IMPORTED: RegExp = /(?:^|\/)(?:composables|utils|stores)\//;
+/** Of the computed specifier `./jobs/daily-${name}`, the folder `./jobs` and the start of a name, `daily-`. */
+const FIXED_PREFIX = /^\[?["'`]?(\.\.?(?:\/[^"'`$*{]*)?)\/([^"'`$*{/]*)/;
+/** The `config` of `~/config`, `@/config` or `$lib/config`. */
+const PATH_AFTER_ALIAS = /^(?:[~@]{1,2}|[#$][\w-]*)\/(.+)$/;
+/** What an import may leave out, such as `.ts` or `/index.js`. */
+const OPTIONAL_ENDING = /(?:\/index)?(?:\.[cm]?[jt]sx?)?$/;
+/** The `settings` of `"settings"` or of `"../settings"`. */
+const LAST_QUOTED_SEGMENT = /["'`/]([\w.-]+)["'`]/g;
 const SETTINGS = ["package.json", "tsconfig.json", "jsconfig.json"];
 
 /** One import in one file. */
@@ -63,10 +71,9 @@ export class ImportGraph {
     const byName = this.#entriesFor(use);
     const keys = names.includes(ANY_NAME) ? [...byName.keys()] : [...names, ANY_NAME];
     const entries = [...new Set(keys.flatMap((name) => byName.get(name) ?? []))];
-    const found = this.#leadingTo(
-      target,
-      entries.filter((entry) => mayName(entry.specifier, stem) || this.#isAliasOf(entry, target)),
-    );
+    // Resolving is costly, so the text of each specifier is looked at first.
+    const candidates = entries.filter((entry) => mayName(entry.specifier, stem) || this.#isAliasOf(entry, target));
+    const found = this.#leadingTo(target, candidates);
     for (const { file, specifier, patches } of use === "extends" ? [] : this.#computed) {
       const isNamed = patches?.some((name) => names.includes(name)) || namesStem(specifier, stem);
       if (isNamed && file !== target) found.push({ file, uncertain: true });
@@ -89,9 +96,10 @@ export class ImportGraph {
   /** Whether a computed import starts with a relative path that leads to the file, as `./jobs/` does to all in that folder. */
   isLoadedByPattern(target: string): boolean {
     return this.#computed.some(({ file, specifier }) => {
-      const [, folder, start = ""] = /^\[?["'`]?(\.\.?(?:\/[^"'`$*{]*)?)\/([^"'`$*{/]*)/.exec(specifier) ?? [];
-      const prefix = folder === undefined ? undefined : child(join(folderOf(file), folder), start);
-      return prefix !== undefined && file !== target && target.startsWith(prefix) && this.isProduction(file);
+      const [, folder, start = ""] = FIXED_PREFIX.exec(specifier) ?? [];
+      if (folder === undefined || file === target) return false;
+      const prefix = child(join(folderOf(file), folder), start);
+      return target.startsWith(prefix) && this.isProduction(file);
     });
   }
 
@@ -145,10 +153,12 @@ export class ImportGraph {
     return this.#leadingTo(file, this.#entriesByStem().get(stem) ?? []).length > 0;
   }
 
+  /** The imports that are put to this use, by imported name. */
   #entriesFor(use: Use): Map<string, Entry[]> {
     return remembered(this.#byUse, use, () => grouped(this.#entries, (entry) => entry[use] ?? []));
   }
 
+  /** The imports, by the stem that they spell. Those that spell none, such as `..`, are under the empty string. */
   #entriesByStem(): Map<string, Entry[]> {
     this.#byStem ??= grouped(this.#entries, ({ specifier }) => [NAMES_FOLDER.test(specifier) ? "" : stemOf(specifier)]);
     return this.#byStem;
@@ -218,8 +228,8 @@ function mayName(specifier: string, stem: string): boolean {
 
 /** Whether a specifier such as `~/config`, which no setting explains, may stand for a file. */
 export function mayBeAliasOf(specifier: string, target: string): boolean {
-  const [, path] = /^(?:[~@]{1,2}|[#$][\w-]*)\/(.+)$/.exec(specifier) ?? [];
-  const bare = (file: string): string => `/${file}`.replace(/(?:\/index)?(?:\.[cm]?[jt]sx?)?$/, "");
+  const [, path] = PATH_AFTER_ALIAS.exec(specifier) ?? [];
+  const bare = (file: string): string => `/${file}`.replace(OPTIONAL_ENDING, "");
   return path !== undefined && bare(target).endsWith(bare(path));
 }
 
@@ -231,5 +241,5 @@ function grouped(entries: Entry[], keysOf: (entry: Entry) => string[]): Map<stri
 
 /** Whether the arguments of a computed import, such as `path.join(dir, "settings")`, end a path with a file's name. */
 function namesStem(text: string, stem: string): boolean {
-  return Array.from(text.matchAll(/["'`/]([\w.-]+)["'`]/g), ([, name]) => stemOf(name as string)).includes(stem);
+  return Array.from(text.matchAll(LAST_QUOTED_SEGMENT), ([, name]) => stemOf(name as string)).includes(stem);
 }

@@ -32,7 +32,10 @@ export type Question =
   | { kind: "member writes"; file: string; names: string[]; ofFunctions: boolean; owners?: string[] }
   /** Whether an import with a computed path may load `file`. */
   | { kind: "loaded by pattern"; file: string }
+  /** The Prisma schemas. */
   | { kind: "schemas" };
+
+type QuestionOf<Kind> = Extract<Question, { kind: Kind }>;
 
 export type Ask = (question: Question) => string[];
 
@@ -86,31 +89,38 @@ class Repository {
         return yesIf(this.#graph.isProduction(other) && this.#graph.mayRunTogether(toTop(question.file), other));
       }
       case "member writes":
-        return [...indexFiles(this.#snapshot, this.#cache, "member writes", memberWritesIn)].flatMap(([file, all]) => {
-          const writes = all.filter(
-            ([name, isFunction]) => question.names.includes(name) && (isFunction || !question.ofFunctions),
-          );
-          const counts =
-            writes.length > 0 &&
-            this.#graph.isProduction(file) &&
-            this.#mayKnow(file, toTop(question.file), question.owners);
-          return counts ? writes.map(([name]) => `${name} ${fromTop(file)}`) : [];
-        });
+        return this.#memberWrites(question);
       case "loaded by pattern":
         return yesIf(this.#graph.isLoadedByPattern(toTop(question.file)));
       case "between":
         return this.#graph.between(toTop(question.file), toTop(question.other)).map(fromTop);
-      case "reaches": {
-        const closure = this.#graph.closureOf(toTop(question.file));
-        if (question.others.some((other) => closure.has(toTop(other)))) return yesIf(true);
-        const files = [...closure];
-        if (files.some((file) => this.#graph.specifiersIn(file).includes(undefined))) return yesIf(true);
-        return yesIf(question.regexes.some((all) => all.every((regex) => this.#anyMatches(files, regex))));
-      }
+      case "reaches":
+        return yesIf(this.#reaches(question));
     }
   }
 
-  #mayKnow(file: string, home: string, owners: string[] | undefined): boolean {
+  #memberWrites({ file: home, names, ofFunctions, owners }: QuestionOf<"member writes">): string[] {
+    const { toTop, fromTop } = rootedAt(this.#snapshot.prefix);
+    const writesByFile = indexFiles(this.#snapshot, this.#cache, "member writes", memberWritesIn);
+    return [...writesByFile].flatMap(([file, all]) => {
+      const writes = all.filter(([name, isFunction]) => names.includes(name) && (isFunction || !ofFunctions));
+      if (writes.length === 0 || !this.#graph.isProduction(file)) return [];
+      if (!this.#mayHoldInstance(file, toTop(home), owners)) return [];
+      return writes.map(([name]) => `${name} ${fromTop(file)}`);
+    });
+  }
+
+  #reaches({ file, others, regexes }: QuestionOf<"reaches">): boolean {
+    const { toTop } = rootedAt(this.#snapshot.prefix);
+    const closure = this.#graph.closureOf(toTop(file));
+    if (others.some((other) => closure.has(toTop(other)))) return true;
+    const files = [...closure];
+    const hasComputedImport = files.some((each) => this.#graph.specifiersIn(each).includes(undefined));
+    return hasComputedImport || regexes.some((all) => all.every((regex) => this.#anyMatches(files, regex)));
+  }
+
+  /** Whether `file` may hold an instance of a class that is declared in `home`. `owners` are the names of its classes. */
+  #mayHoldInstance(file: string, home: string, owners: string[] | undefined): boolean {
     if (!owners) return this.#graph.mayRunTogether(home, file);
     const spellsOwner = owners.some((name) => this.#anyMatches([file], `\\b${name.replaceAll("$", "\\$")}\\b`));
     return spellsOwner || this.#graph.closureOf(file).has(home);

@@ -1,6 +1,10 @@
 // The calls of the points-to analysis: what each may do to the objects that it is given.
 //
 // The standard library is summarised here. Any other callee that is not analysed may do anything.
+//
+// Each function here returns the places that the call's result may be. For `rows.push(row)`, the place of `rows` is
+// marked as changed and now holds that of `row`. For `send(rows)` with an unknown `send`, `rows` escapes. `places.ts`
+// explains places and the heap.
 import type { Span } from "../../../ir/span.js";
 import { type Heap, NONE, type Place, type Places, reachableFrom, union } from "./places.js";
 
@@ -19,18 +23,32 @@ export interface Call {
 
 const words = (text: string): Set<string> => new Set(text.split(" "));
 
-const ONLY_READS =
-  /^(?:(?:Math|Number|String|BigInt|console)(?:\.\w+)?|Boolean|Symbol(?:\.for)?|parse(?:Int|Float)|is(?:NaN|Finite)|(?:en|de)codeURI\w*|Array\.isArray|Object\.(?:is|hasOwn|isFrozen)|JSON\.stringify|Object\.prototype\.(?:hasOwnProperty|toString)\.call)$/;
+/** The global functions that neither change nor keep their first argument. */
+const ONLY_READS = new RegExp(
+  `^(?:${[
+    String.raw`(?:Math|Number|String|BigInt|console)(?:\.\w+)?`,
+    String.raw`Boolean|Symbol(?:\.for)?`,
+    String.raw`parse(?:Int|Float)|is(?:NaN|Finite)|(?:en|de)codeURI\w*`,
+    String.raw`Array\.isArray|Object\.(?:is|hasOwn|isFrozen)|JSON\.stringify`,
+    String.raw`Object\.prototype\.(?:hasOwnProperty|toString)\.call`,
+  ].join("|")})$`,
+);
+/** Those that make a new object from their first argument, such as `Object.values` and `Uint8Array`. */
 const COPIES =
   /^(?:Object\.(?:keys|values|entries|fromEntries|getOwnPropertyNames)|Array\.from|Set|Map|RegExp|\w+\d+(?:Clamped)?Array|structuredClone)$/;
+/** Those that change their first argument. */
 const WRITES = /^(?:Object|Reflect)\.(?:set|defineProperty|defineProperties|deleteProperty|setPrototypeOf)$/;
 
+/** These return a primitive. */
 const QUERY_METHODS = words(
   "includes indexOf lastIndexOf has join some every findIndex findLastIndex forEach hasOwnProperty toString",
 );
+/** These may return an element. */
 const ITEM_METHODS = words("at get find findLast reduce reduceRight");
+/** These return a new collection. */
 const COPY_METHODS = words("filter map flatMap flat slice concat keys values entries toSorted toReversed");
 const MUTATING_METHODS = words("push unshift add set fill splice sort reverse pop shift delete clear");
+const NO_CALLBACK_METHODS = words("includes indexOf lastIndexOf has get hasOwnProperty concat");
 /** These restart a global regular expression, so they do not depend on its `lastIndex`. */
 const MATCH_METHODS = words("replace replaceAll match matchAll split search");
 
@@ -73,12 +91,9 @@ export function callMethod(heap: Heap, receivers: Places, name: string | undefin
       return name && onlyReads ? callReader(heap, receiver, name, call) : callUnknown(heap, escaping, self);
     }
     const isGlobal = receiver.kind === "global";
-    const result = callValue(
-      heap,
-      heap.read(self, name),
-      receiver.kind === "unknown" ? escaping : call,
-      isGlobal ? NONE : self,
-    );
+    const methods = heap.read(self, name);
+    const given = receiver.kind === "unknown" ? escaping : call;
+    const result = callValue(heap, methods, given, isGlobal ? NONE : self);
     const hasMethod = name === undefined ? receiver.named.size > 0 : receiver.named.has(name);
     if (isGlobal || hasMethod || name === "hasOwnProperty" || name === "toString") return result;
     // The method may be inherited from code that is not analysed.
@@ -130,15 +145,16 @@ function callReader(heap: Heap, receiver: Place, name: string, call: Call): Plac
   const result = heap.placeFor(call.site, "data");
   const callbacks = new Set([...(call.args[0] ?? NONE)].filter(({ kind }) => kind !== "data" && kind !== "map"));
   const rest = union(...call.args.slice(name === "concat" ? 0 : 1));
-  const carried = isReduce ? union(elements, rest, result.others) : elements;
-  const args = [carried, elements, ...(isReduce ? [NONE] : []), new Set([receiver])];
-  const takesNoCallback = /^(includes|indexOf|lastIndexOf|has|get|hasOwnProperty|concat)$/.test(name);
-  const returned = takesNoCallback
-    ? NONE
-    : callValue(heap, callbacks, { ...call, args, fresh: false, key: undefined }, rest);
+  // A callback gets `(element, index, list)`, or `(accumulator, element, index, list)`. The element is also given in
+  // the second position, which errs on the safe side.
+  const first = isReduce ? union(elements, rest, result.others) : elements;
+  const args = [first, elements, ...(isReduce ? [NONE] : []), new Set([receiver])];
+  const takesCallback = !NO_CALLBACK_METHODS.has(name);
+  const callbackCall = { ...call, args, fresh: false, key: undefined };
+  const returned = takesCallback ? callValue(heap, callbacks, callbackCall, rest) : NONE;
   // As in `names.forEach(table.add, table)`, a built-in may write to the `this` that it is given.
   const isFollowed = callbacks.size > 0 ? [...callbacks].every(({ kind }) => kind === "function") : !heap.isComplete;
-  if (!takesNoCallback && !isReduce && !isFollowed) heap.escape(rest, call.at);
+  if (takesCallback && !isReduce && !isFollowed) heap.escape(rest, call.at);
   if (QUERY_METHODS.has(name)) return NONE;
   const kept = name === "map" || name === "flatMap" ? returned : union(elements, rest, isReduce ? returned : NONE);
   heap.hold(result, undefined, /^(flat|concat)/.test(name) ? reachableFrom(kept) : kept);
@@ -162,17 +178,10 @@ function callGlobal(heap: Heap, name: string, call: Call): Places {
     return first;
   }
   if (name.endsWith(".getPrototypeOf")) return new Set([heap.global(["?", "prototype"])]);
-  if (name === "Object.assign") {
-    for (const source of union(...others)) {
-      for (const [key, held] of source.named) heap.store(first, key, held, call.at);
-      const hasOtherKeys = source.kind !== "data" || source.isCollection || source.changedAt || source.computed;
-      if (hasOtherKeys) heap.store(first, undefined, heap.read([source], undefined), call.at);
-    }
-    if (heap.isComplete && union(...others).size === 0) heap.store(first, undefined, NONE, call.at);
-    return first;
-  }
+  if (name === "Object.assign") return callAssign(heap, call);
   if (WRITES.test(name)) {
-    heap.store(first, name.endsWith("Property") || name.endsWith(".set") ? call.key : undefined, heap.unknown, call.at);
+    const namesOneKey = name.endsWith("Property") || name.endsWith(".set");
+    heap.store(first, namesOneKey ? call.key : undefined, heap.unknown, call.at);
     heap.escape(union(...others), call.at);
     return first;
   }
@@ -180,13 +189,28 @@ function callGlobal(heap: Heap, name: string, call: Call): Places {
   return isCopy ? callCopier(heap, name, call) : callUnknown(heap, call, NONE);
 }
 
+/** `Object.assign(target, ...sources)`. */
+function callAssign(heap: Heap, call: Call): Places {
+  const [target = NONE, ...others] = call.args;
+  for (const source of union(...others)) {
+    for (const [key, held] of source.named) heap.store(target, key, held, call.at);
+    const hasOtherKeys = source.kind !== "data" || source.isCollection || source.changedAt || source.computed;
+    if (hasOtherKeys) heap.store(target, undefined, heap.read([source], undefined), call.at);
+  }
+  // With no source in sight, the target still counts as changed.
+  if (heap.isComplete && union(...others).size === 0) heap.store(target, undefined, NONE, call.at);
+  return target;
+}
+
 /** A built-in that makes a new object from its first argument, such as `Object.values` or `new Map`. */
 function callCopier(heap: Heap, name: string, call: Call): Places {
   const [first = NONE, ...others] = call.args;
   // With neither `g` nor `y`, a regular expression remembers nothing.
-  if (name === "RegExp" && first.size === 0 && !/[gy]/.test(others.length > 0 ? (call.key ?? "g") : "")) return NONE;
+  const flags = others.length > 0 ? (call.key ?? "g") : "";
+  if (name === "RegExp" && first.size === 0 && !/[gy]/.test(flags)) return NONE;
   const copy: Place = heap.placeFor(call.site, name === "Map" ? "map" : "data");
-  const items = /keys|Names|RegExp/.test(name) ? NONE : heap.read(first, undefined);
+  const holdsOnlyStrings = /keys|Names|RegExp/.test(name);
+  const items = holdsOnlyStrings ? NONE : heap.read(first, undefined);
   copy.isCollection = !/fromEntries|Clone/.test(name);
   copy.regex = name === "RegExp";
   // The parts of a deep copy are copies too, which nothing else names.
