@@ -2,6 +2,7 @@
 //
 // Each becomes a made-up top-level name that imports the module, so that linking treats it like any other import.
 
+import type { Span } from "../../ir/span.js";
 import type { Expr, Pattern } from "../../ir/syntax.js";
 import { type TS, ts, unwrapped } from "./compiler.js";
 import type { Context } from "./context.js";
@@ -16,18 +17,25 @@ export function lowerInlineImport(cx: Context, node: TS.Expression): Expr | unde
   if (ts.isMetaProperty(node) && node.name.text === "meta") return cx.inlineImport(node, "import.meta", "import");
   const call = ts.isAwaitExpression(node) ? unwrapped(node.expression) : node;
   if (!ts.isCallExpression(call)) return undefined;
+  const isAwaited = call !== node;
   const isImport = call.expression.kind === ts.SyntaxKind.ImportKeyword;
-  if (!isImport && (call !== node || !isRequire(cx, call.expression))) return undefined;
+  if (!isImport && (isAwaited || !isRequire(cx, call.expression))) return undefined;
   const at = cx.at(node);
   const [specifier] = call.arguments;
   if (!specifier || !ts.isStringLiteralLike(specifier)) {
-    if (call !== node) return undefined;
+    // The `await` is lowered as any other is, and the call inside it then comes here.
+    if (isAwaited) return undefined;
     const callee = cx.inlineImport(call.expression, COMPUTED_IMPORT, "dynamic");
     return { kind: "call", callee, args: call.arguments.map((each) => lowerExpression(cx, each)), at };
   }
   if (!isImport) return cx.inlineImport(call, specifier.text, "require");
-  if (call !== node) return { kind: "await", operand: cx.inlineImport(call, specifier.text, "dynamic"), at };
-  const value = cx.inlineImport(call, specifier.text, "dynamic", (name) => `Promise.resolve(${name})`);
+  if (isAwaited) return { kind: "await", operand: cx.inlineImport(call, specifier.text, "dynamic"), at };
+  const module = cx.inlineImport(call, specifier.text, "dynamic", (name) => `Promise.resolve(${name})`);
+  return promiseOf(module, at);
+}
+
+/** `(async () => value)()`. */
+function promiseOf(value: Expr, at: Span): Expr {
   const fn = { params: [], body: [{ kind: "return" as const, value, at }], arrow: true, async: true, at };
   return { kind: "call", callee: { kind: "function", fn, at }, args: [], at };
 }

@@ -1,5 +1,8 @@
 // Finds every form of import in a syntax tree: declarations, `require` and its aliases, `import()`, AMD, globs and
 // workers.
+//
+// An import is "computed" if its text does not say what it loads, as in `import(name)`. A "loader" is anything that works
+// as `require` does, such as `load` after `const load = createRequire(import.meta.url)`.
 import type { CallExpression, Node, Program } from "oxc-parser";
 import { stringOf, unwrapped } from "../nodes.js";
 import type { ImportStyle } from "../resolve/resolver.js";
@@ -15,86 +18,119 @@ const AMD_BUILT_INS = new Set(["require", "exports", "module"]);
 
 /** The objects that have `require` as a property. */
 const HOLDERS = ["module", "require.main", "process.mainModule", "import.meta", "globalThis", "global", "window"];
+/** A comment with which a bundler leaves an import alone. */
+const BUNDLER_IGNORES = /@vite-ignore|(?:webpack|turbopack)Ignore/;
+const GETS_BUILT_IN = /(?:^|\.)getBuiltinModule$/;
+const IMPORTS_BY_GLOB = /^import\.meta\.glob|^Astro\.glob$/;
+const INDIRECT_REQUIRE = /^require\.(?:call|apply|bind)$/;
 
 type Visit = [node: Node, parent: Node, key: string];
 
 export function importsInTree(program: Program, text: string): Found[] {
   const nodes = everyNode(program);
-  const loaders = new Loaders(nodes);
-  const found: Found[] = [];
-  const computed = ({ start, end }: Node, style: ImportStyle, patterns?: string[]): void => {
-    const specifier = text.slice(start, Math.min(end, start + MAX_SHOWN_LENGTH)).replace(/\s+/g, " ");
-    found.push({ specifier, style, computed: true, patterns, start, end });
-  };
-  const add = (site: Node, source: Node | undefined, style: ImportStyle, types?: Found["types"]): void => {
-    const literals = source && literalsOf(source);
-    // With such a comment the bundler leaves the import alone, and attributes are what Node asks for.
-    const isBundled = (): boolean =>
-      !(site.type === "ImportExpression" && site.options) &&
-      !/@vite-ignore|(?:webpack|turbopack)Ignore/.test(text.slice(site.start, site.end));
-    if (!literals) computed(site, style, source && isBundled() ? templatePattern(source) : undefined);
-    for (const literal of literals ?? []) found.push({ ...literal, style, types });
-  };
-  // A function of the file's own is not AMD's `define`, whatever it is called with.
-  const ownsDefine = nodes.some(
-    ([node, parent]) => node.type === "FunctionDeclaration" && node.id?.name === "define" && parent?.type === "Program",
-  );
-  const readCall = (call: CallExpression): void => {
-    const [first, second] = call.arguments;
-    const name = dottedName(call.callee);
-    const list = [first, second].find((argument) => argument?.type === "ArrayExpression");
-    const isAmdDefine = name === "define" && !ownsDefine;
-    const isAmdRequire = name === "require" && list === first;
-    if (list && (isAmdDefine || isAmdRequire)) {
-      for (const id of list.elements) {
-        if (!id || AMD_BUILT_INS.has(stringOf(id) ?? "")) continue;
-        if (isAmdRequire || stringOf(id) !== undefined) add(call, id, "require");
-      }
-    } else if (loaders.is(call.callee) || /(?:^|\.)getBuiltinModule$/.test(name)) add(call, first, "require");
-    else if (/^import\.meta\.glob|^Astro\.glob$/.test(name)) computed(call, "dynamic", globPatterns(call));
-    else if (name === "require.context") computed(call, "dynamic", contextPatterns(call));
-    else if (/^require\.(?:call|apply|bind)$/.test(name)) computed(call, "dynamic");
-  };
+  const collector = new Collector(nodes, text);
+  for (const [node, parent, key] of nodes) collector.visit(node, parent, key);
+  return collector.found;
+}
 
-  for (const [node, parent, key] of nodes) {
-    // Other files could load anything through it.
-    if (exportedBy(node).some((value) => loaders.isReal(value))) computed(node, "require");
-    if (evaluatesImport(node)) computed(node, "dynamic");
+class Collector {
+  readonly found: Found[] = [];
+  readonly #text: string;
+  readonly #loaders: Loaders;
+  /** A function of the file's own is not AMD's `define`, whatever it is called with. */
+  readonly #ownsDefine: boolean;
+
+  constructor(nodes: Visit[], text: string) {
+    this.#text = text;
+    this.#loaders = new Loaders(nodes);
+    this.#ownsDefine = nodes.some(([node, parent]) => isTopLevelFunction("define", node, parent));
+  }
+
+  visit(node: Node, parent: Node, key: string): void {
+    // Other files could load anything through a loader that is exported.
+    if (exportedBy(node).some((value) => this.#loaders.isReal(value))) this.#addComputed(node, "require");
+    if (evaluatesImport(node)) this.#addComputed(node, "dynamic");
     switch (node.type) {
       case "ImportDeclaration":
-        add(node, node.source, "import", typesOf(node.importKind, node.specifiers, "importKind"));
+        this.#add(node, node.source, "import", typesOf(node.importKind, node.specifiers, "importKind"));
         break;
       case "ExportNamedDeclaration":
-        if (node.source) add(node, node.source, "import", typesOf(node.exportKind, node.specifiers, "exportKind"));
+        if (node.source)
+          this.#add(node, node.source, "import", typesOf(node.exportKind, node.specifiers, "exportKind"));
         break;
       case "ExportAllDeclaration":
-        add(node, node.source, "import", typesOf(node.exportKind));
+        this.#add(node, node.source, "import", typesOf(node.exportKind));
         break;
       case "TSImportEqualsDeclaration":
         if (node.moduleReference.type === "TSExternalModuleReference")
-          add(node, node.moduleReference.expression, "require", typesOf(node.importKind));
+          this.#add(node, node.moduleReference.expression, "require", typesOf(node.importKind));
         break;
       case "TSImportType":
-        add(node, node.source, "import", "always");
+        this.#add(node, node.source, "import", "always");
         break;
       case "TSModuleDeclaration":
-        if (stringOf(node.id)?.startsWith(".")) add(node, node.id, "import", "always");
+        if (stringOf(node.id)?.startsWith(".")) this.#add(node, node.id, "import", "always");
         break;
       case "ImportExpression":
-        add(node, node.source, "dynamic");
+        this.#add(node, node.source, "dynamic");
         break;
       case "CallExpression":
-        readCall(node);
+        this.#readCall(node);
         break;
       case "NewExpression":
         for (const literal of workerScript(node.callee, node.arguments[0]))
-          found.push({ ...literal, style: "dynamic" });
+          this.found.push({ ...literal, style: "dynamic" });
         break;
       case "Identifier":
-        if (node.name === "require" && loaders.escapes(parent, key)) computed(parent, "require");
+        if (node.name === "require" && this.#loaders.escapes(parent, key)) this.#addComputed(parent, "require");
     }
   }
-  return found;
+
+  #readCall(call: CallExpression): void {
+    const name = dottedName(call.callee);
+    if (this.#readAmdCall(call, name)) return;
+    if (this.#loaders.is(call.callee) || GETS_BUILT_IN.test(name)) this.#add(call, call.arguments[0], "require");
+    else if (IMPORTS_BY_GLOB.test(name)) this.#addComputed(call, "dynamic", globPatterns(call));
+    else if (name === "require.context") this.#addComputed(call, "dynamic", contextPatterns(call));
+    else if (INDIRECT_REQUIRE.test(name)) this.#addComputed(call, "dynamic");
+  }
+
+  /** Reads `define(["a"], …)` and `require(["a"], …)`. Returns false for any other call. */
+  #readAmdCall(call: CallExpression, name: string): boolean {
+    const [first, second] = call.arguments;
+    const list = [first, second].find((argument) => argument?.type === "ArrayExpression");
+    const isDefine = name === "define" && !this.#ownsDefine;
+    const isRequire = name === "require" && list === first;
+    if (!list || !(isDefine || isRequire)) return false;
+    for (const id of list.elements) {
+      if (!id || AMD_BUILT_INS.has(stringOf(id) ?? "")) continue;
+      if (isRequire || stringOf(id) !== undefined) this.#add(call, id, "require");
+    }
+    return true;
+  }
+
+  /** Adds an import for each string that `source` can be, or else a computed one. */
+  #add(site: Node, source: Node | undefined, style: ImportStyle, types?: Found["types"]): void {
+    const literals = source && literalsOf(source);
+    if (literals) for (const literal of literals) this.found.push({ ...literal, style, types });
+    else this.#addComputed(site, style, source && this.#mayBeBundled(site) ? templatePattern(source) : undefined);
+  }
+
+  /** `patterns` are the globs that bound what it may load, if there are any. */
+  #addComputed({ start, end }: Node, style: ImportStyle, patterns?: string[]): void {
+    const specifier = this.#text.slice(start, Math.min(end, start + MAX_SHOWN_LENGTH)).replace(/\s+/g, " ");
+    this.found.push({ specifier, style, computed: true, patterns, start, end });
+  }
+
+  #mayBeBundled(site: Node): boolean {
+    // Attributes, such as `{ with: { type: "json" } }`, are what Node asks for.
+    if (site.type === "ImportExpression" && site.options) return false;
+    return !BUNDLER_IGNORES.test(this.#text.slice(site.start, site.end));
+  }
+}
+
+function isTopLevelFunction(name: string, node: Node, parent: Node): boolean {
+  return node.type === "FunctionDeclaration" && node.id?.name === name && parent.type === "Program";
 }
 
 /** The values that a node exports. */
@@ -123,6 +159,7 @@ function evaluatesImport(node: Node): boolean {
 /** The names under which a file can call `require`. Scopes are not told apart, which errs towards finding more. */
 class Loaders {
   readonly #names = new Set(["require", "__non_webpack_require__", ...HOLDERS.map((holder) => `${holder}.require`)]);
+  /** The names of `createRequire`. */
   readonly #makers = new Set(["createRequire"]);
   /** The file has something of its own called `require`, as UMD wrappers and bundles do. */
   #shadowed = false;
@@ -136,8 +173,7 @@ class Loaders {
       if (node.type === "Property" && parent.type === "ObjectPattern" && dottedName(node.key) === "require")
         this.#names.add(dottedName(node.value));
       // At the top of a file it hides the real one everywhere. Whatever it calls in turn is found there.
-      if (node.type === "FunctionDeclaration" && node.id?.name === "require" && parent.type === "Program")
-        this.#names.delete("require");
+      if (isTopLevelFunction("require", node, parent)) this.#names.delete("require");
       this.#shadowed ||= bindsRequire(node, parent, key);
     }
     for (const [node] of nodes) {
@@ -232,15 +268,14 @@ function literalsOf(argument: Node): Literal[] | undefined {
     const specifier = stringOf(node);
     if (specifier !== undefined) literals.push({ specifier, start: node.start, end: node.end });
     else if (node.type === "ConditionalExpression") pending.push(node.alternate, node.consequent);
-    else if (
-      node.type === "CallExpression" &&
-      dottedName(node.callee) === "require.resolve" &&
-      node.arguments.length === 1
-    )
-      pending.push(...node.arguments);
+    else if (isRequireResolve(node)) pending.push(...node.arguments);
     else return undefined;
   }
   return literals;
+}
+
+function isRequireResolve(node: Node): node is CallExpression {
+  return node.type === "CallExpression" && dottedName(node.callee) === "require.resolve" && node.arguments.length === 1;
 }
 
 /** The script of `new Worker(new URL("./a.js", import.meta.url))`, which bundlers follow like an import. */
@@ -248,6 +283,7 @@ function workerScript(callee: Node, url: Node | undefined): Literal[] {
   if (!/^(?:Shared)?Worker$/.test(dottedName(callee)) || url?.type !== "NewExpression") return [];
   const [script, base] = url.arguments;
   if (!script || !base || dottedName(url.callee) !== "URL" || dottedName(base) !== "import.meta.url") return [];
+  // In a URL, `a.js` means `./a.js`.
   return (literalsOf(script) ?? []).map((literal) => ({
     ...literal,
     specifier: literal.specifier.replace(/^(?![./]|\w+:)/, "./"),

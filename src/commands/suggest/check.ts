@@ -125,21 +125,34 @@ async function checkRule(habit: Habit, text: string, job: Job): Promise<Suggesti
   return suggestionOf(habit, text, support, exceptionsAmong(failures, job));
 }
 
+/**
+ * Suggests the policy if enough of its calls keep it. Files that take too long to judge are left out of it. If it names
+ * files singly and does not hold, it is tried again without those that fail. `untried` means that the gate could not tell.
+ */
 async function checkPolicy(habit: Habit, job: Job): Promise<Suggestion | "untried" | undefined> {
-  const judged = await withinAllowance(WORK_PER_POLICY + WORK_PER_CALL * habit.places, () => judgeFunctions(job));
+  const allowance = WORK_PER_POLICY + WORK_PER_CALL * habit.places;
+  const judged = await withinAllowance(allowance, () => judgeFunctions(job));
   if (!judged) return "untried";
   const { findings, slowFiles } = judged;
   const failingFiles = findings.filter(isFailure).map(fileOf);
-  for (const files of habit.isByFile ? [slowFiles, [...slowFiles, ...failingFiles]] : [slowFiles]) {
-    const covered = findings.filter((finding) => !files.includes(fileOf(finding)));
+  const attempts = [slowFiles];
+  if (habit.isByFile) attempts.push([...slowFiles, ...failingFiles]);
+  for (const leftOut of attempts) {
+    const covered = findings.filter((finding) => !leftOut.includes(fileOf(finding)));
     const failures = covered.filter(isFailure);
     const support = covered.length - failures.length;
     if (!isHabit(support, covered.length)) continue;
-    const narrowed = habit.without?.([...new Set(files)].sort());
-    const text = narrowed && !files.some((file) => GLOB_SPECIAL.test(file)) && parsed(narrowed)?.text;
+    const text = policyTextWithout(habit, leftOut);
     return text ? suggestionOf(habit, text, support, exceptionsAmong(failures, job)) : "untried";
   }
   return slowFiles.length > 0 ? "untried" : undefined;
+}
+
+/** The policy's declaration with these files left out. Nothing if a file's name cannot be written as a glob. */
+function policyTextWithout(habit: Habit, files: string[]): string | undefined {
+  const narrowed = habit.without?.([...new Set(files)].sort());
+  if (!narrowed || files.some((file) => GLOB_SPECIAL.test(file))) return undefined;
+  return parsed(narrowed)?.text;
 }
 
 /** Judges a policy one function at a time, so that a hard one costs the policy only its file. */

@@ -37,6 +37,18 @@ export interface Request {
 const HAS_OR = /\sOR\s/;
 /** Anyone can reply to what one author wrote. */
 const WITH_REPLIES = /--json\s\S*(comments|reviews)/i;
+/** The query string or the last slash of an address. The `?.` of a pasted expression starts no query. */
+const QUERY_OR_LAST_SLASH = /\?(?!\.).*|\/$/s;
+const EVENT_WITHOUT_PULL_REQUEST = /^(issues$|discussion)/;
+const MENTIONS_PULL_REQUESTS = /\b(pr|prs|pulls|run|runs|graphql)\b|pull_request|PullRequests|WorkflowRun/;
+
+/** The start of a GraphQL query, such as `query Issues(` or `query='{`. */
+const STARTS_QUERY = /\b(query|mutation)\b[\s\w]*[({]|query=["']\s*\{/;
+/** A field that holds text. With a `:` or `=` after it, it is an argument. */
+const ASKS_FOR_TEXT = /\b(title|body\w*|headRefName|message\w*)\b(?!\s*[:=])/;
+const ASKS_FOR_FILE = /\bon Blob\b/;
+/** Such as `user(login: $who) { bio }`. */
+const ASKS_FOR_PROFILE = /(\buser\s*\([^)]*\)|\bon User)\s*\{[^}]*\b(name|bio|company|location)\b/;
 
 export function extentIn(table: [RegExp, Extent][], text: string): Extent | undefined {
   return table.find(([pattern]) => pattern.test(text))?.[1];
@@ -44,7 +56,7 @@ export function extentIn(table: [RegExp, Extent][], text: string): Extent | unde
 
 /** The extent of a GET request. An address that is not written out may be one that the event gave. */
 export function extentOfRoute(address: string, given: Mark[]): Extent | undefined {
-  const known = extentIn(ROUTES, address.replace(/\?(?!\.).*|\/$/s, ""));
+  const known = extentIn(ROUTES, address.replace(QUERY_OR_LAST_SLASH, ""));
   const urls = address.includes("/") ? [] : ofKind(given, "number").filter(({ source }) => source.endsWith("url"));
   if (known || urls.length === 0) return known;
   return urls.some(({ source }) => source.endsWith("comments_url")) ? "list" : "thread";
@@ -58,10 +70,9 @@ const scriptOf = ({ part, script }: Step): string =>
  */
 export function extentOfQuery(step: Step): Extent | undefined {
   const script = scriptOf(step);
-  const isSeen = /\b(query|mutation)\b[\s\w]*[({]|query=["']\s*\{/.test(script);
-  if (!isSeen || /\b(title|body\w*|headRefName|message\w*)\b(?!\s*[:=])/.test(script)) return "list";
-  if (/\bon Blob\b/.test(script)) return "file";
-  return /(\buser\s*\([^)]*\)|\bon User)\s*\{[^}]*\b(name|bio|company|location)\b/.test(script) ? "profile" : undefined;
+  if (!STARTS_QUERY.test(script) || ASKS_FOR_TEXT.test(script)) return "list";
+  if (ASKS_FOR_FILE.test(script)) return "file";
+  return ASKS_FOR_PROFILE.test(script) ? "profile" : undefined;
 }
 
 /** Whether an outsider wrote the issue or pull request that a request names: the event's own, or one named from elsewhere. */
@@ -69,10 +80,11 @@ export function isForeign({ runner }: Step, given: Mark[], isPull: boolean): Ter
   const { foreignThread, scenario } = runner.trace.payload;
   const pointers = ofKind(given, "number", "text");
   // The number of an issue or a discussion names no pull request.
-  if (isPull && /^(issues$|discussion)/.test(scenario.event))
-    return anyOf(
-      pointers.flatMap(({ kind, source, when }) => (kind === "number" && source.startsWith("github.") ? [] : when)),
-    );
+  if (isPull && EVENT_WITHOUT_PULL_REQUEST.test(scenario.event)) {
+    const isEventsNumber = ({ kind, source }: Mark): boolean => kind === "number" && source.startsWith("github.");
+    const fromElsewhere = pointers.filter((pointer) => !isEventsNumber(pointer));
+    return anyOf(fromElsewhere.map(({ when }) => when));
+  }
   return anyOf([foreignThread, ...pointers.map(({ when }) => when)]);
 }
 
@@ -129,9 +141,8 @@ function threadsIn(step: Step, { extent, name, source, written, given, at }: Req
   const isList = extent === "list";
   if (isList && BY_AUTHOR.test(written) && !WITH_REPLIES.test(written) && !HAS_OR.test(written)) return [];
   trace.readsLists ||= isList;
-  const mayBePull = /\b(pr|prs|pulls|run|runs|graphql)\b|pull_request|PullRequests|WorkflowRun/.test(
-    [name, written, ...given.map(({ source }) => source)].join(" "),
-  );
+  const description = [name, written, ...given.map(({ source }) => source)].join(" ");
+  const mayBePull = MENTIONS_PULL_REQUESTS.test(description);
   const isFiltered = isList && TESTS_AUTHORS.test(scriptOf(step));
   const reason = `the step at line ${step.part.at.line} may keep only what members or bots wrote, in a way that is not followed`;
   let mayBeOutsiders = TRUE;
@@ -143,12 +154,11 @@ function threadsIn(step: Step, { extent, name, source, written, given, at }: Req
     inRecord: true,
     provided: isList ? conditionOfList(written) : conditionOfThread(given),
   };
-  const testsForks = isList && TESTS_FORKS.test(scriptOf(step));
-  return union([
-    mark("text", source, { ...common, multiline: true }),
-    mark("number", source, common),
-    ...(mayBePull
-      ? [mark("code", source, { ...common, ...(testsForks && { provided: "the script lets a fork through" }) })]
-      : []),
-  ]);
+  const marks = [mark("text", source, { ...common, multiline: true }), mark("number", source, common)];
+  if (mayBePull) {
+    const testsForks = isList && TESTS_FORKS.test(scriptOf(step));
+    const provided = testsForks ? "the script lets a fork through" : common.provided;
+    marks.push(mark("code", source, { ...common, provided }));
+  }
+  return union(marks);
 }

@@ -38,22 +38,38 @@ export function scenariosOf(workflow: YamlNode, workflowsNamed: (name: string) =
   return scenarios.sort((a, b) => rank(a) - rank(b));
 }
 
-/** A list such as `branches` is passed by any of its patterns, and each exclusion is a guard of its own. */
+/**
+ * An event's filters as guards, each a list of the ways to pass it. `branches: [main, "rel/**", "!rel/old"]` gives two:
+ * one that `main` or `rel/**` passes, and one for the exclusion.
+ */
 function guardsIn(filters: YamlNode | undefined): string[][] {
-  const patternsOf = (key: string): string[] => filters?.get(key)?.list.map(({ text }) => text) ?? [];
-  const isWanted = (pattern: string): boolean => !pattern.startsWith("!");
   // A push passes by its branch or by its tag.
   return [["branches", "tags"], ["paths"]].flatMap((keys) => {
-    const wanted = keys.flatMap((key) => patternsOf(key).flatMap((each) => (isWanted(each) ? `${key} ${each}` : [])));
-    const exclusions = keys.flatMap((key) => {
-      const patterns = [...patternsOf(key), ...patternsOf(`${key}-ignore`).map((pattern) => `!${pattern}`)];
-      // A later pattern lets back in what an exclusion kept out.
-      return patterns.flatMap((pattern, index) =>
-        isWanted(pattern) ? [] : [[pattern, ...patterns.slice(index).filter(isWanted)].map((way) => `${key} ${way}`)],
-      );
-    });
+    const wanted = keys.flatMap((key) => labelled(key, textsAt(filters, key).filter(isWanted)));
+    const exclusions = keys.flatMap((key) => exclusionsIn(filters, key));
     return wanted.length > 0 ? [wanted, ...exclusions] : exclusions;
   });
+}
+
+/** A guard for each `!pattern` under a key such as `paths`, and for each pattern under its `paths-ignore`. */
+function exclusionsIn(filters: YamlNode | undefined, key: string): string[][] {
+  const ignored = textsAt(filters, `${key}-ignore`).map((pattern) => `!${pattern}`);
+  const patterns = [...textsAt(filters, key), ...ignored];
+  const guards: string[][] = [];
+  for (const [index, pattern] of patterns.entries()) {
+    if (isWanted(pattern)) continue;
+    // A later pattern lets back in what an exclusion kept out.
+    const later = patterns.slice(index).filter(isWanted);
+    guards.push(labelled(key, [pattern, ...later]));
+  }
+  return guards;
+}
+
+const isWanted = (pattern: string): boolean => !pattern.startsWith("!");
+const labelled = (key: string, patterns: string[]): string[] => patterns.map((pattern) => `${key} ${pattern}`);
+
+function textsAt(filters: YamlNode | undefined, key: string): string[] {
+  return filters?.get(key)?.list.map(({ text }) => text) ?? [];
 }
 
 /** The same events on members' own work, which passes the guards that keep outsiders away. */
@@ -82,9 +98,10 @@ function directScenarios(event: string, filters: YamlNode | undefined): Scenario
 
 /** The scenarios of `workflow_run`: one for each way in which the workflow that it follows can start. */
 function workflowRunScenarios(filters: YamlNode | undefined, workflowsNamed: (name: string) => YamlNode[]): Scenario[] {
-  const names = filters?.get("workflows")?.list.map(({ text }) => text) ?? [];
+  const names = textsAt(filters, "workflows");
   const patterns = filters?.get("branches")?.list.map(({ text }) => text);
-  const branches = patterns?.some((pattern) => /[*?+[!]/.test(pattern)) ? undefined : patterns;
+  const hasWildcard = patterns?.some((pattern) => /[*?+[!]/.test(pattern));
+  const branches = hasWildcard ? undefined : patterns;
   const types = filters?.get("types")?.list.map(({ text }) => text) ?? ["requested", "in_progress", "completed"];
   const anyFork = directScenarios("pull_request", undefined);
   const starts = (names.length > 0 ? names : ["*"]).flatMap((name) => {

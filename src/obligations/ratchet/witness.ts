@@ -11,28 +11,37 @@ import { listed } from "./implications.js";
 import type { Weakening } from "./row.js";
 import { type RuleVersion, readsTheSame } from "./rule-version.js";
 
-/** `failure` is the old version's. Call it inside `withRegexes`. */
-export function witnessed(sketch: Sketch, failure: Failure, before: RuleVersion, after: RuleVersion): Weakening {
-  const names = new Map([...before.values, ...after.values].map((value) => [sourceOf(value), value.name]));
-  const taken = new Set(after.values.map(({ name }) => name));
+// Signs, in the printed example, of something that a summary would leave out.
+const UNSAID_BY_SUBJECTS = /Lines: \["|status: "(?:added|deleted)"/;
+const UNSAID_BY_FIGURES = /Lines: \["|path: "/;
+
+/** The example's facts and values as source text, by name. A value whose name now reads another source is `old(name)`. */
+function inputsOf(sketch: Sketch, before: RuleVersion, after: RuleVersion): Record<string, string> {
+  const namesBySource = new Map([...before.values, ...after.values].map((value) => [sourceOf(value), value.name]));
+  const newNames = new Set(after.values.map(({ name }) => name));
+  const newSources = new Set(after.values.map((value) => sourceOf(value)));
   const inputs: Record<string, string> = {};
   for (const [key, data] of Object.entries(sketch)) {
-    const name = names.get(key);
-    const displaced = name !== undefined && taken.has(name) && !after.values.some((value) => sourceOf(value) === key);
-    inputs[displaced ? `old(${name})` : (name ?? key)] = sourceText(data);
+    const name = namesBySource.get(key);
+    const isNameReused = name !== undefined && newNames.has(name) && !newSources.has(key);
+    inputs[isNameReused ? `old(${name})` : (name ?? key)] = sourceText(data);
   }
-  const conditions = after.rule.when.filter(
+  return inputs;
+}
+
+/** `sketch` is the example that the solver found, and `failure` is the old version's. Call it inside `withRegexes`. */
+export function witnessed(sketch: Sketch, failure: Failure, before: RuleVersion, after: RuleVersion): Weakening {
+  const inputs = inputsOf(sketch, before, after);
+  const newConditions = after.rule.when.filter(
     (clause) => !before.rule.when.some((old) => meaningOf(old) === meaningOf(clause)),
   );
-  const { figures, culprits } = explain(
-    [failure.clause, ...conditions].map(({ expr }) => expr),
-    failure.locals,
-  );
+  const tests = [failure.clause, ...newConditions].map(({ expr }) => expr);
+  const { figures, culprits } = explain(tests, failure.locals);
   const subjects = [...failure.subjects, ...culprits.slice(0, 1)].flatMap((subject) => aboutOf(subject)?.words ?? []);
   const read = figures.size > 0 && readsTheSame(before, after) ? [listed(Object.fromEntries(figures))] : [];
   // If the subjects and figures leave out what matters, such as an added line, the whole example is shown instead.
-  const hidden = subjects.length > 0 ? /Lines: \["|status: "(?:added|deleted)"/ : /Lines: \["|path: "/;
-  const needsWholeExample = Object.values(inputs).some((text) => hidden.test(text));
+  const unsaid = subjects.length > 0 ? UNSAID_BY_SUBJECTS : UNSAID_BY_FIGURES;
+  const needsWholeExample = Object.values(inputs).some((text) => unsaid.test(text));
   const summary = needsWholeExample ? "" : [...subjects, ...read].join(" with ");
   const words = summary || (Object.keys(inputs).length > 0 ? listed(inputs) : "everything");
   return {

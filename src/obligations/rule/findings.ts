@@ -15,11 +15,20 @@ import { valuesOf } from "./shape.js";
 import type { Figure, State } from "./state.js";
 
 const MAX_CULPRITS_SHOWN = 8;
+const MAX_FORMER_VALUE_LENGTH = 120;
 
 interface Described {
   failure: Failure;
   about: About;
   why: Explanation;
+}
+
+/** A `value` of the spec that a rule reads. */
+interface ValueRead {
+  value: Value;
+  figure: Figure;
+  /** What it was in the base, if the change has altered it. */
+  was: string | undefined;
 }
 
 function commonTo({ key, name, at }: Declared) {
@@ -47,11 +56,10 @@ export async function ruleFindings(
   const warning = rule.level === "warn" || undefined;
   const findings = failures.length > 0 ? await failureFindings(rule, failures, state, differences) : [];
   const id = findings.length > 0 ? `${key}:rest` : key;
-  if (doubt)
-    return [
-      ...findings,
-      { ...common, id, status: "unknown", warning, message: `\`${name}\` cannot be judged: ${doubt}` },
-    ];
+  if (doubt) {
+    const message = `\`${name}\` cannot be judged: ${doubt}`;
+    return [...findings, { ...common, id, status: "unknown", warning, message }];
+  }
   if (needsMessage)
     return [...findings, { ...common, id, status: "deferred", message: `\`${name}\` waits for the commit message` }];
   const extent =
@@ -67,10 +75,8 @@ function describe(rule: Rule, failures: Failure[]): Promise<Described[]> {
     failures.map((failure) => {
       const about = aboutSubjects(failure.subjects.map((subject) => concealed(subject, secret)));
       const why = explain([failure.clause.expr], failure.locals);
-      why.location ??= explain(
-        rule.when.map(({ expr }) => expr),
-        failure.locals,
-      ).location;
+      const conditions = rule.when.map(({ expr }) => expr);
+      why.location ??= explain(conditions, failure.locals).location;
       return { failure, about, why: withoutSecrets(why, secret && !seesOnlyNames) };
     }),
   );
@@ -82,41 +88,39 @@ async function failureFindings(
   state: State,
   differences?: Differences,
 ): Promise<Finding[]> {
-  const read = await Promise.all(
+  const read: ValueRead[] = await Promise.all(
     valuesOf(rule, state.job.spec).map(async (value) => ({
       value,
       figure: await state.figure(value),
       was: await differences?.formerFigure(value),
     })),
   );
-  const valueLines = read.map(({ value, figure, was }) => {
-    const { file, line } = figure.location;
-    return `${value.name} = ${"value" in figure ? shown(figure.value) : "?"} (${file}:${line}${was ? `, was ${was.slice(0, 120)}` : ""})`;
-  });
-  const moved = read.filter(({ was }) => was !== undefined).map(({ figure }) => figure);
+  const valueLines = read.map(valueLine);
+  const changedValues = read.filter(({ was }) => was !== undefined).map(({ figure }) => figure);
   const described = await describe(rule, failures);
-  const mayInherit = moved.length === 0 && !rule.facts.includes("change");
+  // A failure is never old debt if a value has changed, or if the rule is about the change itself.
+  const mayInherit = changedValues.length === 0 && !rule.facts.includes("change");
   let debt = new Set<Failure>();
   if (mayInherit) debt = new Set(differences ? await oldDebt(rule, failures, differences) : failures);
-  const ids = new Map<string, number>();
+  // Failures with the same subject are told apart by a number.
+  const occurrences = new Map<string, number>();
 
   return described.map((item) => {
     const { failure, about, why } = item;
     const culprits = why.culprits.map(aboutAnything);
     const stem = [rule.key, ...about.files, about.name].filter(Boolean).join(":");
-    ids.set(stem, (ids.get(stem) ?? 0) + 1);
+    const occurrence = (occurrences.get(stem) ?? 0) + 1;
+    occurrences.set(stem, occurrence);
     const location: Location | undefined =
-      why.location ?? about.location ?? culprits[0]?.location ?? (moved[0] ?? read[0]?.figure)?.location;
+      why.location ?? about.location ?? culprits[0]?.location ?? (changedValues[0] ?? read[0]?.figure)?.location;
     const culpritFiles = culprits.flatMap(({ location }) => location?.file ?? []);
-    const atFault = culpritFiles.length > 0 ? culpritFiles : moved.map(({ location }) => location.file);
-    const details = [
-      ...valueLines,
-      ...[...why.figures].flatMap(([text, value]) => (rule.values.includes(text) ? [] : `${text} = ${value}`)),
-    ];
+    const atFault = culpritFiles.length > 0 ? culpritFiles : changedValues.map(({ location }) => location.file);
+    const otherFigures = [...why.figures].filter(([text]) => !rule.values.includes(text));
+    const details = [...valueLines, ...otherFigures.map(([text, value]) => `${text} = ${value}`)];
     if (culprits.length > 0) details.push(blameOf(culprits));
     return {
       ...commonTo(rule),
-      id: ids.get(stem) === 1 ? stem : `${stem}:${ids.get(stem)}`,
+      id: occurrence === 1 ? stem : `${stem}:${occurrence}`,
       status: statusOf(rule, failure),
       message: messageOf(rule, item),
       help: rule.help,
@@ -131,6 +135,14 @@ async function failureFindings(
       alsoIn: about.location ? undefined : atFault,
     };
   });
+}
+
+/** Such as `timeout = 30 (config.json:4, was 10)`. */
+function valueLine({ value, figure, was }: ValueRead): string {
+  const { file, line } = figure.location;
+  const now = "value" in figure ? shown(figure.value) : "?";
+  const former = was ? `, was ${was.slice(0, MAX_FORMER_VALUE_LENGTH)}` : "";
+  return `${value.name} = ${now} (${file}:${line}${former})`;
 }
 
 function blameOf(culprits: About[]): string {

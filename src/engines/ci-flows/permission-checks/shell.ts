@@ -27,6 +27,14 @@ type ShellPath = Path<string> & { status?: boolean };
 const ASKS_FOR_PERMISSION = new RegExp(
   `^gh api .*\\S*/collaborators/${ACTOR}/permission .*(--jq|-q) \\.(permission|role_name)$`,
 );
+/** Built-ins that end the script or set a variable. */
+const CHANGES_STATE = /^(exit|return|read|mapfile|readarray|export|local|declare|readonly|unset|let|trap|\(\()$/;
+const SETS_OUTPUT_OR_VARIABLE = /GITHUB_OUTPUT|::set-output|printf -v/;
+/** The operators of `[ … ]`, the loosest first. One side that comes out as `decisive` settles the result. */
+const CONNECTIVES = [
+  { spellings: ["||", "-o"], decisive: true },
+  { spellings: ["&&", "-a"], decisive: false },
+];
 /** What `gh` prints when the request fails. */
 const FAILURES = ["", '{"message":"Not Found"}'];
 
@@ -68,10 +76,7 @@ function runPipeline({ commands }: Pipeline, path: ShellPath): ShellPath[] {
 /** A command may be stepped over only if it cannot end the script, set a variable or write an output. */
 function requireInert({ body, words, source }: Command): void {
   const name = words[0]?.text ?? "";
-  const changesState = /^(exit|return|read|mapfile|readarray|export|local|declare|readonly|unset|let|trap|\(\()$/.test(
-    name,
-  );
-  if (body || !INERT_PROGRAMS.has(name) || changesState || /GITHUB_OUTPUT|::set-output|printf -v/.test(source))
+  if (body || !INERT_PROGRAMS.has(name) || CHANGES_STATE.test(name) || SETS_OUTPUT_OR_VARIABLE.test(source))
     throw new NotFollowed();
 }
 
@@ -123,20 +128,19 @@ function valuesOf({ scripts }: Word, written: string, path: ShellPath): string[]
   return [...OUTSIDER_PERMISSIONS, ...FAILURES.map((printed) => printed + otherwise)];
 }
 
-/** The result of `[ … ]`, or nothing if it is not known. `||` is split off first, because `&&` binds tighter. */
+/** The result of `[ … ]`, or nothing if it is not known. */
 function test(words: string[]): boolean | undefined {
-  for (const [operator, decisive] of [
-    [/^(\|\||-o)$/, true],
-    [/^(&&|-a)$/, false],
-  ] as const) {
-    const at = words.findIndex((word) => operator.test(word));
+  for (const { spellings, decisive } of CONNECTIVES) {
+    const at = words.findIndex((word) => spellings.includes(word));
     if (at < 0) continue;
     const sides = [test(words.slice(0, at)), test(words.slice(at + 1))];
     if (sides.includes(decisive)) return decisive;
     return sides.includes(undefined) ? undefined : !decisive;
   }
   const [left = "", operator = "", right = ""] = words;
-  if (words.length !== 3 || !/^(==?|!=)$/.test(operator) || !isKnown(left) || !/^[a-z]*$/i.test(right))
-    return undefined;
-  return left.includes(ACTOR) ? undefined : (left === right) !== (operator === "!=");
+  const isComparison = words.length === 3 && ["=", "==", "!="].includes(operator);
+  // Anything but letters on the right may be a pattern, or not be known.
+  const isPlainWord = /^[a-z]*$/i.test(right);
+  if (!isComparison || !isPlainWord || !isKnown(left) || left.includes(ACTOR)) return undefined;
+  return operator === "!=" ? left !== right : left === right;
 }

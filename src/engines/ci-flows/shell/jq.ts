@@ -1,5 +1,8 @@
 // Works out which marks of a JSON text are left after a `jq` filter. For example, `.number` drops the marks of an
 // issue's text, and `.title` keeps them. A filter that is not understood lets all of them through.
+//
+// It descends through jq's grammar: a pipeline has stages, a stage has expressions, and an expression has terms. Each
+// function takes the marks of its input, and returns those of its output.
 import { asField, inField } from "../fields.js";
 import { type Mark, union } from "../taint.js";
 
@@ -10,50 +13,77 @@ const GIVES_NO_TEXT =
 const KEEPS_ITS_INPUT =
   /^(select|(sort|group|unique|min|max)_by|first|last|add|flatten|reverse|sort|unique|values|tostring|tojson)\b/;
 
+/** A keyword or an assignment, neither of which is modelled. */
+const UNMODELLED = /\b(if|as|reduce|foreach|def|try)\b|[^=!<>]=(?!=)/;
+/** The `,` of `.a, .b` and the `//` of `.a // .b`. Either side may come out. */
+const ALTERNATIVES = /,|\/\//g;
+const GIVES_BOOLEAN = /[=!]=|[<>]|\b(and|or)\b/;
+const ARITHMETIC = /[-+*/%]/g;
+/** A term such as `map(…).id`, `[…]` or `@sh "…"`, once `topLevelOf` has blanked out what its brackets hold. */
+const BRACKETED = /^(\w*|@\w+ )([([{"])( *)[)\]}"](.*)$/s;
+/** These give what the filter in their brackets gives. So do brackets with no name. */
+const GIVES_ITS_ARGUMENT = /^(map|first|last|)$/;
+const READS_BEYOND_INPUT = /\$|\benv\b|\binputs?\b/;
+const PLAIN_KEY = /^"?\w+"?$/;
+
 /** `variables` is what `--arg` and the like carry. */
 export function afterJq(filter: string, input: Mark[], variables: Mark[] = []): Mark[] {
   const everything = union(input, variables);
-  if (filter.length > MAX_FILTER) return everything;
+  return filter.length > MAX_FILTER ? everything : afterPipeline(filter, input, everything);
+}
 
-  const pipe = (text: string, marks: Mark[]): Mark[] => {
-    const choice = choiceIn(text);
-    if (choice) {
-      const given = pipe(`${choice.before}.`, marks);
-      return union(...choice.branches.map((branch) => pipe(branch, given)));
-    }
-    if (/\b(if|as|reduce|foreach|def|try)\b|[^=!<>]=(?!=)/.test(topLevelOf(text))) return inAnyField(everything);
-    const stage = (given: Mark[], part: string): Mark[] =>
-      union(...split(part, /,|\/\//g).map((each) => expression(each, given)));
-    return split(text, /\|/g).reduce(stage, marks);
-  };
+/** `everything` is all that the whole filter can read, which is the answer for a part that is not understood. */
+function afterPipeline(text: string, input: Mark[], everything: Mark[]): Mark[] {
+  const choice = choiceIn(text);
+  if (choice) {
+    const given = afterPipeline(`${choice.before}.`, input, everything);
+    return union(...choice.branches.map((branch) => afterPipeline(branch, given, everything)));
+  }
+  if (UNMODELLED.test(topLevelOf(text))) return inAnyField(everything);
+  let marks = input;
+  for (const stage of split(text, /\|/g)) {
+    const outputs = split(stage, ALTERNATIVES).map((each) => afterExpression(each, marks, everything));
+    marks = union(...outputs);
+  }
+  return marks;
+}
 
-  const expression = (text: string, marks: Mark[]): Mark[] =>
-    /[=!]=|[<>]|\b(and|or)\b/.test(topLevelOf(text))
-      ? []
-      : union(...split(text, /[-+*/%]/g).map((part) => term(part, marks)));
+function afterExpression(text: string, input: Mark[], everything: Mark[]): Mark[] {
+  if (GIVES_BOOLEAN.test(topLevelOf(text))) return [];
+  return union(...split(text, ARITHMETIC).map((term) => afterTerm(term, input, everything)));
+}
 
-  const term = (text: string, marks: Mark[]): Mark[] => {
-    if (text === "" || GIVES_NO_TEXT.test(text)) return [];
-    const [, name = "", opening, blanks = "", rest = ""] =
-      /^(\w*|@\w+ )([([{"])( *)[)\]}"](.*)$/s.exec(topLevelOf(text)) ?? [];
-    const inner = text.slice(name.length + 1, name.length + 1 + blanks.length);
-    const after = text.slice(text.length - rest.length);
-    if (text.startsWith(".")) return atPath(text, marks);
-    if (opening === '"')
-      return /\$/.test(inner) ? everything : union(...holesIn(inner).map((hole) => pipe(hole, marks)));
-    if (opening === "{") return atPath(after, union(...split(inner, /,/g).map((entry) => member(entry, marks))));
-    if (opening && /^(map|first|last|)$/.test(name)) return atPath(after, pipe(inner, marks));
-    if (KEEPS_ITS_INPUT.test(text)) return atPath(after, marks);
-    return inAnyField(/\$|\benv\b|\binputs?\b/.test(text) ? everything : marks);
-  };
+function afterTerm(text: string, input: Mark[], everything: Mark[]): Mark[] {
+  if (text === "" || GIVES_NO_TEXT.test(text)) return [];
+  if (text.startsWith(".")) return atPath(text, input);
+  const { name, opening, inner, after } = bracketsOf(text);
+  if (opening === '"') {
+    if (inner.includes("$")) return everything;
+    return union(...holesIn(inner).map((hole) => afterPipeline(hole, input, everything)));
+  }
+  if (opening === "{") {
+    const entries = split(inner, /,/g).map((entry) => afterEntry(entry, input, everything));
+    return atPath(after, union(...entries));
+  }
+  if (opening && GIVES_ITS_ARGUMENT.test(name)) return atPath(after, afterPipeline(inner, input, everything));
+  if (KEEPS_ITS_INPUT.test(text)) return atPath(after, input);
+  return inAnyField(READS_BEYOND_INPUT.test(text) ? everything : input);
+}
 
-  const member = (entry: string, marks: Mark[]): Mark[] => {
-    const [key = "", value = `.${key}`] = split(entry, /:/g);
-    if (key === "") return [];
-    return /^"?\w+"?$/.test(key) ? asField(pipe(value, marks), key.replaceAll('"', "")) : inAnyField(everything);
-  };
+/** Takes `map(.user).id` apart into `map`, `(`, `.user` and `.id`. A term of another form has no `opening`. */
+function bracketsOf(term: string): { name: string; opening: string | undefined; inner: string; after: string } {
+  const [, name = "", opening, blanks = "", rest = ""] = BRACKETED.exec(topLevelOf(term)) ?? [];
+  const innerStart = name.length + 1;
+  const inner = term.slice(innerStart, innerStart + blanks.length);
+  return { name, opening, inner, after: term.slice(term.length - rest.length) };
+}
 
-  return pipe(filter, input);
+/** An entry of an object, such as `name: .title`. A lone `title` is short for `title: .title`. */
+function afterEntry(entry: string, input: Mark[], everything: Mark[]): Mark[] {
+  const [key = "", value = `.${key}`] = split(entry, /:/g);
+  if (key === "") return [];
+  if (!PLAIN_KEY.test(key)) return inAnyField(everything);
+  return asField(afterPipeline(value, input, everything), key.replaceAll('"', ""));
 }
 
 /** Stops narrowing marks by field names, after an operation that may have renamed the fields. */
@@ -72,10 +102,8 @@ function choiceIn(text: string): { before: string; branches: string[] } | undefi
 /** The marks at a path such as `.issue.title`. */
 function atPath(path: string, marks: Mark[]): Mark[] {
   // Unlike a person's name, a repository's is no free text.
-  const keys =
-    topLevelOf(path)
-      .replace(/(repo\w*\??\.)name\b/gi, "$1full_name")
-      .match(/(?<=\.)\w+/g) ?? [];
+  const renamed = topLevelOf(path).replace(/(repo\w*\??\.)name\b/gi, "$1full_name");
+  const keys = renamed.match(/(?<=\.)\w+/g) ?? [];
   return keys.reduce(inField, marks);
 }
 
@@ -99,6 +127,7 @@ function topLevelOf(text: string): string {
   return shown;
 }
 
+/** Splits at the separators that stand outside all brackets and quotes. */
 function split(text: string, separator: RegExp): string[] {
   const parts: string[] = [];
   let start = 0;

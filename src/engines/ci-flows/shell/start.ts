@@ -23,6 +23,12 @@ import { fetchedByScript, runUnparsedScript } from "./unparsed-script.js";
 import { Variables } from "./variables.js";
 
 const MAX_SCRIPT_DEPTH = 6;
+const POSIX_SHELL = /^(ba|z|da|k)?sh$/;
+/** `$@`, `$*` or `${@…`. */
+const ALL_PARAMETERS = /\$\{?[@*]/;
+/** An argument of `make` that is an option, a number (as in `-j 4`) or a variable's value. */
+const NO_GOAL = /^(-|\d+$)|=/;
+const MAKE_OPTION_WITH_PATH = /^(-[Cf]|--(directory|file|makefile))$/;
 const MAKE_HELP = 'Read the variable in the recipe\'s shell, as `"$$NAME"`, so that make does not expand it.';
 
 /** Returns what the program prints. */
@@ -33,7 +39,7 @@ export function startProgram(
   stdin: Piece[],
   certain: boolean,
 ): Piece[] {
-  const { program, args, folder } = call;
+  const { program, args } = call;
   const name = nameOf(program);
   const marks = invoke(call);
   const started = name === "find" ? commandsOfFind(call) : [];
@@ -47,27 +53,32 @@ export function startProgram(
     if (args.length === 0) reach(shell.step, sink, ofKind(call.stdin, "text"));
     return [{ text: "", marks: union(marks, record(shell.variables.environment()).marks) }];
   }
-  if (followInlineProgram(shell, name, args, stdin)) {
-    const code = [...args, ...stdin].map(({ text }) => text).join(" ");
-    const names = [...new Set(code.match(/\b[A-Za-z_]\w*/g))];
-    const event = names.includes("GITHUB_EVENT_PATH") ? shell.step.runner.trace.payload.eventAt([]).marks : [];
-    const fetched = fetchedByScript(shell.step, { what: `a \`${name}\` script`, text: code, at: call.at() });
-    // It may print any variable that it names.
-    return [{ text: "", marks: union(marks, event, fetched, ...names.map((each) => shell.variables.get(each))) }];
-  }
-  if (!treatsTextAsData(name) && !EVALUATORS.has(name)) {
-    const { workspace, trace } = shell.step.runner;
-    const files = args.map(({ text }) =>
-      text.includes("$GITHUB_EVENT_PATH")
-        ? trace.payload.eventAt([]).marks
-        : workspace.unpackedAt(resolve(folder, text)),
-    );
-    const what = `\`${name}\`, whose code is not read`;
-    handToUnreadCode(shell, what, call, union(given, ...files));
-    const addresses = args.filter(({ text }) => ADDRESS_OF_FILES.test(text));
-    if (addresses.length > 0) mayRunFork(shell.step, what, call.at(), ofKind(carried(addresses), "code"));
-  }
+  if (followInlineProgram(shell, name, args, stdin))
+    return [{ text: "", marks: union(marks, ...readByInlineProgram(shell, call, stdin)) }];
+  if (!treatsTextAsData(name) && !EVALUATORS.has(name)) recordUnreadProgram(shell, call, given);
   return [{ text: "", marks }, ...inner];
+}
+
+/** What a program such as `python -c "…"` may print: the event, what it fetches, and any variable that it names. */
+function readByInlineProgram(shell: Shell, { program, args, at }: Invocation, stdin: Piece[]): Mark[][] {
+  const code = [...args, ...stdin].map(({ text }) => text).join(" ");
+  const words = [...new Set(code.match(/\b[A-Za-z_]\w*/g))];
+  const event = words.includes("GITHUB_EVENT_PATH") ? shell.step.runner.trace.payload.eventAt([]).marks : [];
+  const fetched = fetchedByScript(shell.step, { what: `a \`${nameOf(program)}\` script`, text: code, at: at() });
+  return [event, fetched, ...words.map((word) => shell.variables.get(word))];
+}
+
+/** Records all that reaches a program whose code is not read, including the files that its arguments name. */
+function recordUnreadProgram(shell: Shell, call: Invocation, given: Mark[]): void {
+  const { program, args, folder } = call;
+  const { workspace, trace } = shell.step.runner;
+  const files = args.map(({ text }) =>
+    text.includes("$GITHUB_EVENT_PATH") ? trace.payload.eventAt([]).marks : workspace.unpackedAt(resolve(folder, text)),
+  );
+  const what = `\`${nameOf(program)}\`, whose code is not read`;
+  handToUnreadCode(shell, what, call, union(given, ...files));
+  const addresses = args.filter(({ text }) => ADDRESS_OF_FILES.test(text));
+  if (addresses.length > 0) mayRunFork(shell.step, what, call.at(), ofKind(carried(addresses), "code"));
 }
 
 /** Follows a program that is spelled out for an interpreter. False if there is none. */
@@ -80,7 +91,7 @@ function followInlineProgram(shell: Shell, name: string, args: Piece[], stdin: P
   const text = lines.map((line) => line.text).join("\n");
   const after = program.inline ? args.slice(args.indexOf(program.inline) + 1) : args;
   const input = program.inline ? stdin : [];
-  if (!/^(ba|z|da|k)?sh$/.test(name)) {
+  if (!POSIX_SHELL.test(name)) {
     const given = carried([...after, ...input]);
     const step = { ...shell.step, env: shell.variables.environment() };
     if (name === "node" && readScriptFile(step, shell.part.holding(text), { exports: shell.exports, given }))
@@ -120,6 +131,7 @@ function followTrackedProgram(shell: Shell, call: Invocation, stdin: Piece[], ce
   if (code.language === "powershell")
     reach(shell.step, { kind: "opaque", what: `\`${code.part.at.file}\``, at: call.at() }, ofKind(given, "text"));
   step.runner.trace.spend(shell.part, text.length / CHARACTERS_PER_STEP);
+  // A script that is run with `source` shares the variables and functions of the shell that runs it.
   const variables = code.sourced ? shell.variables : new Variables(step);
   const { positional } = variables;
   if (!code.sourced || code.args.length > 0) variables.positional = passedTo(code, call);
@@ -142,11 +154,9 @@ function followTrackedProgram(shell: Shell, call: Invocation, stdin: Piece[], ce
 /** The shell script that `make` runs for the goals that it is given. */
 function recipesOf(shell: Shell, { part, args, text }: TrackedCode, call: Invocation): string {
   const isGoal = (arg: Piece, index: number): boolean =>
-    !/^(-|\d+$)|=/.test(arg.text) && !/^(-[Cf]|--(directory|file|makefile))$/.test(args[index - 1]?.text ?? "");
-  const { script, expanded, incomplete } = runOfMake(
-    text,
-    args.filter(isGoal).map((arg) => arg.text),
-  );
+    !NO_GOAL.test(arg.text) && !MAKE_OPTION_WITH_PATH.test(args[index - 1]?.text ?? "");
+  const goals = args.filter(isGoal).map((arg) => arg.text);
+  const { script, expanded, incomplete } = runOfMake(text, goals);
   const environment = shell.variables.environment();
   for (const name of expanded) {
     const sink = {
@@ -171,7 +181,9 @@ function passedTo({ args, part }: TrackedCode, { at }: Invocation): Piece[] {
   const hop = { what: `an argument of \`${part.at.file}\``, at: at() };
   const passed = args.map((arg) => ({ ...arg, marks: withHop(hop, arg.marks) }));
   // A word that is split may fill any position from its own on.
-  const first = passed.findIndex(({ splits, text, marks }) => marks.length > 0 && (splits || /\$\{?[@*]/.test(text)));
+  const first = passed.findIndex(
+    ({ splits, text, marks }) => marks.length > 0 && (splits || ALL_PARAMETERS.test(text)),
+  );
   if (first < 0) return passed;
   return [
     ...passed.slice(0, first),

@@ -2,6 +2,9 @@
 // each `Command` with a `Reply` in JSON.
 //
 // This function is sent into the sandbox as source text, so it may use nothing from outside its own body.
+//
+// A "doubt" is a reason why a run says nothing about the real function, such as a limit of the sandbox. It is kept in a
+// variable as well as thrown, so that the function cannot hide it with a `catch`.
 
 import type { Bundle } from "../../../ir/bundle.js";
 import type { Usage } from "../../../ir/usage.js";
@@ -90,15 +93,20 @@ export function createRuntime(bundle: Bundle, parts: Parts): (command: Command, 
   let wasScripted = false;
   let outcome: { ending: Reply["ending"]; value: unknown; awaited?: boolean } | undefined;
 
+  /** An object and its prototypes. */
   const chainOf = (start: unknown): object[] => (start ? [start, ...chainOf(Object.getPrototypeOf(start))] : []);
 
   /** A prototype that adds the arrow functions and constants which an instance's fields would hold. */
   function withMethodFields(instance: unknown, prototype: object): object {
     const layer = Object.create(prototype);
-    for (const link of chainOf(prototype).reverse())
-      for (const [name, value] of Object.getOwnPropertyDescriptor(link, "$fields")?.value.call(instance) ?? [])
-        if (value !== undefined) Object.defineProperty(layer, name, { value, writable: true, configurable: true });
-        else delete layer[name];
+    // The base class comes first, so that a subclass's field replaces its parent's.
+    for (const link of chainOf(prototype).reverse()) {
+      const fields = Object.getOwnPropertyDescriptor(link, "$fields")?.value.call(instance) ?? [];
+      for (const [name, value] of fields) {
+        if (value === undefined) delete layer[name];
+        else Object.defineProperty(layer, name, { value, writable: true, configurable: true });
+      }
+    }
     return Object.getOwnPropertyNames(layer).length > 0 ? layer : prototype;
   }
 
@@ -128,6 +136,7 @@ export function createRuntime(bundle: Bundle, parts: Parts): (command: Command, 
     outcome = undefined;
     try {
       const value = apply(fn, receiver, prepared[1]);
+      // A promise that settles after the next `prepare` belongs to an earlier run.
       const own = prepared;
       const settle = (ending: Reply["ending"]) => (settled: unknown) => {
         if (own !== prepared) return;
@@ -156,29 +165,7 @@ export function createRuntime(bundle: Bundle, parts: Parts): (command: Command, 
     return { ending, awaited, usedClockOrRandom, graph: encoder.encode([...prepared.slice(2), value, ...inputs]) };
   }
 
-  function handle(command: Command, text: string): Reply {
-    if (command === "finish") return finish();
-    if (command === "calls") return { calls: standIns.calls() };
-    if (command === "script") {
-      script = parse(text);
-      return {};
-    }
-    if (command === "call") {
-      call();
-      return outcome ? finish() : {};
-    }
-    if (command === "choose") {
-      wasScripted ||= recorder?.begin(parse(text)) === true;
-      return {};
-    }
-    if (command === "record") {
-      const [fn, receiver] = callee();
-      recorder?.start(() => apply(fn, receiver, prepared[1]), bundle.isWritten === true);
-      return {};
-    }
-    if (command === "resume") return { recording: recorder?.resume(), usedClockOrRandom };
-    if (command === "probe") return { graph: encoder.encode([compile("$object", `return ${text}`)(encoder.objectOf)]) };
-    // What remains is `prepare`.
+  function prepare(text: string): Reply {
     resetRandom();
     const mustLoad = entry === undefined || bundle.stateful || wasScripted || script !== undefined;
     standIns.follow(script);
@@ -199,6 +186,35 @@ export function createRuntime(bundle: Bundle, parts: Parts): (command: Command, 
     // An object that the call takes out of an argument may still be written.
     inputs = Object.keys(graph.objects).map((id) => encoder.objectOf(+id));
     return { graph };
+  }
+
+  function handle(command: Command, text: string): Reply {
+    switch (command) {
+      case "script":
+        script = parse(text);
+        return {};
+      case "calls":
+        return { calls: standIns.calls() };
+      case "prepare":
+        return prepare(text);
+      case "call":
+        call();
+        return outcome ? finish() : {};
+      case "finish":
+        return finish();
+      case "probe":
+        return { graph: encoder.encode([compile("$object", `return ${text}`)(encoder.objectOf)]) };
+      case "choose":
+        wasScripted ||= recorder?.begin(parse(text)) === true;
+        return {};
+      case "record": {
+        const [fn, receiver] = callee();
+        recorder?.start(() => apply(fn, receiver, prepared[1]), bundle.isWritten === true);
+        return {};
+      }
+      case "resume":
+        return { recording: recorder?.resume(), usedClockOrRandom };
+    }
   }
 
   return (command, text) => {
