@@ -20,18 +20,9 @@ export function fromJavaScript(m: Machine, value: unknown, known: Map<unknown, V
   const object = m.allocate((classes.find((type) => value instanceof type)?.name ?? "Object") as Obj["class"]);
   known.set(value, of(object));
   const inner = (item: unknown): Value => fromJavaScript(m, item, known);
-  if (typeof value === "function")
-    object.call = (_, args) => {
-      const given = args.map((arg) => toJavaScript(m, arg));
-      let result: unknown;
-      try {
-        result = value(...given);
-      } catch (error) {
-        return m.leave("throw", inner(error));
-      }
-      return inner(result);
-    };
-  else if (value instanceof Map || value instanceof Set) {
+  if (typeof value === "function") {
+    object.call = (_, args) => callOnHost(m, value as HostFunction, args, inner);
+  } else if (value instanceof Map || value instanceof Set) {
     let entries = NO_ENTRIES;
     for (const [key, item] of value.entries())
       entries = withEntry(entries, v.only(inner(key)) as Atom, value instanceof Map ? inner(item) : v.UNDEFINED);
@@ -39,48 +30,121 @@ export function fromJavaScript(m: Machine, value: unknown, known: Map<unknown, V
   } else if (object.class !== "Object") {
     const items = listed(value instanceof Date ? [v.number(value.getTime())] : Array.from(value as unknown[], inner));
     m.change(object, (content) => ({ ...content, items }));
-  } else for (const [key, item] of Object.entries(value as object)) define(m, object, v.textAtom(key), inner(item));
+  } else {
+    for (const [key, item] of Object.entries(value as object)) define(m, object, v.textAtom(key), inner(item));
+  }
   return of(object);
+}
+
+type HostFunction = (...args: unknown[]) => unknown;
+
+/** Calls a real function on symbolic arguments. `convert` makes a symbolic value of what it returns or throws. */
+function callOnHost(m: Machine, fn: HostFunction, args: Value[], convert: (outcome: unknown) => Value): Value {
+  const given = args.map((arg) => toJavaScript(m, arg));
+  let result: unknown;
+  try {
+    result = fn(...given);
+  } catch (error) {
+    return m.leave("throw", convert(error));
+  }
+  return convert(result);
 }
 
 /** Gives up if anything about the value is left open. A function comes back as one that does nothing. */
 export function toJavaScript(m: Machine, value: Value, known: Map<Obj, unknown> = new Map()): unknown {
-  const open = (): never => m.giveUp("a value that is not fully known");
-  const atom = v.only(value) ?? open();
-  if (atom.kind === "native") return hostObject(atom.name);
-  if (atom.kind !== "object") return (v.constantOf(atom) ?? open()).value;
-  if (known.has(atom)) return known.get(atom);
-  const inner = (item: Value): unknown => toJavaScript(m, item, known);
-  const all = (seq: Seq): readonly Value[] => seq.items ?? open();
-  const remember = <T>(made: T): T => known.set(atom, made).get(atom) as T;
-  if (atom.call) return remember(() => undefined);
-  if (atom.pattern) return remember(new RegExp(atom.pattern.source, atom.pattern.flags));
-  if (atom.class === "Date") return remember(new Date(inner(itemsOf(m, atom).at(t.int(0))) as number));
-  if (atom.class === "Uint8Array") return remember(Uint8Array.from(all(itemsOf(m, atom)).map(inner) as number[]));
-  if (atom.class === "Array") {
-    const items = all(itemsOf(m, atom));
-    const array = remember(new Array<unknown>(items.length));
-    for (const [i, item] of items.entries()) if (v.only(item)?.kind !== "unset") array[i] = inner(item);
-    for (const { key, value: item } of m.content(atom).props.entries)
-      Reflect.set(array, v.nameOf(key) ?? open(), inner(item));
+  return new RealValues(m, known).of(value);
+}
+
+class RealValues {
+  private readonly m: Machine;
+  /** The real object for each symbolic one. It is entered before it is filled, so that cycles and sharing are kept. */
+  private readonly known: Map<Obj, unknown>;
+
+  constructor(m: Machine, known: Map<Obj, unknown>) {
+    this.m = m;
+    this.known = known;
+  }
+
+  of(value: Value): unknown {
+    const atom = v.only(value) ?? this.giveUp();
+    if (atom.kind === "native") return hostObject(atom.name);
+    if (atom.kind !== "object") return (v.constantOf(atom) ?? this.giveUp()).value;
+    if (this.known.has(atom)) return this.known.get(atom);
+    if (atom.call) return this.remember(atom, () => undefined);
+    if (atom.pattern) return this.remember(atom, new RegExp(atom.pattern.source, atom.pattern.flags));
+    switch (atom.class) {
+      case "Date": {
+        const time = this.of(itemsOf(this.m, atom).at(t.int(0)));
+        return this.remember(atom, new Date(time as number));
+      }
+      case "Uint8Array": {
+        const bytes = this.allOf(itemsOf(this.m, atom)).map((byte) => this.of(byte));
+        return this.remember(atom, Uint8Array.from(bytes as number[]));
+      }
+      case "Array":
+        return this.array(atom);
+      case "Map":
+      case "Set":
+        return this.collection(atom);
+      case "Object":
+      case "Error":
+        return this.object(atom, value);
+      default:
+        return this.giveUp();
+    }
+  }
+
+  private giveUp(): never {
+    return this.m.giveUp("a value that is not fully known");
+  }
+
+  private allOf(seq: Seq): readonly Value[] {
+    return seq.items ?? this.giveUp();
+  }
+
+  private remember<T>(object: Obj, real: T): T {
+    this.known.set(object, real);
+    return real;
+  }
+
+  private array(object: Obj): unknown[] {
+    const items = this.allOf(itemsOf(this.m, object));
+    const array = this.remember(object, new Array<unknown>(items.length));
+    for (const [i, item] of items.entries()) if (v.only(item)?.kind !== "unset") array[i] = this.of(item);
+    for (const { key, value } of this.m.content(object).props.entries)
+      Reflect.set(array, v.nameOf(key) ?? this.giveUp(), this.of(value));
     return array;
   }
-  if (atom.class === "Map" || atom.class === "Set") {
-    const made = remember(atom.class === "Map" ? new Map() : new Set());
-    const values = all(collectionEntries(m, atom, (_, item) => item));
-    for (const [i, key] of all(collectionEntries(m, atom, (item) => item)).entries())
-      if (made instanceof Map) made.set(inner(key), inner(values[i] as Value));
-      else made.add(inner(key));
-    return made;
+
+  private collection(object: Obj): unknown {
+    const real = this.remember(object, object.class === "Map" ? new Map() : new Set());
+    const values = this.allOf(collectionEntries(this.m, object, (_, value) => value));
+    const keys = this.allOf(collectionEntries(this.m, object, (key) => key));
+    for (const [i, key] of keys.entries()) {
+      if (real instanceof Map) real.set(this.of(key), this.of(values[i] as Value));
+      else real.add(this.of(key));
+    }
+    return real;
   }
-  if (atom.class !== "Object" && atom.class !== "Error") return open();
-  let proto = atom.proto;
-  while (proto.kind === "object") proto = proto.proto;
-  const object = remember<object>(atom.class === "Error" ? new Error() : {});
-  Object.setPrototypeOf(object, proto.kind === "native" ? (hostObject(proto.name) ?? null) : null);
-  const put = (name: string, item: unknown, enumerable: boolean): void =>
-    void Object.defineProperty(object, name, { value: item, enumerable, writable: true, configurable: true });
-  if (atom.class === "Error") put("message", v.constantOf(v.only(getNamed(m, value, "message")))?.value ?? "", false);
-  for (const key of all(ownKeys(m, atom))) put(inner(key) as string, inner(get(m, value, v.only(key) as Atom)), true);
-  return object;
+
+  /** The program's own classes have no real counterpart, so it inherits from the nearest built-in prototype. */
+  private object(object: Obj, value: Value): object {
+    const { m } = this;
+    let proto = object.proto;
+    while (proto.kind === "object") proto = proto.proto;
+    const real = this.remember<object>(object, object.class === "Error" ? new Error() : {});
+    Object.setPrototypeOf(real, proto.kind === "native" ? (hostObject(proto.name) ?? null) : null);
+    const put = (name: string, item: unknown, enumerable: boolean): void => {
+      Object.defineProperty(real, name, { value: item, enumerable, writable: true, configurable: true });
+    };
+    if (object.class === "Error") {
+      const message = v.constantOf(v.only(getNamed(m, value, "message")));
+      put("message", message?.value ?? "", false);
+    }
+    for (const key of this.allOf(ownKeys(m, object))) {
+      const name = this.of(key) as string;
+      put(name, this.of(get(m, value, v.only(key) as Atom)), true);
+    }
+    return real;
+  }
 }

@@ -5,7 +5,7 @@
 // part, which is how aliasing is covered.
 
 import { bare } from "../../../ir/bare-type.js";
-import type { Clause, Type } from "../../../ir/type.js";
+import type { Clause, Property, Type } from "../../../ir/type.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
 import { ANY_INT, ANY_NUMBER, ANY_TIME, namedNumber } from "../numbers/arbitrary.js";
@@ -79,8 +79,10 @@ export function signatureOf(full: Type): string {
   return type.kind === "union" ? `(${type.members.map(signatureOf).join("|")})` : type.kind;
 }
 
+/** Escapes the characters that have a meaning in a symbol's name, such as the `#` of a fresh one. */
 export const escaped = (text: string): string => text.replace(/[#?%:]/g, (char) => `%${char.charCodeAt(0)}`);
 
+/** One of several values. Each but the last has a flag, and the first whose flag is set is the one. */
 function choice(m: Machine, source: Source, options: ((source: Source) => Value)[]): Value {
   const flags = options.slice(1).map((_, i) => m.symbol(`${source.name}.is${i}`, t.BOOL, source.args));
   const cases = options.map((make, i): [Term, Value] => {
@@ -171,116 +173,169 @@ function objectAt(m: Machine, type: Type, kind: ObjectClass, source: Source, giv
   return { kind: "object", serial: ++m.serial, class: kind, proto: v.prototypeNamed(kind), input, trail, ...unknown };
 }
 
+/** How a key is written in a trail: by its name, as any element, or as a computed key. */
 function stepFor(key: Atom): string {
   const name = v.nameOf(key);
   if (key.kind === "number" || /^\d+$/.test(name ?? "")) return ELEMENT;
   return name ?? COMPUTED;
 }
 
+/** Makes the parts of one arbitrary object, each as a function of the object's id. */
+class ObjectParts {
+  private readonly m: Machine;
+  private readonly source: Source;
+  /** The arguments that every part's function starts with: the id, or none if parts are named after the object. */
+  private readonly identity: Term[];
+
+  constructor(m: Machine, id: Term, source: Source) {
+    this.m = m;
+    this.source = source;
+    // Z3's procedure for Float64 is far quicker without functions. Dropping them only forgets that aliases agree.
+    const avoidsFunctions = m.strategy.encoding === "float" && source.args.length === 0;
+    this.identity = avoidsFunctions ? [] : [id];
+  }
+
+  private nameFor(label: string): string {
+    return this.identity.length === 0 ? `${this.source.name}.${label}` : label;
+  }
+
+  /** A single term, such as `length(xs)`. */
+  symbol(label: string, sort: t.Sort, ...args: Term[]): Term {
+    return this.m.symbol(this.nameFor(label), sort, [...this.identity, ...args]);
+  }
+
+  /** A whole value, such as `item(xs, i)`, which exists only `when` that holds. `step` leads to it in the trail. */
+  value(step: string | undefined, label: string, type: Type, when: Term, ...args: Term[]): Value {
+    const { trail, valid } = this.source;
+    return freshValue(this.m, type, {
+      ...this.source,
+      trail: trail && step !== undefined && holdsObjects(type) ? stepInto(trail, step) : trail,
+      name: this.nameFor(`${label}:${signatureOf(type)}`),
+      args: [...this.identity, ...args],
+      valid: t.and(valid, when),
+    });
+  }
+
+  /** What a record, a map or a set may hold under a key. */
+  slot(label: string, key: Atom, type: Type): Slot {
+    const [kind, terms] = keyTerms(this.m, key);
+    const present = this.symbol(`has ${label} ${kind}`, t.BOOL, ...terms);
+    return { present, value: this.value(stepFor(key), `${label} ${kind}`, type, present, ...terms) };
+  }
+
+  time(): n.Num {
+    return namedNumber(this.m, this.nameFor("time"), [...this.identity], ANY_TIME);
+  }
+}
+
+/** A table that makes each slot when it is first looked up. It records the keys, so that a counterexample can list them. */
+function lazyTable(m: Machine, find: (key: Atom) => Slot, size?: Term): Table {
+  const asked: { key: Atom; when: Term }[] = [];
+  const base = byKey((key) => {
+    asked.push({ key, when: m.path.term });
+    return find(key);
+  });
+  m.own(inputs).asked.set(base, asked);
+  return { entries: [], base, size };
+}
+
 /** The properties, elements or entries of an arbitrary object of a type. */
-function contentOf(m: Machine, object: Obj, type: Type, outer: Source): Content {
-  const id = object.input?.id as Term;
-  // Z3's procedure for Float64 is far quicker without functions. Dropping them only forgets that aliases agree.
-  const direct = m.strategy.encoding === "float" && outer.args.length === 0;
-  const nameFor = (label: string): string => (direct ? `${outer.name}.${label}` : label);
-  const symbol = (label: string, sort: t.Sort, ...args: Term[]): Term =>
-    m.symbol(nameFor(label), sort, direct ? args : [id, ...args]);
-  const part = (step: string | undefined, label: string, inner: Type, when: Term, ...args: Term[]): Value =>
-    freshValue(m, inner, {
-      ...outer,
-      trail: outer.trail && step !== undefined && holdsObjects(inner) ? stepInto(outer.trail, step) : outer.trail,
-      name: nameFor(`${label}:${signatureOf(inner)}`),
-      args: direct ? args : [id, ...args],
-      valid: t.and(outer.valid, when),
-    });
-  const table = (find: (key: Atom) => Slot, size?: Term): Table => {
-    const asked: { key: Atom; when: Term }[] = [];
-    const base = byKey((key) => {
-      asked.push({ key, when: m.path.term });
-      return find(key);
-    });
-    m.own(inputs).asked.set(base, asked);
-    return { entries: [], base, size };
-  };
-  const keyed = (label: string, key: Atom, inner: Type): Slot => {
-    const [kind, terms] = keyTerms(m, key);
-    const present = symbol(`has ${label} ${kind}`, t.BOOL, ...terms);
-    return { present, value: part(stepFor(key), `${label} ${kind}`, inner, present, ...terms) };
-  };
+function contentOf(m: Machine, object: Obj, type: Type, source: Source): Content {
+  const parts = new ObjectParts(m, object.input?.id as Term, source);
   switch (type.kind) {
     case "array":
     case "bytes": {
       if (type.kind === "bytes") m.own(byteInputs).add(type);
-      const length = m.bounded(symbol("length", t.INT), { lo: 0, hi: MAX_ARRAY_LENGTH });
-      const byte = (i: Term): Value =>
-        v.number(n.whole(m.bounded(symbol("byte", t.INT, i), { lo: 0, hi: 255 }), 0, 255));
-      const at = (i: Term): Value =>
-        type.kind === "array" ? part(ELEMENT, "item", type.element, inside(i, length), i) : byte(i);
+      const length = m.bounded(parts.symbol("length", t.INT), { lo: 0, hi: MAX_ARRAY_LENGTH });
+      const at = (i: Term): Value => {
+        if (type.kind === "array") return parts.value(ELEMENT, "item", type.element, inside(i, length), i);
+        const byte = m.bounded(parts.symbol("byte", t.INT, i), { lo: 0, hi: 255 });
+        return v.number(n.whole(byte, 0, 255));
+      };
       return { props: NO_PROPERTIES, items: sequence(length, MAX_ARRAY_LENGTH, at) };
     }
-    case "tuple":
-      return {
-        props: NO_PROPERTIES,
-        items: listed(type.elements.map((element, i) => part(ELEMENT, "item", element, TRUE, t.int(i)))),
-      };
+    case "tuple": {
+      const elements = type.elements.map((element, i) => parts.value(ELEMENT, "item", element, TRUE, t.int(i)));
+      return { props: NO_PROPERTIES, items: listed(elements) };
+    }
     case "promise": {
-      const rejects = symbol("rejects", t.BOOL);
+      const rejects = parts.symbol("rejects", t.BOOL);
       m.own(failureFlags).push(rejects);
-      const reason = failure(m, symbol("reason", t.INT), !outer.isOutside);
-      const settled = part(undefined, "settled", type.value, t.not(rejects));
+      const reason = failure(m, parts.symbol("reason", t.INT), !source.isOutside);
+      const settled = parts.value(undefined, "settled", type.value, t.not(rejects));
       return { props: NO_PROPERTIES, items: listed([v.boolean(rejects), v.merge(rejects, reason, settled)]) };
     }
-    case "date": {
-      const time = namedNumber(m, nameFor("time"), direct ? [] : [id], ANY_TIME);
-      return { props: NO_PROPERTIES, items: listed([v.number(time)]) };
-    }
+    case "date":
+      return { props: NO_PROPERTIES, items: listed([v.number(parts.time())]) };
     case "record":
-      return { props: table((key) => keyed("property", key, key.kind === "string" ? type.value : UNKNOWN)) };
-    case "object": {
-      const fields = new Map<string, Slot>();
-      const field = ({ name, type: inner, optional }: (typeof type.properties)[number]): Slot => {
-        const label = `.${escaped(name)}`;
-        const full: Type = optional ? { kind: "union", members: [inner, { kind: "undefined" }] } : inner;
-        const present = optional ? symbol(`has ${label}`, t.BOOL) : TRUE;
-        if (!fields.has(name)) fields.set(name, { present, value: part(name, label, full, present) });
-        return fields.get(name) as Slot;
+      return {
+        props: lazyTable(m, (key) => parts.slot("property", key, key.kind === "string" ? type.value : UNKNOWN)),
       };
-      const find = (key: Atom): Slot => {
-        const named = type.properties.find(({ name }) => name === v.nameOf(key));
-        if (named) return field(named);
-        if (type.isExact && v.nameOf(key) !== undefined) return ABSENT;
-        if (object.proto.kind === "object" && isMember(m, object.proto, key)) return ABSENT;
-        const [place] = outer.isOutside ? [] : (outer.trail?.places.keys() ?? []);
-        const name = v.nameOf(key);
-        if (place && name && !(name in Object.prototype) && name !== "then")
-          m.own(inputs).undeclared.add(`${place.label}.${name}`.replaceAll(".[", "["));
-        const further = keyed("property", key, UNKNOWN);
-        if (key.kind !== "string" || key.term.value !== undefined) return further;
-        const hit = (name: string): Term => t.eq(key.term, t.text(name));
-        const others = {
-          ...further,
-          present: t.and(further.present, ...type.properties.map(({ name }) => t.not(hit(name)))),
-        };
-        return type.properties.reduce(
-          (rest, one) => over({ ...field(one), present: t.and(hit(one.name), field(one).present) }, rest),
-          others,
-        );
-      };
-      return { props: table(find) };
-    }
+    case "object":
+      return { props: propertiesOf(m, object, type, source, parts) };
     case "map":
     case "set": {
-      const size = m.bounded(symbol("size", t.INT), { lo: 0, hi: MAX_SIZE });
+      const size = m.bounded(parts.symbol("size", t.INT), { lo: 0, hi: MAX_SIZE });
       const find = (key: Atom): Slot => {
-        const slot = keyed("entry", normalKey(key), type.kind === "map" ? type.value : { kind: "undefined" });
+        const slot = parts.slot("entry", normalKey(key), type.kind === "map" ? type.value : { kind: "undefined" });
         m.facts.about(slot.present, t.implies(slot.present, t.lt(n.ZERO, size)));
         return slot;
       };
-      return { props: NO_PROPERTIES, entries: table(find, size) };
+      return { props: NO_PROPERTIES, entries: lazyTable(m, find, size) };
     }
     default:
       return { props: NO_PROPERTIES };
   }
+}
+
+/** The properties that an object type declares. Unless the type is exact, any other key may hold anything. */
+function propertiesOf(
+  m: Machine,
+  object: Obj,
+  type: Type & { kind: "object" },
+  source: Source,
+  parts: ObjectParts,
+): Table {
+  const slots = new Map<string, Slot>();
+  const declaredSlot = ({ name, type: declared, optional }: Property): Slot => {
+    const label = `.${escaped(name)}`;
+    const full: Type = optional ? { kind: "union", members: [declared, { kind: "undefined" }] } : declared;
+    const present = optional ? parts.symbol(`has ${label}`, t.BOOL) : TRUE;
+    if (!slots.has(name)) slots.set(name, { present, value: parts.value(name, label, full, present) });
+    return slots.get(name) as Slot;
+  };
+
+  /** A computed key may spell any of the declared names, or none of them. */
+  const computedSlot = (key: Term, undeclared: Slot): Slot => {
+    const spells = ({ name }: Property): Term => t.eq(key, t.text(name));
+    const spellsNone = type.properties.map((property) => t.not(spells(property)));
+    let slot: Slot = { ...undeclared, present: t.and(undeclared.present, ...spellsNone) };
+    for (const property of type.properties) {
+      const { value } = declaredSlot(property);
+      const present = t.and(spells(property), declaredSlot(property).present);
+      slot = over({ present, value }, slot);
+    }
+    return slot;
+  };
+
+  return lazyTable(m, (key) => {
+    const name = v.nameOf(key);
+    const property = type.properties.find((each) => each.name === name);
+    if (property) return declaredSlot(property);
+    if (type.isExact && name !== undefined) return ABSENT;
+    if (object.proto.kind === "object" && isMember(m, object.proto, key)) return ABSENT;
+    noteUndeclared(m, source, name);
+    const undeclared = parts.slot("property", key, UNKNOWN);
+    const isComputed = key.kind === "string" && key.term.value === undefined;
+    return isComputed ? computedSlot(key.term, undeclared) : undeclared;
+  });
+}
+
+/** Records a read of a property that an argument's type lacks, so that a finding can suggest adding it. */
+function noteUndeclared(m: Machine, { isOutside, trail }: Source, name: string | undefined): void {
+  const [place] = isOutside ? [] : (trail?.places.keys() ?? []);
+  if (!place || !name || name in Object.prototype || name === "then") return;
+  m.own(inputs).undeclared.add(`${place.label}.${name}`.replaceAll(".[", "["));
 }
 
 /** An instance's further properties are assumed not to hide its class's methods. */

@@ -29,6 +29,17 @@ const MAX_COMPUTED_KEYS = 3;
 const MAX_DEPTH = 7;
 const MAX_SCRIPTED_CALLS = 200;
 
+/** The source of a settled promise, such as `Promise.resolve(1)`. Its groups are `resolve` or `reject`, and the value. */
+const SETTLED_PROMISE = /^Promise\.(resolve|reject)\((.*)\)$/s;
+
+/** How a call that does not throw ends, given the source of its result. */
+function outcomeOf(result: string, isAsync: boolean): Pick<ScriptedCall, "outcome" | "value"> {
+  const [, method, settled] = SETTLED_PROMISE.exec(result) ?? [];
+  const value = settled ?? result;
+  if (method === "reject") return { outcome: "rejects", value };
+  return { outcome: method || isAsync ? "resolves" : "returns", value };
+}
+
 /** The pattern by which an `assume` would name a call. */
 function patternFor(name: Name | undefined): string {
   const segments = name?.segments ?? [];
@@ -83,6 +94,7 @@ export class ScriptReader {
     return (model) => `standIn(${JSON.stringify(place(model)?.label ?? "")})`;
   }
 
+  /** The properties that the run read from an outside value, each as `key: value`. */
   private members(outside: Outside, depth: number): (model: Model) => string[] {
     const { m, reading } = this;
     const names = [...outside.trail.places.keys()].flatMap(({ children }) => [...children.keys()]);
@@ -129,10 +141,9 @@ export class ScriptReader {
       if (isCalled(model)) return withMembers(standIn(model));
       if (isFunction(model) && !holdsCallee(model)) return withMembers("() => {}");
       if (time) return `new Date(${time(model)})`;
-      const isIterated = items && shown.length === 0;
-      return isIterated || (isList(model) && (items || shown.length === 0))
-        ? withMembers(items?.(model) ?? "[]")
-        : data;
+      const hasNoMembers = shown.length === 0;
+      const isWrittenAsArray = items ? hasNoMembers || isList(model) : hasNoMembers && isList(model);
+      return isWrittenAsArray ? withMembers(items?.(model) ?? "[]") : data;
     };
   }
 
@@ -180,19 +191,11 @@ export class ScriptReader {
     );
     return (model) => {
       if (!when(model)) return [];
-      const [, settles, settled] = /^Promise\.(resolve|reject)\((.*)\)$/s.exec(result(model)) ?? [];
-      const settlement = settles === "reject" ? "rejects" : "resolves";
-      const returned = {
-        outcome: settles || isAwaitedBySpec ? settlement : "returns",
-        value: settled ?? result(model),
-      } as const;
+      const returned = outcomeOf(result(model), isAwaitedBySpec);
       const call: ScriptedCall = {
         standIn: place(model)?.label ?? "",
         name: shownName(callee.names),
-        pattern: patternFor(
-          [...callee.names.keys()].find(({ isResult, exported }) => exported && !isResult && callee.names.size === 1) ??
-            [...callee.names.keys()][0],
-        ),
+        pattern: patternFor([...callee.names.keys()][0]),
         matches: matched.filter((each) => each.when(model)).map(({ pattern }) => patternKey(pattern)),
         ...(fails(model) ? { outcome: "throws", value: SCRIPTED_FAILURE } : returned),
         callbacks: callbacks.map(({ position, args }) => ({ position, args: args.map((arg) => arg(model)) })),
@@ -207,18 +210,11 @@ export class ScriptReader {
   /** The tracked functions that patterns speak of, each under the name by which a replay can watch it. */
   private watched(events: readonly CallEvent[]): Pick<Script, "watched" | "isPartial"> {
     const { m } = this;
-    const bindings = Object.entries(boundaryOf(m).program?.bindings ?? {});
     const script: Pick<Script, "watched" | "isPartial"> = { watched: {} };
-    for (const { callee } of events.filter(
-      (event) => event.callee.places.size === 0 && this.isSpokenOf(event.callee),
-    )) {
+    const tracked = events.filter(({ callee }) => callee.places.size === 0 && this.isSpokenOf(callee));
+    for (const { callee } of tracked) {
       const name = shownName(callee.names);
-      const paths = [...callee.names.keys()].map(({ exported }) => `${exported?.module}#${exported?.path}`);
-      const [id] =
-        bindings.find(([, { exportedAs }]) =>
-          exportedAs?.some(({ module, path }) => paths.includes(`${module}#${path}`)),
-        ) ?? [];
-      const key = name.startsWith("console.") ? name : id;
+      const key = name.startsWith("console.") ? name : this.bindingOf(callee);
       const matches = patternsInClauses(m)
         .filter((pattern) => whenMatched(pattern, callee.names) === t.TRUE)
         .map(patternKey);
@@ -226,6 +222,14 @@ export class ScriptReader {
       else script.watched[key] = { name, matches };
     }
     return script;
+  }
+
+  /** The id of the top-level name that a module exports under one of a callee's names. */
+  private bindingOf({ names }: Trail): string | undefined {
+    const paths = [...names.keys()].map(({ exported }) => `${exported?.module}#${exported?.path}`);
+    for (const [id, { exportedAs }] of Object.entries(boundaryOf(this.m).program?.bindings ?? {}))
+      if (exportedAs?.some(({ module, path }) => paths.includes(`${module}#${path}`))) return id;
+    return undefined;
   }
 
   /** Returns nothing if the run never met the outside. */

@@ -1,6 +1,6 @@
-// Guesses candidate invariants for a loop. For `for (let i = 0; i < n; i++) sum += 2`, the guesses include `0 <= i`, `i
-// <= n` and `sum == 2 * i`. The prover keeps those that hold on entry and after each step, so a wrong guess is
-// harmless.
+// Guesses candidate invariants for a loop. For `for (let i = 0; i < n; i++) sum += 2`, the guesses include `0 <= i`,
+// `i <= n` and `sum == 2 * i`. The prover keeps those that hold on entry and after each step, so a wrong guess is
+// harmless. The guesses about sums and bounds are in `linear-guesses.ts`.
 //
 // A guess is a function that builds its formula in the current state. It is built three times: on `entry` to the loop,
 // at the `head` of an arbitrary iteration, and at that iteration's `end`. To mean the same in all three, it may only
@@ -9,7 +9,6 @@
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
 import { isList } from "../language/arrays.js";
-import { times } from "../numbers/arithmetic.js";
 import * as n from "../numbers/num.js";
 import { sameValue } from "../state/equality.js";
 import type { Candidate, Machine } from "../state/machine.js";
@@ -18,6 +17,7 @@ import { existedAt, type State } from "../state/state.js";
 import { mentions, predates, substituted } from "../state/terms.js";
 import type { Value } from "../state/value.js";
 import * as v from "../state/value.js";
+import { linearGuesses, type Progress } from "./linear-guesses.js";
 import type { Loop } from "./loop.js";
 import { forAll } from "./quantify.js";
 import { countParts, isPrefix, type Parts, partsOf, recurrenceGuesses, type Track } from "./recurrence.js";
@@ -50,17 +50,7 @@ interface Goals {
 
 export const goals = (): Goals => ({});
 
-/** A number that the loop changes: a variable, a property, a length or a size. */
-interface Progress {
-  now(): Term;
-  entry: Term;
-  head: Term;
-  /** What an iteration adds to it, if that is a constant. */
-  step?: bigint;
-}
-
 const MAX_MEASURES = 6;
-const MAX_BOUNDS = 8;
 
 /** A value as one number: the number itself, or a length or a size. Returns nothing if it has none. */
 function magnitudeOf(m: Machine, value: Value): Term | undefined {
@@ -106,89 +96,27 @@ function measuresOf(m: Machine, run: LoopRun): Progress[] {
   return measures.slice(0, MAX_MEASURES);
 }
 
-function distinct(terms: Term[]): Term[] {
-  return terms.filter((term, i) => terms.findIndex((other) => t.same(term, other)) === i).slice(0, MAX_BOUNDS);
-}
-
-/**
- * Guesses linear bounds and relations. Each wrong guess can cost a query, so only a `thorough` search tries bounds that
- * the loop's own comparisons do not suggest.
- */
-function linearGuesses(run: LoopRun, measures: Progress[], thorough: boolean): (() => Term)[] {
-  const isFixed = (term: Term): boolean => predates(term, run.serial);
-  const related = (op: string, head: Term): n.Num[] =>
-    run.operands
-      .filter((one) => one.op === op)
-      .flatMap(({ a, b }) => [...(mentions(a.value, head) ? [b] : []), ...(mentions(b.value, head) ? [a] : [])]);
-  const compared = run.operands.filter(({ op }) => op === "compare").flatMap(({ a, b }) => [a.value, b.value]);
-  const guesses: (() => Term)[] = [];
-  const guessBothOrders = (left: () => Term, right: () => Term): void => {
-    guesses.push(
-      () => n.atMost(left(), right()),
-      () => n.atMost(right(), left()),
-    );
-  };
-  for (const [i, a] of measures.entries()) {
-    const moved = (): Term => n.minus(a.now(), a.entry);
-    guessBothOrders(a.now, () => a.entry);
-    if (a.step && a.step ** 2n > 1n) guesses.push(() => t.eq(t.mod(t.floor(moved()), t.int(a.step as bigint)), n.ZERO));
-    const own = related("compare", a.head).map(({ value }) => value);
-    for (const bound of distinct([...own, ...(thorough ? compared : []), n.ZERO].filter(isFixed))) {
-      const untouched = (): Term => n.equal(a.now(), a.entry);
-      const slack = t.abs(t.int(a.step && a.step ** 2n > 1n ? a.step : 1n));
-      const rising = [
-        () => n.atMost(a.now(), bound),
-        () => n.below(a.now(), bound),
-        () => n.atMost(a.now(), n.plus(bound, slack)),
-      ];
-      const falling = [() => n.atMost(bound, a.now()), () => n.atMost(n.minus(bound, slack), a.now())];
-      const movesToBound = a.step && own.includes(bound);
-      const inDirection = a.step && a.step > 0n ? rising : falling;
-      const approaching = movesToBound ? inDirection : [];
-      guessBothOrders(a.now, () => bound);
-      for (const limit of thorough ? [...rising, ...falling] : approaching)
-        guesses.push(() => t.or(untouched(), limit()));
-    }
-    for (const [j, b] of measures.entries()) {
-      if (i === j) continue;
-      const other = (): Term => n.minus(b.now(), b.entry);
-      guesses.push(() => n.atMost(moved(), other()));
-      if (thorough || related("compare", a.head).some(({ value }) => mentions(value, b.head)))
-        guesses.push(
-          () => n.atMost(a.now(), b.now()),
-          () => n.atMost(a.now(), n.plus(b.now(), n.ONE)),
-        );
-      if (thorough && i < j) guessBothOrders(moved, () => t.neg(other()));
-      if (!b.step) continue;
-      // Guess that `a` grows by a bounded amount for each step of the counter `b`.
-      const addends = related("add", a.head).flatMap((num) => [
-        ...[num.lo, num.hi].filter(Number.isFinite).map(n.exactly),
-        ...(isFixed(num.value) ? [num.value] : []),
-      ]);
-      for (const rate of distinct([...addends, ...(a.step ? [t.int(a.step)] : [])]))
-        guessBothOrders(
-          () => times(t.int(b.step as bigint), moved()),
-          () => times(rate, other()),
-        );
-    }
-  }
-  return guesses;
-}
-
 /** Guesses that the tests which an iteration passed also held at every earlier value of the counter. */
 function earlierIterationGuesses(m: Machine, run: LoopRun, counter: Progress): (() => Term)[] {
-  const passed = run.end ? t.conjuncts(run.end.path.since(run.head.path)) : [];
-  const own = passed.filter((term) => mentions(term, counter.head) && predates(term, run.serial, [counter.head]));
+  const isOfCounterAlone = (term: Term): boolean =>
+    mentions(term, counter.head) && predates(term, run.serial, [counter.head]);
+  const tests = testsPassed(run).filter(isOfCounterAlone);
   const step = t.int(counter.step as bigint);
-  const at = (k: Term): Term =>
-    substituted(
-      t.allOf(own),
-      new Map([[counter.head, counter.step === 1n ? t.add(counter.entry, k) : t.sub(counter.entry, k)]]),
-    );
-  const reads = t
-    .subterms(own)
-    .some((term) => (term.op === "call" || term.op === "str.substr") && mentions(term, counter.head));
-  return reads ? [() => forAll(m, t.mul(step, t.sub(counter.now(), counter.entry)), at)] : [];
+  const passedInIteration = (k: Term): Term => {
+    const passed = t.allOf(tests);
+    const counterThen = counter.step === 1n ? t.add(counter.entry, k) : t.sub(counter.entry, k);
+    return substituted(passed, new Map([[counter.head, counterThen]]));
+  };
+  const readsElement = (term: Term): boolean =>
+    (term.op === "call" || term.op === "str.substr") && mentions(term, counter.head);
+  if (!t.subterms(tests).some(readsElement)) return [];
+  const iterationsDone = (): Term => t.mul(step, t.sub(counter.now(), counter.entry));
+  return [() => forAll(m, iterationsDone(), passedInIteration)];
+}
+
+/** What holds of an iteration that goes on to the next. */
+function testsPassed({ head, end }: LoopRun): readonly Term[] {
+  return end ? t.conjuncts(end.path.since(head.path)) : [];
 }
 
 /** Guesses for an array that is rewritten in place: the rest is untouched, or the part that is done has no holes. */
@@ -202,16 +130,9 @@ function arrayGuesses(m: Machine, run: LoopRun, counter: Progress): (() => Term)
       const done = counter.now();
       return forAll(m, before.length, (k) => holds(now, k, done));
     };
-    const holes = before.at(m.fresh("k", t.INT)).some(({ atom }) => atom.kind === "unset");
-    if (holes)
-      return [
-        each((now, k, done) =>
-          t.or(
-            t.le(done, k),
-            v.holds(now.at(k), ({ kind }) => kind !== "unset"),
-          ),
-        ),
-      ];
+    const hasHoles = before.at(m.fresh("k", t.INT)).some(({ atom }) => atom.kind === "unset");
+    const isFilled = (item: Value): Term => v.holds(item, ({ kind }) => kind !== "unset");
+    if (hasHoles) return [each((now, k, done) => t.or(t.le(done, k), isFilled(now.at(k))))];
     return [each((now, k, done) => t.or(t.lt(k, done), sameValue(now.at(k), before.at(k))))];
   });
 }
@@ -245,6 +166,7 @@ function kindGuesses(m: Machine, run: LoopRun, counters: Progress[]): (() => Ter
   });
 }
 
+/** What `recurrence.ts` is to follow of each place. The elements of an array are read at `index`. */
 function tracksOf(m: Machine, run: LoopRun, index: Term): Track[] {
   return run.places.flatMap((place) => {
     const items = (): Seq => itemsIn(m, place) ?? m.giveUp("this value");
@@ -281,40 +203,62 @@ function equivalenceGuesses(m: Machine, run: LoopRun, measures: Progress[], done
     now,
     after: (count: Term) => t.add(entry, t.mul(t.int(step as bigint), count)),
   }));
-  const passed = run.end ? t.conjuncts(run.end.path.since(run.head.path)) : [];
+  const passed = testsPassed(run);
   const other = m.own(goals).counterpart?.(run.serial);
   const prefixes = run.places.filter((place) => other && inState(m, run.head, () => itemsIn(m, place)));
   return [
     () => t.le(n.ZERO, done()),
-    ...counters.map(
-      ({ now, after }) =>
-        () =>
-          n.equal(now(), after(done())),
-    ),
+    ...counters.map((counter) => () => n.equal(counter.now(), counter.after(done()))),
     ...recurrenceGuesses(m, { tracks: tracksOf(m, run, index), index, counters, passed, serial: run.serial, done }),
     ...prefixes.map((place) => () => isPrefix(m, itemsIn(m, place) ?? m.giveUp("this value"), other as Seq)),
   ];
 }
 
+/**
+ * When a guess holds in a state, and when it fails. Where it cannot be evaluated, it counts as doing both. That can
+ * happen at the head alone, because less is known of the values there than on entry or after a step.
+ */
+function evaluateGuess(m: Machine, run: LoopRun, state: State, guess: () => Term): { holds: Term; fails: Term } {
+  const { end, exits, gaps, writes } = m.aside(state, () => v.boolean(guess()), true);
+  const hasEffects = writes.some(({ target }) => existedAt(target, run.serial));
+  if (hasEffects) return { holds: state.path.term, fails: state.path.term };
+  const reached = end?.state.path.term ?? FALSE;
+  const truth = end ? v.truthy(end.value) : FALSE;
+  const lost = [...exits.map((exit) => exit.state.path.term), ...gaps.map(({ when }) => when)];
+  return {
+    holds: t.or(t.and(reached, truth), ...lost),
+    fails: t.or(t.and(reached, t.not(truth)), ...lost),
+  };
+}
+
+/** `done` gives the number of iterations done in the state in which a guess is being built. */
+function guessesFor(m: Machine, run: LoopRun, done: () => Term): (() => Term)[] {
+  const measures = measuresOf(m, run);
+  const counters = measures.filter(({ step, head }) => (step === 1n || step === -1n) && head.sort === t.INT);
+  const guesses = [
+    ...linearGuesses(run, measures, m.strategy.guess === true),
+    ...kindGuesses(m, run, counters),
+    ...counters.slice(0, 1).flatMap((counter) => earlierIterationGuesses(m, run, counter)),
+  ];
+  if (!m.strategy.guess) return guesses;
+
+  const rising = counters.filter(({ step }) => step === 1n).slice(-2);
+  guesses.push(...rising.flatMap((counter) => arrayGuesses(m, run, counter)));
+  const progress = rising.map(({ now }) => now);
+  guesses.push(...(m.own(goals).guess?.(run.places, progress) ?? []));
+  if (m.own(goals).counterpart) guesses.push(...equivalenceGuesses(m, run, measures, done));
+  return guesses;
+}
+
+/** The user's `@invariant` hints, and then each distinct guess that does not plainly fail. */
 export function candidatesFor(m: Machine, run: LoopRun): Candidate[] {
   const iterations = m.fresh("iterations", t.INT);
   let done = n.ZERO;
-  // Where a guess cannot be evaluated, it counts both as holding and as failing. That can happen at the head alone,
-  // because less is known of the values there than on entry or after a step.
   const evaluateIn = (state: State | undefined, test: () => Term): { holds: Term; fails: Term } => {
     if (!state) return { holds: TRUE, fails: FALSE };
     if (state === run.entry) done = n.ZERO;
     else done = state === run.head ? iterations : t.add(iterations, n.ONE);
-    const { end, exits, gaps, writes } = m.aside(state, () => v.boolean(test()), true);
-    if (writes.some(({ target }) => existedAt(target, run.serial)))
-      return { holds: state.path.term, fails: state.path.term };
-    const reached = end?.state.path;
-    const truth = end ? v.truthy(end.value) : FALSE;
-    const lost = [...exits.map((exit) => exit.state.path.term), ...gaps.map(({ when }) => when)];
-    return {
-      holds: t.or(t.and(reached?.term ?? FALSE, truth), ...lost),
-      fails: t.or(t.and(reached?.term ?? FALSE, t.not(truth)), ...lost),
-    };
+    return evaluateGuess(m, run, state, test);
   };
   const candidate = (test: () => Term, hint?: Candidate["hint"]): Candidate[] => {
     const failsOnEntry = evaluateIn(run.entry, test).fails;
@@ -324,24 +268,7 @@ export function candidatesFor(m: Machine, run: LoopRun): Candidate[] {
     ];
   };
   const { hints = [], scope } = run.loop;
-  const measures = measuresOf(m, run);
-  const counters = measures.filter(({ step, head }) => (step === 1n || step === -1n) && head.sort === t.INT);
-  const guesses = [
-    ...linearGuesses(run, measures, m.strategy.guess === true),
-    ...kindGuesses(m, run, counters),
-    ...counters.slice(0, 1).flatMap((counter) => earlierIterationGuesses(m, run, counter)),
-  ];
-  if (m.strategy.guess) {
-    const progress = counters.filter(({ step }) => step === 1n).slice(-2);
-    guesses.push(
-      ...progress.flatMap((counter) => arrayGuesses(m, run, counter)),
-      ...(m.own(goals).guess?.(
-        run.places,
-        progress.map(({ now }) => now),
-      ) ?? []),
-    );
-  }
-  if (m.strategy.guess && m.own(goals).counterpart) guesses.push(...equivalenceGuesses(m, run, measures, () => done));
+  const guesses = guessesFor(m, run, () => done);
   const invariants = hints.filter(({ decreases }) => !decreases);
   const hinted = invariants.flatMap((hint) =>
     scope ? candidate(() => v.truthy(m.language.evaluate(m, hint.expr, scope)), hint) : [],

@@ -23,14 +23,13 @@ function sizeOf(m: Machine, atom: v.Atom): Quantity | undefined {
   if (atom.kind === "number") return { kind: "number", size: atom.num.value, isMissing: atom.num.nan };
   if (atom.kind === "bigint") return { kind: "bigint", size: atom.term, isMissing: FALSE };
   if (atom.kind === "string") return { kind: "length", size: t.str.length(atom.term), isMissing: FALSE };
-  const { items, entries } =
-    atom.kind === "object" && /^(Array|Uint8Array|Map|Set)$/.test(atom.class) ? m.content(atom) : NO_CONTENT;
+  if (atom.kind !== "object" || !["Array", "Uint8Array", "Map", "Set"].includes(atom.class)) return undefined;
+  const { items, entries } = m.content(atom);
   const size = items?.length ?? entries?.size;
   return size && { kind: "length", size, isMissing: FALSE };
 }
 
-const NO_CONTENT = { items: undefined, entries: undefined };
-
+/** Of a value with several cases, it takes those of the first kind that has a size. In the others it is missing. */
 export function quantityOf(m: Machine, value: Value): Quantity | undefined {
   const sized = value.flatMap(({ guard, atom }) => {
     const quantity = atom.outside && value.length > 1 ? undefined : sizeOf(m, atom);
@@ -71,34 +70,40 @@ export function hintedMeasure(before: Quantity | undefined, after: Quantity | un
 
 const MAX_CHANGES = 6;
 
+const eitherIsMissing = ({ before, after }: Change): Term => t.or(before.isMissing, after.isMissing);
+
+/** The measures that one quantity rises or falls, towards each bound that it may have. */
+function measuresOfOne(change: Change, needsBound: boolean): Measure[] {
+  const { before, after, bounds } = change;
+  const isDouble = before.kind === "number";
+  const down = (floor?: Term): Measure => falling([before.size, after.size], eitherIsMissing(change), isDouble, floor);
+  const up = (ceiling?: Term): Measure =>
+    falling([t.neg(before.size), t.neg(after.size)], eitherIsMissing(change), isDouble, ceiling && t.neg(ceiling));
+  if (isDouble && !needsBound) return [up(), down()];
+  if (before.kind === "length") return [...bounds.map(up), down(n.ZERO)];
+  const limits = [...bounds, n.ZERO];
+  return [...limits.map(up), ...limits.map(down)];
+}
+
+/** The measure that `a - b` falls towards zero, as `high - low` does in a binary search. */
+function measureOfDistance(a: Change, b: Change): Measure {
+  const before = n.minus(a.before.size, b.before.size);
+  const after = n.minus(a.after.size, b.after.size);
+  return falling([before, after], t.or(eitherIsMissing(a), eitherIsMissing(b)), false, n.ZERO);
+}
+
 /** The likeliest come first. `areCompared` says which two quantities the step holds against each other. */
 export function measuresFrom(all: readonly Change[], areCompared: (a: Change, b: Change) => boolean): Measure[] {
   const changes = all.filter(({ before, after }) => before.kind === after.kind && !t.same(before.size, after.size));
   // A counter that chases a growing array would rise for ever, although no array is taken to outgrow the engine.
   const mayChase = changes.some(({ before }) => before.kind === "length");
-  const isMissing = ({ before, after }: Change): Term => t.or(before.isMissing, after.isMissing);
-  const single = changes.slice(0, MAX_CHANGES).flatMap((change) => {
-    const { before, after, bounds } = change;
-    const isDouble = before.kind === "number";
-    const down = (floor?: Term): Measure => falling([before.size, after.size], isMissing(change), isDouble, floor);
-    const up = (ceiling?: Term): Measure =>
-      falling([t.neg(before.size), t.neg(after.size)], isMissing(change), isDouble, ceiling && t.neg(ceiling));
-    if (isDouble && !mayChase) return [up(), down()];
-    const limits = [...bounds, n.ZERO];
-    return [
-      ...(before.kind === "length" ? bounds : limits).map(up),
-      ...(before.kind === "length" ? [n.ZERO] : limits).map(down),
-    ];
+  const tried = changes.slice(0, MAX_CHANGES);
+  const single = tried.flatMap((change) => measuresOfOne(change, mayChase));
+  const distances = tried.flatMap((a) => {
+    const partners = changes.filter((b) => a !== b && areCompared(a, b));
+    return partners.map((b) => measureOfDistance(a, b));
   });
-  const differences = changes.slice(0, MAX_CHANGES).flatMap((a) =>
-    changes
-      .filter((b) => a !== b && areCompared(a, b))
-      .map((b) => {
-        const sizes: [Term, Term] = [n.minus(a.before.size, b.before.size), n.minus(a.after.size, b.after.size)];
-        return falling(sizes, t.or(isMissing(a), isMissing(b)), false, n.ZERO);
-      }),
-  );
-  return [...single, ...differences];
+  return [...single, ...distances];
 }
 
 /** Whether a step plainly adds a constant to a number, which needs no solver. */

@@ -12,14 +12,15 @@ import { predates, substituted } from "../state/terms.js";
 import * as v from "../state/value.js";
 import { forAll } from "./quantify.js";
 
-/** A value as a fixed list of terms. */
+/** A value as a fixed list of terms. A number has three: its value, whether it is NaN, and whether it is -0. */
 export interface Parts {
   kind: string;
   terms: Term[];
 }
 
 /**
- * A variable's terms on entry, at the head and at the end of an iteration. `indexed` marks the elements of an array.
+ * Something that the loop changes, with its terms on entry, at the head and at the end of an iteration. An array gives
+ * two tracks: one for its length, and one that is `indexed`, for its element at an arbitrary index.
  */
 export interface Track {
   indexed: boolean;
@@ -33,6 +34,7 @@ export interface Track {
 interface Recurrence {
   kind: string;
   indexed: boolean;
+  /** Its terms after `done` iterations. */
   after(done: Term, index: Term): Term[];
 }
 
@@ -44,6 +46,7 @@ export const recurrences = (): { values: Recurrence[]; conditions: ((done: Term)
 
 export const countParts = (count: Term): Parts => ({ kind: "number", terms: [count, t.FALSE, t.FALSE] });
 
+/** Returns nothing for a value of several kinds, or an object whose identity is not a term. */
 export function partsOf(value: v.Value): Parts | undefined {
   if (value.length > 0 && value.every(({ atom }) => atom.kind === "string")) {
     const text = value.reduceRight(
@@ -76,6 +79,7 @@ export function isPrefix(m: Machine, part: Seq, whole: Seq): Term {
   });
 }
 
+/** One arbitrary iteration of a loop. */
 export interface Stepping {
   tracks: Track[];
   /** The variable at which indexed tracks were read. */
@@ -84,95 +88,139 @@ export interface Stepping {
   counters: { head: Term; after(done: Term): Term }[];
   /** What holds of an iteration that goes on to the next. */
   passed: readonly Term[];
+  /** The machine's serial on entry to the loop. */
   serial: number;
+  /** How many iterations are done in the state in which a guess is being built. */
   done(): Term;
 }
 
-export function recurrenceGuesses(
-  m: Machine,
-  { tracks, index, counters, passed, serial, done }: Stepping,
-): (() => Term)[] {
-  const names = tracks.map(() => m.freshName("after"));
-  // The applications of the function for track `i`, one for each of its terms.
-  const symbols = (i: number, count: Term, at: Term): Term[] =>
-    (tracks[i] as Track).head.terms.map((term, j) =>
-      term.value === undefined
-        ? m.symbol(`${names[i]}.${j}`, term.sort, tracks[i]?.indexed ? [count, at] : [count])
-        : term,
+const isSymbol = ({ op }: Term): boolean => op === "variable" || op === "call";
+
+/** The unknown that the loop's havoc made for a term at its head. The flag for -0 has the form `flag && value == 0`. */
+function unknownIn(term: Term): Term | undefined {
+  if (term.op === "and") return term.args.find(isSymbol);
+  return isSymbol(term) ? term : undefined;
+}
+
+/** Gives the terms of the `i`-th track after `count` iterations. If the track is indexed, they are those at `at`. */
+type TermsAfter = (i: number, count: Term, at: Term) => Term[];
+
+/** The uninterpreted functions of one loop: the `f` of the example above, for each term of each track. */
+class LoopFunctions {
+  /** The tracks whose steps read nothing but the other tracks, the counters and what was fixed before the loop. */
+  readonly definable: Track[];
+  private readonly m: Machine;
+  private readonly loop: Stepping;
+  private readonly names: string[];
+  /** The unknowns at the loop's head that a function or a counter stands for. */
+  private readonly varying: Term[];
+
+  constructor(m: Machine, loop: Stepping) {
+    this.m = m;
+    this.loop = loop;
+    this.names = loop.tracks.map(() => m.freshName("after"));
+    this.varying = [...this.stateAfter(n.ZERO, loop.index, this.applied).keys()];
+    this.definable = loop.tracks.filter(({ entry, end }) =>
+      this.dependOnlyOn([...entry.terms, ...end.terms], loop.serial),
     );
-  // The substitution that turns the terms at the loop's head into those after `count` iterations.
-  const stateAfter = (count: Term, at: Term, values: typeof symbols): Map<Term, Term> => {
+  }
+
+  /** Whether the terms mention nothing made after `serial`, other than what varies with the count. */
+  dependOnlyOn(terms: readonly Term[], serial: number): boolean {
+    return terms.every((term) => predates(term, serial, this.varying));
+  }
+
+  /** The substitution that turns the terms at the loop's head into those after `count` iterations. */
+  stateAfter(count: Term, at: Term, termsAfter: TermsAfter): Map<Term, Term> {
+    const { tracks, index, counters } = this.loop;
     const changes = new Map([[index, at]]);
     for (const [i, { head }] of tracks.entries())
-      for (const [j, value] of values(i, count, at).entries()) {
-        const term = head.terms[j] as Term;
-        const free = term.op === "and" ? term.args.find(({ op }) => op === "variable" || op === "call") : term;
-        if (free?.op === "variable" || free?.op === "call") changes.set(free, value);
+      for (const [j, value] of termsAfter(i, count, at).entries()) {
+        const unknown = unknownIn(head.terms[j] as Term);
+        if (unknown) changes.set(unknown, value);
       }
     for (const counter of counters) changes.set(counter.head, counter.after(count));
     return changes;
+  }
+
+  /** `f(count)`, with nothing stated of it. A term that is a constant at the head needs no function. */
+  private readonly applied: TermsAfter = (i, count, at) => {
+    const { head, indexed } = this.loop.tracks[i] as Track;
+    const args = indexed ? [count, at] : [count];
+    return head.terms.map((term, j) =>
+      term.value === undefined ? this.m.symbol(`${this.names[i]}.${j}`, term.sort, args) : term,
+    );
   };
-  const varying = [...stateAfter(n.ZERO, index, symbols).keys()];
-  const dependsOnlyOn = (terms: readonly Term[], before: number): boolean =>
-    terms.every((term) => predates(term, before, varying));
-  const definable = tracks.filter(({ entry, end }) => dependsOnlyOn([...entry.terms, ...end.terms], serial));
-  // The same applications, with their defining equations stated as facts.
-  const defined: typeof symbols = (i, count, at) => {
-    const track = tracks[i] as Track;
-    const values = symbols(i, count, at);
-    const last = t.sub(count, n.ONE);
-    const equals = (terms: Term[], changes: Map<Term, Term>): Term =>
-      t.allOf(
-        values.map((value, j) =>
-          value.value === undefined ? n.equal(value, substituted(terms[j] as Term, changes)) : t.TRUE,
-        ),
-      );
-    if (definable.includes(track) && hasMatchingSorts(track)) {
-      const start = t.implies(t.eq(count, n.ZERO), equals(track.entry.terms, new Map([[index, at]])));
-      const step = t.implies(t.lt(n.ZERO, count), equals(track.end.terms, stateAfter(last, at, symbols)));
-      const fact = t.and(start, step);
-      for (const value of values) m.facts.about(value, fact);
-    }
+
+  /** `f(count)`, with its definition stated: the value on entry for 0, and otherwise one step from `f(count - 1)`. */
+  readonly defined: TermsAfter = (i, count, at) => {
+    const track = this.loop.tracks[i] as Track;
+    const values = this.applied(i, count, at);
+    const previous = t.sub(count, n.ONE);
+    if (!this.definable.includes(track) || !hasMatchingSorts(track)) return values;
+
+    const isFirst = t.eq(count, n.ZERO);
+    const start = t.implies(isFirst, equations(values, track.entry.terms, new Map([[this.loop.index, at]])));
+    const isLater = t.lt(n.ZERO, count);
+    const step = t.implies(isLater, equations(values, track.end.terms, this.stateAfter(previous, at, this.applied)));
+    const definition = t.and(start, step);
+    for (const value of values) this.m.facts.about(value, definition);
     return values;
   };
-  const conditions = passed.filter((term) => dependsOnlyOn([term], serial));
-  const own = {
-    values: definable.map(
-      (track): Recurrence => ({
-        kind: track.head.kind,
-        indexed: track.indexed,
-        after: (count, at) => defined(tracks.indexOf(track), count, at),
-      }),
-    ),
-    conditions: [(count: Term): Term => substituted(t.allOf(conditions), stateAfter(count, index, defined))],
+}
+
+/** The condition that each value, unless it is a constant, equals the matching term with the changes made to it. */
+function equations(values: Term[], terms: Term[], changes: Map<Term, Term>): Term {
+  const equation = (value: Term, j: number): Term =>
+    value.value === undefined ? n.equal(value, substituted(terms[j] as Term, changes)) : t.TRUE;
+  return t.allOf(values.map(equation));
+}
+
+/** The condition that a track now has the value that a recurrence gives. For an array, that is said of every element. */
+function followsRecurrence(m: Machine, { index, done }: Stepping, track: Track, recurrence: Recurrence): Term {
+  const now = track.now();
+  const count = done();
+  const agreesAt = (i: Term): Term => {
+    const parts = now.at(i);
+    return parts?.kind === track.head.kind ? agree(parts, recurrence.after(count, i)) : t.FALSE;
   };
+  return now.length ? forAll(m, now.length, agreesAt) : agreesAt(index);
+}
+
+/**
+ * Guesses that each track follows its own recurrence or that of an earlier loop, and that every iteration so far has
+ * passed the tests of this loop or of an earlier one.
+ */
+export function recurrenceGuesses(m: Machine, loop: Stepping): (() => Term)[] {
+  const { tracks, index, counters, passed, serial, done } = loop;
+  const functions = new LoopFunctions(m, loop);
+  const { definable, defined } = functions;
+  const tests = passed.filter((term) => functions.dependOnlyOn([term], serial));
+  const passesTests = (count: Term): Term => substituted(t.allOf(tests), functions.stateAfter(count, index, defined));
+  const own = definable.map(
+    (track): Recurrence => ({
+      kind: track.head.kind,
+      indexed: track.indexed,
+      after: (count, at) => defined(tracks.indexOf(track), count, at),
+    }),
+  );
+
   const shared = m.own(recurrences);
-  const equalsRecurrence =
-    (track: Track, { after }: Recurrence) =>
-    (): Term => {
-      const now = track.now();
-      const count = done();
-      const at = (i: Term): Term => {
-        const parts = now.at(i);
-        return parts?.kind === track.head.kind ? agree(parts, after(count, i)) : t.FALSE;
-      };
-      return now.length ? forAll(m, now.length, at) : at(index);
-    };
-  const guesses = [
-    ...definable.map((track, i) => equalsRecurrence(track, own.values[i] as Recurrence)),
-    ...tracks.flatMap((track) =>
-      shared.values
-        .filter(({ kind, indexed }) => kind === track.head.kind && indexed === track.indexed)
-        .map((other) => equalsRecurrence(track, other)),
-    ),
-    ...[...own.conditions, ...shared.conditions].map((condition) => (): Term => forAll(m, done(), condition)),
-  ];
+  const guesses: (() => Term)[] = [];
+  for (const [i, track] of definable.entries())
+    guesses.push(() => followsRecurrence(m, loop, track, own[i] as Recurrence));
+  for (const track of tracks) {
+    const alike = shared.values.filter(({ kind, indexed }) => kind === track.head.kind && indexed === track.indexed);
+    for (const other of alike) guesses.push(() => followsRecurrence(m, loop, track, other));
+  }
+  for (const condition of [passesTests, ...shared.conditions]) guesses.push(() => forAll(m, done(), condition));
+
   const starts = counters.map((counter) => counter.after(n.ZERO));
   const definingTerms = definable.flatMap(({ entry, end }) => [...entry.terms, ...end.terms]);
-  const dependsOnlyOnArguments = dependsOnlyOn([...definingTerms, ...conditions, ...starts], 0);
+  const dependsOnlyOnArguments = functions.dependOnlyOn([...definingTerms, ...tests, ...starts], 0);
   if (dependsOnlyOnArguments) {
-    shared.values.push(...own.values);
-    shared.conditions.push(...own.conditions);
+    shared.values.push(...own);
+    shared.conditions.push(passesTests);
   }
   return guesses;
 }

@@ -58,6 +58,8 @@ export interface ContentShape {
 const THRESHOLDS = [0, 1, 255, 2 ** 31 - 1, 2 ** 32, SAFE, 2 ** 53, 2 ** 128, Infinity];
 const MAX_DEPTH = 3;
 const MAX_CONSTANT_STRINGS = 8;
+/** The classes of which `anyContent` can make an arbitrary object. */
+const SUMMARISED_CLASSES = ["Object", "Array", "Uint8Array", "Map", "Set", "Error", "Date", "Promise"];
 
 /** Adds values to shapes, and notes whether anything grew. */
 export class Widening {
@@ -84,16 +86,21 @@ export class Widening {
       else if (atom.kind === "accessor") this.m.giveUp("an accessor that a loop changes");
       else if (!("term" in atom))
         this.include(shape, atom.kind === "native" ? atom.name : atom.kind, { kind: "atom", atom });
-      else if (shape.has(atom.kind)) continue;
-      else if (v.nameOf(atom) !== undefined && shape.size < MAX_CONSTANT_STRINGS)
-        this.include(shape, `"${v.nameOf(atom)}`, { kind: "atom", atom });
-      else {
-        if (atom.kind === "string")
-          for (const key of shape.keys()) if (typeof key === "string" && key[0] === '"') shape.delete(key);
-        this.include(shape, atom.kind, { kind: "term", of: atom.kind });
-      }
+      else if (!shape.has(atom.kind)) this.primitive(shape, atom);
     }
     return shape;
+  }
+
+  /** A few constant strings are kept apart, under keys that start with a quote. "Any string" replaces them. */
+  private primitive(shape: Shape, atom: Extract<Atom, { term: Term }>): void {
+    const constant = v.nameOf(atom);
+    if (constant !== undefined && shape.size < MAX_CONSTANT_STRINGS) {
+      this.include(shape, `"${constant}`, { kind: "atom", atom });
+      return;
+    }
+    if (atom.kind === "string")
+      for (const key of shape.keys()) if (typeof key === "string" && key[0] === '"') shape.delete(key);
+    this.include(shape, atom.kind, { kind: "term", of: atom.kind });
   }
 
   content(shape: ContentShape, { props, items, entries }: Content, depth = 0): ContentShape {
@@ -150,44 +157,42 @@ export class Widening {
 
   private object(shape: Shape, object: Obj, depth: number): void {
     const { input } = object;
-    if (input?.isOutside && !this.isFixed(input.id)) {
+    // It came from an argument or a call, and may be another object in each iteration.
+    const varies = input !== undefined && !this.isFixed(input.id);
+    const isAlwaysTheSame = object.serial <= this.before || (input && !varies) || object.origin?.loaded;
+    if (varies && input.isOutside) {
       const outside = object.outside ?? outsideAt(this.m, input.id, object.trail as Trail);
       this.outside(shape, outside, of(atomOf(outside, object.call ? "function" : "object")));
-    } else if (input && !this.isFixed(input.id) && !input.old && object.proto.kind === "native") {
-      const { type } = input;
-      const part = this.include(shape, type, {
-        kind: "input",
-        type,
-        root: input.root,
-        foreign: false,
-        trail: object.trail,
-      }) as Part & {
-        kind: "input";
-      };
-      const root = part.root === input.root ? part.root : "";
-      const foreign = part.foreign || !!object.vague;
-      this.grew ||= root !== part.root || foreign !== part.foreign;
-      Object.assign(part, { root, foreign });
-    } else if (object.serial <= this.before || (input && this.isFixed(input.id)) || object.origin?.loaded)
-      this.include(shape, object, { kind: "atom", atom: object });
-    else if (
-      input ||
-      depth >= MAX_DEPTH ||
-      !/^(Object|Array|Uint8Array|Map|Set|Error|Date|Promise)$/.test(object.class) ||
-      (object.proto.kind === "object" && object.proto.serial > this.before && !object.proto.origin)
-    )
+    } else if (varies && !input.old && object.proto.kind === "native") this.partOfArgument(shape, object, input);
+    else if (isAlwaysTheSame) this.include(shape, object, { kind: "atom", atom: object });
+    else this.madeInLoop(shape, object, depth);
+  }
+
+  /** All the parts of one type are joined. If they come from different parameters, the result names none. */
+  private partOfArgument(shape: Shape, object: Obj, input: v.Input): void {
+    const first: Part = { kind: "input", type: input.type, root: input.root, foreign: false, trail: object.trail };
+    const part = this.include(shape, input.type, first) as Part & { kind: "input" };
+    const root = part.root === input.root ? part.root : "";
+    const foreign = part.foreign || !!object.vague;
+    this.grew ||= root !== part.root || foreign !== part.foreign;
+    Object.assign(part, { root, foreign });
+  }
+
+  /** All the objects with one prototype are joined. */
+  private madeInLoop(shape: Shape, object: Obj, depth: number): void {
+    const { proto } = object;
+    const hasNewPrototype = proto.kind === "object" && proto.serial > this.before && !proto.origin;
+    if (object.input || depth >= MAX_DEPTH || !SUMMARISED_CLASSES.includes(object.class) || hasNewPrototype)
       this.m.giveUp(`keeping ${object.call ? "a function" : "this object"} from one iteration of a loop to the next`);
-    else {
-      let key = "made";
-      if (object.proto.kind === "native") key = `made ${object.proto.name}`;
-      if (object.proto.kind === "object") key = `made ${object.proto.serial}`;
-      const part = this.include(shape, key, { kind: "made", like: object, content: {} }) as Part & { kind: "made" };
-      const isShared = part.isShared || object.exposure !== undefined || object.sharedAt !== undefined;
-      this.grew ||= isShared && !part.isShared;
-      part.isShared = isShared;
-      part.isExposed ||= object.exposure !== undefined;
-      this.content(part.content, this.m.content(object), depth + 1);
-    }
+    let key = "made";
+    if (proto.kind === "native") key = `made ${proto.name}`;
+    if (proto.kind === "object") key = `made ${proto.serial}`;
+    const part = this.include(shape, key, { kind: "made", like: object, content: {} }) as Part & { kind: "made" };
+    const isShared = part.isShared || object.exposure !== undefined || object.sharedAt !== undefined;
+    this.grew ||= isShared && !part.isShared;
+    part.isShared = isShared;
+    part.isExposed ||= object.exposure !== undefined;
+    this.content(part.content, this.m.content(object), depth + 1);
   }
 
   private items(old: ContentShape["items"], seq: Seq, depth: number): ContentShape["items"] {
@@ -197,7 +202,7 @@ export class Widening {
     else this.m.branch(inside(index, seq.length), () => void this.value(shape, seq.at(index), depth));
     const hasSameLength = !old || (old.length && t.same(old.length, seq.length));
     const length = this.isFixed(seq.length) && hasSameLength ? seq.length : undefined;
-    this.grew ||= !old || !old.length !== !length;
+    this.grew ||= !old || Boolean(old.length) !== Boolean(length);
     return { shape, length };
   }
 
@@ -284,6 +289,7 @@ function anyOfPart(m: Machine, part: Part, naming: Naming): Value {
   });
 }
 
+/** The unlisted part of a table: any key, `except` some, may be present with an arbitrary value of the shape. */
 function anyBase(
   m: Machine,
   shape: Shape,
