@@ -59,52 +59,61 @@ function controlGuesses(system: System, states: State[]): Lemma[] {
   });
 }
 
+/** A claim about the amounts of a state, which are given in the order of their fields. */
+type AmountGuess = (amounts: smt.Term[]) => smt.Term;
+
 /** Bounds, remainders, orderings and linear equations of the counters and the lists' lengths. */
 function amountGuesses(system: System, states: State[]): Lemma[] {
   const fields = system.workflow.state
     .filter(({ type }) => ["int", "array"].includes(bare(type).kind))
     .slice(0, MAX_AMOUNTS);
-  const rows = states.map((state) =>
-    fields
-      .map(({ name }) => state[name])
-      .map((value) => BigInt(Array.isArray(value) ? value.length : (value as number))),
-  );
+  const amountOf = (value: unknown): bigint => BigInt(Array.isArray(value) ? value.length : (value as number));
+  const rows = states.map((state) => fields.map(({ name }) => amountOf(state[name])));
   const constants = [...new Set([0, ...numbersIn(system.workflow).filter(Number.isSafeInteger)])].map(BigInt);
-  const guesses: ((amounts: smt.Term[]) => smt.Term)[] = [];
+  const guesses: AmountGuess[] = [];
   for (const i of fields.keys()) {
     const seen = rows.map((row) => row[i] as bigint);
-    seen.sort((a, b) => Number(a - b));
-    const low = seen[0] ?? 0n;
-    const high = seen.at(-1) ?? 0n;
-    const step = seen.reduce((divisor, value) => gcd(divisor, value - low), 0n);
-    const guessAbout = (test: (amount: smt.Term) => smt.Term): number =>
-      guesses.push((amounts) => test(amounts[i] as smt.Term));
-    for (const bound of [low, ...constants.filter((value) => value < low)])
-      guessAbout((x) => smt.ge(x, smt.int(bound)));
-    for (const bound of [high, ...constants.filter((value) => value > high)])
-      guessAbout((x) => smt.le(x, smt.int(bound)));
-    if (step > 1n) guessAbout((x) => smt.eq(smt.mod(smt.sub(x, smt.int(low)), smt.int(step)), smt.int(0)));
+    for (const test of rangeGuesses(seen, constants)) guesses.push((amounts) => test(amounts[i] as smt.Term));
     for (const j of fields.keys()) {
-      if (i === j || rows.some((row) => (row[i] as bigint) > (row[j] as bigint))) continue;
-      guesses.push((amounts) => smt.le(amounts[i] as smt.Term, amounts[j] as smt.Term));
+      const isNeverAbove = i !== j && rows.every((row) => (row[i] as bigint) <= (row[j] as bigint));
+      if (isNeverAbove) guesses.push((amounts) => smt.le(amounts[i] as smt.Term, amounts[j] as smt.Term));
     }
   }
-  for (const factors of equationsOf(rows.map((row) => [...row, 1n]))) {
-    const sum = (amounts: smt.Term[]): smt.Term =>
-      factors.map((factor, i) => smt.mul(smt.int(factor), amounts[i] ?? smt.int(1))).reduce(smt.add);
-    guesses.push((amounts) => smt.eq(sum(amounts), smt.int(0)));
-  }
-  const withAmounts = (state: Fields, guess: (amounts: smt.Term[]) => smt.Term, amounts: smt.Term[] = []): smt.Term => {
-    const field = fields[amounts.length];
-    if (!field) return guess(amounts);
-    return when(
-      state[field.name] ?? [],
-      (atom) =>
-        (atom.kind === "list" || "term" in atom) &&
-        withAmounts(state, guess, [...amounts, atom.kind === "list" ? atom.length : atom.term]),
-    );
-  };
-  return guesses.map((guess) => (state) => withAmounts(state, guess));
+  guesses.push(...equationGuesses(rows));
+  return guesses.map((guess) => (state) => holdsOfAmounts(guess, fields, state));
+}
+
+/** From the values 2, 6 and 10 it guesses `x >= 2`, `x <= 10` and `(x - 2) % 4 == 0`, and each constant as a looser bound. */
+function rangeGuesses(values: bigint[], constants: bigint[]): ((amount: smt.Term) => smt.Term)[] {
+  const seen = values.toSorted((a, b) => Number(a - b));
+  const low = seen[0] ?? 0n;
+  const high = seen.at(-1) ?? 0n;
+  const step = seen.reduce((divisor, value) => gcd(divisor, value - low), 0n);
+  const guesses: ((amount: smt.Term) => smt.Term)[] = [];
+  for (const bound of [low, ...constants.filter((value) => value < low)])
+    guesses.push((x) => smt.ge(x, smt.int(bound)));
+  for (const bound of [high, ...constants.filter((value) => value > high)])
+    guesses.push((x) => smt.le(x, smt.int(bound)));
+  if (step > 1n) guesses.push((x) => smt.eq(smt.mod(smt.sub(x, smt.int(low)), smt.int(step)), smt.int(0)));
+  return guesses;
+}
+
+/** Equations such as `free + held - 10 == 0`. A last column of ones gives them their constant. */
+function equationGuesses(rows: bigint[][]): AmountGuess[] {
+  return equationsOf(rows.map((row) => [...row, 1n])).map((factors) => (amounts) => {
+    const products = factors.map((factor, i) => smt.mul(smt.int(factor), amounts[i] ?? smt.int(1)));
+    return smt.eq(products.reduce(smt.add), smt.int(0));
+  });
+}
+
+/** A field's value may have several cases, so the fields are split one by one. `amounts` has the terms chosen so far. */
+function holdsOfAmounts(guess: AmountGuess, fields: Param[], state: Fields, amounts: smt.Term[] = []): smt.Term {
+  const field = fields[amounts.length];
+  if (!field) return guess(amounts);
+  return when(state[field.name] ?? [], (atom) => {
+    if (atom.kind === "list") return holdsOfAmounts(guess, fields, state, [...amounts, atom.length]);
+    return "term" in atom && holdsOfAmounts(guess, fields, state, [...amounts, atom.term]);
+  });
 }
 
 function gcd(a: bigint, b: bigint): bigint {

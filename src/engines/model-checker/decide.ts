@@ -84,10 +84,15 @@ export class Decider {
    */
   async decide(goal: Goal, expectation: "unreachable" | "reachable"): Promise<Decision> {
     const { system } = this;
+    // The greatest depth at which a search found no run.
     let searched: number | undefined;
+    // Once a search is undecided, a deeper one would be too.
     let searchable = true;
+    // A proof is not tried if the state has a gap, or once the Horn solver has shown that there is no invariant.
     let provable = system.stateGaps.length === 0;
+    // An exploration has left out no start and no input, so its answer is final and its witness is a shortest one.
     let exhaustive = false;
+    // The witness comes from running concrete values, and not from Z3.
     let ran = false;
     const boundedSearch =
       (depth: number): Attempt =>

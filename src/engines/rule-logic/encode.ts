@@ -6,7 +6,7 @@
 // the same expression therefore get the same symbol, which is often all that comparing them needs.
 import type { Rule } from "../../dsl/spec.js";
 import { printExpr } from "../../ir/print.js";
-import type { Expr, Fn } from "../../ir/syntax.js";
+import type { Argument, Expr, Fn } from "../../ir/syntax.js";
 import type { Clause } from "../../ir/type.js";
 import { freeLocals, parametersOf, substitute } from "../../ir/walk.js";
 import * as smt from "../../solver/index.js";
@@ -18,6 +18,7 @@ import { textMethod } from "./string-methods.js";
 import { boolean, Context, constantText, nullish, type Sym, string } from "./symbols.js";
 
 export type Scope = (name: string) => Sym;
+type RuleBody = Pick<Rule, "subjects" | "when" | "must">;
 
 const MAX_STEPS = 300_000;
 const MAX_TEXT_LENGTH = 2 ** 30;
@@ -79,33 +80,35 @@ export class Encoder {
    * The condition that some choice of the rule's subjects meets every `when` and breaks a `must`, or that a clause
    * throws.
    */
-  fails(rule: Pick<Rule, "subjects" | "when" | "must">, facts: Scope): smt.Term {
-    const { context } = this;
-    const visit = (depth: number, scope: Scope, key: string): smt.Term => {
-      const subject = rule.subjects[depth];
-      if (!subject) {
-        const broken = smt.not(smt.allOf(rule.must.map((clause) => this.holds(clause, scope))));
-        return rule.when.reduceRight((rest, { expr }) => {
-          const { value, completes } = context.attempt(() => context.truthy(this.value(expr, scope)));
-          return smt.or(smt.not(completes), smt.and(value, rest));
-        }, broken);
-      }
-      const { value, completes } = context.attempt(() =>
-        context.split(this.value(subject.source.expr, scope), (source) => {
-          const list =
-            source.kind === "list" || source.kind === "tuple"
-              ? source
-              : this.lists.assumeList({ kind: "opaque", key: source.key });
-          return boolean(
-            this.lists.exists(list, key, (item) =>
-              visit(depth + 1, withVariable(scope, subject.variable, item), context.key(key, item.key)),
-            ),
-          );
-        }),
-      );
-      return smt.or(smt.not(completes), context.truthy(value));
+  fails(rule: RuleBody, facts: Scope): smt.Term {
+    return this.#failsForSome(rule, 0, facts, `rule ${this.#rules++}`);
+  }
+
+  /** The same, when `scope` already has a choice for the subjects before `depth`. `key` names that choice. */
+  #failsForSome(rule: RuleBody, depth: number, scope: Scope, key: string): smt.Term {
+    const { context, lists } = this;
+    const subject = rule.subjects[depth];
+    if (!subject) return this.#failsFor(rule, scope);
+    const failsForItem = (item: Sym): smt.Term =>
+      this.#failsForSome(rule, depth + 1, withVariable(scope, subject.variable, item), context.key(key, item.key));
+    const failsIn = (source: Sym): Sym => {
+      const isList = source.kind === "list" || source.kind === "tuple";
+      const list = isList ? source : lists.assumeList({ kind: "opaque", key: source.key });
+      return boolean(lists.exists(list, key, failsForItem));
     };
-    return visit(0, facts, `rule ${this.#rules++}`);
+    const { value, completes } = context.attempt(() => context.split(this.value(subject.source.expr, scope), failsIn));
+    return smt.or(smt.not(completes), context.truthy(value));
+  }
+
+  /** The same, when `scope` has a choice for every subject. A `when` counts only where those before it hold. */
+  #failsFor({ when, must }: RuleBody, scope: Scope): smt.Term {
+    const { context } = this;
+    let fails = smt.not(smt.allOf(must.map((clause) => this.holds(clause, scope))));
+    for (const { expr } of when.toReversed()) {
+      const { value, completes } = context.attempt(() => context.truthy(this.value(expr, scope)));
+      fails = smt.or(smt.not(completes), smt.and(value, fails));
+    }
+    return fails;
   }
 
   value(expr: Expr, scope: Scope): Sym {
@@ -200,35 +203,38 @@ export class Encoder {
   /** One link of `a.b?.c(d)`. `rest` is the remainder of the chain, which `?.` cuts short. */
   #chainLink(expr: Expr, scope: Scope, rest: (value: Sym) => Sym): Sym {
     const { context } = this;
-    const withReceiver = (holder: Expr, optional: boolean | undefined, step: (receiver: Sym) => Sym): Sym =>
-      this.#chainLink(holder, scope, (value) =>
-        context.split(value, (receiver) =>
-          context.branch(
-            optional ? context.absent(receiver) : smt.FALSE,
-            () => nullish(undefined),
-            () => rest(step(receiver)),
-          ),
-        ),
-      );
+    const withReceiver = (holder: Expr, optional: boolean | undefined, step: (receiver: Sym) => Sym): Sym => {
+      const goOn = (receiver: Sym): Sym => {
+        const isCutShort = optional ? context.absent(receiver) : smt.FALSE;
+        return context.branch(
+          isCutShort,
+          () => nullish(undefined),
+          () => rest(step(receiver)),
+        );
+      };
+      return this.#chainLink(holder, scope, (value) => context.split(value, goOn));
+    };
     if (expr.kind === "member")
       return withReceiver(expr.object, expr.optional, (receiver) =>
         this.#member(receiver, this.value(expr.key, scope)),
       );
     if (expr.kind !== "call") return rest(this.value(expr, scope));
     const { callee } = expr;
-    const withArguments = (call: (args: Sym[]) => Sym): Sym => {
-      const args = expr.args.flatMap((arg) => {
-        const value = this.value(arg.kind === "spread" ? arg.operand : arg, scope);
-        if (arg.kind !== "spread") return [value];
-        return value.kind === "tuple" ? value.items : [{ ...context.opaque("spread", value.key), spread: true }];
-      });
-      return call(args);
-    };
-    if (callee.kind === "member" && !expr.optional)
-      return withReceiver(callee.object, callee.optional, (receiver) =>
-        withArguments((args) => this.#method(receiver, this.value(callee.key, scope), args)),
-      );
-    return withReceiver(callee, expr.optional, (target) => withArguments((args) => this.#apply(target, args)));
+    if (callee.kind !== "member" || expr.optional)
+      return withReceiver(callee, expr.optional, (target) => this.#apply(target, this.#arguments(expr.args, scope)));
+    return withReceiver(callee.object, callee.optional, (receiver) => {
+      const args = this.#arguments(expr.args, scope);
+      return this.#method(receiver, this.value(callee.key, scope), args);
+    });
+  }
+
+  /** A spread of unknown length becomes one symbol that is marked `spread`, which makes the whole call opaque. */
+  #arguments(args: Argument[], scope: Scope): Sym[] {
+    return args.flatMap((arg) => {
+      if (arg.kind !== "spread") return [this.value(arg, scope)];
+      const value = this.value(arg.operand, scope);
+      return value.kind === "tuple" ? value.items : [{ ...this.context.opaque("spread", value.key), spread: true }];
+    });
   }
 
   #apply(target: Sym, args: Sym[]): Sym {

@@ -68,43 +68,37 @@ function nameFold(
   result: n.Num,
   step: (sum: Value, index: Term) => Value,
 ): void {
-  if (
-    first.nan !== t.FALSE ||
-    result.nan !== t.FALSE ||
-    result.float ||
-    (first.value.sort !== result.value.sort && !n.isWhole(first))
-  )
-    return;
+  const mayBeNaN = first.nan !== t.FALSE || result.nan !== t.FALSE;
+  const startFitsSort = first.value.sort === result.value.sort || n.isWhole(first);
+  if (mayBeNaN || result.float || !startFitsSort) return;
+
+  // Placeholders for the sum so far, and for whether that is -0.
   const { serial } = m;
   const sum = m.symbol(`sum${m.probes}`, result.value.sort);
   const minus = m.symbol(`minus${m.probes}`, t.BOOL);
+  const soFar = v.number({ value: sum, nan: t.FALSE, minus, ...n.hull(first, result) });
   const known = probe(m, (index) => {
     const start = { ...from, path: from.path.and(inside(index, length)) };
-    const { end, writes } = m.aside(
-      start,
-      () => step(v.number({ value: sum, nan: t.FALSE, minus, ...n.hull(first, result) }), index),
-      true,
-    );
+    const { end, writes } = m.aside(start, () => step(soFar, index), true);
     const atom = v.only(end?.value);
-    const pure = writes.every(({ target }) => !existedAt(target, serial));
-    return pure && atom?.kind === "number" && atom.num.nan === t.FALSE && !mentions(atom.num.value, minus)
-      ? [atom.num.value, first.value]
-      : undefined;
+    const hasEffects = writes.some(({ target }) => existedAt(target, serial));
+    if (hasEffects || atom?.kind !== "number") return undefined;
+    const isOfSumAlone = atom.num.nan === t.FALSE && !mentions(atom.num.value, minus);
+    return isOfSumAlone ? [atom.num.value, first.value] : undefined;
   });
   if (!known || known.terms[0]?.sort !== sum.sort) return;
+
   const upTo = (end: Term): Term => m.symbol(known.name, sum.sort, [end]);
   const last = t.sub(length, ONE);
-  const next = substituted(
-    known.terms[0],
-    new Map([
-      [known.index, last],
-      [sum, upTo(last)],
-    ]),
-  );
-  m.facts.about(
-    upTo(length),
-    t.and(n.equal(upTo(ZERO), first.value), t.implies(t.le(ZERO, last), t.eq(upTo(length), next))),
-  );
+  const atLastStep = new Map([
+    [known.index, last],
+    [sum, upTo(last)],
+  ]);
+  const afterLastStep = substituted(known.terms[0], atLastStep);
+  const total = upTo(length);
+  const startsAtFirst = n.equal(upTo(ZERO), first.value);
+  const endsWithStep = t.implies(t.le(ZERO, last), t.eq(upTo(length), afterLastStep));
+  m.facts.about(total, t.and(startsAtFirst, endsWithStep));
   m.know(result.value, t.eq(result.value, upTo(length)));
 }
 
@@ -113,6 +107,7 @@ const reducer =
   (m, [fn = v.UNDEFINED, initial], self) => {
     const { seq, item } = visit(m, [fn], self);
     if (!initial) raiseIf(m, t.eq(seq.length, ZERO), "TypeError");
+    // With no initial value, the first element is the start, and the steps are counted from the second.
     const skipped = initial ? ZERO : ONE;
     const indexAt = (i: Term): Term => (backwards ? mirrored(seq, t.add(i, skipped)) : t.add(i, skipped));
     const first = initial ?? item(indexAt(t.int(-1)));

@@ -27,6 +27,10 @@ const lengthValue = (seq: Seq): Value => v.number(s.lengthOf(seq));
 const stored = (m: Machine, self: Obj, value: Value = UNDEFINED): Value =>
   self.class === "Array" ? value : toByte(m, value);
 
+/** A negative index counts from the end. The result may lie outside the sequence. */
+const fromEitherEnd = (m: Machine, index: Term, { length }: Seq): Term =>
+  m.ite(t.lt(index, ZERO), t.add(length, index), index);
+
 function spliced(seq: Seq, start: Term, count: Term, inserted: Seq): Seq {
   return s.concatenated(s.concatenated(s.part(seq, ZERO, start), inserted), from(seq, t.add(start, count)));
 }
@@ -105,27 +109,22 @@ function join(m: Machine, self: Obj, given: Value | undefined): Value {
   return m.read(text);
 }
 
+/** Appends the items to `into`, skipping holes and opening arrays that are nested up to `depth` deep. */
 export function flatten(m: Machine, into: Obj, seq: Seq, depth: number): void {
+  const opens = (atom: v.Atom, kind: Obj["class"]): boolean =>
+    depth >= 1 && atom.kind === "object" && atom.class === kind;
+  const needsLook = (atom: v.Atom): boolean =>
+    atom.kind === "unset" || opens(atom, "Array") || opens(atom, "Uint8Array") || opens(atom, "opaque");
+  const append = (atom: v.Atom): undefined => {
+    if (opens(atom, "opaque")) m.giveUp("flattening an outside value");
+    m.spend(100);
+    if (opens(atom, "Array")) flatten(m, into, itemsOf(m, atom as Obj), depth - 1);
+    else if (atom.kind !== "unset") extend(m, into, listed([of(atom)]), true);
+  };
+  const appendItem = (i: Term): Value => m.split(seq.at(i), append);
   const sample = seq.items?.flat() ?? seq.at(m.fresh("k", t.INT));
-  const simple = sample.every(
-    ({ atom }) => atom.kind !== "unset" && (depth < 1 || atom.kind !== "object" || !/Array|opaque/.test(atom.class)),
-  );
-  if (simple) extend(m, into, seq, true);
-  else
-    countUp(
-      m,
-      () => seq,
-      {},
-      (i) =>
-        m.split(seq.at(i), (atom) => {
-          if (atom.kind === "object" && atom.class === "opaque" && depth >= 1) m.giveUp("flattening an outside value");
-          m.spend(100);
-          if (atom.kind === "object" && atom.class === "Array" && depth >= 1)
-            flatten(m, into, itemsOf(m, atom), depth - 1);
-          else if (atom.kind !== "unset") extend(m, into, listed([of(atom)]), true);
-          return undefined;
-        }),
-    );
+  if (sample.some(({ atom }) => needsLook(atom))) countUp(m, () => seq, {}, appendItem);
+  else extend(m, into, seq, true);
 }
 
 /** The methods that arrays and `Uint8Array`s both have. */
@@ -133,7 +132,7 @@ const SHARED: Record<string, Method> = {
   at: (m, [index], self) => {
     const seq = itemsOf(m, self);
     const given = toWhole(m, index);
-    return elementAt(m, seq, m.ite(t.lt(given, ZERO), t.add(seq.length, given), given));
+    return elementAt(m, seq, fromEitherEnd(m, given, seq));
   },
   slice: (m, [start, end], self) => {
     const seq = itemsOf(m, self);
@@ -154,14 +153,12 @@ const SHARED: Record<string, Method> = {
   },
   lastIndexOf: (m, [wanted = UNDEFINED, given], self) => {
     const all = itemsOf(m, self);
-    const last = given && toWhole(m, given);
-    const seq = last
-      ? s.part(all, ZERO, clamped(m, t.add(m.ite(t.lt(last, ZERO), t.add(all.length, last), last), ONE), all.length))
-      : all;
-    const found = indexWhere(m, s.reversed(seq), ZERO, (item) => strictlyEqual(item, wanted));
-    return v.number(
-      n.choose(n.is(found, -1), n.constant(-1), n.whole(t.sub(t.sub(seq.length, ONE), found.value), 0, seq.most)),
-    );
+    const last = given && fromEitherEnd(m, toWhole(m, given), all);
+    const seq = last ? s.part(all, ZERO, clamped(m, t.add(last, ONE), all.length)) : all;
+    const fromEnd = indexWhere(m, s.reversed(seq), ZERO, (item) => strictlyEqual(item, wanted));
+    const isMissing = n.is(fromEnd, -1);
+    const index = n.whole(t.sub(t.sub(seq.length, ONE), fromEnd.value), 0, seq.most);
+    return v.number(n.choose(isMissing, n.constant(-1), index));
   },
   join: (m, [separator], self) => join(m, self, separator),
   reverse: (m, _, self) => {
@@ -174,25 +171,21 @@ const SHARED: Record<string, Method> = {
     const value = stored(m, self, given);
     noteElementWrite(m, self, value);
     const [first, count] = span(m, seq.length, start, end);
-    const covered = (i: Term): Term => (start || end ? s.inside(t.sub(i, first), count) : t.TRUE);
-    setItems(
-      m,
-      self,
-      s.sequence(seq.length, seq.most, (i) =>
-        s.either(
-          covered(i),
-          () => value,
-          () => seq.at(i),
-        ),
-      ),
-    );
+    const isCovered = (i: Term): Term => (start || end ? s.inside(t.sub(i, first), count) : t.TRUE);
+    const itemAt = (i: Term): Value =>
+      s.either(
+        isCovered(i),
+        () => value,
+        () => seq.at(i),
+      );
+    setItems(m, self, s.sequence(seq.length, seq.most, itemAt));
     return of(self);
   },
   with: (m, [index, given], self) => {
     const seq = itemsOf(m, self);
     const position = toWhole(m, index);
     const value = stored(m, self, given);
-    const i = m.ite(t.lt(position, ZERO), t.add(seq.length, position), position);
+    const i = fromEitherEnd(m, position, seq);
     raiseIf(m, t.not(s.inside(i, seq.length)), "RangeError");
     return arrayOf(m, s.replaced(s.mapped(seq, filled), i, value), self.class);
   },
@@ -263,12 +256,9 @@ export const ARRAY: BuiltIns = {
     },
     flat: (m, [given], self) => {
       const result = m.allocate("Array", { items: listed([]) });
-      flatten(
-        m,
-        result,
-        itemsOf(m, self),
-        Math.min(Number(wholeOr(m, given, ONE).value ?? m.giveUp("`flat` to an unknown depth")), 100),
-      );
+      const seq = itemsOf(m, self);
+      const depth = wholeOr(m, given, ONE).value ?? m.giveUp("`flat` to an unknown depth");
+      flatten(m, result, seq, Math.min(Number(depth), 100));
       return of(result);
     },
   }),

@@ -11,8 +11,14 @@ import * as v from "../state/value.js";
 import type { BuiltIns } from "./entry.js";
 
 /** The built-ins that give the same result in every engine, and that cannot take long. */
-const FOLDABLE =
-  /^(String(\.prototype\.(?!repeat|pad|replace|match|search|split).*|\.from.*)?|Number(\.is.*|\.parse.*|\.prototype\.(to(Fixed|Precision|Exponential)|valueOf))?|Boolean.*|BigInt(\.prototype.*)?|parse.*|is(NaN|Finite)|(en|de)codeURI.*|Math\.(fround|clz32|sign)|Date\.UTC)$/;
+const FOLDABLE_NAMES = [
+  /^(String|Number|BigInt|isNaN|isFinite|Date\.UTC)$/,
+  /^(String\.from|Number\.is|Number\.parse|BigInt\.prototype|Boolean|parse|encodeURI|decodeURI)/,
+  // The methods that are left out can build a huge string, or run a regular expression.
+  /^String\.prototype\.(?!repeat|pad|replace|match|search|split)/,
+  /^Number\.prototype\.(toFixed|toPrecision|toExponential|valueOf)$/,
+  /^Math\.(fround|clz32|sign)$/,
+];
 const MAX_COMBINATIONS = 64;
 
 /** These are known only on constants. */
@@ -58,7 +64,7 @@ export function withConstants(m: Machine, values: Value[], use: (constants: Prim
 }
 
 export function folded(m: Machine, name: string, self: Value, args: Value[]): Value | undefined {
-  if (!FOLDABLE.test(name)) return undefined;
+  if (!FOLDABLE_NAMES.some((pattern) => pattern.test(name))) return undefined;
   const receiver = name.includes(".prototype.") ? self : v.UNDEFINED;
   return withConstants(m, [receiver, ...args], ([first, ...rest]) => {
     if (typeof first === "string") m.spend(first.length >> 10);

@@ -17,36 +17,28 @@ const MAX_DEPTH = 24;
 
 /** The parts of an array or a plain object whose keys are all known. */
 function partsOf(m: Machine, object: Obj): [Atom, Value][] | undefined {
-  if (object.proto.kind !== "native" || object.input || object.exposure || !/^(Array|Object)$/.test(object.class))
-    return undefined;
-  if (object.class === "Array")
-    return m.content(object).props.entries.length > 0
-      ? undefined
-      : itemsOf(m, object).items?.map((item, i) => [v.textAtom(String(i)), item]);
+  if (object.proto.kind !== "native" || object.input || object.exposure) return undefined;
+  if (object.class === "Array") {
+    if (m.content(object).props.entries.length > 0) return undefined;
+    return itemsOf(m, object).items?.map((item, i) => [v.textAtom(String(i)), item]);
+  }
+  if (object.class !== "Object") return undefined;
   const keys = ownKeys(m, object).items?.map(v.only);
-  const plain = m
-    .content(object)
-    .props.entries.every(({ value }) => value.every(({ atom }) => atom.kind !== "accessor"));
-  return plain && keys?.every((key) => key && v.nameOf(key) !== undefined)
-    ? (keys as Atom[]).map((key) => [key, get(m, of(object), key)])
-    : undefined;
+  const { entries } = m.content(object).props;
+  const hasAccessors = entries.some(({ value }) => value.some(({ atom }) => atom.kind === "accessor"));
+  if (hasAccessors || !keys?.every((key) => key && v.nameOf(key) !== undefined)) return undefined;
+  return (keys as Atom[]).map((key) => [key, get(m, of(object), key)]);
 }
 
 /** The value itself, if it is constant plain data. */
 export function constantData(m: Machine, value: Value, depth = 0): { value: unknown } | undefined {
   const atom = v.only(value);
   if (atom?.kind !== "object") return v.constantOf(atom);
-  const parts =
-    depth < MAX_DEPTH
-      ? partsOf(m, atom)?.map(([key, item]) => [v.nameOf(key), constantData(m, item, depth + 1)] as const)
-      : undefined;
-  if (!parts?.every(([, item]) => item)) return undefined;
-  return {
-    value:
-      atom.class === "Array"
-        ? parts.map(([, item]) => item?.value)
-        : Object.fromEntries(parts.map(([key, item]) => [key, item?.value])),
-  };
+  if (depth >= MAX_DEPTH) return undefined;
+  const parts = partsOf(m, atom)?.map(([key, item]) => ({ key, data: constantData(m, item, depth + 1) }));
+  if (!parts?.every(({ data }) => data)) return undefined;
+  if (atom.class === "Array") return { value: parts.map(({ data }) => data?.value) };
+  return { value: Object.fromEntries(parts.map(({ key, data }) => [v.nameOf(key), data?.value])) };
 }
 
 /** Whether this is an argument that the program has not written to, and so cannot have given a `toJSON` of its own. */
@@ -77,6 +69,12 @@ function checkSerialisable(m: Machine, value: Value, depth: number): void {
   });
 }
 
+/** Whether `JSON.stringify` gives a string, and not `undefined`. An argument's `toJSON` may make it give either. */
+function isWrittenAsText(m: Machine, atom: Atom): t.Term | boolean {
+  if (atom.kind === "object" && atom.input && atom.class !== "Array") return m.fresh("written", t.BOOL);
+  return atom.kind !== "undefined" && atom.kind !== "symbol";
+}
+
 function clone(m: Machine, value: Value, seen: Set<Obj>): Value {
   return m.split(value, (atom) => {
     if (!v.isObject(atom) && atom.kind !== "symbol") return of(atom);
@@ -101,14 +99,8 @@ export const JSON_TEXT: BuiltIns = {
     if (known) return onHost(m, () => JSON.stringify(known.value, null, space.value as number));
     checkSerialisable(m, value, 0);
     m.approximate("`JSON.stringify`");
-    return m.branch(
-      v.holds(value, (atom) =>
-        atom.kind === "object" && atom.input && atom.class !== "Array"
-          ? m.fresh("written", t.BOOL)
-          : atom.kind !== "undefined" && atom.kind !== "symbol",
-      ),
-      () => v.string(m.fresh("json", t.STRING)),
-    );
+    const hasText = v.holds(value, (atom) => isWrittenAsText(m, atom));
+    return m.branch(hasText, () => v.string(m.fresh("json", t.STRING)));
   },
   "JSON.parse": (m, [value, reviver]) => {
     const text = textOf(m, value);

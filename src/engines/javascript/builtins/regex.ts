@@ -21,6 +21,11 @@ import { type BuiltIns, type Constructors, callback, methodsOf } from "./entry.j
 import { fromHost, someText } from "./fold.js";
 
 const LAST_INDEX = v.textAtom("lastIndex");
+/** Finds `(?<name>` in a pattern, but not the lookbehinds `(?<=` and `(?<!`. */
+const NAMED_GROUP = /\(\?<[^=!]/;
+/** Finds any `(` but that of `(?:`. */
+const POSSIBLE_CAPTURE = /\((?!\?:)/;
+const MAX_INDEX = 2 ** 31;
 
 /** Runs a match under the time limit, because the pattern comes from the change and may backtrack for ever. */
 export function limited<T>(run: () => T): T {
@@ -72,34 +77,33 @@ function finds(m: Machine, object: Obj, text: Term): Term {
 /** A pattern in hex, which is safe in a solver's name. */
 const inHex = (source: string): string => Buffer.from(source, "utf16le").toString("hex");
 
+/** How many groups a match has, counting the whole match. With an empty alternative, the pattern always matches. */
+const groupCount = ({ source, flags }: RegExp): number => new RegExp(`|${source}`, flags).exec("")?.length ?? 0;
+
+/** A term as a position in a string. */
+const asIndex = (m: Machine, term: Term): Value =>
+  v.number(n.whole(m.bounded(term, { lo: 0, hi: MAX_INDEX }), 0, MAX_INDEX));
+
 /** The result of `exec` on a symbolic text. Each group is only known to be some part of that text. */
 function someMatch(m: Machine, object: Obj, text: Term): Value {
-  const { source, flags } = compiled(m, object);
-  return m.branch(
-    finds(m, object, text),
-    () => {
-      if (/\(\?<[^=!]/.test(source) || /[gd]/.test(flags))
-        m.giveUp("the matches of this regular expression in unknown text");
-      const name = `match ${inHex(`${source}/${flags}`)}`;
-      const groups = Array.from(new RegExp(`|${source}`, flags).exec("") ?? [], (_, i) => {
-        const group = someText(m, `${name} ${i}`, [text]);
-        m.know(group, t.str.contains(text, group));
-        return i === 0
-          ? v.string(group)
-          : v.merge(m.symbol(`${name} has ${i}`, t.BOOL, [text]), v.string(group), UNDEFINED);
-      });
-      const index = v.number(
-        n.whole(m.bounded(m.symbol(`${name} index`, t.INT, [text]), { lo: 0, hi: 2 ** 31 }), 0, 2 ** 31),
-      );
-      return of(
-        m.allocate("Array", {
-          items: listed(groups),
-          props: tableOf({ index, input: v.string(text), groups: UNDEFINED }),
-        }),
-      );
-    },
-    () => v.NULL,
-  );
+  const regex = compiled(m, object);
+  const match = (): Value => {
+    if (NAMED_GROUP.test(regex.source) || regex.global || regex.hasIndices)
+      m.giveUp("the matches of this regular expression in unknown text");
+    const name = `match ${inHex(`${regex.source}/${regex.flags}`)}`;
+    const groups = Array.from({ length: groupCount(regex) }, (_, i) => {
+      const group = someText(m, `${name} ${i}`, [text]);
+      m.know(group, t.str.contains(text, group));
+      if (i === 0) return v.string(group);
+      const tookPart = m.symbol(`${name} has ${i}`, t.BOOL, [text]);
+      return v.merge(tookPart, v.string(group), UNDEFINED);
+    });
+    const index = asIndex(m, m.symbol(`${name} index`, t.INT, [text]));
+    const items = listed(groups);
+    const props = tableOf({ index, input: v.string(text), groups: UNDEFINED });
+    return of(m.allocate("Array", { items, props }));
+  };
+  return m.branch(finds(m, object, text), match, () => v.NULL);
 }
 
 function replaceKnown(m: Machine, text: string, object: Obj, by: Value): Value {
@@ -108,17 +112,16 @@ function replaceKnown(m: Machine, text: string, object: Obj, by: Value): Value {
   const replacer = by.every(({ atom }) => v.isCallable(atom))
     ? callback(m, by)
     : m.giveUp("`replace` with text that is not a constant");
+  // The real `replace` only collects the arguments of each call. The calls are then made symbolically.
   const matches: unknown[][] = [];
   runConcretely(m, object, (regex) => text.replace(regex, (...match) => String(matches.push(match))));
   let result = v.string("");
   let done = 0;
   for (const match of matches) {
     const start = match.find((part) => typeof part === "number") as number;
-    result = concatenate(
-      m,
-      concatenate(m, result, v.string(text.slice(done, start))),
-      toText(m, replacer(...match.map((part) => fromHost(m, part)))),
-    );
+    const before = concatenate(m, result, v.string(text.slice(done, start)));
+    const replacement = replacer(...match.map((part) => fromHost(m, part)));
+    result = concatenate(m, before, toText(m, replacement));
     done = start + (match[0] as string).length;
   }
   return concatenate(m, result, v.string(text.slice(done)));
@@ -129,18 +132,18 @@ function replaceKnown(m: Machine, text: string, object: Obj, by: Value): Value {
  * arbitrary.
  */
 function replaceByFunction(m: Machine, text: Term, object: Obj, replacer: Value): Value {
-  const { source, flags } = compiled(m, object);
-  if (/\(\?<[^=!]/.test(source)) m.giveUp("named groups in unknown text");
+  const regex = compiled(m, object);
+  if (NAMED_GROUP.test(regex.source)) m.giveUp("named groups in unknown text");
   const found = finds(m, object, text);
   const { serial } = m;
   const trial = m.aside(m.state, () => {
     m.assume(found);
-    const groups = Array.from(new RegExp(`|${source}`, flags).exec("") ?? [], (_, i) => {
+    const groups = Array.from({ length: groupCount(regex) }, (_, i) => {
       const group = v.string(m.fresh("group", t.STRING));
       return i === 0 ? group : v.merge(m.fresh("took part", t.BOOL), group, UNDEFINED);
     });
-    const index = n.whole(m.bounded(m.fresh("index", t.INT), { lo: 0, hi: 2 ** 31 }), 0, 2 ** 31);
-    return toText(m, callback(m, replacer)(...groups, v.number(index), v.string(text)));
+    const index = asIndex(m, m.fresh("index", t.INT));
+    return toText(m, callback(m, replacer)(...groups, index, v.string(text)));
   });
   if (trial.writes.some(({ target }) => existedAt(target, serial))) m.giveUp("`replace` with a function that writes");
   const reason = "the function given to `replace` may throw";
@@ -150,50 +153,61 @@ function replaceByFunction(m: Machine, text: Term, object: Obj, replacer: Value)
   return v.string(t.ite(found, m.fresh("replaced", t.STRING), text));
 }
 
-/** A string's `match`, `matchAll`, `search`, `split`, `replace` or `replaceAll` with a regular expression. */
-export function patternMethod(m: Machine, name: string, text: Term, object: Obj, [second = UNDEFINED]: Value[]): Value {
-  const { source, flags } = compiled(m, object);
-  if (name.endsWith("All") && !flags.includes("g")) raise(m, "TypeError");
-  const known = text.value as string | undefined;
-  const extra = v.constantOf(v.only(second));
-  if (known !== undefined && name.startsWith("replace")) return replaceKnown(m, known, object, second);
-  if (known !== undefined && extra) {
-    const result = runConcretely(m, object, (regex) =>
-      name === "matchAll"
-        ? [...known.matchAll(regex)]
-        : Reflect.apply(Reflect.get(String.prototype, name), known, [regex, extra.value]),
-    );
-    return name === "matchAll"
-      ? of(m.allocate("Iterator", { items: listed((result as unknown[]).map((match) => fromHost(m, match))) }))
-      : fromHost(m, result);
+/** Runs `match`, `matchAll`, `search` or `split` in Node. */
+function onKnownText(m: Machine, name: string, text: string, object: Obj, limit: v.Primitive): Value {
+  if (name === "matchAll") {
+    const matches = runConcretely(m, object, (regex) => [...text.matchAll(regex)]);
+    const items = listed(matches.map((match) => fromHost(m, match)));
+    return of(m.allocate("Iterator", { items }));
   }
-  const label = `${name} ${inHex(`${source}/${flags}`)}`;
-  if (name === "match") return someMatch(m, object, text);
-  if (name === "search") {
-    m.approximate("`search`");
-    const index = m.bounded(m.symbol(label, t.INT, [text]), { lo: 0, hi: 2 ** 31 });
-    m.know(index, t.le(index, t.str.length(text)));
-    return v.number(n.whole(t.ite(finds(m, object, text), index, t.int(-1)), -1, 2 ** 31));
-  }
-  if (name === "split" && extra && extra.value === undefined && !/\((?!\?:)/.test(source)) {
-    const count = m.bounded(m.symbol(`${label} count`, t.INT, [text]), {
-      lo: new RegExp(source, flags).test("") ? 0 : 1,
-      hi: 2 ** 31 + 1,
-    });
-    return arrayOf(
-      m,
-      sequence(count, 2 ** 31 + 1, (i) => v.string(someText(m, label, [text, i]))),
-    );
-  }
-  if (name.startsWith("replace") && second.every(({ atom }) => v.isCallable(atom)))
-    return replaceByFunction(m, text, object, second);
-  if (!name.startsWith("replace") || second.some(({ atom }) => v.isObject(atom)))
-    return m.giveUp(`this \`${name}\` on unknown text`);
+  const method = Reflect.get(String.prototype, name);
+  const result = runConcretely(m, object, (regex) => Reflect.apply(method, text, [regex, limit]));
+  return fromHost(m, result);
+}
+
+/** The result of `search` on a symbolic text: some position in it, or -1 if there is no match. */
+function somePosition(m: Machine, label: string, text: Term, object: Obj): Value {
+  m.approximate("`search`");
+  const index = m.bounded(m.symbol(label, t.INT, [text]), { lo: 0, hi: MAX_INDEX });
+  m.know(index, t.le(index, t.str.length(text)));
+  return v.number(n.whole(t.ite(finds(m, object, text), index, t.int(-1)), -1, MAX_INDEX));
+}
+
+/** The result of `split` on a symbolic text. Only a pattern that matches the empty text can leave no part at all. */
+function someParts(m: Machine, label: string, text: Term, { source, flags }: RegExp): Value {
+  const range = { lo: new RegExp(source, flags).test("") ? 0 : 1, hi: MAX_INDEX + 1 };
+  const count = m.bounded(m.symbol(`${label} count`, t.INT, [text]), range);
+  const parts = sequence(count, range.hi, (i) => v.string(someText(m, label, [text, i])));
+  return arrayOf(m, parts);
+}
+
+/** `replace` with a text, on a symbolic text. The result is arbitrary if there is a match. */
+function replaceByText(m: Machine, label: string, text: Term, object: Obj, replacement: Value): Value {
   const found = finds(m, object, text);
-  const by = textOf(m, second);
+  const by = textOf(m, replacement);
   const replaced = someText(m, label, [text, by]);
   if (by.value === "") m.know(replaced, t.le(t.str.length(replaced), t.str.length(text)));
   return v.string(t.ite(found, replaced, text));
+}
+
+/** A string's `match`, `matchAll`, `search`, `split`, `replace` or `replaceAll` with a regular expression. */
+export function patternMethod(m: Machine, name: string, text: Term, object: Obj, [second = UNDEFINED]: Value[]): Value {
+  const regex = compiled(m, object);
+  if (name.endsWith("All") && !regex.global) raise(m, "TypeError");
+  const replaces = name.startsWith("replace");
+  const known = text.value as string | undefined;
+  const limit = v.constantOf(v.only(second));
+  if (known !== undefined && replaces) return replaceKnown(m, known, object, second);
+  if (known !== undefined && limit) return onKnownText(m, name, known, object, limit.value);
+
+  const label = `${name} ${inHex(`${regex.source}/${regex.flags}`)}`;
+  const hasNoLimit = limit !== undefined && limit.value === undefined;
+  if (name === "match") return someMatch(m, object, text);
+  if (name === "search") return somePosition(m, label, text, object);
+  if (name === "split" && hasNoLimit && !POSSIBLE_CAPTURE.test(regex.source)) return someParts(m, label, text, regex);
+  if (replaces && second.every(({ atom }) => v.isCallable(atom))) return replaceByFunction(m, text, object, second);
+  if (replaces && !second.some(({ atom }) => v.isObject(atom))) return replaceByText(m, label, text, object, second);
+  return m.giveUp(`this \`${name}\` on unknown text`);
 }
 
 function newRegExp(m: Machine, [pattern = UNDEFINED, given = UNDEFINED]: Value[]): Value {

@@ -25,24 +25,19 @@ function sortKnown(m: Machine, items: readonly Value[], compare: Compare): Value
   const present = items.filter((item) => v.only(item)?.kind !== "undefined");
   const { serial } = m;
   let signs: (number | undefined)[][] = [];
-  const { end, exits, gaps, writes } = m.aside(
-    m.state,
-    () => {
-      signs = present.map((a, i) => present.map((b, j) => (i === j ? 0 : compare(a, b).known)));
-      return undefined;
-    },
-    true,
-  );
-  if (
-    !end ||
-    exits.length + gaps.length > 0 ||
-    writes.some(({ target }) => existedAt(target, serial)) ||
-    signs.flat().includes(undefined)
-  )
-    return undefined;
+  const compareAll = (): undefined => {
+    signs = present.map((a, i) => present.map((b, j) => (i === j ? 0 : compare(a, b).known)));
+  };
+  const { end, exits, gaps, writes } = m.aside(m.state, compareAll, true);
+  const alwaysReturns = end !== undefined && exits.length === 0 && gaps.length === 0;
+  const hasEffects = writes.some(({ target }) => existedAt(target, serial));
+  if (!alwaysReturns || hasEffects || signs.flat().includes(undefined)) return undefined;
+
   const sign = (i: number, j: number): number => Math.sign(signs[i]?.[j] || 0);
-  const rank = present.map((_, i) => present.filter((_, j) => sign(j, i) < 0).length);
-  if (rank.some((a, i) => rank.some((b, j) => Math.sign(a - b) !== sign(i, j)))) return undefined;
+  // An item's rank is how many come before it. A consistent comparison agrees with the ranks on every pair.
+  const ranks = present.map((_, i) => present.filter((_, j) => sign(j, i) < 0).length);
+  const isConsistent = ranks.every((a, i) => ranks.every((b, j) => Math.sign(a - b) === sign(i, j)));
+  if (!isConsistent) return undefined;
   const order = [...present.keys()].sort((i, j) => sign(i, j));
   return [...order.map((i) => present[i] as Value), ...items.slice(present.length).map(() => UNDEFINED)];
 }
@@ -87,8 +82,10 @@ function permuted(m: Machine, seq: Seq, order: number): Seq {
   const sourceOf = (i: Term): Term => m.symbol(`${name}.source`, t.INT, [i]);
   const placeOf = (i: Term): Term => m.symbol(`${name}.place`, t.INT, [i]);
   const valueAt = (source: Term): Term => (v.only(seq.at(source)) as { num: n.Num }).num.value;
+  // Every item's fact mentions this, so a query that reads any item also gets the facts about the places.
   const subject = m.symbol(name, t.BOOL);
   const picks: Term[] = [];
+  /** Gives `source(j)`, and states its facts when item `j` is first read. */
   const pick = (j: Term): Term => {
     // Each pick reads several items of the sequence below, so sorting again and again multiplies them.
     m.spend(1);
@@ -102,23 +99,18 @@ function permuted(m: Machine, seq: Seq, order: number): Seq {
       return t.implies(inside(other, seq.length), t.ite(t.le(other, j), n.atMost(low, high), n.atMost(high, low)));
     });
     picks.push(j);
-    m.facts.about(
-      source,
-      t.and(
-        subject,
-        t.implies(
-          t.and(path, inside(j, seq.length)),
-          t.and(inside(source, seq.length), t.eq(placeOf(source), j), ...ordered),
-        ),
-      ),
-    );
+    const isInResult = t.and(path, inside(j, seq.length));
+    const comesFromSource = t.and(inside(source, seq.length), t.eq(placeOf(source), j), ...ordered);
+    m.facts.about(source, t.and(subject, t.implies(isInResult, comesFromSource)));
     return source;
   };
   const sample = m.fresh("k", t.INT);
-  const placed = (i: Term): Term =>
-    i.name === `${name}.source`
-      ? t.TRUE
-      : t.implies(t.and(path, inside(i, seq.length)), t.and(inside(placeOf(i), seq.length), t.eq(pick(placeOf(i)), i)));
+  /** The fact that the old item `i` has a place in the result. A `source(j)` needs none: its place is `j`. */
+  const placed = (i: Term): Term => {
+    if (i.name === `${name}.source`) return t.TRUE;
+    const exists = t.and(path, inside(i, seq.length));
+    return t.implies(exists, t.and(inside(placeOf(i), seq.length), t.eq(pick(placeOf(i)), i)));
+  };
   if (seq.items)
     m.facts.later(subject, () => seq.items?.slice(0, MAX_ORDERED_PICKS).map((_, i) => placed(t.int(i))) ?? []);
   else m.facts.always(subject, sample, v.leavesOf(seq.at(sample)), placed);
@@ -134,13 +126,8 @@ function sorted(m: Machine, self: Obj, given: Value = UNDEFINED): Seq {
     const y = textOf(m, b);
     return n.choose(t.str.less(x, y), n.constant(-1), n.choose(t.str.less(y, x), n.constant(1), n.constant(0)));
   };
-  const known =
-    seq.items &&
-    sortKnown(
-      m,
-      seq.items.map((item) => solid(m, item)),
-      compare,
-    );
+  const items = seq.items?.map((item) => solid(m, item));
+  const known = items && sortKnown(m, items, compare);
   if (known) return listed(known);
   return seq.most < 2 ? seq : permuted(m, seq, direction(m, seq, compare));
 }

@@ -35,29 +35,20 @@ function split(m: Machine, text: Term, separator: Term, length: Term): Seq {
   };
   const first = cut(text);
   const second = cut(first.tail);
-  m.know(
-    count,
-    t.and(
-      t.eq(first.found, t.lt(ONE, count)),
-      t.eq(t.and(first.found, second.found), t.lt(t.int(2), count)),
-      t.le(count, t.add(length, ONE)),
-    ),
-  );
+  const hasSecondIfFound = t.eq(first.found, t.lt(ONE, count));
+  const hasThirdIfFoundAgain = t.eq(t.and(first.found, second.found), t.lt(t.int(2), count));
+  const fitsInText = t.le(count, t.add(length, ONE));
+  m.know(count, t.and(hasSecondIfFound, hasThirdIfFoundAgain, fitsInText));
   const { term: path } = m.path;
   return sequence(count, 2 ** 31 + 1, (i) => {
     const part = m.symbol("part", t.STRING, [text, separator, i]);
-    const known = t.and(
-      t.implies(t.eq(i, ZERO), t.eq(part, first.head)),
-      t.implies(t.eq(i, ONE), t.eq(part, second.head)),
-    );
-    const last = t.implies(t.eq(t.add(i, ONE), count), str.endsWith(text, part));
-    m.facts.about(
-      part,
-      t.implies(
-        t.and(path, inside(i, count)),
-        t.and(t.not(str.contains(part, separator)), str.contains(text, part), known, last),
-      ),
-    );
+    const ifFirst = t.implies(t.eq(i, ZERO), t.eq(part, first.head));
+    const ifSecond = t.implies(t.eq(i, ONE), t.eq(part, second.head));
+    const ifEarly = t.and(ifFirst, ifSecond);
+    const ifLast = t.implies(t.eq(t.add(i, ONE), count), str.endsWith(text, part));
+    const exists = t.and(path, inside(i, count));
+    const hasNoSeparator = t.not(str.contains(part, separator));
+    m.facts.about(part, t.implies(exists, t.and(hasNoSeparator, str.contains(text, part), ifEarly, ifLast)));
     return v.string(part);
   });
 }
@@ -86,20 +77,23 @@ const replace =
     return v.string(result);
   };
 
+const MAX_FOLDED_LENGTH = 10_000;
+
+/** Runs a method in Node, if the text is a short constant and the arguments are constants. */
+function foldedIfShort(m: Machine, name: string, { value: text }: Term, args: v.Value[]): v.Value | undefined {
+  if (typeof text !== "string" || text.length >= MAX_FOLDED_LENGTH) return undefined;
+  const real = Reflect.get(String.prototype, name) as () => unknown;
+  return withConstants(m, args, (constants) => onHost(m, () => Reflect.apply(real, text, constants)));
+}
+
 /** A method whose first argument may be a regular expression. */
 function withPattern(name: string, plain: Method | undefined): BuiltIn {
   return method((m, [pattern = UNDEFINED, ...rest], text, length) =>
     m.split(pattern, (atom) => {
       if (atom.kind === "object" && atom.pattern) return patternMethod(m, name, text, atom, rest);
-      const apply = Reflect.get(String.prototype, name) as () => unknown;
-      const small = typeof text.value === "string" && text.value.length < 1e4 && plain;
-      const known = small
-        ? withConstants(m, [v.of(atom), ...rest], (args) => onHost(m, () => Reflect.apply(apply, text.value, args)))
-        : undefined;
-      return (
-        known ??
-        (plain ? plain(m, [v.of(atom), ...rest], text, length) : m.giveUp(`\`${name}\` with no regular expression`))
-      );
+      if (!plain) return m.giveUp(`\`${name}\` with no regular expression`);
+      const args = [v.of(atom), ...rest];
+      return foldedIfShort(m, name, text, args) ?? plain(m, args, text, length);
     }),
   );
 }

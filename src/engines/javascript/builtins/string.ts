@@ -33,6 +33,29 @@ function codeAt(m: Machine, text: Term, index: Term): Term {
   return code;
 }
 
+/** The solver has no such operation. The result is an index at which the part is found, and after which it is not. */
+const lastIndexOf: Method = (m, [part, given], whole, length) => {
+  const search = textOf(m, part);
+  const limit = toNumber(m, given);
+  const size = str.length(search);
+  // A match may start at `limit` at the latest, so the text after such a match is cut off. NaN means no limit.
+  let text = whole;
+  if (limit.nan !== t.TRUE) {
+    const lastStart = t.ite(limit.nan, length, clamped(m, toWhole(m, v.number(limit)), length));
+    text = str.substr(whole, ZERO, t.add(lastStart, size));
+  }
+  const index = m.symbol("lastIndexOf", t.INT, [text, search]);
+  const occursLater = str.contains(from(text, t.add(index, ONE), str.length(text)), search);
+  const occursThere = str.startsWith(from(text, index, str.length(text)), search);
+  const fits = t.and(t.le(ZERO, index), t.le(t.add(index, size), str.length(text)));
+  const isLastMatch = t.and(fits, occursThere, t.eq(str.substr(text, index, size), search), t.not(occursLater));
+  const isEmpty = t.eq(search, EMPTY);
+  const isAtEnd = t.eq(index, str.length(text));
+  const unlessEmpty = t.ite(str.contains(text, search), isLastMatch, t.eq(index, t.int(-1)));
+  m.facts.about(index, t.ite(isEmpty, isAtEnd, unlessEmpty));
+  return position(index, -1);
+};
+
 const METHODS: Record<string, Method> = {
   at: (m, [index], text, length) => {
     const given = toWhole(m, index);
@@ -50,6 +73,7 @@ const METHODS: Record<string, Method> = {
     const i = toWhole(m, index);
     const high = codeAt(m, text, i);
     const low = codeAt(m, text, t.add(i, ONE));
+    // A surrogate pair stands for `(high - 0xd800) * 0x400 + (low - 0xdc00) + 0x10000`.
     const pair = t.and(n.between(high, { lo: 0xd800, hi: 0xdbff }), n.between(low, { lo: 0xdc00, hi: 0xdfff }));
     const point = t.add(t.add(t.mul(t.int(0x400), high), low), t.int(0x10000 - 0xd800 * 0x400 - 0xdc00));
     return m.branch(inside(i, length), () => v.number(n.whole(t.ite(pair, point, high), 0, 0x10ffff)));
@@ -79,33 +103,7 @@ const METHODS: Record<string, Method> = {
     }
     return position(index, -1);
   },
-  lastIndexOf: (m, [part, given], whole, length) => {
-    const search = textOf(m, part);
-    const limit = toNumber(m, given);
-    const size = str.length(search);
-    const text =
-      limit.nan === t.TRUE
-        ? whole
-        : str.substr(
-            whole,
-            ZERO,
-            t.add(t.ite(limit.nan, length, clamped(m, toWhole(m, v.number(limit)), length)), size),
-          );
-    const index = m.symbol("lastIndexOf", t.INT, [text, search]);
-    const later = str.contains(from(text, t.add(index, ONE), str.length(text)), search);
-    const there = str.startsWith(from(text, index, str.length(text)), search);
-    const fits = t.and(t.le(ZERO, index), t.le(t.add(index, size), str.length(text)));
-    const found = t.and(fits, there, t.eq(str.substr(text, index, size), search), t.not(later));
-    m.facts.about(
-      index,
-      t.ite(
-        t.eq(search, EMPTY),
-        t.eq(index, str.length(text)),
-        t.ite(str.contains(text, search), found, t.eq(index, t.int(-1))),
-      ),
-    );
-    return position(index, -1);
-  },
+  lastIndexOf,
   slice: (m, [start, end], text, length) => v.string(str.substr(text, ...span(m, length, start, end))),
   substring: (m, [start, end], text, length) => {
     const a = clamped(m, toWhole(m, start), length);

@@ -39,12 +39,13 @@ const shifted = (a: Term, left: bigint): Term =>
 function divided(m: Machine, a: Term, b: Term): [Term, Term] {
   const quotient = m.symbol("quotient", t.INT, [a, b]);
   const rest = t.sub(a, t.mul(b, quotient));
-  const signed = t.ite(t.lt(a, ZERO), t.le(rest, ZERO), t.le(ZERO, rest));
-  const sign = t.ite(t.eq(t.lt(a, ZERO), t.lt(b, ZERO)), t.le(ZERO, quotient), t.le(quotient, ZERO));
-  m.facts.about(
-    quotient,
-    t.or(t.eq(b, ZERO), t.and(signed, sign, t.lt(t.abs(rest), t.abs(b)), t.le(t.abs(quotient), t.abs(a)))),
-  );
+  const restHasDividendsSign = t.ite(t.lt(a, ZERO), t.le(rest, ZERO), t.le(ZERO, rest));
+  const haveSameSign = t.eq(t.lt(a, ZERO), t.lt(b, ZERO));
+  const quotientHasSign = t.ite(haveSameSign, t.le(ZERO, quotient), t.le(quotient, ZERO));
+  const isByZero = t.eq(b, ZERO);
+  const restIsSmall = t.lt(t.abs(rest), t.abs(b));
+  const quotientIsSmall = t.le(t.abs(quotient), t.abs(a));
+  m.facts.about(quotient, t.or(isByZero, t.and(restHasDividendsSign, quotientHasSign, restIsSmall, quotientIsSmall)));
   return [quotient, rest];
 }
 
@@ -61,6 +62,7 @@ export function bigintOperation(m: Machine, op: BinaryOperator, a: Term, b: Term
     case "%": {
       raiseIf(m, t.eq(b, ZERO), "RangeError");
       if (b.value === undefined) return divided(m, a, b)[op === "/" ? 0 : 1];
+      // JavaScript rounds towards zero and the solver does not, so divide the sizes and then put the sign back.
       const negative = m.decide(t.lt(a, ZERO));
       const size = m.ite(t.lt(b, ZERO), t.neg(b), b);
       const result = (op === "/" ? t.div : t.mod)(t.ite(negative, t.neg(a), a), size);

@@ -26,6 +26,8 @@ const MAX_KEYS_PLACED = 16;
 
 const enumerations = (): Map<Table, { path: Path; keys: Seq }> => new Map();
 const isVisible = ({ hidden, key }: Entry): boolean => !hidden && key.kind !== "symbol";
+const mayBeAccessor = ({ value }: Entry): boolean => value.some(({ atom }) => atom.kind === "accessor");
+const valueUnder = (table: Table, key: Value): Value => v.mapCases(key, (atom) => lookUp(table, atom).value);
 
 /** Any key of a collection whose keys all come from known places. */
 function knownKey(m: Machine, { entries, base, baseKey, size }: Table, name: string, index: Term): Value | undefined {
@@ -59,29 +61,25 @@ function keysInSomeOrder(m: Machine, table: Table, keyType: Type, foreign = fals
     for (const leaf of v.leavesOf(key)) m.facts.about(leaf, t.implies(valid, t.and(present(key), ...distinct)));
     return key;
   });
+  // For each key that the run knows of, the fact that it has some position in the list if it is present.
   const placed = new Map<Atom, Term>();
   m.facts.later(length, () => {
-    const listed = table.entries
-      .filter((entry) => table.size || isVisible(entry))
-      .map(({ key }) => ({ key, when: TRUE }));
-    for (const { key, when } of [...listed, ...keysAsked(m, table)].slice(0, MAX_KEYS_PLACED)) {
-      if (placed.has(key) || seen.some(([, other]) => other.some(({ atom }) => atom === key))) continue;
+    const written = table.entries.filter((entry) => table.size || isVisible(entry));
+    const candidates = [...written.map(({ key }) => ({ key, when: TRUE })), ...keysAsked(m, table)];
+    for (const { key, when } of candidates.slice(0, MAX_KEYS_PLACED)) {
+      const cameFromList = seen.some(([, other]) => other.some(({ atom }) => atom === key));
+      if (placed.has(key) || cameFromList) continue;
       const index = m.fresh("position", t.INT);
-      placed.set(
-        key,
-        t.implies(
-          t.and(path.term, when, present(of(key))),
-          t.and(inside(index, length), sameValueZero(keys.at(index), of(key))),
-        ),
-      );
+      const isPresent = t.and(path.term, when, present(of(key)));
+      const isListed = t.and(inside(index, length), sameValueZero(keys.at(index), of(key)));
+      placed.set(key, t.implies(isPresent, isListed));
     }
     return [...placed.values()];
   });
-  if (!table.base && !table.size)
-    m.know(
-      length,
-      t.eq(length, compacted(table.entries.filter(isVisible).map(({ present }) => [present, v.NULL])).length),
-    );
+  if (!table.base && !table.size) {
+    const visible = compacted(table.entries.filter(isVisible).map(({ present }) => [present, v.NULL]));
+    m.know(length, t.eq(length, visible.length));
+  }
   m.own(enumerations).set(table, { path, keys });
   return keys;
 }
@@ -95,8 +93,8 @@ const indexNamed = ({ key }: Entry): number => {
 /** Names that are indices come first, in rising order. Undefined if the order is not known. */
 function entriesInKnownOrder(table: Table): Entry[] | undefined {
   const entries = table.entries.filter(isVisible);
-  if (table.base || (entries.length > 1 && (table.unordered || entries.some(({ key }) => v.nameOf(key) === undefined))))
-    return undefined;
+  const hasComputedKey = entries.some(({ key }) => v.nameOf(key) === undefined);
+  if (table.base || (entries.length > 1 && (table.unordered || hasComputedKey))) return undefined;
   return entries.sort((a, b) => indexNamed(a) - indexNamed(b) || 0);
 }
 
@@ -126,27 +124,16 @@ export function ownKeys(m: Machine, atom: Atom): Seq {
 /** Each own enumerable property, as `pair` makes of it. */
 export function ownEntries(m: Machine, atom: Atom, pair: (key: Value, value: Value) => Value): Seq {
   const keys = ownKeys(m, atom);
-  if (keys.items)
-    return mapped(keys, (key) =>
-      pair(
-        key,
-        m.split(key, (name) => get(m, of(atom), name)),
-      ),
-    );
+  const read = (key: Value): Value => m.split(key, (name) => get(m, of(atom), name));
+  if (keys.items) return mapped(keys, (key) => pair(key, read(key)));
   if (atom.kind !== "object") return m.giveUp("listing the characters of a string by key");
   if (isList(atom)) {
     const items = itemsOf(m, atom);
     return mapped(keys, (key, i) => pair(key, items.at(i)));
   }
   const { props } = m.content(atom);
-  if (props.entries.some(({ value }) => value.some((one) => one.atom.kind === "accessor")))
-    m.giveUp("listing an object that has getters");
-  return mapped(keys, (key) =>
-    pair(
-      key,
-      v.mapCases(key, (name) => lookUp(props, name).value),
-    ),
-  );
+  if (props.entries.some(mayBeAccessor)) m.giveUp("listing an object that has getters");
+  return mapped(keys, (key) => pair(key, valueUnder(props, key)));
 }
 
 /** The entries of a Map or Set, in the order of insertion. */
@@ -162,12 +149,18 @@ export function collectionEntries(m: Machine, object: Obj, pair: (key: Value, va
   const keys = keysInSomeOrder(m, table, keyType ?? { kind: "unknown" }, !keyType || object.vague);
   if (!keyType && table.entries.some(({ key }) => v.isObject(key)))
     m.giveUp("listing a collection of objects that is not all known");
-  return mapped(keys, (key) =>
-    pair(
-      object.input?.old ? asOnEntry(m, key) : key,
-      v.mapCases(key, (atom) => lookUp(table, atom).value),
-    ),
-  );
+  return mapped(keys, (key) => pair(object.input?.old ? asOnEntry(m, key) : key, valueUnder(table, key)));
+}
+
+/** Copies the properties of a source whose keys are not known, by laying them over the target's own. */
+function copyUnlisted(m: Machine, target: Obj, base: NonNullable<Table["base"]>, runsSetters: boolean): void {
+  const hasAccessors = m.content(target).props.entries.some(mayBeAccessor);
+  if (runsSetters) {
+    if (hasAccessors || target.class !== "Object" || target.proto.kind === "object")
+      m.giveUp("assigning unknown keys to an object that may have setters");
+    m.giveUpIf(base(v.textAtom("__proto__")).present, "a write to `__proto__`");
+  }
+  m.change(target, (content) => ({ ...content, props: overlaid(content.props, base) }));
 }
 
 /** `{ ...source }` into `target`. With `write`, as `Object.assign` does it. */
@@ -189,21 +182,12 @@ export function copyProperties(
       return undefined;
     }
     const { props } = m.content(atom);
-    const { base } = props;
-    if (base) {
-      const plain = m
-        .content(target)
-        .props.entries.every(({ value }) => value.every((one) => one.atom.kind !== "accessor"));
-      if (write && (!plain || target.class !== "Object" || target.proto.kind === "object"))
-        m.giveUp("assigning unknown keys to an object that may have setters");
-      if (write) m.giveUpIf(base(v.textAtom("__proto__")).present, "a write to `__proto__`");
-      m.change(target, (content) => ({ ...content, props: overlaid(content.props, base) }));
-    }
+    if (props.base) copyUnlisted(m, target, props.base, write !== undefined);
     if (props.unordered) m.change(target, (content) => ({ ...content, props: { ...content.props, unordered: true } }));
-    for (const { key, present, value, hidden } of props.entries) {
+    for (const entry of props.entries) {
+      const { key, present, value, hidden } = entry;
       if (hidden || present === FALSE) continue;
-      const read = value.some((one) => one.atom.kind === "accessor");
-      m.branch(present, () => void put(key, read ? get(m, of(atom), key) : value));
+      m.branch(present, () => void put(key, mayBeAccessor(entry) ? get(m, of(atom), key) : value));
     }
     return undefined;
   });

@@ -1,7 +1,7 @@
 // Finds the other names of an outside value that is held in a field, so that call patterns match it. If a class assigns
 // `this.tokens = prisma.token`, then `this.tokens.delete` also matches `prisma.token.delete`. This is read from the
 // class's text, since a method is proved without running the constructor.
-import type { Class, Expr } from "../../../ir/syntax.js";
+import type { Class, Expr, Statement } from "../../../ir/syntax.js";
 import { namesOf as localsOf, targetsOf, walk } from "../../../ir/walk.js";
 import { boundaryOf } from "../outside/boundary.js";
 import { packageName } from "../outside/names.js";
@@ -45,30 +45,43 @@ function assignedIn(node: Class): Map<string, Expr[]> {
   return found;
 }
 
-/** All that some classes, nearest first, store in a field. What a child hands to `super(…)` counts for that parameter. */
-export function valuesOfField(classes: readonly Class[], key: string): Expr[] {
-  const withInherited = (value: Expr, level: number): Expr[] => {
-    const params = classes[level]?.construct?.params ?? [];
-    const position = params.findIndex((param) => value.kind === "local" && localsOf(param).includes(value.name));
-    const child = classes.findLastIndex(({ construct }, i) => i < level && construct);
-    const param = params[position];
-    const handed: Expr[] = param?.kind === "default" ? [param.value] : [];
-    walk(position < 0 ? undefined : classes[child]?.construct, (expr) => {
-      const arg = expr.kind === "call" && expr.callee.kind === "super" ? expr.args[position] : undefined;
-      if (arg && arg.kind !== "spread") handed.push(...withInherited(arg, child));
-    });
-    const declared = (position < 0 ? (classes[level]?.construct?.body ?? []) : []).flatMap((each) => {
-      const isSame = each.kind === "declare" && each.pattern.kind === "target" && value.kind === "local";
-      return (isSame && localsOf(each.pattern).includes(value.name) && each.value) || [];
-    });
-    return [value, ...handed, ...declared];
-  };
-  return classes.flatMap((node, level) =>
-    (assignedIn(node).get(key) ?? []).flatMap((each) => withInherited(each, level)),
-  );
+/** What a constructor's own statements declare a variable to be, as in `const db = connect()`. */
+function initialisersOf(name: string, body: readonly Statement[]): Expr[] {
+  return body.flatMap((statement) => {
+    if (statement.kind !== "declare" || statement.pattern.kind !== "target") return [];
+    return statement.value && localsOf(statement.pattern).includes(name) ? [statement.value] : [];
+  });
 }
 
-/** The names that an expression has by its text alone. */
+/**
+ * An expression in the class at `level`, and all that it may stand for. A variable of the constructor stands for its
+ * initialiser. A parameter stands for its default, and for what the nearest child's constructor hands to `super(…)`.
+ */
+function withSources(classes: readonly Class[], level: number, value: Expr): Expr[] {
+  if (value.kind !== "local") return [value];
+  const { params = [], body = [] } = classes[level]?.construct ?? {};
+  const position = params.findIndex((param) => localsOf(param).includes(value.name));
+  const param = params[position];
+  if (!param) return [value, ...initialisersOf(value.name, body)];
+
+  const sources = param.kind === "default" ? [value, param.value] : [value];
+  const child = classes.findLastIndex(({ construct }, i) => i < level && construct);
+  walk(classes[child]?.construct, (expr) => {
+    const arg = expr.kind === "call" && expr.callee.kind === "super" ? expr.args[position] : undefined;
+    if (arg && arg.kind !== "spread") sources.push(...withSources(classes, child, arg));
+  });
+  return sources;
+}
+
+/** All that some classes, nearest first, store in a field. */
+export function valuesOfField(classes: readonly Class[], key: string): Expr[] {
+  return classes.flatMap((node, level) => {
+    const assigned = assignedIn(node).get(key) ?? [];
+    return assigned.flatMap((value) => withSources(classes, level, value));
+  });
+}
+
+/** The names that an expression has by its text alone. `depth` counts the assignments that were followed to reach it. */
 function namesOf(m: Machine, expr: Expr, classes: Class[], depth: number): Name[] {
   const again = (inner: Expr): Name[] => (depth < MAX_ALIASES ? namesOf(m, inner, classes, depth + 1) : []);
   if (expr.kind === "this") return [rootName(m, "this")];

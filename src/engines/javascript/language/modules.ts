@@ -15,9 +15,9 @@ import { skipped } from "../outside/skip.js";
 import { mentionsIn } from "../outside/syntax.js";
 import { alsoNamed } from "../outside/values.js";
 import { callStack } from "../state/call-stack.js";
-import type { Aside, Machine } from "../state/machine.js";
+import type { Aside, Gap, Machine } from "../state/machine.js";
 import { Scope } from "../state/scope.js";
-import type { Cell } from "../state/state.js";
+import type { Cell, State } from "../state/state.js";
 import { always, type Name, unite } from "../state/trail.js";
 import type { Origin, Value } from "../state/value.js";
 import * as v from "../state/value.js";
@@ -131,67 +131,78 @@ class Loader {
     const origin: Origin = { id, name, syntax: binding.value, loaded: false };
     const roots = [name, ...(binding.aliases ?? [])].map((word) => rootName(m, word));
     const names = [...roots, ...(binding.exportedAs ?? []).map(trackedName)];
-    const singleton = (isPrismaClient: boolean): (() => Value) => {
-      const value = service(m, id, names, { isPrismaClient, code: isPrismaClient ? undefined : [binding.value] });
-      if (isPrismaClient) m.own(outsideBindings).set(id, value);
-      return () => {
-        meetOutside(m, `\`${name}\``);
-        return assumedConstant(m, value);
-      };
-    };
     // When two versions are compared, outside values from loading are matched by name. That is right only if the
     // initialiser is unchanged.
     const isChanged = boundaryOf(m).comparing && !boundaryOf(m).unchanged?.has(id);
     const refuse = (): Value => m.gap({ reason: `\`${name}\` is set up in another way, with state or outside calls` });
-    if (makesPrismaClient(this.program, binding.value)) return isChanged ? refuse : singleton(true);
+    if (makesPrismaClient(this.program, binding.value)) return isChanged ? refuse : this.asOutside(id, names, true);
 
     const { meetings } = boundaryOf(m);
     const initialise = (): Aside => this.initialise(origin, binding.value);
     const made =
       id === this.program.entry ? initialise() : unlessCostly(m, "initialiser", binding.value.at, initialise);
-    if (!made) return singleton(false);
+    if (!made) return this.asOutside(id, names, false);
     const { end, gaps } = made;
     if (end) m.publish(end.state, serial, `\`${name}\``, false);
     Object.assign(origin, { loaded: true, value: end?.value });
     const [gap] = gaps;
-    if (gap) {
-      const remark = { ...gap, at: binding.value.kind === "unsupported" ? undefined : gap.at };
-      const read = singleton(false);
-      return () => {
-        const here = { ...remark, at: remark.at ?? m.at };
-        if (!this.mayStandIn(id)) return m.gap({ ...here, final: id === this.program.entry });
-        m.own(skipped).push({ ...here, when: m.path.term });
-        return read();
-      };
-    }
+    if (gap) return this.afterGap(id, names, gap);
     if (!end) return () => m.giveUp(`\`${name}\`, whose initialiser throws,`);
 
     // The function's own class is changed by definition, which matters only if it keeps something in static fields.
     const isOwnCode = id === this.program.entry && isOnlyCode(binding.value);
     if (isChanged && !isOwnCode && (binding.stability !== "fixed" || boundaryOf(m).meetings > meetings)) return refuse;
 
-    const handedOn = [...end.state.store.keys()].filter(
-      (made) => made.serial > serial && made.exposure && !("role" in made),
-    );
-    if (binding.stability !== "fixed" || handedOn.length > 0)
-      origin.volatile = mentionsIn(this.program.bindings).assigned;
-    for (const made of handedOn)
-      made.exposure = "steady" in made && made.steady ? undefined : exposedBefore(`\`${name}\``);
+    this.noteWhatMayChange(origin, end.state, serial);
     for (const path of binding.exportedAs ?? []) label(m, end.value, trackedName(path));
     for (const word of binding.isNamed ? [name, ...(binding.aliases ?? []), "this"] : [])
       label(m, end.value, rootName(m, word));
     const value = alsoNamed(m, end.value, always(names));
     const isData = value.every(({ atom }) => atom.kind !== "object" || atom.input);
-    const isOpen = boundaryOf(m).meetings > meetings;
-    if (isData && isOpen && !v.constantOf(v.only(value)) && binding.stability !== "variable")
+    const isOutsideData = isData && boundaryOf(m).meetings > meetings;
+    if (isOutsideData && !v.constantOf(v.only(value)) && binding.stability !== "variable")
       m.own(outsideBindings).set(id, value);
     // The function is called only if its module has loaded without a throw.
     const hasLoaded = end.state.path.term;
     return () => {
-      if (isOpen && isData) meetOutside(m, `\`${name}\``);
+      if (isOutsideData) meetOutside(m, `\`${name}\``);
       m.assume(hasLoaded);
       return assumedConstant(m, value);
     };
+  }
+
+  /** Reads a name as an outside value, without its initialiser. */
+  private asOutside(id: string, names: Name[], isPrismaClient: boolean): () => Value {
+    const { m } = this;
+    const code = isPrismaClient ? undefined : [this.binding(id).value];
+    const value = service(m, id, names, { isPrismaClient, code });
+    if (isPrismaClient) m.own(outsideBindings).set(id, value);
+    return () => {
+      meetOutside(m, `\`${nameOf(id)}\``);
+      return assumedConstant(m, value);
+    };
+  }
+
+  /** Reads a name whose initialiser met a gap: as an outside value if that is allowed, and otherwise not at all. */
+  private afterGap(id: string, names: Name[], gap: Gap): () => Value {
+    const { m } = this;
+    const at = this.binding(id).value.kind === "unsupported" ? undefined : gap.at;
+    const read = this.asOutside(id, names, false);
+    return () => {
+      const here = { ...gap, at: at ?? m.at };
+      if (!this.mayStandIn(id)) return m.gap({ ...here, final: id === this.program.entry });
+      m.own(skipped).push({ ...here, when: m.path.term });
+      return read();
+    };
+  }
+
+  /** What an initialiser made since `serial` may have changed by now, if other code writes to it or was handed it. */
+  private noteWhatMayChange(origin: Origin, { store }: State, serial: number): void {
+    const handedOn = [...store.keys()].filter((made) => made.serial > serial && made.exposure && !("role" in made));
+    if (this.binding(origin.id).stability !== "fixed" || handedOn.length > 0)
+      origin.volatile = mentionsIn(this.program.bindings).assigned;
+    for (const made of handedOn)
+      made.exposure = "steady" in made && made.steady ? undefined : exposedBefore(`\`${origin.name}\``);
   }
 
   /** Whether a name that could not be evaluated is taken for an outside value. The function under proof never is. */

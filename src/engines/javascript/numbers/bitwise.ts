@@ -53,11 +53,14 @@ function onBitVectors(op: BitwiseOperator, a: Term, b: Term): Num {
     ">>>": "bvlshr",
     imul: "bvmul",
   } as const;
-  const word = t.bv(names[op], a, /[<>]/.test(op) ? t.bv("bvand", b, t.bits(31n, 32)) : b);
+  // A shift uses only the low five bits of its count.
+  const isShift = op === "<<" || op === ">>" || op === ">>>";
+  const word = t.bv(names[op], a, isShift ? t.bv("bvand", b, t.bits(31n, 32)) : b);
   const float = t.apply(`(_ ${op === ">>>" ? "to_fp_unsigned" : "to_fp"} 11 53) RNE`, t.FLOAT, [word]);
   return { ...n.fromFloat(float, true, op === ">>>" ? UINT32 : INT32), word };
 }
 
+/** How many bits a number that is not negative needs. */
 const widthOf = ({ hi }: Range): number => 32 - Math.clz32(hi);
 
 /** How many of its low bits are certainly zero. */
@@ -78,21 +81,32 @@ function bitwiseAnd(m: Machine, a: Num, b: Num): Term {
   if (b.known !== undefined) return t.masked(a.value, BigInt(b.known));
   if (a.known !== undefined) return bitwiseAnd(m, b, a);
   const width = Math.min(...[a, b].map((num) => (num.lo >= 0 ? widthOf(num) : 32)));
-  const bit = (num: Num, i: number): Term => t.eq(t.mod(t.div(num.value, powerOfTwo(i)), powerOfTwo(1)), ONE);
-  if (width <= MAX_SPLIT_BITS)
-    return Array.from({ length: width }, (_, i) => t.ite(t.and(bit(a, i), bit(b, i)), powerOfTwo(i), ZERO)).reduce(
-      t.add,
-      ZERO,
-    );
+  return width <= MAX_SPLIT_BITS ? bitByBit(a, b, width) : boundedAnd(m, a, b);
+}
+
+/** `a & b` as the sum of those of the low bits that both have. */
+function bitByBit(a: Num, b: Num, width: number): Term {
+  const hasBit = (num: Num, i: number): Term => t.eq(t.mod(t.div(num.value, powerOfTwo(i)), powerOfTwo(1)), ONE);
+  const bits = Array.from({ length: width }, (_, i) => t.ite(t.and(hasBit(a, i), hasBit(b, i)), powerOfTwo(i), ZERO));
+  return bits.reduce(t.add, ZERO);
+}
+
+function boundedAnd(m: Machine, a: Num, b: Num): Term {
+  // One order for both `a & b` and `b & a`, so that they are one term.
   const [x, y] = [a.value, b.value].sort((p, q) => p.id - q.id) as [Term, Term];
   if (x === y) return x;
   m.met.add("rounding");
   const both = m.symbol("bitand", t.INT, [x, y]);
-  const under = (p: Term, q: Term): Term =>
-    t.and(t.implies(t.le(ZERO, p), t.le(ZERO, both)), t.implies(t.or(t.le(ZERO, p), t.lt(q, ZERO)), t.le(both, p)));
+  // Clearing bits lowers a number, unless the sign bit is among them.
+  const boundedBy = (operand: Term, mask: Term): Term => {
+    const staysNatural = t.implies(t.le(ZERO, operand), t.le(ZERO, both));
+    const keepsSign = t.or(t.le(ZERO, operand), t.lt(mask, ZERO));
+    return t.and(staysNatural, t.implies(keepsSign, t.le(both, operand)));
+  };
+  // This is `x | y`, which is negative exactly if one of them is.
   const either = t.sub(t.add(x, y), both);
   const signs = t.eq(t.lt(either, ZERO), t.or(t.lt(x, ZERO), t.lt(y, ZERO)));
-  m.know(both, t.and(under(x, y), under(y, x), signs, n.between(both, INT32), n.between(either, INT32)));
+  m.know(both, t.and(boundedBy(x, y), boundedBy(y, x), signs, n.between(both, INT32), n.between(either, INT32)));
   return both;
 }
 

@@ -26,6 +26,19 @@ function exactPower(base: number, exponent: number): number | undefined {
   return exponent > 0 && Number.isSafeInteger(Number(size)) ? Number(size) : undefined;
 }
 
+/** For a constant base, as in `10 ** digits`, each possible exponent whose power is exact, with that power. */
+function exactPowersOf(base: Num, exponent: Num): [exponent: number, power: number][] {
+  if (base.known === undefined || exponent.known !== undefined || !n.isWhole(exponent)) return [];
+  const first = Math.max(exponent.lo, -MAX_LISTED_EXPONENTS);
+  const last = Math.min(exponent.hi, MAX_LISTED_EXPONENTS);
+  const table: [number, number][] = [];
+  for (let i = first; i <= last; i++) {
+    const value = exactPower(base.known, i);
+    if (value !== undefined) table.push([i, value]);
+  }
+  return table;
+}
+
 export function power(m: Machine, base: Num, exponent: Num): Num {
   const exact =
     base.known !== undefined && exponent.known !== undefined ? exactPower(base.known, exponent.known) : undefined;
@@ -36,15 +49,7 @@ export function power(m: Machine, base: Num, exponent: Num): Num {
   const isSmallPower = Number.isInteger(count) && count > 0 && count <= 8;
   if (isSmallPower && n.isWhole(base) && n.magnitude(base) ** count < n.SAFE / 2)
     return Array.from({ length: count }, () => base).reduce((a, b) => multiply(m, a, b));
-  // For a constant base, such as `10 ** digits`, list the exact power for each exponent that is possible.
-  const hasConstantBase = exponent.known === undefined && n.isWhole(exponent) && base.known !== undefined;
-  const first = Math.max(exponent.lo, -MAX_LISTED_EXPONENTS);
-  const last = Math.min(exponent.hi, MAX_LISTED_EXPONENTS);
-  const table: [number, number][] = [];
-  for (let i = first; hasConstantBase && i <= last; i++) {
-    const value = exactPower(base.known as number, i);
-    if (value !== undefined) table.push([i, value]);
-  }
+  const table = exactPowersOf(base, exponent);
   const isTableComplete =
     table.length > 0 && table.length === exponent.hi - exponent.lo + 1 && exponent.nan === t.FALSE;
   // Past the exact powers of an integer, every double is an integer.
@@ -58,14 +63,15 @@ export function power(m: Machine, base: Num, exponent: Num): Num {
   return table.reduceRight((other, [i, value]) => n.choose(n.is(exponent, i), n.constant(value), other), rest);
 }
 
+/** An arbitrary power, of which the sign is known if the base is positive or the exponent is even. */
 function inexactPower(m: Machine, base: Num, exponent: Num): Num {
-  const defined = base.nan === t.FALSE && exponent.nan === t.FALSE;
-  const square = (exponent.known ?? 1) % 2 === 0;
-  if (square || base.lo > 0) {
-    const nan = !defined || (n.magnitude(exponent) === Infinity && base.lo <= 1 && base.hi >= 1);
-    return approximated(m, "**", [base, exponent], { lo: base.lo >= 1 && exponent.lo >= 0 ? 1 : 0, nan, minus: false });
-  }
-  return approximated(m, "**", [base, exponent]);
+  const hasEvenExponent = exponent.known !== undefined && exponent.known % 2 === 0;
+  const isNeverNegative = hasEvenExponent || base.lo > 0;
+  if (!isNeverNegative) return approximated(m, "**", [base, exponent]);
+  const mayBeOneToInfinity = n.magnitude(exponent) === Infinity && base.lo <= 1 && base.hi >= 1;
+  const nan = base.nan !== t.FALSE || exponent.nan !== t.FALSE || mayBeOneToInfinity;
+  const lo = base.lo >= 1 && exponent.lo >= 0 ? 1 : 0;
+  return approximated(m, "**", [base, exponent], { lo, nan, minus: false });
 }
 
 /** The root is correctly rounded, so its square is within three rounding errors of the operand. */

@@ -33,6 +33,7 @@ export function missingFields(m: Machine): string | undefined {
     : undefined;
 }
 
+/** The first option whose term is true in some model of the condition. */
 async function firstHolding<T>(session: Session, condition: Term, options: [T, Term][]): Promise<T | undefined> {
   const answer = await session.ask(
     condition,
@@ -45,6 +46,7 @@ async function firstHolding<T>(session: Session, condition: Term, options: [T, T
 const isUnsat = async (session: Session, ...conditions: Term[]): Promise<boolean> =>
   (await session.ask(t.allOf(conditions), "invariant")).status === "unsat";
 
+/** Names a suspect whose change is enough by itself for the violation, or else one that changes in some model of it. */
 async function blameChange(session: Session, violation: Term): Promise<Blame> {
   const suspects = [...boundaryOf(session.m).suspects];
   let culprit: string | undefined;
@@ -81,7 +83,9 @@ export function blameAnswers({ calls }: Pick<Script, "calls">): Blame | undefine
   const last = shown.findLast(({ value }) => value !== "undefined") ?? shown.at(-1);
   if (!last) return undefined;
   const result = last.outcome === "resolves" ? "Promise<TYPE>" : "TYPE";
-  const line = `assume ${last.pattern.replace(/^"[^"]*"/, (name) => `${name}(...args: unknown[]): ${result}`)} { ensures … }`;
+  // The signature goes after the quoted name, and before any `in "module"`.
+  const signature = last.pattern.replace(/^"[^"]*"/, (name) => `${name}(...args: unknown[]): ${result}`);
+  const line = `assume ${signature} { ensures … }`;
   return {
     reason: `it would not hold if ${shown.map(tell).join(", and ")}`,
     help: `Say in the spec what it returns: \`${line}\`.`,
@@ -91,6 +95,7 @@ export function blameAnswers({ calls }: Pick<Script, "calls">): Blame | undefine
 /** Blames what a script has packages, globals and singletons hold. */
 export function blameValues({ values }: Pick<Script, "values">): Blame {
   const [key = "", value = ""] = Object.entries(values).at(-1) ?? [];
+  // A key is `package:MODULE#PATH` for an import. Any other ends in its name, after a `#` or a `:`.
   const [, module, path] = /^package:(.*)#(.*)$/.exec(key) ?? [];
   const name = path || module || key.replace(/^.*[#:]/, "");
   const line = `assume "${name}": TYPE${path ? ` in "${module}"` : ""}`;

@@ -1,4 +1,9 @@
-// Whether the values of two runs differ.
+// Builds the condition that the values in two steps differ, one step from each version of a function (see `traces.ts`).
+//
+// Primitives and arguments are compared by identity. Objects that the functions made are compared by their contents, so
+// `{ a: 1 }` on one side matches `{ a: 1 }` on the other. Such an object gets a number, its "name", when it first leaves
+// the function, and from then on only the names are compared. Functions with the same text are compared by the
+// variables that they capture. Other functions are put in `functions`, to be run.
 import { canonicalOf } from "../../../ir/canonical.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
@@ -74,7 +79,9 @@ export class Comparison {
   readonly functions: FunctionPair[] = [];
   private readonly m: Machine;
   private readonly shared: Shared;
+  /** The objects that have been matched with each other so far. */
   private readonly pairs: [Obj, Obj, when: Term][] = [];
+  /** The pairs whose contents are being compared. Meeting one again is a cycle, which adds no difference. */
   private readonly open: [Cell | Obj, Cell | Obj][] = [];
   private readonly steps: [StepEvent, StepEvent];
   private readonly states: [State, State];
@@ -99,6 +106,7 @@ export class Comparison {
     );
   }
 
+  /** Works out a difference only on the paths where the condition holds. Elsewhere there is none. */
   private when(condition: Term, differs: () => Term): Term {
     this.m.spend(BRANCH_STEPS);
     return v.truthy(
@@ -158,7 +166,7 @@ export class Comparison {
         this.open.pop();
       }
     };
-    const isNew = t.not(t.or(knewFirst as Term, knewSecond as Term));
+    const isNew = t.not(t.or(knewFirst, knewSecond));
     const names = [nameIn(steps[0].after, m, a), nameIn(steps[1].after, m, b)] as const;
     // Nothing comes after the end that could tell two names apart, unless a function leaves with them.
     const isRenamed = t.not(sameValue(...names));
@@ -221,6 +229,7 @@ export class Comparison {
     return t.or(...shared, ...constants.map(([x, y]) => this.contents(x, y, depth + 1)));
   }
 
+  /** Compares two cases that the functions may have made themselves. */
   private atoms(a: Atom, b: Atom, depth: number): Term {
     const { m } = this;
     m.spend(PAIR_STEPS);
@@ -234,6 +243,16 @@ export class Comparison {
     // A listener is removed by its identity, which a module's function keeps from call to call.
     if (a.call && !a.origin?.loaded !== !b.origin?.loaded) m.giveUp("comparing a module's function with a new one");
     if (a.call) return this.named(a, b, () => this.closures(a, b, depth));
+    this.giveUpUnlessComparable(a, b);
+    if (a.class !== b.class || !this.sameLineage(a.proto, b.proto)) return TRUE;
+    if (a.pattern?.source !== b.pattern?.source || a.pattern?.flags !== b.pattern?.flags) return TRUE;
+    if (a.class !== "Error") this.pair(a, b);
+    return this.named(a, b, () => this.objects(a, b, depth + 1));
+  }
+
+  /** Two objects with equal contents may still differ in ways that are not modelled. */
+  private giveUpUnlessComparable(a: Obj, b: Obj): void {
+    const { m } = this;
     // Module state is known only as it was on loading, which tells nothing unless both sides give the same object.
     const state = [a, b].find(isVolatile)?.origin;
     if (state) m.giveUpOnState(state);
@@ -245,14 +264,6 @@ export class Comparison {
     if (first && second && first !== second) m.giveUp(`comparing \`${first}\` with \`${second}\``);
     const frozenAlike = a.frozen && b.frozen ? t.eq(a.frozen, b.frozen) : t.bool(a.frozen === b.frozen);
     m.giveUpIf(t.not(frozenAlike), "comparing a frozen object with one that is not");
-    if (
-      a.class !== b.class ||
-      !this.sameLineage(a.proto, b.proto) ||
-      JSON.stringify(a.pattern) !== JSON.stringify(b.pattern)
-    )
-      return TRUE;
-    if (a.class !== "Error") this.pair(a, b);
-    return this.named(a, b, () => this.objects(a, b, depth + 1));
   }
 
   /** An object that one side gives in two places is not two equal ones: a caller may write to it. */

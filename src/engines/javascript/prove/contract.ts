@@ -1,4 +1,6 @@
-// A contract as goals.
+// Proves a contract. The function is run on arbitrary arguments that meet `requires`, and each claim of the contract
+// becomes a goal: the condition under which that run breaks the claim. For `ensures result >= 0`, it is "the function
+// returns, and its result is not at least 0". `search.ts` then shows that each goal is out of reach, or finds an input.
 
 import { bare } from "../../../ir/bare-type.js";
 import { type Assumption, type CallRule, countedIn } from "../../../ir/calls.js";
@@ -108,7 +110,7 @@ function refuseAccessorsAsData(m: Machine, { params, modifies }: Behaviour): voi
   const type = params[0]?.name === "this" && modifies.includes("this") ? bare(params[0].type) : undefined;
   const members = boundaryOf(m).classes?.flatMap((each) => each.members) ?? [];
   const accessors = members.flatMap(({ kind, key }) =>
-    /^[gs]et$/.test(kind) && key.kind === "literal" ? key.value : [],
+    (kind === "get" || kind === "set") && key.kind === "literal" ? key.value : [],
   );
   const listed = type?.kind === "object" ? type.properties.find(({ name }) => accessors.includes(name)) : undefined;
   if (!listed) return;
@@ -123,6 +125,39 @@ function judgeReturnedFunctions(m: Machine, result: Value): Gap[] {
   const { events, gaps, summaries } = m.aside(m.state, () => void handOver(m, [result], handing));
   m.adopt({ summaries, events: events.filter(({ kind }) => kind === "check") });
   return gaps;
+}
+
+/** Lets the contract stand in for the function's calls of itself, if the strategy and the contract allow that. */
+function allowRecursion(
+  m: Machine,
+  program: Program,
+  behaviour: Behaviour,
+  entry: Entry,
+  args: Value[],
+  run: Run,
+): void {
+  const target = v.only(entry.fn);
+  const isAllowed = m.strategy.summarise && m.strategy.unroll > 0 && behaviour.modifies.length === 0;
+  if (target?.kind !== "object" || !isAllowed) return;
+  const promises = bare(behaviour.result).kind === "promise";
+  const noteCall = (inner: Value[]): void => {
+    m.events.push({ kind: "recursion", call: recursiveCall(m, target, behaviour.params, args, inner) });
+  };
+  const apply = (self: Value, passed: Seq): Value => {
+    run.inductive = true;
+    return byContract(m, { ...behaviour, result: settledType(behaviour.result) }, self, passed, promises, noteCall);
+  };
+  m.own(callStack).recursion = { of: target, covers: coveredBy(program, entry), apply };
+}
+
+/** A recursive call is taken to give a promise, or to throw at once, as the type of the result says. */
+function noteMistypedRecursion(m: Machine, run: Run, promises: boolean): void {
+  const when = promises
+    ? t.anyOf(m.exits.map(({ state }) => state.path.term))
+    : t.and(m.path.term, v.holds(run.returned, isPromise));
+  const reason =
+    "recursion that returns a promise on some calls only, or not by its contract's type, is beyond the prover";
+  if (run.inductive && when !== FALSE) m.gaps.push({ reason, at: m.at, when });
 }
 
 function runUnder(m: Machine, program: Program, behaviour: Behaviour, given: Value[]): Run {
@@ -149,31 +184,18 @@ function runUnder(m: Machine, program: Program, behaviour: Behaviour, given: Val
       for (const { expr } of behaviour.requires) m.assume(truthOf(m, expr, run.scope));
       run.mustThrow = anyHolds(m, behaviour.throws, run.scope);
     } finally {
+      // All that has thrown or given up so far did so before the function was called.
       run.faults = ownThrows(m, m.exits.splice(0));
       run.clauseGaps = [...m.gaps];
     }
     configure(m, { ruleScope: Object.assign(new Scope(run.scope), { onEntry: true }) });
     allowConcurrentCalls(m, behaviour, args, run.scope, entry.owner);
-    const target = v.only(entry.fn);
-    const apply = (self: Value, passed: Seq): Value => {
-      run.inductive = true;
-      return byContract(m, { ...behaviour, result: settledType(behaviour.result) }, self, passed, promises, (inner) => {
-        m.events.push({ kind: "recursion", call: recursiveCall(m, target as v.Obj, params, args, inner) });
-      });
-    };
-    if (target?.kind === "object" && m.strategy.summarise && behaviour.modifies.length === 0 && m.strategy.unroll > 0)
-      m.own(callStack).recursion = { of: target, covers: coveredBy(program, entry), apply };
+    allowRecursion(m, program, behaviour, entry, args, run);
     m.own(loopGoals).guess = guessesFrom(m, behaviour, args);
     try {
       run.returned = startEntry(m, entry, params, args);
     } finally {
-      // A recursive call is taken to give a promise, or to throw at once, as the type of the result says.
-      const when = promises
-        ? t.anyOf(m.exits.map(({ state }) => state.path.term))
-        : t.and(m.path.term, v.holds(run.returned, isPromise));
-      const reason =
-        "recursion that returns a promise on some calls only, or not by its contract's type, is beyond the prover";
-      if (run.inductive && when !== FALSE) m.gaps.push({ reason, at: m.at, when });
+      noteMistypedRecursion(m, run, promises);
     }
     const result = settled(m, run.returned, promises);
     if (behaviour.callRules?.length) run.laterGaps = judgeReturnedFunctions(m, result);
@@ -182,6 +204,7 @@ function runUnder(m: Machine, program: Program, behaviour: Behaviour, given: Val
   return run;
 }
 
+/** The condition that the result is not of its type. `value` is the result once it has settled. */
 function resultJudgement(
   m: Machine,
   { result }: Behaviour,
@@ -299,6 +322,7 @@ export async function proveContract<Witness>(
   const matched = new Set<CallRule>();
   const seen = new Set<string>();
   let latest: Run | undefined;
+  // Whether some call can return. With `may throw`, a function that always throws would keep any contract.
   let returns = options.returns === true || !behaviour.mayThrow ? true : undefined;
   const review = async (session: Session): Promise<void> => {
     const { m } = session;

@@ -28,6 +28,18 @@ function modelOf(reader: Readback, values: readonly (Constant | undefined)[]): M
   return (term) => byTerm.get(term);
 }
 
+function sizesToTry(isSmallOnly: boolean, hasSummary: boolean): [size: number, length: number][] {
+  if (isSmallOnly) return MODESTY.slice(0, 2);
+  return hasSummary ? [] : MODESTY;
+}
+
+/** A run in which no call fails is the easier one to believe, so the smallest one with a failure is tried last. */
+function withoutFailuresFirst(modest: Term[], noCallFails: Term): Term[] {
+  if (noCallFails === t.TRUE) return modest;
+  const smallWithoutFailures = modest.slice(0, 2).map((each) => t.and(each, noCallFails));
+  return [...smallWithoutFailures, noCallFails, ...modest.slice(0, 1)];
+}
+
 export class Counterexamples<Witness> {
   private readonly session: Session;
   private readonly problem: Problem<Witness>;
@@ -97,20 +109,16 @@ export class Counterexamples<Witness> {
     };
     if (session.isSlow) return goal.trials ? undefined : confirmed(first);
     // A model of a loop's summary is seldom a real run, and a later stage unrolls the loop.
-    const once = session.m.summaries.length > 0;
-    if (once && !session.m.strategy.guess) return undefined;
+    const hasSummary = session.m.summaries.length > 0;
+    if (hasSummary && !session.m.strategy.guess) return undefined;
     // The sandbox's stack is smaller than Node's, so an overflow shows a fault only on a small input.
     const isSmallOnly = goal.trials !== undefined;
-    const modest = (once && !isSmallOnly ? [] : MODESTY.slice(0, isSmallOnly ? 2 : undefined)).map(([size, length]) =>
-      reader.modest(size, length),
-    );
-    const plain: Term[] = Array(first.status === "sat" && !isSmallOnly ? 1 + (once ? 0 : retries) : 0).fill(t.TRUE);
-    // A replay's stand-ins change nothing, and a story in which no call fails is the easier one to believe.
+    const modest = sizesToTry(isSmallOnly, hasSummary).map(([size, length]) => reader.modest(size, length));
+    const triesOfAnySize = hasSummary ? 1 : 1 + retries;
+    const ofAnySize: Term[] = first.status === "sat" && !isSmallOnly ? Array(triesOfAnySize).fill(t.TRUE) : [];
+    // A replay's stand-ins change nothing.
     const replayable = nothingChanges(session.m);
-    const calm = nothingFails(session.m);
-    const preferences =
-      calm === t.TRUE ? modest : [...modest.slice(0, 2).map((each) => t.and(each, calm)), calm, ...modest.slice(0, 1)];
-    for (const preference of [...preferences, ...plain]) {
+    for (const preference of [...withoutFailuresFirst(modest, nothingFails(session.m)), ...ofAnySize]) {
       const answer = await session.ask(t.and(condition, replayable, preference, ...tried), "tidying", reader.terms);
       const found = await confirmed(answer);
       if (found || (answer.status !== "sat" && preference === t.TRUE)) return found;
@@ -125,8 +133,8 @@ export class Counterexamples<Witness> {
     if (!usesPackages || !reader || this.problem.comparing) return false;
     const anyFails = script.calls.some(({ isOpen, outcome }) => isOpen && /throws|rejects/.test(outcome));
     const calm = t.and(nothingChanges(session.m), anyFails ? t.TRUE : nothingFails(session.m));
-    return (
-      (await session.ask(t.and(reader.sameChoices(model), calm, t.not(violation)), "invariant")).status !== "unsat"
-    );
+    const keepsGoal = t.and(reader.sameChoices(model), calm, t.not(violation));
+    const answer = await session.ask(keepsGoal, "invariant");
+    return answer.status !== "unsat";
   }
 }

@@ -8,58 +8,71 @@ import type { Session } from "./session.js";
 
 type Failure = "failsOnEntry" | "failsAfterStep";
 
+/** Makes each loop's Boolean imply the candidates that the loop still has. */
+function assume(session: Session, live: Map<Summary, Candidate[]>): void {
+  const invariants = new Map<Term, Term[]>();
+  for (const [{ invariant }, candidates] of live) {
+    const facts = candidates.map(({ holds }) => t.implies(invariant, holds));
+    invariants.set(invariant, facts);
+  }
+  session.invariants = invariants;
+}
+
+/** Some of the candidates that may fail, or none if none can. If the solver cannot tell, it is asked about fewer at a time. */
+async function failing(session: Session, candidates: Candidate[], failure: Failure): Promise<Candidate[]> {
+  const terms = candidates.map((candidate) => candidate[failure]);
+  const answer = await session.ask(t.anyOf(terms), "invariant", terms);
+  if (answer.status === "unsat") return [];
+  const shown = answer.status === "sat" ? candidates.filter((_, i) => answer.values[i] === true) : [];
+  if (shown.length > 0) return shown;
+  if (candidates.length === 1 || session.isTired) return candidates;
+  const half = candidates.length >> 1;
+  const inFirstHalf = await failing(session, candidates.slice(0, half), failure);
+  const inSecondHalf = await failing(session, candidates.slice(half), failure);
+  return [...inFirstHalf, ...inSecondHalf];
+}
+
+/** Drops a loop's candidates from `live` until none of the rest can fail in this way. Returns those that it dropped. */
+async function dropFailing(
+  session: Session,
+  live: Map<Summary, Candidate[]>,
+  summary: Summary,
+  failure: Failure,
+): Promise<Candidate[]> {
+  const allDropped: Candidate[] = [];
+  for (;;) {
+    assume(session, live);
+    const candidates = live.get(summary) ?? [];
+    const dropped = await failing(session, candidates, failure);
+    if (dropped.length === 0) return allDropped;
+    const kept = candidates.filter((candidate) => !dropped.includes(candidate));
+    live.set(summary, kept);
+    allDropped.push(...dropped);
+  }
+}
+
+function remarkOnHint(text: string, { at }: Summary, failure: Failure): Remark {
+  const when = failure === "failsOnEntry" ? "when the loop starts" : "after an iteration";
+  return {
+    reason: `the invariant \`${text}\` may not hold ${when}`,
+    at,
+    help: "Correct the hint, or add what it relies on.",
+  };
+}
+
 /** Sets the session's invariants, and returns what there is to say of the hints that did not hold. */
 export async function settleInvariants(session: Session): Promise<Remark[]> {
   const live = new Map<Summary, Candidate[]>(session.m.summaries.map((summary) => [summary, summary.candidates()]));
-  const rejected: Remark[] = [];
-  const assume = (): void => {
-    const fact = ([{ invariant }, candidates]: [Summary, Candidate[]]): [Term, Term[]] => [
-      invariant,
-      candidates.map(({ holds }) => t.implies(invariant, holds)),
-    ];
-    session.invariants = new Map([...live].map(fact));
-  };
-
-  /** Those that may fail. If the solver cannot tell, it is asked about fewer at a time. */
-  async function failing(candidates: Candidate[], failure: Failure): Promise<Candidate[]> {
-    const terms = candidates.map((candidate) => candidate[failure]);
-    const answer = await session.ask(t.anyOf(terms), "invariant", terms);
-    if (answer.status === "unsat") return [];
-    const shown = answer.status === "sat" ? candidates.filter((_, i) => answer.values[i] === true) : [];
-    if (shown.length > 0 || candidates.length === 1) return shown.length > 0 ? shown : candidates;
-    if (session.isTired) return candidates;
-    const half = candidates.length >> 1;
-    return [
-      ...(await failing(candidates.slice(0, half), failure)),
-      ...(await failing(candidates.slice(half), failure)),
-    ];
-  }
-
-  for (let changed = true; changed; ) {
-    changed = false;
+  const remarks: Remark[] = [];
+  for (let needsPass = true; needsPass; ) {
+    needsPass = false;
     for (const summary of live.keys())
-      for (const failure of ["failsOnEntry", "failsAfterStep"] as const)
-        for (;;) {
-          assume();
-          const candidates = live.get(summary) ?? [];
-          const dropped = await failing(candidates, failure);
-          if (dropped.length === 0) break;
-          live.set(
-            summary,
-            candidates.filter((candidate) => !dropped.includes(candidate)),
-          );
-          // A loop's entry does not depend on its own invariants, so one loop needs no second pass.
-          changed ||= live.size > 1;
-          for (const { hint } of dropped) {
-            const when = failure === "failsOnEntry" ? "when the loop starts" : "after an iteration";
-            if (hint)
-              rejected.push({
-                reason: `the invariant \`${hint.text}\` may not hold ${when}`,
-                at: summary.at,
-                help: "Correct the hint, or add what it relies on.",
-              });
-          }
-        }
+      for (const failure of ["failsOnEntry", "failsAfterStep"] as const) {
+        const dropped = await dropFailing(session, live, summary, failure);
+        // A loop's entry does not depend on its own invariants, so one loop needs no second pass.
+        if (dropped.length > 0 && live.size > 1) needsPass = true;
+        for (const { hint } of dropped) if (hint) remarks.push(remarkOnHint(hint.text, summary, failure));
+      }
   }
-  return rejected;
+  return remarks;
 }

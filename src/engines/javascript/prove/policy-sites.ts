@@ -1,4 +1,8 @@
-// What one run shows of each site of a policy, and the path on which the rule is broken there.
+// Judges each site of a policy by one run (see `policy.ts`), and finds the path to show where the rule is broken.
+//
+// A site is a call that the rule speaks of. A "suspect" is a site that only may lead to such a call. Each time that the
+// run met a site, it left a check, which has the condition under which the rule is broken there. A site is broken if one
+// of those conditions can hold, and unknown if the run can reach code that it did not follow and that may hide the call.
 
 import type { CallRule } from "../../../ir/calls.js";
 import type { Expr, Fn, Program } from "../../../ir/syntax.js";
@@ -26,6 +30,7 @@ interface Doubts {
   gaps: Gap[];
 }
 
+/** Whether the rule is broken whenever the call is made. */
 const isCertain = ({ violation, when, mayMissGuard }: CheckEvent): boolean => violation === when && !mayMissGuard;
 
 function breachAt(check: CheckEvent): Breach {
@@ -34,6 +39,7 @@ function breachAt(check: CheckEvent): Breach {
   return { status: "broken", at, calls, branches: [], clause, isExact: false, isCertain: isCertain(check) };
 }
 
+/** Whether a rule uses `<`, `<=`, `>` or `>=`. */
 function comparesSizes({ when, must }: CallRule): boolean {
   let found = false;
   walk([when, must], (expr) => {
@@ -80,12 +86,12 @@ export class SiteJudge {
     this.#problem = problem;
   }
 
-  /** Queries are dear, so all sites are asked about at once, and again without those that one model shows to fail. */
+  /** One outcome for each site that is not settled. */
   async judge(): Promise<(SiteOutcome | undefined)[]> {
-    const { sites, isEntry } = this.#problem;
+    const { sites, isEntry, rule } = this.#problem;
     const outcomes = new Map<PolicySite, SiteOutcome>();
-    let open = sites.filter(({ isSettled }) => !isSettled).map((site) => this.#doubtsOf(site));
-    if (this.#problem.rule.isLenient) {
+    const open = sites.filter(({ isSettled }) => !isSettled).map((site) => this.#doubtsOf(site));
+    if (rule.isLenient) {
       for (const { site, checks } of open) outcomes.set(site, await this.#judgeLeniently(site.isSuspect ? [] : checks));
       return sites.map((site) => outcomes.get(site));
     }
@@ -94,31 +100,36 @@ export class SiteJudge {
       const certain = checks.find(isCertain);
       if (certain) outcomes.set(site, breachAt(certain));
     }
-    for (;;) {
-      open = open.filter(({ site }) => !outcomes.has(site));
-      const conditions = open.flatMap(({ checks, gaps }) => [
-        ...checks.map(({ violation }) => violation),
-        ...gaps.map(({ when }) => when),
-      ]);
-      const answer = await this.#ask(conditions);
-      const isTrue = (term: Term): boolean =>
-        answer.status === "sat" && answer.values[conditions.indexOf(term)] === true;
-      const known = outcomes.size;
-      for (const { site, checks, gaps } of open) {
-        const check = checks.find(({ violation }) => isTrue(violation));
-        const gap = gaps.find(({ when }) => isTrue(when));
-        if (check) outcomes.set(site, { ...(await this.#breachOf(check)), arrivals: await this.#arrivals(checks) });
-        else if (gap) outcomes.set(site, { status: "unknown", reason: gap.reason, at: gap.at, help: gap.help });
-      }
-      if (outcomes.size > known) continue;
-      const reason = answer.status === "unknown" ? answer.reason : UNDECIDED;
-      for (const each of open)
-        outcomes.set(each.site, answer.status === "unsat" ? this.#withoutDoubt(each) : { status: "unknown", reason });
-      return sites.map((site) => outcomes.get(site));
-    }
+    await this.#judgeTogether(open, outcomes);
+    return sites.map((site) => outcomes.get(site));
   }
 
-  /** One more than the base has is no old debt. */
+  /** Queries are dear, so all sites are asked about at once, and again without those that one model shows to fail. */
+  async #judgeTogether(all: Doubts[], outcomes: Map<PolicySite, SiteOutcome>): Promise<void> {
+    const open = all.filter(({ site }) => !outcomes.has(site));
+    const conditions = open.flatMap(({ checks, gaps }) => [
+      ...checks.map(({ violation }) => violation),
+      ...gaps.map(({ when }) => when),
+    ]);
+    const answer = await this.#ask(conditions);
+    const isTrue = (term: Term): boolean => answer.status === "sat" && answer.values[conditions.indexOf(term)] === true;
+    for (const { site, checks, gaps } of open) {
+      const check = checks.find(({ violation }) => isTrue(violation));
+      const gap = gaps.find(({ when }) => isTrue(when));
+      if (check) outcomes.set(site, { ...(await this.#breachOf(check)), arrivals: await this.#arrivals(checks) });
+      else if (gap) outcomes.set(site, { status: "unknown", reason: gap.reason, at: gap.at, help: gap.help });
+    }
+    if (open.some(({ site }) => outcomes.has(site))) return this.#judgeTogether(open, outcomes);
+
+    const reason = answer.status === "unknown" ? answer.reason : UNDECIDED;
+    for (const each of open)
+      outcomes.set(each.site, answer.status === "unsat" ? this.#withoutDoubt(each) : { status: "unknown", reason });
+  }
+
+  /**
+   * Counts the chains of calls by which the entry may reach a site with the rule broken. If a change adds a chain, the
+   * breach is not old debt.
+   */
   async #arrivals(checks: CheckEvent[]): Promise<number | undefined> {
     const chainOf = ({ stack }: CheckEvent): string => stack.map(({ file, end }) => `${file}:${end}`).join();
     const chains = [...new Set(checks.map(chainOf))].slice(0, MAX_ARRIVALS);
@@ -154,13 +165,14 @@ export class SiteJudge {
     return { status: "unknown", reason: "the prover found no way to the call, and could not rule one out" };
   }
 
-  /** A value that may lead to a matching call answers for those that the text does not show. */
+  /** Whether a check belongs to a site. A suspect answers for the matching calls that are at no known site. */
   #counts({ at }: CheckEvent, site: PolicySite): boolean {
     if (!site.isSuspect) return isAt(at, site);
     if (at && site.counts?.(at.file) === false) return false;
     return !this.#problem.sites.some((other) => !other.isSuspect && isAt(at, other));
   }
 
+  /** The code that the run did not follow, and that holds the site or a call on the way to it. */
   #hiding(site: PolicySite): Gap[] {
     const { steps } = this.#problem;
     const places = steps.map((step) => ({ step, ways: step === steps.at(-1) ? [site] : step.ways }));
@@ -186,10 +198,11 @@ export class SiteJudge {
     const { steps } = this.#problem;
     const missed = steps.findIndex(({ range }) => ![...entered].some(({ at }) => isAt(at, range)));
     if (missed < 0) return wasEntered(site);
-    const isPlain = missed > 0 && this.#program.bindings[steps[missed]?.start.entry ?? ""]?.stability === "fixed";
-    return (
-      isPlain && !steps[missed]?.isMethod && !!steps[missed - 1]?.ways.every((way) => way.isCall && wasEntered(way))
-    );
+    const step = steps[missed];
+    const caller = steps[missed - 1];
+    if (!step || !caller) return false;
+    const isFixedFunction = this.#program.bindings[step.start.entry]?.stability === "fixed" && !step.isMethod;
+    return isFixedFunction && caller.ways.every((way) => way.isCall && wasEntered(way));
   }
 
   /** Whether any of these can hold. Invariants are dear, so they are looked for last, and only for a rule about bounds. */
@@ -204,6 +217,7 @@ export class SiteJudge {
     return this.#ask(conditions);
   }
 
+  /** Describes a breach. If it can only happen after module state has changed, that state is named. */
   async #breachOf(check: CheckEvent): Promise<Breach> {
     const session = this.#session;
     const parts = new Set(isCertain(check) ? [] : t.subterms([check.violation]));
@@ -232,6 +246,7 @@ export class SiteJudge {
     const values = [unmatched, ...failedClauses, ...branches.flatMap((branch) => [branch.when, branch.test])];
     const exact = t.and(nothingChanges(m), nothingIsSkipped(m), ...stubs.map((call) => t.not(call.when)));
     const calm = t.and(nothingChanges(m), nothingFails(m));
+    // The conditions to try, in order. Only a model of one in `exactly` can be a real run.
     const exactly = isCertain(check) ? [] : [t.and(exact, nothingFails(m)), ...(isThorough ? [exact] : [])];
     const loosely = isThorough || isCertain(check) ? [calm, t.TRUE] : [];
     for (const preference of new Set([...exactly, ...loosely])) {

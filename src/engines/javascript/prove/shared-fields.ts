@@ -15,11 +15,21 @@ export interface FieldPath {
   isInside: boolean;
 }
 
-const READERS =
-  /^((get|has|is)([A-Z]\w*)?|at|keys|values|entries|includes|indexOf|lastIndexOf|join|slice|concat|flat|map|flatMap|filter|forEach|some|every|reduce|find\w*|to[A-Z]\w*|getTime|bind)$/;
+const anyOfNames = (names: string[]): RegExp => new RegExp(`^(${names.join("|")})$`);
+
+/** The methods that are taken, by their names, not to change their receiver or their arguments. */
+const READERS = anyOfNames([
+  "(get|has|is)([A-Z]\\w*)?", // `get`, `getUser`, `isOpen`
+  "to[A-Z]\\w*", // `toString`, `toSorted`
+  "find\\w*",
+  "at|keys|values|entries|includes|indexOf|lastIndexOf|join|slice|concat|flat",
+  "map|flatMap|filter|forEach|some|every|reduce|bind",
+]);
 /** Of the methods that a package's class gives its heirs, these write, as React's `setState` does. */
 const INHERITED_WRITERS = /^(set|update|reset|assign|merge|reload|refresh)($|[A-Z])/;
+/** The methods whose result is no part of any object, such as `hasRole` or `indexOf`. */
 const GIVES_PRIMITIVE = /^((has|is)([A-Z]\w*)?|includes|(last)?[iI]ndexOf|join|some|every|stringify|min|max)$/;
+/** The functions of `Object` and `Reflect` that write to their first argument. */
 const OBJECT_WRITERS = /^(assign|set$|define|deleteProperty)/;
 /** A loop such as `node = node.next` would make paths of every length. */
 const MAX_KEYS = 4;
@@ -122,6 +132,7 @@ class Aliases {
   }
 }
 
+/** The place one key below another. If that cannot be named, it is "something inside" the other. */
 function further(path: FieldPath, key: string | undefined): FieldPath {
   const isKnown = key !== undefined && !path.isInside && path.keys.length < MAX_KEYS;
   return isKnown ? { keys: [...path.keys, key], isInside: false } : inside(path);
@@ -195,27 +206,32 @@ class ClassCode {
     });
   }
 
-  private collectCall({ callee, args }: Expr & { kind: "call" | "new" }, aliases: Aliases): void {
-    const own = this.functionsAt(callee, "method");
-    for (const fn of own) {
-      const handed = fn.params.map((param, i): [Pattern, FieldPath[]] => [
-        param,
-        aliases.pathsIn(args.slice(i, i + 1)),
-      ]);
-      const key = JSON.stringify([fn.at, handed.map(([, paths]) => paths)]);
-      if (this.followed.has(key) || handed.every(([, paths]) => paths.length === 0)) continue;
-      this.followed.add(key);
-      this.collect(fn, new Aliases(this, fn, handed));
-    }
-    if (own.length > 0) return;
+  private collectCall(call: Expr & { kind: "call" | "new" }, aliases: Aliases): void {
+    const own = this.functionsAt(call.callee, "method");
+    for (const fn of own) this.followMethod(fn, call, aliases);
+    if (own.length === 0) this.collectForeignCall(call, aliases);
+  }
+
+  /** Looks through a method of the class once more, knowing which places its parameters are given. */
+  private followMethod(fn: Fn, { args }: Expr & { kind: "call" | "new" }, aliases: Aliases): void {
+    const handed = fn.params.map((param, i): [Pattern, FieldPath[]] => [param, aliases.pathsIn(args.slice(i, i + 1))]);
+    const key = JSON.stringify([fn.at, handed.map(([, paths]) => paths)]);
+    if (this.followed.has(key) || handed.every(([, paths]) => paths.length === 0)) return;
+    this.followed.add(key);
+    this.collect(fn, new Aliases(this, fn, handed));
+  }
+
+  /** Code that is not the class's own may change its receiver and its arguments, unless its name says that it only reads. */
+  private collectForeignCall({ callee, args }: Expr & { kind: "call" | "new" }, aliases: Aliases): void {
     const method = keyOf(callee) ?? "";
     const holder = callee.kind === "member" ? callee.object : undefined;
     if (holder?.kind === "global") {
       if (OBJECT_WRITERS.test(method)) this.changes.push(...aliases.pathsIn(args.slice(0, 1)).map(inside));
       return;
     }
-    const isHelper = (expr: { kind: string } | undefined): boolean => /^(binding|unsupported)$/.test(expr?.kind ?? "");
-    const visitsItems = /^(forEach|map)$/.test(method) && isHelper(args[0]);
+    // In `this.jobs.forEach(stop)`, the text of `stop` is not at hand.
+    const hasUnseenCallback = args[0]?.kind === "binding" || args[0]?.kind === "unsupported";
+    const visitsItems = (method === "forEach" || method === "map") && hasUnseenCallback;
     const mayWrite = visitsItems || !READERS.test(method);
     const isWritten = ({ keys }: FieldPath): boolean => keys.length > 0 || INHERITED_WRITERS.test(method);
     const receivers = mayWrite ? aliases.pathsOf(holder).filter(isWritten) : [];

@@ -1,4 +1,8 @@
-// Holds the steps of two sides against each other, and then the functions that those steps give away.
+// Compares the traces of two versions of a function. A trace is the list of steps that the outside can see: calls,
+// waits, writes and the ending. `equivalent.ts` has an example.
+//
+// Any two steps that can be at the same position must be alike. If they give away functions whose code differs, as
+// `on("close", () => …)` may, those are both run, and their traces are compared in turn.
 import { arityOf } from "../../../ir/walk.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term } from "../../../solver/index.js";
@@ -60,6 +64,14 @@ export interface Trace {
 
 const stepsOf = ({ events }: Trace): StepEvent[] => events.filter((event) => event.kind === "step");
 
+/** Sets the counters by which steps are matched, for a callback that starts at this time. */
+function startAt(m: Machine, time: Value): void {
+  m.write(m.clock, time);
+  m.write(boundaryOf(m).position, time);
+  m.write(m.own(hasWaited), v.boolean(false));
+  m.write(boundaryOf(m).outsideWrites, time);
+}
+
 export class Differences {
   /** Each can hold if the sides differ. */
   readonly conditions: Term[] = [];
@@ -85,12 +97,13 @@ export class Differences {
       for (const b of stepsOf(after)) {
         this.m.spend(STEPS_PER_MEETING);
         const path = a.before.path.and(b.before.path.since(start));
-        const meets = path.decide(n.equals(a.position, b.position));
-        if (meets !== FALSE) this.#pair(a, b, path.and(meets), new Set(written));
+        const atSamePosition = path.decide(n.equals(a.position, b.position));
+        if (atSamePosition !== FALSE) this.#compareSteps(a, b, path.and(atSamePosition), new Set(written));
       }
   }
 
-  #pair(a: StepEvent, b: StepEvent, path: Path, written: Set<Obj>): void {
+  /** `written` has the arguments that either side writes to, whose contents must be alike at every step. */
+  #compareSteps(a: StepEvent, b: StepEvent, path: Path, written: Set<Obj>): void {
     const { m } = this;
     if (a.what !== b.what || a.values.length !== b.values.length) {
       this.conditions.push(path.term);
@@ -100,7 +113,7 @@ export class Differences {
     for (const like of [a.after, b.after].flatMap(scatteredIn)) written.add(standIn(like, m.fresh("written", t.INT)));
     const waitedAt = ({ before }: StepEvent): Value =>
       (before.store.get(m.own(hasWaited)) as Value | undefined) ?? v.boolean(false);
-    const inStep = (): Term[] => [
+    const timingDiffers = (): Term[] => [
       compare.values(waitedAt(a), waitedAt(b)),
       ...a.counters.map((count, i) => t.not(n.equals(count, b.counters[i] as n.Num))),
     ];
@@ -108,17 +121,17 @@ export class Differences {
       t.or(
         compare.lists(a.values, b.values),
         a.written && b.written ? compare.contents(a.written, b.written) : FALSE,
-        ...(a.what === "end" ? [] : inStep()),
+        ...(a.what === "end" ? [] : timingDiffers()),
         ...[...written].map((object) => compare.objects(object, object, 0)),
       ),
     );
     this.conditions.push(fails);
     this.gaps.push(...gaps);
-    for (const pair of compare.functions) this.#run(pair, [a, b]);
+    for (const pair of compare.functions) this.#compareFunctions(pair, [a, b]);
   }
 
   /** Calls two functions as the outside may: at some later time, and both with the same arguments. */
-  #run(pair: FunctionPair, steps: [StepEvent, StepEvent]): void {
+  #compareFunctions(pair: FunctionPair, steps: [StepEvent, StepEvent]): void {
     const { m } = this;
     const { functions, path } = pair;
     const [first, second] = functions.map(({ code }) => code?.fn);
@@ -129,21 +142,16 @@ export class Differences {
       this.gaps.push({ reason: "comparing these functions is beyond the prover", at: second?.at, when: path.term });
       return;
     }
-    const args = [
-      ...(anyArguments(m, first.params.length > second.params.length ? first : second, "answer").items ?? []),
-    ];
+    const withMoreParameters = first.params.length > second.params.length ? first : second;
+    const args = [...(anyArguments(m, withMoreParameters, "answer").items ?? [])];
     const self = freshOutside(m, { kind: "service", label: "this" }).cases;
+    // Each pair of functions gets a stretch of time of its own.
     const range = { lo: LATER * 2 * this.#functions, hi: LATER * (2 * this.#functions + 1) };
     const time = v.number(n.whole(m.bounded(m.fresh("later", t.INT), range), range.lo, range.hi));
     const [before, after] = functions.map((fn, side) => {
       const run = (): undefined => {
         handOver(m, [v.of(fn)], { by: "the caller" });
-        for (const counter of [m.clock, boundaryOf(m).position]) m.write(counter, time);
-        for (const [cell, value] of [
-          [m.own(hasWaited), v.boolean(false)],
-          [boundaryOf(m).outsideWrites, time],
-        ] as const)
-          m.write(cell, value);
+        startAt(m, time);
         m.own(waitState).awaited = true;
         runToEnding(m, () => m.language.call(m, v.of(fn), self, args));
       };

@@ -22,8 +22,10 @@ interface Universal {
 const ROUNDS = 3;
 const MAX_INSTANCES = 400;
 const MAX_ORDERED_ROUNDINGS = 12;
+/** An anchor is a term that is known to be a double, so that no rounding can cross it. */
 const MAX_ANCHORS = 24;
 
+/** The function that a term applies, if it is one that can trigger an instance. */
 function headOf(term: Term): string | undefined {
   if (term.op === "call" && term.name !== "round") return term.name;
   return term.op === "str.substr" ? term.op : undefined;
@@ -61,7 +63,10 @@ export class Facts {
   /** Notes that a term is a double when a condition holds: rounding never crosses it. */
   double(value: Term, when: Term, subject: Term = value): void {
     if (value.value !== undefined) this.constants.set(nearest(value.value), value);
-    else this.doubles.set(value, { subject, when: [when, ...(this.doubles.get(value)?.when.slice(-3) ?? [])] });
+    else {
+      const earlier = this.doubles.get(value)?.when.slice(-3) ?? [];
+      this.doubles.set(value, { subject, when: [when, ...earlier] });
+    }
   }
 
   /**
@@ -76,14 +81,15 @@ export class Facts {
       gather([...roots, ...facts], about, seen, facts);
       if (round === ROUNDS) break;
       const before = facts.size;
-      const applications = new Map<string | undefined, Term[]>();
-      for (const term of seen) if (headOf(term)) append(applications, headOf(term), term);
+      const applications = byHead(seen);
       for (const subject of [...seen]) {
         for (const produce of this.deferred.get(subject) ?? []) for (const fact of produce()) facts.add(fact);
         for (const universal of this.universals.get(subject) ?? [])
           for (const index of indicesFor(universal, applications)) {
-            const size = facts.size;
-            if (instances < MAX_INSTANCES) instances += facts.add(universal.instance(index)).size - size;
+            if (instances >= MAX_INSTANCES) break;
+            const instance = universal.instance(index);
+            if (!facts.has(instance)) instances++;
+            facts.add(instance);
           }
       }
       if (facts.size === before) break;
@@ -113,6 +119,12 @@ export class Facts {
   }
 }
 
+function byHead(terms: Set<Term>): Map<string | undefined, Term[]> {
+  const applications = new Map<string | undefined, Term[]>();
+  for (const term of terms) if (headOf(term)) append(applications, headOf(term), term);
+  return applications;
+}
+
 /** The indices at which a universal statement's triggers match applications in the query. */
 function indicesFor({ index, triggers }: Universal, applications: Map<string | undefined, Term[]>): Term[] {
   const found = new Map<unknown, Term>();
@@ -129,6 +141,7 @@ function indicesFor({ index, triggers }: Universal, applications: Map<string | u
   return found.size > 0 ? [...found.values()] : [ZERO];
 }
 
+/** Adds the parts of the roots to `seen`, and what is known about those to `facts`, until no fact brings a new term. */
 function gather(roots: Term[], about: (term: Term) => readonly Term[], seen: Set<Term>, facts: Set<Term>): void {
   // Making an instance can add facts about terms that were seen before.
   let pending = [...roots, ...[...seen].flatMap(about)];

@@ -133,6 +133,7 @@ export class Path {
     return { lo: sum(a.lo, lo, -Infinity), hi: sum(a.hi, hi, Infinity) };
   }
 
+  /** Records that a condition is true or false on this path, with what follows for its parts and for bounds. */
   private learn(condition: Term, holds: boolean): void {
     if (condition.value !== undefined) return;
     const [a, b] = condition.args as [Term, Term];
@@ -143,15 +144,24 @@ export class Path {
     append(this.knowledge.literals, condition, { path: this, holds });
     if (condition.op === (holds ? "and" : "or")) for (const part of condition.args) this.learn(part, holds);
     if (!isComparison(condition)) return;
-    if (condition.op !== "=") this.order(holds ? a : b, holds ? b : a, (condition.op === "<") === holds);
-    else if (holds) {
+    if (condition.op !== "=") {
+      // Where `a < b` is false, `b <= a` holds.
+      if (holds) this.order(a, b, condition.op === "<");
+      else this.order(b, a, condition.op !== "<");
+    } else if (holds) {
       this.order(a, b, false);
       this.order(b, a, false);
-    } else if (b.value !== undefined && a.sort === t.INT && Math.abs(Number(b.value)) <= SAFE) {
-      const { lo, hi } = this.bounds(a);
-      if (lo === Number(b.value)) this.order(b, a, true);
-      if (hi === Number(b.value)) this.order(a, b, true);
-    }
+    } else this.learnUnequal(a, b);
+  }
+
+  /** An integer that is at least 0, and is not 0, is above it. The same goes for the other end of its range. */
+  private learnUnequal(term: Term, constant: Term): void {
+    if (constant.value === undefined || term.sort !== t.INT) return;
+    const excluded = Number(constant.value);
+    if (!(Math.abs(excluded) <= SAFE)) return;
+    const { lo, hi } = this.bounds(term);
+    if (lo === excluded) this.order(constant, term, true);
+    if (hi === excluded) this.order(term, constant, true);
   }
 
   private order(lesser: Term, greater: Term, strict: boolean): void {

@@ -46,22 +46,28 @@ export function predates(root: Term, serial: number, except: readonly Term[] = [
     );
 }
 
-/** The value of `unknown` at which `pattern`, a sum in which it occurs once, equals `target`. */
+/** `total - part`, where `(x + part) - part` is written as `x`. */
+function without(total: Term, part: Term): Term {
+  if (total.op !== "+" || !total.args.includes(part)) return t.sub(total, part);
+  const [first, second] = total.args as [Term, Term];
+  return first === part ? second : first;
+}
+
+/**
+ * The value of `unknown` at which `pattern`, a sum in which it occurs once, equals `target`. For the unknown `k`, the
+ * pattern `k + 1` and the target `i`, that is `i - 1`.
+ */
 export function solvedFor(unknown: Term, pattern: Term, target: Term): Term | undefined {
   if (pattern === unknown) return target;
-  const [a, b] = pattern.args as [Term, Term?];
   if (pattern.op !== "+" && pattern.op !== "-") return undefined;
+  const [a, b] = pattern.args as [Term, Term?];
   if (!b) return solvedFor(unknown, a, t.neg(target));
-  if (mentions(a, unknown) === mentions(b, unknown)) return undefined;
-  const without = (other: Term): Term =>
-    target.op === "+" && target.args.includes(other)
-      ? (target.args[target.args[0] === other ? 1 : 0] as Term)
-      : t.sub(target, other);
-  if (mentions(a, unknown)) return solvedFor(unknown, a, pattern.op === "+" ? without(b) : t.add(target, b));
-  if (pattern.op === "+") return solvedFor(unknown, b, without(a));
-  return solvedFor(
-    unknown,
-    b,
-    target.op === "-" && target.args[0] === a && target.args[1] ? target.args[1] : t.sub(a, target),
-  );
+  const isInFirst = mentions(a, unknown);
+  if (isInFirst === mentions(b, unknown)) return undefined;
+  if (pattern.op === "+")
+    return isInFirst ? solvedFor(unknown, a, without(target, b)) : solvedFor(unknown, b, without(target, a));
+  if (isInFirst) return solvedFor(unknown, a, t.add(target, b));
+  // `b` is `a - target`, where `a - (a - x)` is written as `x`.
+  const subtracted = target.op === "-" && target.args[0] === a ? target.args[1] : undefined;
+  return solvedFor(unknown, b, subtracted ?? t.sub(a, target));
 }

@@ -83,7 +83,6 @@ export interface Obj {
   readOnly?: string;
   /** The paths on which it was frozen. */
   frozen?: Term;
-  /** It stands for an object that may also be known under another name. */
   /** Its identity is not known: it may be the same object as any other. */
   vague?: boolean;
   origin?: Origin;

@@ -69,30 +69,9 @@ function compute(context: Context, expr: Expr, locals: Fields): Value {
       return parts.reduce(join, constant(expr.texts[0]));
     }
     case "array":
-      return expr.items.reduce(
-        (list, item) => {
-          const more = item.kind === "spread" ? inner(item.operand) : only(listOf([inner(item)]));
-          return pairs(context, list, more, (a, b) =>
-            b.kind === "list" ? append(a as List, b) : context.gap("this spread"),
-          );
-        },
-        only(listOf([])),
-      );
+      return arrayLiteral(context, expr, locals);
     case "object":
-      return expr.members.reduce(
-        (object, member) => {
-          if (member.kind !== "spread" && member.kind !== "property") return context.gap("an accessor");
-          const more =
-            member.kind === "spread"
-              ? inner(member.operand)
-              : singleton(context, inner(member.key), inner(member.value));
-          return pairs(context, object, more, (a, b) => {
-            if (b.kind === "object" || b.kind === "table") return overlay(context, a as Struct, b);
-            return isNullish(b) ? only(a) : context.gap("this spread");
-          });
-        },
-        only({ kind: "object", fields: new Map() }),
-      );
+      return objectLiteral(context, expr, locals);
     case "member": {
       const [space, name] = globalName(expr)?.split(".") ?? [];
       if (space && name) return primitive(context, Object(GLOBALS.get(space))[name] ?? {}, `${space}.${name}`);
@@ -109,8 +88,8 @@ function compute(context: Context, expr: Expr, locals: Fields): Value {
       return unary(context, expr.operator, found ?? inner(expr.operand));
     }
     case "binary": {
-      const isTestForNull =
-        /^[!=]==?$/.test(expr.operator) && expr.right.kind === "literal" && expr.right.value === null;
+      const isEquality = ["==", "===", "!=", "!=="].includes(expr.operator);
+      const isTestForNull = isEquality && expr.right.kind === "literal" && expr.right.value === null;
       const found = isTestForNull ? findsMatch(context, expr.left, locals) : undefined;
       if (found) return expr.operator.startsWith("!") ? found : unary(context, "!", found);
       return binary(context, expr.operator, inner(expr.left), inner(expr.right));
@@ -148,6 +127,33 @@ function compute(context: Context, expr: Expr, locals: Fields): Value {
   return context.gap(expr.kind === "regex" ? "a regular expression" : "this expression");
 }
 
+function arrayLiteral(context: Context, { items }: Expr & { kind: "array" }, locals: Fields): Value {
+  const join = (list: Atom, more: Atom): Value =>
+    more.kind === "list" ? append(list as List, more) : context.gap("this spread");
+  let list = only(listOf([]));
+  for (const item of items) {
+    const more =
+      item.kind === "spread" ? encode(context, item.operand, locals) : only(listOf([encode(context, item, locals)]));
+    list = pairs(context, list, more, join);
+  }
+  return list;
+}
+
+function objectLiteral(context: Context, { members }: Expr & { kind: "object" }, locals: Fields): Value {
+  const inner = (part: Expr): Value => encode(context, part, locals);
+  const join = (object: Atom, more: Atom): Value => {
+    if (more.kind === "object" || more.kind === "table") return overlay(context, object as Struct, more);
+    return isNullish(more) ? only(object) : context.gap("this spread");
+  };
+  let object = only({ kind: "object", fields: new Map() });
+  for (const member of members) {
+    if (member.kind === "spread") object = pairs(context, object, inner(member.operand), join);
+    else if (member.kind !== "property") object = context.gap("an accessor");
+    else object = pairs(context, object, singleton(context, inner(member.key), inner(member.value)), join);
+  }
+  return object;
+}
+
 /** For `text.match(/pattern/)`, whether there is a match. Its groups are not modelled, so nothing else may be asked. */
 function findsMatch(context: Context, expr: Expr, locals: Fields): Value | undefined {
   if (expr.kind !== "call" || expr.callee.kind !== "member" || methodOf(expr) !== "match") return undefined;
@@ -178,6 +184,15 @@ function chainLink(context: Context, target: Value, optional: boolean | undefine
   );
 }
 
+/** `Math.floor(a / b)` and the like. Of two `int`s it is an exact division of Ints, with no double in between. */
+function roundedDivision(context: Context, rounding: Rounding, a: Atom, b: Atom): Value {
+  if (a.kind !== "number" || b.kind !== "number" || a.term.sort !== INT || b.term.sort !== INT)
+    return callGlobal(context, `Math.${rounding}`, [binary(context, "/", only(a), only(b))]);
+  const isByZero = isZero(b.term);
+  const byZero = context.under(isByZero, () => binary(context, "/", only(a), constant(0)));
+  return choose(isByZero, byZero, number(quotient(rounding, a.term, b.term)));
+}
+
 function call(context: Context, { callee, args, optional }: Expr & { kind: "call" }, locals: Fields): Value {
   const inner = (part: Argument): Value =>
     part.kind === "spread" ? context.gap("spread arguments") : encode(context, part, locals);
@@ -185,14 +200,10 @@ function call(context: Context, { callee, args, optional }: Expr & { kind: "call
   const [division] = args;
   const rounding = /^Math\.(floor|ceil|trunc|round)$/.exec(name ?? "")?.[1] as Rounding | undefined;
   const isOfDivision = args.length === 1 && division?.kind === "binary" && division.operator === "/";
-  if (name && rounding && isOfDivision) {
-    return pairs(context, inner(division.left), inner(division.right), (a, b) => {
-      const general = (): Value => callGlobal(context, name, [binary(context, "/", only(a), only(b))]);
-      if (a.kind !== "number" || b.kind !== "number" || a.term.sort !== INT || b.term.sort !== INT) return general();
-      const byZero = isZero(b.term);
-      const undefinedQuotient = context.under(byZero, () => binary(context, "/", only(a), constant(0)));
-      return choose(byZero, undefinedQuotient, number(quotient(rounding, a.term, b.term)));
-    });
+  if (rounding && isOfDivision) {
+    return pairs(context, inner(division.left), inner(division.right), (a, b) =>
+      roundedDivision(context, rounding, a, b),
+    );
   }
   if (name) return callGlobal(context, name, args.map(inner));
   if (callee.kind !== "member")
