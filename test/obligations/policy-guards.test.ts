@@ -76,6 +76,29 @@ test.each([
     'at "rm" in "node:fs/promises"  after await "ext.check"',
     route(`${CHECK} await fs.promises.rm(a);`, 'import fs from "fs";'),
   ],
+  [
+    "a decorator that swallows the guard's error",
+    'at "site.delete"  after await "ext.check"',
+    `function Logged(target, key, descriptor) {
+       const original = descriptor.value;
+       descriptor.value = async function (...args) {
+         try { return await original.apply(this, args); } catch (error) { console.error(error); «throw error;¦» }
+       };
+     }
+     export class Sites {
+       @Logged async check() { await ext.check(); }
+       async remove() { await this.check(); db.site.delete({}); }
+     }`,
+  ],
+  [
+    "a method that the constructor replaces",
+    'at "site.delete"  after await "ext.check"',
+    `export class Sites {
+       constructor(check) { this.check = «this.check.bind(this)¦check»; }
+       async check() { await ext.check(); }
+       async remove() { await this.check(); db.site.delete({}); }
+     }`,
+  ],
 ])("%s", async (_, clauses, source) => {
   const statusesOf = async (kept: string) => {
     const files = { "src/a.ts": IMPORTS + source.replace(/«([^¦»]*)¦([^»]*)»/g, kept) };

@@ -25,8 +25,9 @@ export function namesReadBy(variables: Variables, args: Node[]): Pick<CallFact, 
   const passes = new Set<string>();
   /** Notes some steps of a path. The last is passed if no further key is taken from it. */
   const note = (steps: string[], further: string[]): void => {
-    for (const step of steps) mentions.add(step);
-    if (further.length === 0) passes.add(steps.at(-1) ?? COMPUTED);
+    for (const name of steps.flatMap(spellingsOf)) mentions.add(name);
+    if (further.length > 0) return;
+    for (const name of spellingsOf(steps.at(-1) ?? COMPUTED)) passes.add(name);
   };
   const followed = new Set<Node>();
   const pending: Reading[] = args.map((value) => ({ value, path: [], isHeld: false }));
@@ -59,6 +60,11 @@ export function namesReadBy(variables: Variables, args: Node[]): Pick<CallFact, 
   }
   const isName = (name: string): boolean => name !== COMPUTED && name !== "undefined" && !/^\d+$/.test(name);
   return { mentions: [...mentions].filter(isName), passes: [...passes].filter(isName) };
+}
+
+/** A rule about `token` means the private field `#token` too. */
+function spellingsOf(name: string): string[] {
+  return name.startsWith("#") ? [name, name.slice(1)] : [name];
 }
 
 function isLiteral(node: Node): boolean {

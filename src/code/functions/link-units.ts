@@ -20,6 +20,7 @@ import { expressionOf, Modules, NO_READING, skippedExport } from "./modules.js";
 import { functionOf, keyOf } from "./nodes.js";
 import { initializationOf, withOnly, withoutBody, withoutDecorators } from "./pruned-code.js";
 import { type Anchor, someIn } from "./relevance.js";
+import { mayBeReplaced } from "./replaced-methods.js";
 import type { Ask } from "./search/questions.js";
 import { valuesIn } from "./shadowing.js";
 import { sliced } from "./slice.js";
@@ -111,10 +112,10 @@ export class UnitLinker {
     const unitMethods = new Set(methods);
     this.#followNames(attempt);
 
-    const bindings = this.#bindingsOf(values, methods, state);
+    const bindings = this.#bindingsOf(values, methods, unitMethods, state);
     // A method that a subclass may have replaced is not followed.
     if (methods.size > unitMethods.size && this.#mayBeOverridden(starts, bindings))
-      Object.assign(bindings, this.#bindingsOf(values, unitMethods, state));
+      Object.assign(bindings, this.#bindingsOf(values, unitMethods, unitMethods, state));
     // The methods that were left out may still write to fields while one of these waits.
     const declared = [...values.keys()].map((id) => this.#modules.definition(id)?.value);
     const writtenFields = writtenNamesIn(declared.filter((value) => value?.kind === "class"));
@@ -254,6 +255,7 @@ export class UnitLinker {
   #bindingsOf(
     values: Map<string, Expr>,
     methods: Set<ClassMember>,
+    unitMethods: Set<ClassMember>,
     stateNames: ReadonlySet<string>,
   ): Record<string, Binding> {
     const modules = this.#modules;
@@ -268,7 +270,11 @@ export class UnitLinker {
       let trust: Omit<Binding, "value"> = { stability: holdsNoState(id, whole) ? "fixed" : "contents" };
       if (assignedAt) trust = { stability: "variable", changedAt: assignedAt };
       else if (state) trust = state.trustIn(id);
-      const pruned = whole.kind === "class" ? withOnly(whole, methods) : whole;
+      const isReplaced = (method: ClassMember): boolean =>
+        !unitMethods.has(method) &&
+        mayBeReplaced(modules, whole as Class, method) &&
+        this.#guards.leadsToGuard(method, MAX_LINK_DEPTH);
+      const pruned = whole.kind === "class" ? withOnly(whole, methods, isReplaced) : whole;
       const code = state && trust.stability === "contents" ? marked(pruned, state) : pruned;
       bindings[id] = {
         value: withOutsideValues(modules.linked(code, NO_READING), values),

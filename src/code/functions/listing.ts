@@ -120,6 +120,13 @@ function methodsOf(modules: Modules, written: Expr, steps = MAX_STEPS): Method[]
   ];
 }
 
+/** The members of an object literal that hold no code, such as `port` in `{ port: 80, fetch() {} }`. */
+export function dataMembersOf(modules: Modules, written: Expr): ObjectMember[] {
+  const [value, locals] = underlyingValue(modules, written);
+  const members = value.kind === "object" ? value.members : [];
+  return members.filter((member) => methodOf(modules, member, locals).length === 0);
+}
+
 /** The name under which a file exports each of its own definitions. */
 export function exportNamesOf(modules: Modules, file: string): Map<string, string> {
   const names = new Map<string, string>();

@@ -5,7 +5,7 @@
 // Here the arrow function is a part, and so is its frame, `() => withSession($POST, { role: "admin" })`. The statement
 // behaves as before if both do. A class's decorators are a frame in the same way.
 import type { Span } from "../../ir/span.js";
-import type { Decorator, Expr, Fn, Statement } from "../../ir/syntax.js";
+import type { Decorator, Expr, Fn, ObjectMember, Statement } from "../../ir/syntax.js";
 import { rewrite, walk } from "../../ir/walk.js";
 import { fileOf, type Module, nameOf } from "./module.js";
 import type { Modules } from "./modules.js";
@@ -139,6 +139,18 @@ function frameOf(modules: Modules, code: Expr | Statement[], placeholders: Map<E
   const fn: Fn = { params: [], body, arrow: true, async: isAsync || undefined, at };
   const written = Array.isArray(code) ? `{ ${source}\n}` : `(${source}\n)`;
   return { value: { kind: "function", fn, at }, source: `${isAsync ? "async " : ""}() => ${written}` };
+}
+
+/** A function that makes an object of some members of a literal. */
+export function objectOf(modules: Modules, members: ObjectMember[], at: Span): Part {
+  const sources = members.flatMap((member) => {
+    if (member.kind === "spread") return `...${textAt(modules, member.operand.at)}`;
+    if (member.kind !== "property") return [];
+    const key = member.key.kind === "literal" ? JSON.stringify(member.key.value) : textAt(modules, member.key.at);
+    return `[${key}]: ${textAt(modules, member.value.at)}`;
+  });
+  const value = thunk([{ kind: "return", value: { kind: "object", members, at }, at }], at);
+  return { value, source: `() => ({ ${sources.join(", ")} })` };
 }
 
 export interface Decoration extends Part {

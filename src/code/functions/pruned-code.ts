@@ -2,6 +2,7 @@
 
 import type { Class, ClassMember, Fn } from "../../ir/syntax.js";
 import { functionOf, local, run, target, unsupported } from "./nodes.js";
+import { replaceable } from "./replaced-methods.js";
 
 export const withoutDecorators = ({ decorators: _, ...member }: ClassMember): ClassMember => member as ClassMember;
 
@@ -23,13 +24,18 @@ export function withoutBody(fn: Fn): Fn {
  * A class in which only the `kept` members have bodies. Decorators are dropped, since a decorated method is checked
  * separately.
  */
-export function withOnly({ decorators: _, ...node }: Class, kept: ReadonlySet<ClassMember>): Class {
+export function withOnly(
+  { decorators: _, ...node }: Class,
+  kept: ReadonlySet<ClassMember>,
+  isReplaced: (member: ClassMember) => boolean = () => false,
+): Class {
   const members = node.members.map((whole): ClassMember => {
     const member = withoutDecorators(whole);
     const fn = functionOf(member);
-    if (!fn || kept.has(whole)) return member;
-    if (member.kind !== "field") return { ...member, fn: withoutBody(fn) };
-    return { ...member, value: { kind: "function", fn: withoutBody(fn), at: fn.at } };
+    if (!fn || (kept.has(whole) && !isReplaced(whole))) return member;
+    const standIn = kept.has(whole) ? replaceable(fn) : withoutBody(fn);
+    if (member.kind !== "field") return { ...member, fn: standIn };
+    return { ...member, value: { kind: "function", fn: standIn, at: fn.at } };
   });
   return { ...node, members };
 }

@@ -1,10 +1,17 @@
 // Lists the "subjects" of a file: everything in it that can be compared between two versions.
 //
 // These are its functions, methods and handlers, its exported data, and its top-level statements.
-import { exportNamesOf, functionsIn, type Listed } from "../../code/functions/listing.js";
+import { dataMembersOf, exportNamesOf, functionsIn, type Listed } from "../../code/functions/listing.js";
 import { DEFAULT, idOf, nameOf } from "../../code/functions/module.js";
 import { keyOf, thunk } from "../../code/functions/nodes.js";
-import { type Decoration, decorationOf, type Part, partsOf, statementName } from "../../code/functions/parts.js";
+import {
+  type Decoration,
+  decorationOf,
+  objectOf,
+  type Part,
+  partsOf,
+  statementName,
+} from "../../code/functions/parts.js";
 import type { Span } from "../../ir/span.js";
 import type { Class, ClassMember, Expr, Statement } from "../../ir/syntax.js";
 import { walk } from "../../ir/walk.js";
@@ -144,12 +151,23 @@ function definitionSubjects(version: Version, id: string, exportedAs: string | u
   if (isWrapped || !areAllCallable) return partSubjects(version, value, owner);
   if (listed.length === 0 && exportedAs) return [{ ...owner, frame: getterOf(id, at), isData: true }];
   const methods = value.kind === "object" ? value.members : [];
-  return listed.map(({ name, at: place, inherited }) => {
+  const functions = listed.map(({ name, at: place, inherited }) => {
     const suffix = name.slice(linked.length);
     const member = methods.find((each) => each.kind !== "spread" && `.${keyOf(each.key)}` === suffix);
     const way = member && (member.kind === "get" ? "a getter" : "a method");
     return { ...memberOf(owner, suffix), at: place, entry: name, code: [value, version.effectsOn(id)], way, inherited };
   });
+  return exportedAs ? [...functions, ...dataSubjects(version, value, owner)] : functions;
+}
+
+/** The data that an exported object holds beside its functions, such as a server's port. */
+function dataSubjects({ modules }: Version, value: Expr, owner: Subject): Subject[] {
+  const members = dataMembersOf(modules, value);
+  if (members.length === 0) return [];
+  // What a factory puts into the object may depend on its arguments, so the whole call is compared.
+  const isLiteral = value.kind === "object" || (value.kind === "call" && freezes(value));
+  const frame = isLiteral ? objectOf(modules, members, value.at) : partsOf(modules, value).frame;
+  return [{ ...owner, frame, isData: true }];
 }
 
 function getterOf(id: string, at: Span): Part {

@@ -9,6 +9,9 @@ async function verdicts(text: string, others: Record<string, string> = {}) {
 const STORE = "class S { n = 0; add() { this.n++ } } const a = new S(), b = new S();";
 
 test.each([
+  // An object holds data beside its methods.
+  ["default.fetch same,default different", "export default { port: «80|81», fetch(request) { return request } }"],
+  ["api.f same", "export const api = { port: 80, f(n: number) { «return n + 1|const next = n + 1; return next» } }"],
   // Things that are written alike, but are not one.
   [
     "f unknown",

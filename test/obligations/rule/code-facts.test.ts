@@ -30,6 +30,11 @@ test("a rule about secrets names the variable that was logged", async () => {
   expect(details.join()).toContain("oldPassword");
 });
 
+test("a private field is mentioned by its plain name", async () => {
+  const edits = { "a.ts": "class Client { #token = ''; show() { console.log(this.#token); } }" };
+  expect(await failuresOf(QUIET, {}, edits)).toMatchObject([{ status: "refuted" }]);
+});
+
 test("an old call excuses itself, and not a second one beside it", async () => {
   const old = 'function f(token) {\n  console.log("old", token);\n}';
   const added = `function g(token) { console.log(token); }\n${old}`;
