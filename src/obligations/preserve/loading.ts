@@ -5,6 +5,7 @@ import type { Import, Module } from "../../code/functions/module.js";
 import { statementName } from "../../code/functions/parts.js";
 import type { Statement } from "../../ir/syntax.js";
 import { nodesIn, withoutSpans } from "../../ir/walk.js";
+import { namesUsedTooEarly } from "./early-uses.js";
 import { subjectsOf, TEST_FILE } from "./subjects.js";
 import { fileDirectives, folderTrait, READS_ITS_FOLDER, traitChange } from "./traits.js";
 import type { Version, Versions } from "./versions.js";
@@ -156,6 +157,9 @@ export function loadingChange(versions: Versions, oldFile: string, file: string)
   const lost = [...lostExports(versions, oldFile, file), ...changedForms(versions, oldFile, file)];
   if (hasMoved) lost.push(folderTrait(oldFile));
   const further = added.map((name) => `runs a further \`${name.replaceAll("`", "")}\``);
+  const wereEarly = namesUsedTooEarly(old, oldFile);
+  const early = namesUsedTooEarly(now, file).filter((name) => !wereEarly.includes(name));
+  further.push(...early.map((name) => `uses \`${name}\` before that has a value`));
   const change = traitChange(
     [...fileDirectives(old), ...effectsOf(oldLoads), ...staticTraits(before, oldFile), ...lost],
     [...fileDirectives(now), ...effectsOf(newLoads), ...staticTraits(after, file), ...further],

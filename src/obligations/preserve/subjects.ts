@@ -14,11 +14,12 @@ import {
 } from "../../code/functions/parts.js";
 import type { Span } from "../../ir/span.js";
 import type { Class, ClassMember, Expr, Statement } from "../../ir/syntax.js";
-import { walk } from "../../ir/walk.js";
+import { mentionsThis, walk } from "../../ir/walk.js";
 import { classTraits, handlerTraits, IMPLICIT_MEMBER, memberTraits } from "./traits.js";
 import type { Version } from "./versions.js";
 
 export const TEST_FILE: RegExp = /\.(test|spec)\.\w+$|(^|\/)(__tests__|e2e)\//;
+const PRIVATE_FIELD = /\bprivate\s[\w\s]*$/;
 const UNCALLABLE = "it holds code that cannot be called alone, such as a setter or a static block";
 
 /** A name that `link` finds, or code that is linked as a part. */
@@ -113,7 +114,23 @@ function classSubjects(version: Version, id: string, node: Class, listed: Listed
   const code = hasUntrackedParent ? [ownCode, node.parent] : ownCode;
   const traits = classTraits(version, node, hasUntrackedParent);
   const obstacle = hasRest ? UNCALLABLE : "it extends a class that is made in another way";
-  return [...methods, { ...owner, frame: classDecoration(version, node), way, traits, code, obstacle }];
+  const constants = owner.exportedAs && !hasRest ? staticSubjects(version, node, listed, owner) : [];
+  return [...methods, ...constants, { ...owner, frame: classDecoration(version, node), way, traits, code, obstacle }];
+}
+
+/** The static fields that other files can read, such as `Limits.MAX`. */
+function staticSubjects({ modules }: Version, node: Class, listed: Listed[], owner: Subject): Subject[] {
+  const text = modules.snapshot.text(node.at.file) ?? "";
+  return node.members.flatMap((member): Subject[] => {
+    if (member.kind !== "field" || !member.static || member.private || !member.value) return [];
+    const { key, value } = member;
+    const suffix = `.${keyOf(key)}`;
+    const modifiers = text.slice(text.lastIndexOf("\n", key.at.start) + 1, key.at.start);
+    if (PRIVATE_FIELD.test(modifiers) || listed.some(({ name }) => name.endsWith(suffix))) return [];
+    const named = { ...memberOf(owner, suffix), at: key.at };
+    if (mentionsThis(value)) return [{ ...named, code: [value, memberCode(node, "")], obstacle: "it reads `this`" }];
+    return [{ ...named, frame: partsOf(modules, value).frame, isData: true }];
+  });
 }
 
 function memberOf({ name, exportedAs }: Subject, suffix: string): Pick<Subject, "name" | "exportedAs"> {

@@ -12,6 +12,9 @@ test.each([
   // An object holds data beside its methods.
   ["default.fetch same,default different", "export default { port: «80|81», fetch(request) { return request } }"],
   ["api.f same", "export const api = { port: 80, f(n: number) { «return n + 1|const next = n + 1; return next» } }"],
+  ["Limits.MAX different", "export class Limits { static readonly MAX = «5|500» }"],
+  // A function declaration is hoisted, and an arrow is not.
+  ["f.ts unknown", "«const a = 1; export const b = a + 1;|export const b = a + 1; const a = 1;»"],
   // Things that are written alike, but are not one.
   [
     "f unknown",
