@@ -393,7 +393,10 @@ test.each([
     "a model's name",
     'import { Model } from "orm"; class «User|Account» extends Model {} export const f = () => «User|Account».all();',
   ],
-  ["a model's static field", 'import { Base } from "orm"; export class U extends Base { static table = «"a"|"b"» }'],
+  [
+    "a model's private static field",
+    'import { Base } from "orm"; export class U extends Base { private static table = «"a"|"b"» }',
+  ],
   ["a field of an heir", 'import { Base } from "orm"; export class U extends Base { «declare |»name: string }'],
   ["a call for its effect", "«const timer = setInterval(tick);|» export const n = 1"],
   ["a write that may run a setter", 'export function f(ctx) { ctx.type = "json"; return «ctx.type|"json"» }'],

@@ -205,7 +205,7 @@ export function createRuntime(bundle: Bundle, parts: Parts): (command: Command, 
       case "probe":
         return { graph: encoder.encode([compile("$object", `return ${text}`)(encoder.objectOf)]) };
       case "choose":
-        wasScripted ||= recorder?.begin(parse(text)) === true;
+        if (recorder?.begin(parse(text))) wasScripted = true;
         return {};
       case "record": {
         const [fn, receiver] = callee();
