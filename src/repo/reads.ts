@@ -26,11 +26,19 @@ const QUESTIONS = {
 };
 type Question = keyof typeof QUESTIONS;
 
+/** The footprints of a project's contracts share most of their questions, so each is put to a snapshot only once. */
+const answersBySnapshot = new WeakMap<Snapshot, Map<string, string>>();
+
 export function stillHolds(reads: Reads, snapshot: Snapshot): boolean {
   const whole = snapshot.at("");
-  for (const [question, answer] of Object.entries(reads)) {
-    const colon = question.indexOf(":");
-    if (QUESTIONS[question.slice(0, colon) as Question](whole, question.slice(colon + 1)) !== answer) return false;
+  const answers = answersBySnapshot.get(snapshot) ?? new Map<string, string>();
+  answersBySnapshot.set(snapshot, answers);
+  for (const question in reads) {
+    if (!answers.has(question)) {
+      const colon = question.indexOf(":");
+      answers.set(question, QUESTIONS[question.slice(0, colon) as Question](whole, question.slice(colon + 1)));
+    }
+    if (answers.get(question) !== reads[question]) return false;
   }
   return true;
 }
