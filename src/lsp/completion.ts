@@ -1,7 +1,7 @@
 // Completion. It inserts a marker character at the cursor, which makes the word there unknown to the checker. The
 // checker's error then lists the names that could stand in its place.
 import { type CompletionItem, CompletionItemKind } from "vscode-languageserver";
-import { typeNames } from "../dsl/check/types.js";
+import { typeNames } from "../dsl/check/built-in-types.js";
 import type { Problem } from "../dsl/problems.js";
 import type { BlockNode } from "../dsl/tree.js";
 import { BLOCKS, type BlockKind, isDeclarationKind } from "../dsl/vocabulary.js";

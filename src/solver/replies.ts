@@ -3,7 +3,8 @@
 import { createHash } from "node:crypto";
 import { charge, stopIfOutOfWork, stopWork, workLeft } from "../base/platform/work.js";
 import { type Reply, submit } from "./pool.js";
-import { type Budget, USUAL_PRICE } from "./runner.js";
+import { USUAL_PRICE } from "./price.js";
+import type { Budget } from "./runner.js";
 
 /** A few seconds of work. */
 const DEFAULT_RLIMIT = 5_000_000;

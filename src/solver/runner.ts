@@ -46,8 +46,7 @@ export interface Solver {
   close(): Promise<void>;
 }
 
-/** The price of linear arithmetic. */
-export const USUAL_PRICE = 2.5;
+export { USUAL_PRICE } from "./price.js";
 
 /** Sets up in a third of the time of Z3's own choice, and is as good for linear arithmetic, strings and functions. */
 export const QUICK_TACTIC = "(then simplify solve-eqs smt)";

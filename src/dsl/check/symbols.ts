@@ -7,9 +7,9 @@ import type { MarkdownRequirement } from "../markdown/requirement-names.js";
 import { type Problem, quote } from "../problems.js";
 import type { DeclarationNode } from "../tree.js";
 import type { DeclarationKind } from "../vocabulary.js";
+import { isBuiltInType } from "./built-in-types.js";
 import { keyOf } from "./declaration-key.js";
 import { GLOBAL_TYPES } from "./members.js";
-import { isBuiltInType } from "./types.js";
 
 export interface Symbols {
   /** In the order of their files, without those that repeat an earlier name. */

@@ -2,41 +2,15 @@
 import type { Param, Property, Type } from "../../ir/type.js";
 import { quote } from "../problems.js";
 import type { FieldNode, TypeNode, Word } from "../tree.js";
+import { GENERIC, SIMPLE, typeNames } from "./built-in-types.js";
 import { checkCondition } from "./expressions.js";
 import { casesOf, describe, optional, UNKNOWN } from "./shapes.js";
-import type { Symbols } from "./symbols.js";
 import type { Local, Unit } from "./unit.js";
-
-const SIMPLE = new Map<string, Type>([
-  ...(["number", "int", "bigint", "boolean", "string", "null", "undefined", "void", "unknown"] as const).map(
-    (kind): [string, Type] => [kind, { kind }],
-  ),
-  ["Uint8Array", { kind: "bytes" }],
-  ["true", { kind: "literal", value: true }],
-  ["false", { kind: "literal", value: false }],
-]);
-
-const GENERIC = new Map<string, (first: Type, second: Type) => Type>([
-  ["Array", (element) => ({ kind: "array", element })],
-  ["ReadonlyArray", (element) => ({ kind: "array", element })],
-  ["Set", (element) => ({ kind: "set", element })],
-  ["Promise", (value) => ({ kind: "promise", value })],
-  ["Map", (key, value) => ({ kind: "map", key, value })],
-  ["Record", (_key, value) => ({ kind: "record", value })],
-]);
 
 /** What other languages call a built-in type. */
 const FOREIGN_NAMES = new Map(
   Object.entries({ any: "unknown", integer: "int", float: "number", double: "number", bool: "boolean", str: "string" }),
 );
-
-export function isBuiltInType(name: string): boolean {
-  return SIMPLE.has(name) || GENERIC.has(name);
-}
-
-export function typeNames(symbols: Symbols): string[] {
-  return [...symbols.named("type").keys(), ...SIMPLE.keys(), ...GENERIC.keys(), "Date"];
-}
 
 export function resolveType(unit: Unit, node: TypeNode): Type {
   const inner = (part: TypeNode): Type => unit.deeper(part.at, () => resolveType(unit, part));

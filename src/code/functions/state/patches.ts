@@ -53,12 +53,12 @@ export function noticeablePatch(linked: Modules, ask: Ask, file: string, code: u
 const analysedFiles = new SharedWork<Patch[]>();
 
 /** The files that a function reaches have no bearing on this, so every function shares the answer. */
-function patchesBy({ snapshot }: Modules, outer: Ask, file: string, sign: string[], code: "all" | "called"): Patch[] {
-  return analysedFiles.get(JSON.stringify([snapshot.prefix, file, sign, code]), snapshot, outer, (tracked, ask) => {
+function patchesBy({ snapshot }: Modules, outer: Ask, file: string, sign: string[], scope: "all" | "called"): Patch[] {
+  return analysedFiles.get(JSON.stringify([snapshot.prefix, file, sign, scope]), snapshot, outer, (tracked, ask) => {
     const modules = new Modules(tracked, () => ask({ kind: "schemas" }));
     const module = modules.get(file);
     const units = module.units.filter(({ source }) => patchSignsIn(source).length > 0);
-    const counts = (unit: Unit): boolean => code === "all" || !isNeverCalled(modules, ask, module, unit);
+    const counts = (unit: Unit): boolean => scope === "all" || !isNeverCalled(modules, ask, module, unit);
     return patchesIn(modules, ask, module, units.filter(counts), sign);
   });
 }
