@@ -5,6 +5,7 @@
 // the function, and from then on only the names are compared. Functions with the same text are compared by the
 // variables that they capture. Other functions are put in `functions`, to be run.
 import { canonicalOf } from "../../../ir/canonical.js";
+import { nodesIn } from "../../../ir/walk.js";
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term, TRUE } from "../../../solver/index.js";
 import type { Twins } from "../api.js";
@@ -197,7 +198,8 @@ export class Comparison {
     const others = [...ids[1].keys()];
     const namesUnchanged = [...ids[0].keys()].every((id, i) => id === others[i] && unchanged?.has(id));
     const { uses } = mentionsIn(a.fn);
-    if (first.text !== second.text || !namesUnchanged || first.text.includes('"kind":"unsupported"')) return undefined;
+    if (first.text !== second.text || !namesUnchanged) return undefined;
+    if (nodesIn(a.fn).some(({ kind }) => kind === "unsupported")) return undefined;
     if (this.shared.changedMembers.some((name) => uses.has(name))) return undefined;
     const left = capturedBy(a);
     const right = capturedBy(b);

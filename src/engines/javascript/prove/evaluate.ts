@@ -5,7 +5,7 @@ import type { Evaluation } from "../api.js";
 import { fromJavaScript, toJavaScript } from "../inputs/concrete.js";
 import { createMachine } from "../language/interpreter.js";
 import { boundaryOf } from "../outside/boundary.js";
-import { Exhausted } from "../state/budget.js";
+import { isPastLimit } from "../state/budget.js";
 import type { Obj, Value } from "../state/value.js";
 import { callEntry, entryOf } from "./run.js";
 
@@ -37,7 +37,7 @@ export function evaluateCall(program: Program, args: unknown[]): Evaluation {
   try {
     m.attempt(run);
   } catch (error) {
-    if (!(error instanceof Exhausted || (error instanceof RangeError && /call stack/.test(error.message)))) throw error;
+    if (!isPastLimit(error)) throw error;
     return { status: "inexact", reason: error.message, at: m.at };
   }
   if (boundaryOf(m).mustRestart) m.approximate("the order in which `async` calls resume");

@@ -17,7 +17,7 @@ import { boundaryOf, configure, isAt } from "../outside/boundary.js";
 import { advance, handOver } from "../outside/exposure.js";
 import { anyArguments } from "../outside/later.js";
 import { freshOutside, UNKNOWN } from "../outside/values.js";
-import { Exhausted } from "../state/budget.js";
+import { Exhausted, isPastLimit } from "../state/budget.js";
 import { waitState } from "../state/call-stack.js";
 import type { CallEvent, Machine } from "../state/machine.js";
 import type { Seq } from "../state/sequence.js";
@@ -121,7 +121,7 @@ export async function provePolicy(
     const outcomes = await new SiteJudge(session, program, problem).judge();
     return outcomes.map((each) => (each?.status === "unknown" ? { ...each, transient: session.transient } : each));
   } catch (error) {
-    if (!(error instanceof Exhausted || (error instanceof RangeError && /call stack/.test(error.message)))) throw error;
+    if (!isPastLimit(error)) throw error;
     const reason = error instanceof Exhausted ? error.message : "it is nested too deeply to follow";
     return problem.sites.map(() => ({ status: "unknown", reason, isTooLarge: true }));
   }

@@ -5,7 +5,7 @@ import { freshArguments } from "../inputs/parameters.js";
 import { createMachine } from "../language/interpreter.js";
 import { boundaryOf, configure } from "../outside/boundary.js";
 import { TooCostly } from "../outside/helpers.js";
-import { Exhausted } from "../state/budget.js";
+import { Exhausted, isPastLimit } from "../state/budget.js";
 import type { Machine } from "../state/machine.js";
 import type { Strategy } from "../state/strategy.js";
 import type { Value } from "../state/value.js";
@@ -99,8 +99,7 @@ export async function search<Witness>(problem: Problem<Witness>, options: ProofO
       const isBroken = isCircular(goals, results);
       for (const [index, result] of results) note(index, isBroken && result.status === "proved" ? CIRCULAR : result);
     } catch (error) {
-      if (!(error instanceof Exhausted || (error instanceof RangeError && /call stack/.test(error.message))))
-        throw error;
+      if (!isPastLimit(error)) throw error;
       transient ||= error.cause === "time";
       const reason = error instanceof Exhausted ? error.message : "it is nested too deeply to follow";
       const help = "Split the function, or narrow its inputs with `requires`.";

@@ -3,6 +3,11 @@ import { charge, stopIfOutOfWork, termsMade } from "../../../solver/index.js";
 
 export class Exhausted extends Error {}
 
+/** Whether a run has used up its budget, or the prover's own stack. */
+export function isPastLimit(error: unknown): error is Error {
+  return error instanceof Exhausted || (error instanceof RangeError && /call stack/.test(error.message));
+}
+
 const MAX_STEPS = 1_500_000;
 /** One step can build any number of terms, and these take about 300 MB. */
 const MAX_TERMS = 400_000;
