@@ -1,4 +1,11 @@
 // Evaluates a class: its constructor function, prototype, fields and decorators.
+//
+//   class Cart extends Base {
+//     static count = 0;   // set on the class, after the members are defined and decorated
+//     items = [];         // set on each instance, when `super(…)` returns
+//     clear = () => {};   // a fixed field: the class never replaces it, so it can be treated as a method
+//     total() {}          // defined on the prototype
+//   }
 
 import type { ClassMember, Expr } from "../../../ir/syntax.js";
 import { targetsOf, walk } from "../../../ir/walk.js";
@@ -44,7 +51,8 @@ function assignsAnyName(node: unknown): boolean {
       found ||= place.kind === "member" && place.object.kind === "this" && place.key.kind !== "literal";
     if (expr.kind !== "call" || expr.callee.kind !== "member" || expr.args[0]?.kind !== "this") return;
     const { object, key } = expr.callee;
-    found ||= object.kind === "global" && key.kind === "literal" && /^(assign|set$|define)/.test(String(key.value));
+    const isGlobalMethod = object.kind === "global" && key.kind === "literal";
+    found ||= isGlobalMethod && /^(assign|set$|define)/.test(String(key.value));
   });
   return found;
 }
@@ -62,38 +70,71 @@ function addFields(m: Machine, fields: Field[], self: Value, scope: Scope, home:
     const value = initialValue(m, field, self, scope, home);
     m.split(self, (atom) => {
       if (atom.kind !== "object") return m.giveUp("a field on a built-in");
-      // Whether it wipes the inherited value depends on TypeScript's `useDefineForClassFields`.
-      if (!member.value && !field.isSetAtOnce && atom.outside) return undefined;
-      if (!member.value && !field.isSetAtOnce)
+      // Whether a bare `name;` wipes an inherited value depends on TypeScript's `useDefineForClassFields`.
+      const isOnlyDeclared = !member.value && !field.isSetAtOnce;
+      if (isOnlyDeclared && atom.outside) return undefined;
+      if (isOnlyDeclared)
         m.giveUpIf(v.truthy(has(m, atom, key)), "a field with no initial value that hides an inherited one");
       return void define(m, atom, key, value, member.private);
     });
   }
 }
 
+/** The one thing that a value can be. A class whose shape depends on the input is not supported. */
+function singleAtom(m: Machine, value: Value): Atom {
+  return v.only(value) ?? m.giveUp("a class whose parent or keys are not fixed");
+}
+
+/**
+ * Like `singleAtom`, but a value from outside code is taken to be of the given kind.
+ * The class has loaded, so its parent must be a function that has a prototype.
+ */
+function singleAtomOfKind(m: Machine, kind: Kind, value: Value): Atom {
+  const outside = onlyOutside(value);
+  return singleAtom(m, outside ? asKind(m, outside, kind) : value);
+}
+
+/** Whether a field starts as an arrow function or a constant. */
+function startsAsArrowOrConstant(member: Field["member"]): boolean {
+  const isArrow = member.value?.kind === "function" && member.value.fn.arrow;
+  return isArrow || member.isConstant === true;
+}
+
+type DecoratedMember = [member: ClassMember, home: Obj, key: Atom, fn?: Obj];
+
+/** Runs the members' decorators, and installs any function that a decorator puts in place of the original. */
+function decorateMembers(m: Machine, decoration: Decoration, decorated: DecoratedMember[]): void {
+  for (const [member, home, key, fn] of decorated) {
+    const replacement = decoration.member(member, home, key, fn);
+    if (replacement && replacement !== fn) defineFunction(m, member, home, key, replacement);
+  }
+}
+
 export function defineClass(m: Machine, node: Expr & { kind: "class" }, outer: Scope): Value {
+  // Make the class and its prototype, and link them to each other and to the parent.
   const scope = openScope(m, outer, node.name ? [node.name] : []);
-  const fixed = (value: Value): Atom => v.only(value) ?? m.giveUp("a class whose parent or keys are not fixed");
-  /** A class that extends an outside one has loaded, so that is a function and has a prototype. */
-  const fixedAs = (kind: Kind, value: Value): Atom => {
-    const outside = onlyOutside(value);
-    return fixed(outside ? asKind(m, outside, kind) : value);
-  };
-  const parent = node.parent && fixedAs("function", m.language.evaluate(m, node.parent, scope));
+  const parent = node.parent && singleAtomOfKind(m, "function", m.language.evaluate(m, node.parent, scope));
   if (parent && !v.isCallable(parent)) m.giveUp("extending what is no class");
-  const prototype = m.allocate("Object", {}, parent && fixedAs("object", getNamed(m, of(parent), "prototype")));
+  const parentPrototype = parent && singleAtomOfKind(m, "object", getNamed(m, of(parent), "prototype"));
+  const prototype = m.allocate("Object", {}, parentPrototype);
   const classObject = functionObject(m, node.construct, parent);
   define(m, classObject, v.textAtom("prototype"), of(prototype), true);
   define(m, prototype, v.textAtom("constructor"), of(classObject), true);
   if (node.name) initialise(m, scope, node.name, of(classObject), true);
   scope.capture();
+
+  // Record which properties may change, because `makeInstance` may rely only on the others.
   const fields: Field[] = [];
   const statics: Field[] = [];
   const keys = privateKeys(node.members, parent);
   const assigned = assignedBy(node);
-  const anyName = assignsAnyName(node);
-  const variable = { has: (key: unknown): boolean => assigned.has(key) || (anyName && !String(key).startsWith("#")) };
-  const setAtOnce = assignedBy(node.construct?.body.filter(({ kind }) => kind === "expression"));
+  const writesComputedNames = assignsAnyName(node);
+  // A computed name can reach any property except a private one.
+  const mayChange = (key: unknown): boolean =>
+    assigned.has(key) || (writesComputedNames && !String(key).startsWith("#"));
+  const variable = { has: mayChange };
+  const constructorStatements = node.construct?.body.filter(({ kind }) => kind === "expression");
+  const setAtOnce = assignedBy(constructorStatements);
   const methods = (self: Value): [string, Value][] =>
     fields.flatMap((field): [string, Value][] => {
       const name = v.nameOf(field.key);
@@ -102,30 +143,33 @@ export function defineClass(m: Machine, node: Expr & { kind: "class" }, outer: S
   Object.assign(classObject, { declares: { syntax: node, keys, variable, methods }, steady: node.steady });
   prototype.steady = node.steady;
   scope.owner = { maker: classObject, prototype };
-  const decorated: [member: ClassMember, home: Obj, key: Atom, fn?: Obj][] = [];
+
+  // Define methods and accessors in source order. Fields are only collected here, because their values come later.
+  const decorated: DecoratedMember[] = [];
   for (const member of node.members) {
-    const written = asName(m, fixed(toKey(m, m.language.evaluate(m, member.key, scope))));
+    const keyValue = toKey(m, m.language.evaluate(m, member.key, scope));
+    const written = asName(m, singleAtom(m, keyValue));
     const key = member.private ? v.textAtom(keys.get(v.nameOf(written) as string) as string) : written;
     const home = member.static ? classObject : prototype;
     if (member.kind === "field") {
-      const isArrow = member.value?.kind === "function" && member.value.fn.arrow;
-      const isFixed = (isArrow || member.isConstant === true) && !variable.has(v.nameOf(written));
+      const isFixed = startsAsArrowOrConstant(member) && !mayChange(v.nameOf(written));
       if (!isFixed && !member.static) assigned.add(v.nameOf(key));
-      (member.static ? statics : fields).push({ key, member, isFixed, isSetAtOnce: setAtOnce.has(v.nameOf(written)) });
+      const isSetAtOnce = setAtOnce.has(v.nameOf(written));
+      const list = member.static ? statics : fields;
+      list.push({ key, member, isFixed, isSetAtOnce });
     }
     const fn = member.kind === "field" ? undefined : closure(m, member.fn, scope, home);
     if (fn) defineFunction(m, member, home, key, fn);
     if (member.decorators) decorated.push([member, home, key, fn]);
   }
+
+  // Calling a class without `new` throws.
   classObject.call = () => raise(m, "TypeError");
   classObject.construct = constructorOf(m, { node, parent, prototype, fields, scope });
   // Static fields may name a top-level class before its declaration has ended.
   if (m.origin?.syntax === node) m.origin.value = of(classObject);
   const decoration = new Decoration(m, node, scope);
-  for (const [member, home, key, fn] of decorated) {
-    const replacement = decoration.member(member, home, key, fn);
-    if (replacement && replacement !== fn) defineFunction(m, member, home, key, replacement);
-  }
+  decorateMembers(m, decoration, decorated);
   addFields(m, statics, of(classObject), scope, classObject);
   return of(decoration.finish(classObject, prototype));
 }
@@ -174,6 +218,7 @@ function defineFunction(m: Machine, { kind }: ClassMember, home: Obj, key: Atom,
 export function makeInstance(m: Machine, object: Obj, classObject: Atom | undefined, prototype: Obj): void {
   const { serial } = m;
   const classes = chainOf(classObject).flatMap(({ declares }) => declares ?? []);
+  // Parents come first, so that a subclass overrides them. A field that any of the classes may change is left out.
   const methods = classes
     .toReversed()
     .flatMap((each) => each.methods(of(object)))

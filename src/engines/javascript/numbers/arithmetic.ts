@@ -3,6 +3,12 @@
 // In the exact encoding, `a * b` is `round(a * b)`: the true product, passed through an uninterpreted function. Only a
 // few facts are stated of `round`, such as the size of its error. A result that is a safe integer needs no rounding.
 // The bounds of a result are computed in doubles, which is right because rounding keeps order.
+//
+// For example, take integers `a` and `b` from 0 to 100. `a + b` is at most 200, so it is the plain sum. `a / b` is
+// `round(a / b)`, except that it is NaN when both are 0 and Infinity when only `b` is.
+//
+// `t` builds solver terms, and `n` works on a `Num`. Beside its `value`, a `Num` has bounds (`lo` and `hi`), the
+// condition under which it is NaN (`nan`), and the condition under which it is -0 (`minus`).
 import * as t from "../../../solver/index.js";
 import { FALSE, type Term } from "../../../solver/index.js";
 import type { Machine } from "../state/machine.js";
@@ -45,15 +51,16 @@ export function times(a: Term, b: Term): Term {
 function roundingFacts(exact: Term, rounded: Term, overflows: boolean, underflows: boolean): Term {
   const size = t.abs(exact);
   const error = t.abs(t.sub(rounded, exact));
-  const close = n.atMost(error, t.maxRoundingError(size));
-  const tiny = underflows ? n.below(size, n.exactly(SMALLEST_NORMAL)) : FALSE;
-  const finite = t.ite(tiny, n.atMost(error, t.ratio(1n, 2n ** 1075n)), close);
-  const keeps = (anchor: Term): Term =>
+  const hasSmallRelativeError = n.atMost(error, t.maxRoundingError(size));
+  const isSubnormal = underflows ? n.below(size, n.exactly(SMALLEST_NORMAL)) : FALSE;
+  // Subnormal doubles are 2^-1074 apart, so there the error is at most half of that.
+  const finite = t.ite(isSubnormal, n.atMost(error, t.ratio(1n, 2n ** 1075n)), hasSmallRelativeError);
+  const neverCrosses = (anchor: Term): Term =>
     t.and(
       t.implies(n.atMost(anchor, exact), n.atMost(anchor, rounded)),
       t.implies(n.atMost(exact, t.neg(anchor)), n.atMost(rounded, t.neg(anchor))),
     );
-  const ordered = keeps(exact.sort === t.INT ? EXACT_LIMIT : ZERO);
+  const ordered = neverCrosses(exact.sort === t.INT ? EXACT_LIMIT : ZERO);
   if (!overflows) return t.and(ordered, finite);
   const infinite = n.equal(rounded, signedBy(t.lt(exact, zeroLike(exact)), INFINITY));
   const largest = n.atMost(t.abs(rounded), n.exactly(Number.MAX_VALUE));
@@ -66,12 +73,14 @@ function round(m: Machine, exact: Term, range: Range, valid: Term, operands: Num
   if (integer && n.magnitude(range) <= n.SAFE) return exact;
   m.met.add("rounding");
   const rounded = m.symbol("round", exact.sort, [exact]);
-  const small = underflows && !integer && range.lo <= SMALLEST_NORMAL && range.hi >= -SMALLEST_NORMAL;
-  const facts = roundingFacts(exact, rounded, n.magnitude(range) === Infinity, small);
+  const mayUnderflow = underflows && !integer && range.lo <= SMALLEST_NORMAL && range.hi >= -SMALLEST_NORMAL;
+  const mayOverflow = n.magnitude(range) === Infinity;
+  const facts = roundingFacts(exact, rounded, mayOverflow, mayUnderflow);
   m.know(rounded, t.implies(valid, t.and(facts, n.between(rounded, range))));
   for (const operand of operands) noteDouble(m, operand);
   if (!integer) return rounded;
-  return t.ite(t.and(t.le(t.neg(EXACT_LIMIT), exact), t.le(exact, EXACT_LIMIT)), exact, rounded);
+  const fitsInDouble = t.and(t.le(t.neg(EXACT_LIMIT), exact), t.le(exact, EXACT_LIMIT));
+  return t.ite(fitsInDouble, exact, rounded);
 }
 
 /** Records that a number is a double, so that rounding is known never to cross it. */
@@ -121,13 +130,15 @@ export function add(m: Machine, a: Num, b: Num): Num {
     t.and(n.is(a, -Infinity), n.is(b, Infinity)),
   );
   const nan = t.or(a.nan, b.nan, addsOppositeInfinities);
-  const first = n.isInfinite(a);
-  const second = n.isInfinite(b);
-  const exact =
-    b.value.op === "-" && b.value.args.length === 1 ? n.minus(a.value, t.neg(b.value)) : n.plus(a.value, b.value);
+  const aIsInfinite = n.isInfinite(a);
+  const bIsInfinite = n.isInfinite(b);
+  const bIsNegated = b.value.op === "-" && b.value.args.length === 1;
+  const exact = bIsNegated ? n.minus(a.value, t.neg(b.value)) : n.plus(a.value, b.value);
+  const valid = t.not(t.or(nan, aIsInfinite, bIsInfinite));
   // A sum that is tiny is exact, so the relative bound on the error holds throughout.
-  const sum = round(m, exact, range, t.not(t.or(nan, first, second)), [a, b], false);
-  return n.settled({ value: n.pick(first, a.value, n.pick(second, b.value, sum)), nan, minus, ...range });
+  const sum = round(m, exact, range, valid, [a, b], false);
+  const value = n.pick(aIsInfinite, a.value, n.pick(bIsInfinite, b.value, sum));
+  return n.settled({ value, nan, minus, ...range });
 }
 
 export function subtract(m: Machine, a: Num, b: Num): Num {
@@ -135,8 +146,10 @@ export function subtract(m: Machine, a: Num, b: Num): Num {
 }
 
 /** Scaling by a power of two is exact unless the result leaves the normal range. */
-function scaled(exact: Term, rounded: Term, factor: number | undefined): Term {
-  if (exact === rounded || !factor || 2 ** Math.round(Math.log2(Math.abs(factor))) !== Math.abs(factor)) return rounded;
+function exactIfPowerOfTwo(exact: Term, rounded: Term, factor: number | undefined): Term {
+  if (exact === rounded || !factor) return rounded;
+  const isPowerOfTwo = 2 ** Math.round(Math.log2(Math.abs(factor))) === Math.abs(factor);
+  if (!isPowerOfTwo) return rounded;
   return t.ite(n.between(t.abs(exact), { lo: SMALLEST_NORMAL, hi: Number.MAX_VALUE }), exact, rounded);
 }
 
@@ -145,6 +158,7 @@ export function multiply(m: Machine, a: Num, b: Num): Num {
   if (known) return known;
   if (a.known === 1 || b.known === 1) return a.known === 1 ? b : a;
   const range = rangeOfResults(a, b, (x, y) => (x === 0 || y === 0 ? 0 : x * y));
+  // A square is never negative.
   if (a.value === b.value) range.lo = Math.max(range.lo, 0);
   const float = inFloat(m, "fp.mul RNE", a, b, range);
   if (float) return float;
@@ -152,15 +166,20 @@ export function multiply(m: Machine, a: Num, b: Num): Num {
   const nan = t.or(a.nan, b.nan, t.and(infinite, t.or(n.is(a, 0), n.is(b, 0))));
   const exact = times(a.value, b.value);
   const valid = t.not(t.or(nan, infinite));
-  if (exact.op === "*" && exact.args.every((arg) => arg.value === undefined))
-    m.know(exact, t.implies(valid, productBounds(exact, a, b)));
-  const product = scaled(exact, round(m, exact, range, valid, [a, b], true), a.known ?? b.known);
+  const isNonlinear = exact.op === "*" && exact.args.every((arg) => arg.value === undefined);
+  if (isNonlinear) m.know(exact, t.implies(valid, productBounds(exact, a, b)));
+  const rounded = round(m, exact, range, valid, [a, b], true);
+  const product = exactIfPowerOfTwo(exact, rounded, a.known ?? b.known);
   const value = n.pick(infinite, signedBy(signsDiffer(a, b), INFINITY), product);
   const zero = exact.sort === t.INT ? t.or(n.is(a, 0), n.is(b, 0)) : isZero(value, range);
   return n.settled({ value, nan, minus: t.and(zero, signsDiffer(a, b)), ...range });
 }
 
-/** McCormick's linear bounds on a product, which settle many claims with no nonlinear reasoning. */
+/**
+ * McCormick's linear bounds on a product, which settle many claims with no nonlinear reasoning.
+ * For example, `(a - a.lo) * (b - b.lo)` is never negative, and multiplying that out gives a lower bound on `a * b`.
+ * Two lower ends or two upper ends give a lower bound. One of each gives an upper bound.
+ */
 function productBounds(product: Term, a: Num, b: Num): Term {
   const facts: Term[] = [];
   for (const [i, x] of [a.lo, a.hi].entries())
@@ -194,19 +213,23 @@ export function divide(m: Machine, a: Num, b: Num): Num {
   const integers = n.isSafe(a) && n.isSafe(b);
   const exact = t.divide(t.toReal(a.value), t.toReal(b.value));
   if (exact.op === "/") m.know(exact, t.implies(valid, quotientFacts(exact, a, b)));
-  const size = n.magnitude(a);
-  const finite = integers ? { lo: Math.max(range.lo, -size), hi: Math.min(range.hi, size) } : range;
-  const rounded = round(m, exact, finite, valid, [a, n.constant(1)], !integers);
-  if (integers && b.known)
-    m.know(rounded, t.implies(t.and(valid, t.eq(t.mod(a.value, b.value), ZERO)), t.eq(rounded, exact)));
-  const quotient = n.pick(byInfinity, ZERO, scaled(exact, rounded, b.known));
+  // Dividing by an integer other than 0 never makes a number larger.
+  const limit = n.magnitude(a);
+  const finiteRange = integers ? { lo: Math.max(range.lo, -limit), hi: Math.min(range.hi, limit) } : range;
+  const rounded = round(m, exact, finiteRange, valid, [a, n.constant(1)], !integers);
+  if (integers && b.known) {
+    const dividesEvenly = t.and(valid, t.eq(t.mod(a.value, b.value), ZERO));
+    m.know(rounded, t.implies(dividesEvenly, t.eq(rounded, exact)));
+  }
+  const quotient = n.pick(byInfinity, ZERO, exactIfPowerOfTwo(exact, rounded, b.known));
   const value = n.pick(infinite, signedBy(signsDiffer(a, b), INFINITY), quotient);
   const minus = t.and(integers ? n.is(a, 0) : isZero(value, range), signsDiffer(a, b));
   return n.settled({
     value,
     nan,
     minus,
-    ...(byZero === FALSE ? finite : range),
+    ...(byZero === FALSE ? finiteRange : range),
+    // The operands are kept so that `Math.floor(a / b)` can become a division of integers.
     quotient: integers ? [a, b] : undefined,
   });
 }
@@ -225,6 +248,22 @@ function quotientFacts(quotient: Term, a: Num, b: Num): Term {
   );
 }
 
+/** The remainder of two terms that are not negative. Linear facts about it are recorded for the solver. */
+function remainderSize(m: Machine, dividend: Term, divisor: Term, integers: boolean, nan: Term): Term {
+  const wholeQuotient = (): Term => t.floor(t.divide(t.toReal(dividend), t.toReal(divisor)));
+  const size = integers ? t.mod(dividend, divisor) : n.minus(dividend, times(divisor, wholeQuotient()));
+  const keepsSmallDividend = t.implies(n.below(dividend, divisor), n.equal(size, dividend));
+  m.know(
+    size,
+    t.or(nan, t.and(n.atMost(ZERO, size), n.below(size, divisor), n.atMost(size, dividend), keepsSmallDividend)),
+  );
+  if (integers && divisor.value === undefined) {
+    const fitsOnce = t.and(t.le(divisor, dividend), t.lt(dividend, t.add(divisor, divisor)));
+    m.know(size, t.or(nan, t.implies(fitsOnce, t.eq(size, t.sub(dividend, divisor)))));
+  }
+  return size;
+}
+
 /** JavaScript's remainder is exact, and takes the sign of the dividend. */
 export function remainder(m: Machine, a: Num, b: Num): Num {
   const known = foldConstants(a, b, (x, y) => x % y);
@@ -233,14 +272,8 @@ export function remainder(m: Machine, a: Num, b: Num): Num {
   const dividend = n.absolute(a).value;
   const divisor = n.absolute(b).value;
   const integers = n.isWhole(a) && n.isWhole(b);
-  const whole = (): Term => t.floor(t.divide(t.toReal(dividend), t.toReal(divisor)));
-  const size = integers ? t.mod(dividend, divisor) : n.minus(dividend, times(divisor, whole()));
-  const small = t.implies(n.below(dividend, divisor), n.equal(size, dividend));
-  m.know(size, t.or(nan, t.and(n.atMost(ZERO, size), n.below(size, divisor), n.atMost(size, dividend), small)));
-  if (integers && divisor.value === undefined) {
-    const once = t.and(t.le(divisor, dividend), t.lt(dividend, t.add(divisor, divisor)));
-    m.know(size, t.or(nan, t.implies(once, t.eq(size, t.sub(dividend, divisor)))));
-  }
+  const size = remainderSize(m, dividend, divisor, integers, nan);
+  // A remainder is smaller than the divisor, and between safe integers it is smaller by at least 1.
   const limit = Math.max(0, n.magnitude(b) - (integers && n.isSafe(b) ? 1 : 0));
   const range = { lo: Math.max(Math.min(a.lo, 0), -limit), hi: Math.min(Math.max(a.hi, 0), limit) };
   const value = signedBy(n.less(a, n.constant(0)), size);
@@ -249,9 +282,10 @@ export function remainder(m: Machine, a: Num, b: Num): Num {
 
 /** The floor of `a / b` for Ints. */
 function floorOfQuotient(m: Machine, a: Term, b: Num): Term {
-  const flip = n.less(b, n.constant(0));
-  const dividend = signedBy(flip, a);
-  const divisor = signedBy(flip, b.value);
+  // The solver's `div` rounds down only for a positive divisor. Negating both operands keeps the quotient.
+  const divisorIsNegative = n.less(b, n.constant(0));
+  const dividend = signedBy(divisorIsNegative, a);
+  const divisor = signedBy(divisorIsNegative, b.value);
   const quotient = t.div(dividend, divisor);
   if (divisor.value !== undefined) return quotient;
   const positive = t.implies(t.le(ZERO, dividend), t.and(t.le(ZERO, quotient), t.le(quotient, dividend)));
@@ -263,8 +297,9 @@ function floorOfQuotient(m: Machine, a: Term, b: Num): Term {
 }
 
 /**
- * `Math.floor(a / b)` and the like as a division of Ints. That is exact: a quotient of safe integers that is no integer
- * never rounds to one, and below 2^51 the same holds of halves.
+ * `Math.floor(a / b)` and the like, as a division of integers.
+ * This is exact, because a fractional quotient of safe integers never rounds to an integer.
+ * `Math.round` also needs that no quotient rounds to a half, which holds while `a` is below 2^51.
  */
 function roundedQuotient(m: Machine, [a, b]: [Num, Num], direction: t.Rounding, negative: Term): Term | undefined {
   const down = (): Term => floorOfQuotient(m, a.value, b);
@@ -272,6 +307,7 @@ function roundedQuotient(m: Machine, [a, b]: [Num, Num], direction: t.Rounding, 
   if (direction === "trunc") return negative === FALSE ? down() : t.ite(negative, up(), down());
   if (direction !== "round") return direction === "floor" ? down() : up();
   if (n.magnitude(a) >= 2 ** 51) return undefined;
+  // Rounding is `floor(a / b + 1 / 2)`, which is `floor((2a + b) / 2b)`.
   const twice = t.int(2);
   return floorOfQuotient(m, t.add(t.mul(twice, a.value), b.value), {
     ...b,
@@ -295,14 +331,19 @@ export function toInteger(m: Machine, a: Num, direction: t.Rounding): Num {
   const range = { lo: Math[direction](a.lo), hi: Math[direction](a.hi) };
   if (a.float) return n.fromFloat(floatToInteger(a.float, direction), true, range);
   const [dividend, divisor] = a.quotient ?? [];
-  const signed = dividend && divisor && t.and(signsDiffer(dividend, divisor), t.not(n.is(dividend, 0)));
-  const negative = a.lo >= 0 ? FALSE : (signed ?? n.less(a, n.constant(0)));
+  const isNegativeQuotient = dividend && divisor && t.and(signsDiffer(dividend, divisor), t.not(n.is(dividend, 0)));
+  const negative = a.lo >= 0 ? FALSE : (isNegativeQuotient ?? n.less(a, n.constant(0)));
   let value = t.roundToInteger(direction, a.value, negative);
   const quotient = a.quotient && roundedQuotient(m, a.quotient, direction, negative);
-  if (quotient && divisor) value = t.ite(m.decide(n.is(divisor, 0)), signedBy(negative, INFINITY), quotient);
-  else
-    for (const step of n.magnitude(range) < n.SAFE ? [-1, 0, 1] : [0])
-      m.facts.double(t.add(value, t.int(step)), t.and(m.path.term, t.not(a.nan)), value);
+  if (quotient && divisor) {
+    const byZero = m.decide(n.is(divisor, 0));
+    value = t.ite(byZero, signedBy(negative, INFINITY), quotient);
+  } else {
+    // The result is a double. In the safe range, so are the integers on either side of it.
+    const offsets = n.magnitude(range) < n.SAFE ? [-1, 0, 1] : [0];
+    for (const offset of offsets) m.facts.double(t.add(value, t.int(offset)), t.and(m.path.term, t.not(a.nan)), value);
+  }
+  // A negative number that rounds up to zero gives -0, as in `Math.ceil(-0.5)`.
   const minus = t.or(a.minus, direction === "floor" ? FALSE : t.and(negative, isZero(value, range)));
   return n.settled({ value, nan: a.nan, minus, ...range });
 }
