@@ -114,6 +114,12 @@ export function mentionsThis(node: unknown): boolean {
   return found;
 }
 
+/** The conditions that `&&` joins, from left to right: `a && (b && c)` gives `a`, `b` and `c`. */
+export function conjunctsOf(expr: Expr): Expr[] {
+  if (expr.kind !== "logical" || expr.operator !== "&&") return [expr];
+  return [...conjunctsOf(expr.left), ...conjunctsOf(expr.right)];
+}
+
 /** The name of the method that the expression calls, if it is such a call. */
 export function methodOf(expr: Expr): unknown {
   if (expr.kind !== "call" || expr.callee.kind !== "member") return undefined;

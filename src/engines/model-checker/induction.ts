@@ -1,12 +1,13 @@
 // Proofs by induction. Lemmas are found as in Houdini (Flanagan and Leino, 2001): candidates are dropped until the
 // rest hold initially and are kept, together, by every action.
 
+import { conjunctsOf } from "../../ir/walk.js";
 import * as smt from "../../solver/index.js";
 import { anyGap } from "./encode/context.js";
 import type { System, Truth } from "./encode/system.js";
 import type { Fields } from "./encode/value.js";
 import type { Goal } from "./goal.js";
-import { conditionsOf, conjunctsOf } from "./shapes.js";
+import { conditionsOf } from "./shapes.js";
 
 /** A property of states. */
 export type Lemma = (state: Fields) => smt.Term;

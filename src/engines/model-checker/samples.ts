@@ -4,11 +4,11 @@
 import type { Workflow } from "../../dsl/spec.js";
 import type { Expr } from "../../ir/syntax.js";
 import type { Param, Type } from "../../ir/type.js";
-import { freeLocals, walk } from "../../ir/walk.js";
+import { conjunctsOf, freeLocals, walk } from "../../ir/walk.js";
 import { numbersIn } from "./encode/system.js";
 import { ifEvaluable } from "./goal.js";
 import { isInitial } from "./machine.js";
-import { conjunctsOf, membersOf, typeOfProperty } from "./shapes.js";
+import { membersOf, typeOfProperty } from "./shapes.js";
 import { mismatch, type State, withDeclaredProperties } from "./values.js";
 
 const MAX_SAMPLES = 64;

@@ -1,8 +1,7 @@
-// Small questions about a workflow's types and clauses, such as the members of a union or the conjuncts of a condition.
+// Small questions about a workflow's types and clauses, such as the members of a union or the conditions of a type.
 
 import { bare, typesIn } from "../../ir/bare-type.js";
 import { printType } from "../../ir/print.js";
-import type { Expr } from "../../ir/syntax.js";
 import type { Clause, Property, Type } from "../../ir/type.js";
 
 /** The alternatives of a type in the order in which a value is matched: objects with more properties come first. */
@@ -19,12 +18,6 @@ export function typeOfProperty({ type, optional }: Property): Type {
 
 export function conditionsOf(type: Type): Clause[] {
   return typesIn(type).flatMap((part) => (part.kind === "where" ? part.condition : []));
-}
-
-export function conjunctsOf(expr: Expr): Expr[] {
-  return expr.kind === "logical" && expr.operator === "&&"
-    ? [...conjunctsOf(expr.left), ...conjunctsOf(expr.right)]
-    : [expr];
 }
 
 export const describeType = (type: Type): string => oneLine(printType(type));

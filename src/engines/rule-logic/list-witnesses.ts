@@ -18,8 +18,10 @@ export const MAX_LIST_LENGTH: number = 2 ** 24;
 const MAX_ENTRIES = 24;
 /** Each pair of sums over one list costs two entries. */
 const MAX_COMPARED_SUMS = 4;
+/** How long a chain of witnesses may be, where each is added for a claim about the one before. */
 const MAX_GENERATIONS = 3;
 export const MAX_COPIES = 5000;
+/** The place values in which `#timesInBinary` writes a number of copies. */
 const BINARY_PLACES = [1, 2, 4, 8, 16, 32, 64];
 
 export interface Entry {
@@ -38,11 +40,12 @@ export interface Pool {
   make(key: string, present: Term): Sym;
 }
 
+/** A `some` or a sum over one list. Its `term` is a variable that only the axioms give a meaning. */
 interface Claim {
   pool: Pool;
   term: Term;
   /** For `some`, whether the entry passes the test. For a sum, the amount that the entry adds. */
-  of(entry: Sym): Term;
+  termFor(entry: Sym): Term;
   generation: number;
   /** How many of the pool's entries it has been asserted of. */
   entriesCovered: number;
@@ -50,17 +53,27 @@ interface Claim {
   witnessed: Set<Claim | undefined>;
 }
 
-// Whether a term stands under an even number of negations, an odd number, or both. Only the first needs a witness.
+// A term's polarity says whether it stands under an even number of negations, an odd number, or both. A positive `some`
+// needs a witness. A negative one is a claim about all entries. The values are bits, so `|` combines them.
 const POSITIVE = 1;
 const NEGATIVE = 2;
 const BOTH = 3;
+
+/** The polarity that a term passes on to its arguments. */
+function polarityOfArguments(term: Term, polarity: number): number {
+  if (term.op === "and" || term.op === "or") return polarity;
+  if (term.op === "not" && polarity === POSITIVE) return NEGATIVE;
+  if (term.op === "not" && polarity === NEGATIVE) return POSITIVE;
+  return BOTH;
+}
 
 export class Pools {
   readonly #context: Context;
   readonly #claims = new Map<Term, Claim>();
   readonly #polarity = new Map<Term, number>();
+  /** The generation of the entry under test. A claim that the test makes inherits it. */
   #generation = 0;
-  #probes = 0;
+  #probeDepth = 0;
 
   constructor(context: Context) {
     this.#context = context;
@@ -68,8 +81,8 @@ export class Pools {
 
   /** Calls `use` on an arbitrary entry that is not added to the pool. Nested probes get different entries. */
   probe<T>(pool: Pool, use: (entry: Sym) => T): T {
-    const result = use(pool.make(`${pool.key}[any ${this.#probes++}]`, smt.FALSE));
-    this.#probes--;
+    const result = use(pool.make(`${pool.key}[any ${this.#probeDepth++}]`, smt.FALSE));
+    this.#probeDepth--;
     return result;
   }
 
@@ -84,101 +97,143 @@ export class Pools {
     return total;
   }
 
-  #claim(pool: Pool, term: Term, of: Claim["of"]): Term {
+  #claim(pool: Pool, term: Term, termFor: Claim["termFor"]): Term {
     if (!this.#claims.has(term))
-      this.#claims.set(term, { pool, term, of, generation: this.#generation, entriesCovered: 0, witnessed: new Set() });
+      this.#claims.set(term, {
+        pool,
+        term,
+        termFor,
+        generation: this.#generation,
+        entriesCovered: 0,
+        witnessed: new Set(),
+      });
     return term;
   }
 
   /** Adds the axioms of each claim that the assumptions lead to. */
   close(): void {
-    const { assumptions, witnessHints, preferences } = this.#context;
-    for (let seen = 0; seen < assumptions.length; ) {
-      for (; seen < assumptions.length; seen++) this.#markPolarity(assumptions[seen] as Term, POSITIVE);
+    this.#addAllAxioms();
+    const sums = this.#usedClaims().filter(({ term }) => term.sort === smt.INT);
+    for (const sum of sums) this.#addHintsOfSum(sum);
+  }
+
+  /** An axiom is an assumption too, and may use further claims. So this repeats until a pass adds nothing. */
+  #addAllAxioms(): void {
+    const { assumptions } = this.#context;
+    let marked = 0;
+    while (marked < assumptions.length) {
+      for (; marked < assumptions.length; marked++) this.#markPolarity(assumptions[marked] as Term, POSITIVE);
       for (const claim of this.#usedClaims()) {
         if (claim.term.sort === smt.BOOL) this.#addAxiomsOfSome(claim);
         else this.#addAxiomsOfSum(claim);
       }
     }
-    for (const { pool, term, of } of this.#usedClaims().filter(({ term }) => term.sort === smt.INT)) {
-      const shares = pool.entries.map(({ present, value, copies }) =>
-        smt.ite(present, this.#times(copies, of(value)), smt.int(0)),
-      );
-      witnessHints.push(smt.eq(term, shares.reduce(smt.add, smt.int(0))));
-      for (const { copies } of pool.entries) {
-        witnessHints.push(smt.ge(copies, smt.int(1)), smt.le(copies, smt.int(MAX_COPIES)));
-        preferences.short.push(smt.eq(copies, smt.int(1)));
-      }
-    }
   }
 
   /**
-   * `copies * weight`, kept linear by writing `copies` in binary. Z3 can overrun any budget on a product of variables.
+   * Asks for a model in which the pool's entries, with their copies, add up to the sum. This is a hint and not an
+   * axiom, because the real list may have entries that the pool lacks.
    */
-  #times(copies: Term, weight: Term): Term {
-    if (weight.value !== undefined) return smt.mul(copies, weight);
-    const [test, yes, no] = weight.args as [Term, Term, Term];
-    if (weight.op === "ite") return smt.ite(test, this.#times(copies, yes), this.#times(copies, no));
-    const digits = BINARY_PLACES.map((place) => ({
-      place,
-      set: this.#context.variable(`${copies.name} has ${place}`),
-    }));
-    const scaled = (term: Term): Term =>
-      digits.map(({ place, set }) => smt.ite(set, smt.mul(smt.int(place), term), smt.int(0))).reduce(smt.add, term);
-    this.#context.witnessHints.push(smt.eq(copies, scaled(smt.int(1))));
-    this.#context.preferences.short.push(...digits.map(({ set }) => smt.not(set)));
-    return scaled(weight);
+  #addHintsOfSum({ pool, term, termFor }: Claim): void {
+    const { witnessHints, preferences } = this.#context;
+    const shares = pool.entries.map(({ present, value, copies }) =>
+      smt.ite(present, this.#times(copies, termFor(value)), smt.int(0)),
+    );
+    const total = shares.reduce(smt.add, smt.int(0));
+    witnessHints.push(smt.eq(term, total));
+    for (const { copies } of pool.entries) {
+      witnessHints.push(smt.ge(copies, smt.int(1)), smt.le(copies, smt.int(MAX_COPIES)));
+      preferences.short.push(smt.eq(copies, smt.int(1)));
+    }
   }
 
+  /** `copies * weight`, kept linear because Z3 can overrun any budget on a product of variables. */
+  #times(copies: Term, weight: Term): Term {
+    const isConstant = weight.value !== undefined;
+    if (isConstant) return smt.mul(copies, weight);
+    if (weight.op === "ite") {
+      const [test, yes, no] = weight.args as [Term, Term, Term];
+      return smt.ite(test, this.#times(copies, yes), this.#times(copies, no));
+    }
+    return this.#timesInBinary(copies, weight);
+  }
+
+  /** Writes `copies - 1` in binary. With 6 copies, the product is `weight + 1 * weight + 4 * weight`. */
+  #timesInBinary(copies: Term, weight: Term): Term {
+    const digits = BINARY_PLACES.map((place) => ({
+      place,
+      isSet: this.#context.variable(`${copies.name} has ${place}`),
+    }));
+    const timesCopies = (term: Term): Term => {
+      const multiples = digits.map(({ place, isSet }) => smt.ite(isSet, smt.mul(smt.int(place), term), smt.int(0)));
+      return multiples.reduce(smt.add, term);
+    };
+    this.#context.witnessHints.push(smt.eq(copies, timesCopies(smt.int(1))));
+    this.#context.preferences.short.push(...digits.map(({ isSet }) => smt.not(isSet)));
+    return timesCopies(weight);
+  }
+
+  /** The claims that occur in an assumption. The others need no axioms. */
   #usedClaims(): Claim[] {
     return [...this.#claims.values()].filter(({ term }) => this.#polarity.has(term));
   }
 
-  #markPolarity(root: Term, polarity: number): void {
-    for (const pending: [Term, number][] = [[root, polarity]]; pending.length > 0; ) {
-      const [term, wanted] = pending.pop() as [Term, number];
+  /** Records the polarity of a term and of every term inside it. */
+  #markPolarity(root: Term, rootPolarity: number): void {
+    const pending: [Term, number][] = [[root, rootPolarity]];
+    while (pending.length > 0) {
+      const [term, polarity] = pending.pop() as [Term, number];
       const known = this.#polarity.get(term) ?? 0;
-      if ((known | wanted) === known) continue;
-      this.#polarity.set(term, known | wanted);
-      const flipped = wanted === BOTH ? BOTH : BOTH - wanted;
-      let inner = BOTH;
-      if (term.op === "and" || term.op === "or") inner = wanted;
-      if (term.op === "not") inner = flipped;
+      const combined = known | polarity;
+      if (combined === known) continue;
+      this.#polarity.set(term, combined);
+      const inner = polarityOfArguments(term, polarity);
       for (const arg of term.args) pending.push([arg, inner]);
     }
   }
 
-  /** An axiom mentions its own claim, which must not count as a use of it. */
-  #axiom(condition: Term, consequence: Term): void {
+  /** Assumes that the condition implies the consequence. */
+  #addAxiom(condition: Term, consequence: Term): void {
     const axiom = smt.implies(condition, consequence);
     this.#markPolarity(consequence, POSITIVE);
-    this.#polarity.set(axiom, axiom.op === "or" ? BOTH : (this.#polarity.get(axiom) ?? POSITIVE));
+    // The condition mentions the axiom's own claim, which must not count as a use of it. Recording the axiom as
+    // already marked keeps `#markPolarity` from looking inside.
+    const polarity = axiom.op === "or" ? BOTH : (this.#polarity.get(axiom) ?? POSITIVE);
+    this.#polarity.set(axiom, polarity);
     this.#context.assumptions.push(axiom);
   }
 
   #addAxiomsOfSome(claim: Claim): void {
     const polarity = this.#polarity.get(claim.term) ?? 0;
-    if (polarity & POSITIVE) this.#addWitness(claim, undefined, claim.term, claim.of);
-    if (polarity & NEGATIVE) this.#assertOfEachEntry(claim, smt.not(claim.term), (entry) => smt.not(claim.of(entry)));
+    if (polarity & POSITIVE) this.#addWitness(claim, undefined, claim.term, claim.termFor);
+    if (polarity & NEGATIVE)
+      this.#assertOfEachEntry(claim, smt.not(claim.term), (entry) => smt.not(claim.termFor(entry)));
   }
 
   #addAxiomsOfSum(claim: Claim): void {
     const zero = smt.int(0);
-    this.#addWitness(claim, undefined, smt.gt(claim.term, zero), (entry) => smt.gt(claim.of(entry), zero));
+    // A positive sum has an entry with a positive weight.
+    this.#addWitness(claim, undefined, smt.gt(claim.term, zero), (entry) => smt.gt(claim.termFor(entry), zero));
     const otherSums = this.#usedClaims().filter(
       (other) => other !== claim && other.pool === claim.pool && other.term.sort === smt.INT,
     );
-    for (const other of otherSums.length <= MAX_COMPARED_SUMS ? otherSums : [])
-      this.#addWitness(claim, other, smt.gt(claim.term, other.term), (entry) =>
-        smt.gt(claim.of(entry), other.of(entry)),
-      );
-    this.#assertOfEachEntry(claim, smt.TRUE, (entry) => smt.ge(claim.term, claim.of(entry)));
+    const comparedSums = otherSums.length <= MAX_COMPARED_SUMS ? otherSums : [];
+    // If this sum exceeds another, some entry adds more to this one than to the other.
+    for (const other of comparedSums) {
+      const addsMore = (entry: Sym): Term => smt.gt(claim.termFor(entry), other.termFor(entry));
+      this.#addWitness(claim, other, smt.gt(claim.term, other.term), addsMore);
+    }
+    // No weight is negative, so the sum is at least the weight of each entry.
+    this.#assertOfEachEntry(claim, smt.TRUE, (entry) => smt.ge(claim.term, claim.termFor(entry)));
   }
 
+  /** Adds an entry that is present and passes the test whenever the condition holds. */
   #addWitness(claim: Claim, otherSum: Claim | undefined, condition: Term, test: (entry: Sym) => Term): void {
     const { pool, witnessed } = claim;
     const generation = Math.max(claim.generation, otherSum?.generation ?? 0) + 1;
-    if (witnessed.has(otherSum) || generation > MAX_GENERATIONS || pool.entries.length >= MAX_ENTRIES) return;
+    if (witnessed.has(otherSum)) return;
+    const isOverLimit = generation > MAX_GENERATIONS || pool.entries.length >= MAX_ENTRIES;
+    if (isOverLimit) return;
     witnessed.add(otherSum);
     const key = `${pool.key}[${pool.entries.length}]`;
     const present = this.#context.variable(`present ${key}`);
@@ -190,14 +245,15 @@ export class Pools {
     };
     pool.entries.push(entry);
     this.#generation = generation;
-    this.#axiom(condition, smt.and(present, test(entry.value)));
+    this.#addAxiom(condition, smt.and(present, test(entry.value)));
   }
 
+  /** Asserts the fact, under the condition, of each entry that the claim has not yet covered. */
   #assertOfEachEntry(claim: Claim, condition: Term, fact: (entry: Sym) => Term): void {
     for (; claim.entriesCovered < claim.pool.entries.length; claim.entriesCovered++) {
       const { present, value, generation } = claim.pool.entries[claim.entriesCovered] as Entry;
       this.#generation = Math.max(generation, claim.generation);
-      this.#axiom(condition, smt.implies(present, fact(value)));
+      this.#addAxiom(condition, smt.implies(present, fact(value)));
     }
   }
 }

@@ -7,7 +7,7 @@
 import { bare } from "../../../ir/bare-type.js";
 import type { Expr } from "../../../ir/syntax.js";
 import type { Behaviour, Type } from "../../../ir/type.js";
-import { freeLocals } from "../../../ir/walk.js";
+import { conjunctsOf, freeLocals } from "../../../ir/walk.js";
 import type { Term } from "../../../solver/index.js";
 import * as t from "../../../solver/index.js";
 import { clamped } from "../builtins/entry.js";
@@ -20,7 +20,6 @@ import { part } from "../state/sequence.js";
 import type { Value } from "../state/value.js";
 import * as v from "../state/value.js";
 import { scopeFor, truthOf } from "./run.js";
-import { conjunctsOf } from "./waiting.js";
 
 const MAX_GUESSES = 48;
 
