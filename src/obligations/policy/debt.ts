@@ -5,10 +5,9 @@ import type { Exposure, Finding } from "../../base/findings/finding.js";
 import { type CallGraph, callGraphOf, type Reference, type Unit } from "../../code/facts/call-graph.js";
 import type { Policy } from "../../dsl/spec.js";
 import type { CallRule } from "../../ir/calls.js";
-import { freeLocals } from "../../ir/walk.js";
+import { conjunctsOf, freeLocals } from "../../ir/walk.js";
 import { backThrough } from "../../repo/renames.js";
 import type { Job } from "../plan.js";
-import { conjunctsOf } from "../ratchet/formulas.js";
 import { type Failure, judgeSites, type Verdict } from "./judge.js";
 import type { Site } from "./sites.js";
 

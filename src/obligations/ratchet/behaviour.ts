@@ -15,7 +15,7 @@ import { printType } from "../../ir/print.js";
 import type { Span } from "../../ir/span.js";
 import type { Expr } from "../../ir/syntax.js";
 import type { Behaviour, Clause, Domain, Param, Type } from "../../ir/type.js";
-import { freeLocals, substitute } from "../../ir/walk.js";
+import { conjunctsOf, freeLocals, substitute } from "../../ir/walk.js";
 import {
   afterCall,
   afterWrites,
@@ -25,7 +25,7 @@ import {
   withOutsideState,
 } from "./after-call.js";
 import { callRuleWeakenings } from "./call-rule.js";
-import { all, any, build, conjunctsOf, UNDEFINED } from "./formulas.js";
+import { all, any, build, UNDEFINED } from "./formulas.js";
 import { isProved, unlessProved } from "./implications.js";
 import { membership } from "./membership.js";
 import { newlyCalledFunctions, newlyOutside } from "./parameters.js";

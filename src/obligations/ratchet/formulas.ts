@@ -19,8 +19,3 @@ export const all = (parts: Expr[]): Expr =>
     parts.filter((part) => !isTrue(part)),
   );
 export const any = (parts: Expr[]): Expr => parts.find(isTrue) ?? joined("||", parts);
-
-/** The parts that `&&` joins. */
-export function conjunctsOf(expr: Expr): Expr[] {
-  return expr.kind === "logical" && expr.operator === "&&" ? [expr.left, expr.right].flatMap(conjunctsOf) : [expr];
-}
