@@ -37,8 +37,11 @@ const SET_THREW = 2;
 function invokersOf(z3: object): Invoker[] {
   return wasm.Module.imports(z3).flatMap((imported) => {
     const letters = /^invoke_([vijfd]+)$/.exec(imported.name)?.[1] ?? "";
-    const [results, ...params] = [...letters].map((letter) => LETTERS[letter] as Bytes);
-    return results ? [{ name: imported.name, params: params.flat(), results }] : [];
+    // The first letter gives the type of the result, and the others those of the parameters.
+    const types = [...letters].map((letter) => LETTERS[letter] as Bytes);
+    const results = types[0];
+    const params = types.slice(1).flat();
+    return results ? [{ name: imported.name, params, results }] : [];
   });
 }
 

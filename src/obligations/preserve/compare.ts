@@ -82,6 +82,8 @@ async function verdictOn(question: Question, services: ProofServices): Promise<V
     ? undefined
     : await compareBodies(question, before, after, services);
   if (body && body.status !== "same") return body;
+  // The order of a table's keys is worth a word only if all else in it is the same.
+  if (before.isData && frame && frame.status !== "same") return frame;
   const trait = traitChange(before.traits, after.traits);
   if (trait) return { status: "unknown", reason: `${trait}, which a framework or a caller may notice` };
   return frame?.status === "same" && body ? body : (frame ?? body ?? { status: "same", engine: "fold" });

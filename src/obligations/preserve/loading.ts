@@ -80,7 +80,8 @@ function staticTraits({ modules }: Version, file: string): string[] {
 
 /** The forms of imports and of reads that differ between the versions, among the names that both have. */
 function changedForms({ before, after }: Versions, oldFile: string, file: string): string[] {
-  const [old = "", now = ""] = [before.modules.snapshot.text(oldFile), after.modules.snapshot.text(file)];
+  const old = before.modules.snapshot.text(oldFile) ?? "";
+  const now = after.modules.snapshot.text(file) ?? "";
   const { imports } = after.modules.get(file);
   const reshaped = [...before.modules.get(oldFile).imports].filter(([local, { name, specifier, style }]) => {
     const next = imports.get(local);

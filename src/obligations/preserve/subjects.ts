@@ -15,7 +15,7 @@ import {
 import type { Span } from "../../ir/span.js";
 import type { Class, ClassMember, Expr, Statement } from "../../ir/syntax.js";
 import { mentionsThis, walk } from "../../ir/walk.js";
-import { classTraits, handlerTraits, IMPLICIT_MEMBER, memberTraits } from "./traits.js";
+import { classTraits, handlerTraits, IMPLICIT_MEMBER, keyOrderTraits, memberTraits } from "./traits.js";
 import type { Version } from "./versions.js";
 
 export const TEST_FILE: RegExp = /\.(test|spec)\.\w+$|(^|\/)(__tests__|e2e)\//;
@@ -129,7 +129,7 @@ function staticSubjects({ modules }: Version, node: Class, listed: Listed[], own
     if (PRIVATE_FIELD.test(modifiers) || listed.some(({ name }) => name.endsWith(suffix))) return [];
     const named = { ...memberOf(owner, suffix), at: key.at };
     if (mentionsThis(value)) return [{ ...named, code: [value, memberCode(node, "")], obstacle: "it reads `this`" }];
-    return [{ ...named, frame: partsOf(modules, value).frame, isData: true }];
+    return [{ ...named, frame: partsOf(modules, value).frame, isData: true, traits: keyOrderTraits(value) }];
   });
 }
 
@@ -166,7 +166,8 @@ function definitionSubjects(version: Version, id: string, exportedAs: string | u
   const isWrapped = value.kind === "call" && partsOf(modules, value).held.length > 0 && !freezes(value);
   const areAllCallable = listed.every(({ fn }) => fn);
   if (isWrapped || !areAllCallable) return partSubjects(version, value, owner);
-  if (listed.length === 0 && exportedAs) return [{ ...owner, frame: getterOf(id, at), isData: true }];
+  if (listed.length === 0 && exportedAs)
+    return [{ ...owner, frame: getterOf(id, at), isData: true, traits: keyOrderTraits(value) }];
   const methods = value.kind === "object" ? value.members : [];
   const functions = listed.map(({ name, at: place, inherited }) => {
     const suffix = name.slice(linked.length);
@@ -184,7 +185,7 @@ function dataSubjects({ modules }: Version, value: Expr, owner: Subject): Subjec
   // What a factory puts into the object may depend on its arguments, so the whole call is compared.
   const isLiteral = value.kind === "object" || (value.kind === "call" && freezes(value));
   const frame = isLiteral ? objectOf(modules, members, value.at) : partsOf(modules, value).frame;
-  return [{ ...owner, frame, isData: true }];
+  return [{ ...owner, frame, isData: true, traits: keyOrderTraits(frame.value) }];
 }
 
 function getterOf(id: string, at: Span): Part {

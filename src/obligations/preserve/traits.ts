@@ -209,3 +209,12 @@ export function classTraits(version: Version, node: Class, hasForeignParent: boo
     ...implicitMembers(node),
   ];
 }
+
+/** The order of keys in exported data can decide how a database sorts, as in `{ createdAt: "desc", id: "asc" }`. */
+export function keyOrderTraits(data: unknown): string[] {
+  return nodesIn(data).flatMap((node) => {
+    if (node.kind !== "object") return [];
+    const keys = node.members.flatMap((member) => (member.kind === "spread" ? [] : (keyOf(member.key) ?? [])));
+    return keys.length > 1 ? `has the keys \`${keys.join(", ")}\` in that order` : [];
+  });
+}

@@ -13,6 +13,7 @@ test.each([
   ["default.fetch same,default different", "export default { port: «80|81», fetch(request) { return request } }"],
   ["api.f same", "export const api = { port: 80, f(n: number) { «return n + 1|const next = n + 1; return next» } }"],
   ["Limits.MAX different", "export class Limits { static readonly MAX = «5|500» }"],
+  ["ORDER unknown", "export const ORDER = «{ at: 'desc', id: 'asc' }|{ id: 'asc', at: 'desc' }»"],
   // A function declaration is hoisted, and an arrow is not.
   ["f.ts unknown", "«const a = 1; export const b = a + 1;|export const b = a + 1; const a = 1;»"],
   // Things that are written alike, but are not one.
